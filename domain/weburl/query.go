@@ -1,0 +1,52 @@
+package weburl
+
+import (
+	"net/url"
+	"strings"
+)
+
+// AddQuery appends the pairs of query to a cleaned URL, before its fragment.
+// A name that the URL already has is skipped, and no byte of the URL is rewritten.
+func AddQuery(cleaned, query string) string {
+	if query == "" {
+		return cleaned
+	}
+	address, fragment, hasFragment := strings.Cut(cleaned, "#")
+	_, present, hasQuery := strings.Cut(address, "?")
+	taken := map[string]bool{}
+	for pair := range strings.SplitSeq(present, "&") {
+		taken[pairName(pair)] = true
+	}
+
+	var added []string
+	for pair := range strings.SplitSeq(query, "&") {
+		if pair != "" && !taken[pairName(pair)] {
+			added = append(added, strings.ReplaceAll(escape(pair), "#", "%23"))
+		}
+	}
+	if len(added) == 0 {
+		return cleaned
+	}
+
+	switch {
+	case !hasQuery:
+		address += "?"
+	case present != "" && !strings.HasSuffix(present, "&"):
+		address += "&"
+	}
+	address += strings.Join(added, "&")
+	if hasFragment {
+		address += "#" + fragment
+	}
+	return address
+}
+
+// Escape encodes a query value with %20 for a space, since Android and many apps do not read + as one.
+func Escape(value string) string {
+	return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+}
+
+func pairName(pair string) string {
+	name, _, _ := strings.Cut(pair, "=")
+	return name
+}
