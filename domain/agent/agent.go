@@ -32,4 +32,6 @@ type Agent struct {
 	Bot            bool
 	// ChatCrawler is a bot that builds link previews.
 	ChatCrawler bool
+	// Shell is a bot that a person runs by hand, such as curl.
+	Shell bool
 }
