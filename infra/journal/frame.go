@@ -16,9 +16,9 @@ const (
 	maxFrameBytes = headerBytes + MaxRecordBytes
 )
 
-// appendFrame builds, in the empty buffer, the frame for an offset in a segment.
-func appendFrame(buffer, record []byte, offset int64) []byte {
-	frame := append(buffer, marker...)
+// appendFrame fills an empty frame with a record, for an offset in a segment.
+func appendFrame(frame, record []byte, offset int64) []byte {
+	frame = append(frame, marker...)
 	frame = binary.LittleEndian.AppendUint32(frame, 0)
 	frame = binary.LittleEndian.AppendUint32(frame, uint32(len(record)))
 	frame = append(frame, record...)
