@@ -20,8 +20,9 @@ func AddQuery(cleaned, query string) string {
 
 	var added []string
 	for pair := range strings.SplitSeq(query, "&") {
+		pair = strings.ReplaceAll(escape(pair), "#", "%23")
 		if pair != "" && !taken[pairName(pair)] {
-			added = append(added, strings.ReplaceAll(escape(pair), "#", "%23"))
+			added = append(added, pair)
 		}
 	}
 	if len(added) == 0 {
@@ -46,7 +47,11 @@ func Escape(value string) string {
 	return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
 }
 
+// pairName decodes the name, or a visitor could override the owner's ref by sending r%65f.
 func pairName(pair string) string {
 	name, _, _ := strings.Cut(pair, "=")
+	if decoded, err := url.QueryUnescape(name); err == nil {
+		return decoded
+	}
 	return name
 }
