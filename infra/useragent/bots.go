@@ -23,10 +23,11 @@ var botTokens = []string{
 	"http://", "https://", "www.", "mailto:",
 	// Tools that drive or imitate a browser.
 	"headless", "phantomjs", "selenium", "puppeteer", "playwright", "lighthouse", "ptst/", "gtmetrix", "pingdom",
-	"nutch", "powershell", "curl/", "wget/", "python", "google-", "-google", "; google",
+	"nutch", "curl/", "wget/", "python", "google-", "-google", "; google",
 }
 
 var (
+	shellPattern = regexp.MustCompile(`^(curl/|wget2?/|httpie/|xh/|mozilla/.*powershell/)`)
 	// A model can be called anything, such as CUBOT.
 	androidModelPattern = regexp.MustCompile(`android[^;)]*;[^)]*|cubot`)
 	// A mail address or a site's name. An app's id, such as com.shop.app, is neither.

@@ -43,6 +43,9 @@ func classify(header string) agent.Agent {
 	if containsAny(lower, chatCrawlerTokens) {
 		return agent.Agent{Platform: agent.Other, Bot: true, ChatCrawler: true}
 	}
+	if shellPattern.MatchString(lower) {
+		return agent.Agent{Platform: agent.Other, Bot: true, Shell: true}
+	}
 	parsed := mssola.New(header)
 	system, named := systemOf(lower)
 	app := firstName(lower, apps)
