@@ -1,0 +1,88 @@
+// Package account says who is acting and what they may do: users, workspaces, roles and credentials.
+package account
+
+import (
+	"slices"
+
+	"signpost/domain/fault"
+	"signpost/domain/ident"
+)
+
+type (
+	userKind      struct{}
+	workspaceKind struct{}
+
+	// UserID identifies a person's account.
+	UserID = ident.ID[userKind]
+	// WorkspaceID identifies a workspace, which owns links and everything about them.
+	WorkspaceID = ident.ID[workspaceKind]
+)
+
+// Scope is a permission. A role grants some, and a token may carry fewer.
+type Scope string
+
+// The scopes, as the API spells them.
+const (
+	// Read covers links, visits and stats, but no secret.
+	Read Scope = "read"
+	// Create covers making links and nothing else, for a token that ships inside an app.
+	Create Scope = "create"
+	// Write covers editing and deleting links, and webhooks with their secrets.
+	Write Scope = "write"
+	// Manage covers members, domains, apps and the workspace itself.
+	Manage Scope = "manage"
+)
+
+// Scopes lists every scope.
+var Scopes = []Scope{Read, Create, Write, Manage}
+
+// Role is a member's standing in a workspace.
+type Role string
+
+// The roles, as the API spells them.
+const (
+	Owner  Role = "owner"
+	Editor Role = "editor"
+	Viewer Role = "viewer"
+)
+
+// Grants reports whether a member in this role has the scope.
+func (r Role) Grants(scope Scope) bool {
+	switch r {
+	case Owner:
+		return true
+	case Editor:
+		return scope != Manage
+	case Viewer:
+		return scope == Read
+	}
+	return false
+}
+
+// Actor is a member at work in one workspace. Every use case takes one, and checks it with May.
+type Actor struct {
+	UserID      UserID
+	Email       string
+	WorkspaceID WorkspaceID
+	Role        Role
+	// Operator is set for the one account that runs the server.
+	Operator bool
+	// Credential is the token or session that the actor presented.
+	Credential Credential
+}
+
+// Can reports whether both the role and the credential allow the scope.
+func (a Actor) Can(scope Scope) bool {
+	return a.May(scope) == nil
+}
+
+// May is Can with the reason for a refusal.
+func (a Actor) May(scope Scope) error {
+	if !a.Role.Grants(scope) {
+		return fault.New(fault.Forbidden, "the %s role does not allow this", a.Role)
+	}
+	if !slices.Contains(a.Credential.Scopes, scope) {
+		return fault.New(fault.Forbidden, "this token lacks the %s scope", scope)
+	}
+	return nil
+}

@@ -1,0 +1,123 @@
+package account
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"time"
+
+	"signpost/domain/fault"
+	"signpost/domain/limit"
+)
+
+const (
+	signInLifetime = 30 * time.Minute
+	setUpLifetime  = 24 * time.Hour
+)
+
+// SignedIn is the outcome of a spent ticket.
+type SignedIn struct {
+	Actor Actor
+	// Session is the JWT for the browser's cookie.
+	Session string
+	Errand  []byte
+}
+
+// MailSignIn mails a URL that signs its holder in. Where strangers cannot sign up they get no mail
+// and no error, so that the form does not tell who is a member.
+func (s *Service) MailSignIn(ctx context.Context, email string, client netip.Addr) error {
+	email, err := s.allowMail(email, client)
+	if err != nil {
+		return err
+	}
+	if known, err := s.store.HasAccount(ctx, email); err != nil || !known && !s.policy.OpenSignup {
+		return err
+	}
+	return s.mailTicket(ctx, Ticket{Purpose: SignIn, Email: email}, "Sign in to Signpost", "sign in")
+}
+
+// MailConfirmation mails a stranger a URL that makes the link in errand, and signs them in.
+func (s *Service) MailConfirmation(ctx context.Context, email string, client netip.Addr, errand []byte) error {
+	if !s.policy.OpenSignup {
+		return fault.New(fault.Unauthenticated, "only members can make links here; sign in, or send a token")
+	}
+	email, err := s.allowMail(email, client)
+	if err != nil {
+		return err
+	}
+	return s.mailTicket(ctx, Ticket{Purpose: SignIn, Email: email, Errand: errand}, "Confirm your short link", "confirm your short link")
+}
+
+// SignIn spends a mailed ticket.
+func (s *Service) SignIn(ctx context.Context, token string) (SignedIn, error) {
+	ticket, err := s.spendTicket(ctx, SignIn, token)
+	if err != nil {
+		return SignedIn{}, err
+	}
+	if known, err := s.store.HasAccount(ctx, ticket.Email); err != nil {
+		return SignedIn{}, err
+	} else if !known && !s.policy.OpenSignup {
+		return SignedIn{}, fault.New(fault.Forbidden, "this server no longer takes new accounts")
+	}
+	return s.admit(ctx, ticket, NoClaim)
+}
+
+// SetUpURL returns a URL whose holder becomes the operator, or "" once there is one.
+func (s *Service) SetUpURL(ctx context.Context) (string, error) {
+	if has, err := s.store.HasOperator(ctx); has || err != nil {
+		return "", err
+	}
+	return s.ticketURL(ctx, Ticket{Purpose: SetUp}, setUpLifetime)
+}
+
+// SetUp spends the set-up ticket, and makes the account with this address the operator.
+func (s *Service) SetUp(ctx context.Context, token, email string) (SignedIn, error) {
+	email, err := CleanEmail(email)
+	if err != nil {
+		return SignedIn{}, err
+	}
+	ticket, err := s.spendTicket(ctx, SetUp, token)
+	if err != nil {
+		return SignedIn{}, err
+	}
+	ticket.Email = email
+	return s.admit(ctx, ticket, Claim)
+}
+
+func (s *Service) admit(ctx context.Context, ticket Ticket, claim OperatorClaim) (SignedIn, error) {
+	member, err := s.store.Enrol(ctx, ticket.Email, claim)
+	if err != nil {
+		return SignedIn{}, err
+	}
+	session, err := s.startSession(ctx, member)
+	if err != nil {
+		return SignedIn{}, err
+	}
+	actor, err := s.Authenticate(ctx, Session, session)
+	return SignedIn{Actor: actor, Session: session, Errand: ticket.Errand}, err
+}
+
+func (s *Service) allowMail(email string, client netip.Addr) (string, error) {
+	email, err := CleanEmail(email)
+	if err != nil {
+		return "", err
+	}
+	if err := s.mailsByClient.Take(limit.Client(client)); err != nil {
+		return "", err
+	}
+	return email, s.mailsByMailbox.Take(mailbox(email))
+}
+
+// mailTicket puts nothing that the asker typed into the mail, so that the form cannot carry spam.
+func (s *Service) mailTicket(ctx context.Context, ticket Ticket, subject, action string) error {
+	url, err := s.ticketURL(ctx, ticket, signInLifetime)
+	if err != nil {
+		return err
+	}
+	text := fmt.Sprintf("Open this address to %s:\n\n%s\n\nIt works once, for %.0f minutes. If you did not ask for it, ignore this mail.\n",
+		action, url, signInLifetime.Minutes())
+	if err := s.mailer.Send(ctx, ticket.Email, subject, text); err != nil {
+		return fmt.Errorf("%w: %w", fault.New(fault.Unavailable, "the mail could not be sent; try again later"), err)
+	}
+	return nil
+}

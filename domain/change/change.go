@@ -1,0 +1,25 @@
+// Package change names the writes that make something cached stale, in this process or in another.
+package change
+
+// Topic is a kind of cached thing.
+type Topic string
+
+// The topics. Their values are stored, so they never change.
+const (
+	// Keys concerns one key.Slot: a link in it was made, edited or deleted.
+	Keys Topic = "keys"
+	// Access concerns credentials, memberships and roles.
+	Access Topic = "access"
+	// Domains concerns short domains and their apps.
+	Domains Topic = "domains"
+)
+
+// Topics lists every topic.
+var Topics = []Topic{Keys, Access, Domains}
+
+// Change says that something went stale.
+type Change struct {
+	Topic Topic
+	// Subject narrows the topic. Empty means all of it.
+	Subject string
+}

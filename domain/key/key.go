@@ -1,0 +1,79 @@
+// Package key makes, checks and matches keys: the part of a short link after the slash.
+package key
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// MaxChars bounds a key. It keeps an index entry within PostgreSQL's limit in any script.
+const MaxChars = 200
+
+// Key is a key as its link shows it.
+type Key struct {
+	Text     string
+	Matching Matching
+}
+
+// Matching says which other spellings lead to a key. Its values are stored.
+type Matching int
+
+// The kinds of matching.
+const (
+	// Exact keys use letter case to stay short.
+	Exact Matching = iota
+	// AnyCase keys were chosen by someone.
+	AnyCase
+	// AnyLookAlike keys are read off paper, so O counts as 0, and I and l as 1.
+	AnyLookAlike
+)
+
+var (
+	reservedFirstParts = []string{"-", "api", "v1", ".well-known"}
+	reservedFiles      = []string{"robots.txt", "favicon.ico"}
+)
+
+// Choose checks a key that a person typed.
+func Choose(text string) (Key, error) {
+	return check(strings.TrimSpace(text), "-_")
+}
+
+// Adopt checks a key that another shortener made. It allows the further marks that those use,
+// since the link is already printed somewhere.
+func Adopt(text string) (Key, error) {
+	return check(text, "-_.~@!$&'()*,;=:")
+}
+
+func check(text, marks string) (Key, error) {
+	if utf8.RuneCountInString(text) > MaxChars {
+		return Key{}, fmt.Errorf("is longer than %d characters", MaxChars)
+	}
+	text = norm.NFC.String(text)
+	for _, r := range text {
+		if !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && r != '/' && !strings.ContainsRune(marks, r) {
+			return Key{}, fmt.Errorf("holds %q; use letters, digits, - and _, with / between parts", r)
+		}
+	}
+	for part := range strings.SplitSeq(text, "/") {
+		if strings.Trim(part, stuckOn) == "" {
+			return Key{}, errors.New("has an empty part; / may only stand between letters or digits")
+		}
+	}
+	if Reserved(text) {
+		return Key{}, errors.New("is a path that Signpost keeps for itself")
+	}
+	return Key{Text: text, Matching: AnyCase}, nil
+}
+
+// Reserved reports whether the product's own routes would answer for this key.
+func Reserved(text string) bool {
+	text = strings.ToLower(text)
+	first, _, nested := strings.Cut(text, "/")
+	return nested && slices.Contains(reservedFirstParts, first) || slices.Contains(reservedFiles, text)
+}

@@ -1,0 +1,27 @@
+package key
+
+import "time"
+
+const (
+	// Workers is how many processes can draw Snowflake keys at once: 5 bits of data centre and 5 of worker.
+	Workers = 1 << workerBits
+
+	workerBits   = 10
+	sequenceBits = 12
+	// snowflakeEpoch is 2026-01-01 UTC in milliseconds; 41 bits last until 2095.
+	snowflakeEpoch = 1767225600000
+)
+
+// Snowflake draws keys from the time, a worker id and a sequence. It is not safe for concurrent use.
+type Snowflake struct {
+	// tick is the last millisecond and sequence handed out, as one number. Counting it up is all that a
+	// clock that went back, or a millisecond that ran out of sequence, needs.
+	tick int64
+}
+
+// Next returns a key that this Snowflake has not returned before, whatever the clock says.
+func (s *Snowflake) Next(now time.Time, worker int) Key {
+	s.tick = max(s.tick+1, (now.UnixMilli()-snowflakeEpoch)<<sequenceBits)
+	millis, sequence := s.tick>>sequenceBits, s.tick&(1<<sequenceBits-1)
+	return Key{Text: base62.encode(millis<<(workerBits+sequenceBits) | int64(worker)<<sequenceBits | sequence)}
+}

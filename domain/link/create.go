@@ -1,0 +1,117 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"signpost/domain/account"
+	"signpost/domain/fault"
+	"signpost/domain/key"
+)
+
+// Request asks for a link.
+type Request struct {
+	Spec
+	Key       string     `json:"key,omitempty" doc:"Your own key: letters of any script, digits, - and _, with / between parts."`
+	KeyScheme key.Scheme `json:"keyScheme,omitempty" doc:"How to generate a key: sequence (the default), print, tiny, snowflake, uuid or unguessable."`
+	Domain    string     `json:"domain,omitempty" doc:"A verified domain of the workspace. Left out, its default domain."`
+	Reuse     *bool      `json:"reuse,omitempty" doc:"false makes a new link even if the same request was made before."`
+	Password  string     `json:"password,omitempty" writeOnly:"true"`
+}
+
+// RequestHash stands for a cleaned request within a workspace. It is zero for one that is never reused.
+type RequestHash [16]byte
+
+// Entry is a checked request on its way into the store, and then its outcome.
+type Entry struct {
+	Link
+	Hash RequestHash
+	// Matching belongs to Link.Key, which is empty until a key has been drawn by Scheme.
+	Matching key.Matching
+	Scheme   key.Scheme
+	// Imported keys may differ from the workspace's others by letter case alone, and start no preview fetch.
+	Imported bool
+	// Crowded is set when the key's slot held other keys, which other processes may have cached.
+	Crowded bool
+
+	// Created is false when Link is the one that the same request made before.
+	Created bool
+	Refusal error
+}
+
+// Create makes a link, or returns the one that the same request made before.
+func (s *Service) Create(ctx context.Context, actor account.Actor, request Request) (made Link, created bool, err error) {
+	entry, err := s.Prepare(actor, request)
+	if err != nil {
+		return Link{}, false, err
+	}
+	return s.commit(ctx, entry)
+}
+
+func (s *Service) commit(ctx context.Context, entry *Entry) (Link, bool, error) {
+	if err := s.queue.join(ctx, entry, s.Enter); err != nil {
+		return Link{}, false, err
+	}
+	return entry.Link, entry.Created, entry.Refusal
+}
+
+// Prepare checks a request without touching the store. Enter takes the result.
+func (s *Service) Prepare(actor account.Actor, request Request) (*Entry, error) {
+	if err := actor.May(account.Create); err != nil {
+		return nil, err
+	}
+	// A create-only token may sit inside an app, where anyone can read it.
+	if err := actor.May(account.Write); err != nil && request.WebhookURL != "" {
+		return nil, err
+	}
+	entry, err := s.check(actor.WorkspaceID, &request)
+	if err != nil {
+		return nil, err
+	}
+	if entry.PasswordHash, err = HashPassword(request.Password); err != nil {
+		return nil, err
+	}
+	reusable := (request.Reuse == nil || *request.Reuse) && !entry.Guarded() && entry.ExpiresAt.IsZero()
+	if reusable {
+		entry.Hash, err = entry.hash()
+	}
+	return entry, err
+}
+
+func (s *Service) check(workspace account.WorkspaceID, request *Request) (*Entry, error) {
+	if err := s.checkSpec(&request.Spec); err != nil {
+		return nil, err
+	}
+	domain, err := s.domains.For(workspace, request.Domain)
+	if err != nil {
+		return nil, err
+	}
+	entry := &Entry{
+		Link:   Link{Spec: request.Spec, WorkspaceID: workspace, DomainID: domain.ID},
+		Scheme: cmp.Or(request.KeyScheme, key.SchemeSequence),
+	}
+	if !slices.Contains(key.Schemes, entry.Scheme) {
+		return nil, fault.Field("keyScheme", "must be sequence, print, tiny, snowflake, uuid or unguessable")
+	}
+	if strings.TrimSpace(request.Key) == "" {
+		return entry, nil
+	}
+	chosen, err := key.Choose(request.Key)
+	entry.Key, entry.Matching, entry.Scheme = chosen.Text, chosen.Matching, ""
+	return entry, fault.At("key", err)
+}
+
+// hash is part of the stored format: if it changed, old requests would make second links.
+func (e *Entry) hash() (hash RequestHash, err error) {
+	spec := e.Spec
+	spec.Tags = slices.Sorted(slices.Values(spec.Tags))
+	digest := sha256.New()
+	digest.Write([]byte(strings.Join([]string{e.WorkspaceID.String(), e.DomainID.String(), e.Key, string(e.Scheme), ""}, "\n")))
+	err = json.NewEncoder(digest).Encode(spec)
+	copy(hash[:], digest.Sum(nil))
+	return hash, err
+}

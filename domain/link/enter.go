@@ -1,0 +1,128 @@
+package link
+
+import (
+	"context"
+	"time"
+
+	"signpost/domain/key"
+)
+
+// Enter stores prepared entries in one transaction, and leaves each one's outcome in it.
+// An entry that is refused does not stop the others.
+func (s *Service) Enter(ctx context.Context, entries []*Entry) error {
+	return s.store.WriteLinks(ctx, func(tx Tx) error {
+		fresh, repeats, err := s.sortOut(tx, entries)
+		if err != nil {
+			return err
+		}
+		accepted, err := s.claimKeys(tx, fresh)
+		if err != nil {
+			return err
+		}
+		at := now()
+		for _, entry := range accepted {
+			entry.Created, entry.UpdatedAt = true, at
+			if entry.CreatedAt.IsZero() {
+				entry.CreatedAt = at
+			}
+			s.present(&entry.Link)
+		}
+		if err := tx.Insert(accepted); err != nil {
+			return err
+		}
+		for repeat, first := range repeats {
+			repeat.Link, repeat.Refusal = first.Link, first.Refusal
+		}
+		return nil
+	})
+}
+
+// sortOut answers the entries whose request was made before. Of the rest, it returns those
+// that need a link, and those that repeat one of them.
+func (s *Service) sortOut(tx Tx, entries []*Entry) (fresh []*Entry, repeats map[*Entry]*Entry, err error) {
+	var hashes []RequestHash
+	for _, entry := range entries {
+		if entry.Hash != (RequestHash{}) {
+			hashes = append(hashes, entry.Hash)
+		}
+	}
+	existing, err := tx.ByRequest(hashes)
+	if err != nil {
+		return nil, nil, err
+	}
+	firsts, repeats := map[RequestHash]*Entry{}, map[*Entry]*Entry{}
+	for _, entry := range entries {
+		if made, ok := existing[entry.Hash]; ok {
+			entry.Link = made
+			s.present(&entry.Link)
+		} else if first, ok := firsts[entry.Hash]; ok && entry.Hash != (RequestHash{}) {
+			repeats[entry] = first
+		} else {
+			firsts[entry.Hash] = entry
+			fresh = append(fresh, entry)
+		}
+	}
+	return fresh, repeats, nil
+}
+
+// claimKeys gives each entry an id and its key, and returns those that got one.
+// Chosen keys go first, so that no key drawn in the same transaction can take their place.
+func (s *Service) claimKeys(tx Tx, entries []*Entry) (accepted []*Entry, err error) {
+	keys := newKeyring(tx)
+	var chosen, drawing []*Entry
+	for _, entry := range entries {
+		if entry.Key != "" {
+			chosen = append(chosen, entry)
+		} else {
+			drawing = append(drawing, entry)
+		}
+	}
+	if _, err := keys.claim(chosen); err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if entry.Refusal == nil {
+			accepted = append(accepted, entry)
+			entry.ID = tx.LastID() + ID(len(accepted))
+		}
+	}
+	for clashes := 0; len(drawing) > 0; clashes++ {
+		if err := s.drawKeys(tx, drawing, clashes); err != nil {
+			return nil, err
+		}
+		if drawing, err = keys.claim(drawing); err != nil {
+			return nil, err
+		}
+	}
+	return accepted, nil
+}
+
+func (s *Service) drawKeys(tx Tx, entries []*Entry, clashes int) (err error) {
+	// A stranger could choose every key that one id can draw; a longer tiny key always gets past that.
+	const maxClashes = 20
+	worker := -1
+	for _, entry := range entries {
+		var drawn key.Key
+		switch {
+		case entry.Scheme == key.SchemeTiny || clashes > maxClashes:
+			drawn = key.Tiny(clashes)
+		case entry.Scheme == key.SchemePrint:
+			drawn = key.Print(int64(entry.ID))
+		case entry.Scheme == key.SchemeUUID:
+			drawn = key.UUID()
+		case entry.Scheme == key.SchemeUnguessable:
+			drawn = key.Unguessable()
+		case entry.Scheme == key.SchemeSnowflake:
+			if worker < 0 {
+				if worker, err = tx.LeaseWorker(s.process); err != nil {
+					return err
+				}
+			}
+			drawn = s.snowflake.Next(time.Now(), worker)
+		default:
+			drawn = key.Sequence(int64(entry.ID))
+		}
+		entry.Key, entry.Matching = drawn.Text, drawn.Matching
+	}
+	return nil
+}

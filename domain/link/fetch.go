@@ -1,0 +1,74 @@
+package link
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"signpost/domain/preview"
+	"signpost/domain/weburl"
+)
+
+const (
+	concurrentFetches = 4
+	// fetchLease outlasts any fetch. After it a fetch that died with its process, or failed, is due again.
+	fetchLease    = 20 * time.Second
+	fetchAttempts = 3
+	fetchIdlePoll = 250 * time.Millisecond
+)
+
+// Fetch is a link that waits for its destination's tags.
+type Fetch struct {
+	LinkID ID
+	URL    string
+	// Attempt counts from 1.
+	Attempt int
+}
+
+// FetchStore is the queue of fetches.
+type FetchStore interface {
+	// ClaimFetch returns a fetch that is due, or nil, and keeps it from others for lease times its attempt.
+	ClaimFetch(ctx context.Context, lease time.Duration) (*Fetch, error)
+	// FinishFetch stores the head, unless the link has another URL by now.
+	FinishFetch(ctx context.Context, fetch Fetch, head string) error
+}
+
+// HeadFetcher returns the sanitised head of a web page.
+type HeadFetcher interface {
+	FetchHead(ctx context.Context, url string) (string, error)
+}
+
+// WantsFetch reports whether the link should show its destination's own preview.
+func (l *Link) WantsFetch() bool {
+	return l.Preview == preview.Preview{} && weburl.IsWeb(l.URL) && !l.Guarded()
+}
+
+// FetchPreviews works off the queue of fetches until ctx ends.
+func FetchPreviews(ctx context.Context, store FetchStore, fetcher HeadFetcher, log *slog.Logger) {
+	var running errgroup.Group
+	running.SetLimit(concurrentFetches)
+	for ctx.Err() == nil {
+		fetch, err := store.ClaimFetch(ctx, fetchLease)
+		if err != nil || fetch == nil {
+			// An unreachable database is logged by the drainer, and needs no second voice.
+			select {
+			case <-ctx.Done():
+			case <-time.After(fetchIdlePoll):
+			}
+			continue
+		}
+		running.Go(func() error {
+			head, err := fetcher.FetchHead(ctx, fetch.URL)
+			if err == nil || fetch.Attempt >= fetchAttempts {
+				err = store.FinishFetch(ctx, *fetch, head)
+			}
+			if err != nil {
+				log.Debug("preview not fetched", "link", fetch.LinkID, "attempt", fetch.Attempt, "error", err)
+			}
+			return nil
+		})
+	}
+	_ = running.Wait() // every fetch returns nil
+}

@@ -1,0 +1,85 @@
+// Package link holds links: what they are, and how they are made, edited and found.
+package link
+
+import (
+	"strconv"
+	"time"
+
+	"signpost/domain/account"
+	"signpost/domain/domains"
+	"signpost/domain/ident"
+	"signpost/domain/key"
+	"signpost/domain/preview"
+)
+
+type (
+	linkKind     struct{}
+	endpointKind struct{}
+
+	// ID identifies a link. Ids count up from 1 in the order that links were made.
+	ID = ident.ID[linkKind]
+	// EndpointID identifies a webhook endpoint.
+	EndpointID = ident.ID[endpointKind]
+)
+
+// Link is a short link. Its JSON is what the API, webhooks and exports show, so it holds no secret.
+type Link struct {
+	ID       ID     `json:"id"`
+	Key      string `json:"key"`
+	Domain   string `json:"domain"`
+	ShortURL string `json:"shortUrl"`
+	Spec
+	HasPassword bool      `json:"hasPassword,omitempty"`
+	Disabled    bool      `json:"disabled,omitempty" doc:"The operator has switched the link off."`
+	Clicks      int64     `json:"clicks" doc:"Visits by people."`
+	CreatedAt   time.Time `json:"createdAt"`
+	UpdatedAt   time.Time `json:"updatedAt"`
+
+	WorkspaceID  account.WorkspaceID `json:"-"`
+	DomainID     domains.ID          `json:"-"`
+	PasswordHash string              `json:"-"`
+	// EndpointID is the endpoint that WebhookURL made.
+	EndpointID EndpointID `json:"-"`
+	// FetchedHead holds the destination's own tags, once they have been fetched.
+	FetchedHead string `json:"-"`
+}
+
+// Guarded reports whether the destination must be kept from whoever has not paid for it,
+// with a password or with one of a limited number of clicks.
+func (l *Link) Guarded() bool {
+	return l.PasswordHash != "" || l.MaxClicks > 0
+}
+
+// HasPreview reports whether a chat crawler has tags to read on this link.
+func (l *Link) HasPreview() bool {
+	return l.Preview != preview.Preview{} || l.FetchedHead != "" && !l.Guarded()
+}
+
+// Card returns the link's preview. Fetched tags describe the destination, so a guarded link leaves them out.
+func (l *Link) Card() preview.Card {
+	if l.Guarded() {
+		return preview.Compose(l.Preview, "")
+	}
+	return preview.Compose(l.Preview, l.FetchedHead)
+}
+
+// Present fills in the fields that follow from others.
+func (l *Link) Present(on *domains.Domain) {
+	l.Domain, l.ShortURL, l.HasPassword = on.Host, on.ShortURL(l.Key), l.PasswordHash != ""
+}
+
+// Slot is the place of all keys on a domain that could be mistaken for each other.
+type Slot struct {
+	DomainID domains.ID
+	Fold     string
+}
+
+// SlotOf returns the slot in which a key, or a path that someone typed, belongs.
+func SlotOf(domain domains.ID, text string) Slot {
+	return Slot{DomainID: domain, Fold: key.Fold(text)}
+}
+
+// String is the subject of a change.Keys.
+func (s Slot) String() string {
+	return strconv.FormatInt(int64(s.DomainID), 10) + "/" + s.Fold
+}

@@ -1,0 +1,143 @@
+package link
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"signpost/domain/fault"
+	"signpost/domain/plaintext"
+	"signpost/domain/preview"
+	"signpost/domain/weburl"
+)
+
+// Limits on a link's descriptive fields.
+const (
+	MaxTitleChars = 300
+	MaxTags       = 20
+	MaxTagChars   = 60
+)
+
+// Spec is what a link does: everything that its owner can edit but its key and password.
+// Its JSON is stored and hashed, so new fields go at the end and are left out when empty.
+type Spec struct {
+	URL          string          `json:"url" doc:"Where everyone goes whom nothing else catches." example:"https://shop.example/sale"`
+	Title        string          `json:"title,omitempty" doc:"A name for your own lists; visitors never see it."`
+	Tags         []string        `json:"tags,omitempty"`
+	DesktopURL   string          `json:"desktopUrl,omitempty"`
+	IOS          IOS             `json:"ios,omitzero"`
+	Android      Android         `json:"android,omitzero"`
+	Preview      preview.Preview `json:"preview,omitzero" doc:"What chats show. With none, the destination's own is fetched."`
+	WebhookURL   string          `json:"webhookUrl,omitempty" doc:"Gets a signed POST for each visit."`
+	UTM          UTM             `json:"utm,omitzero"`
+	ForwardQuery bool            `json:"forwardQuery,omitempty" doc:"Pass the visitor's query on to the destination."`
+	Rules        []Rule          `json:"rules,omitempty" doc:"The first rule that matches decides."`
+	Split        []Variant       `json:"split,omitempty" doc:"Shares out the visitors who would go to url."`
+	StartsAt     time.Time       `json:"startsAt,omitzero" doc:"Until then the link answers 404."`
+	ExpiresAt    time.Time       `json:"expiresAt,omitzero" doc:"From then on the link answers 410, or leads to endedUrl."`
+	MaxClicks    int64           `json:"maxClicks,omitempty" doc:"How many people get through before the link ends."`
+	EndedURL     string          `json:"endedUrl,omitempty" doc:"Where visitors go once the link has expired or reached its cap."`
+	Archived     bool            `json:"archived,omitempty" doc:"Hides the link from lists. It goes on working."`
+	AppSettings
+}
+
+// URLField is one of a link's URLs.
+type URLField struct {
+	// Name is the field's JSON path.
+	Name  string
+	Value *string
+	// WebOnly fields cannot hold an app's scheme.
+	WebOnly bool
+}
+
+// URLs yields every URL that is set, and every one that must be.
+func (s *Spec) URLs() iter.Seq[URLField] {
+	fields := slices.Concat([]URLField{
+		{Name: "desktopUrl", Value: &s.DesktopURL},
+		{Name: "endedUrl", Value: &s.EndedURL},
+		{Name: "preview.image", Value: &s.Preview.Image, WebOnly: true},
+		{Name: "webhookUrl", Value: &s.WebhookURL, WebOnly: true},
+	}, s.appURLs())
+	fields = slices.DeleteFunc(fields, func(field URLField) bool { return *field.Value == "" })
+	fields = slices.Insert(fields, 0, URLField{Name: "url", Value: &s.URL})
+	for i := range s.Rules {
+		fields = append(fields, URLField{Name: fmt.Sprintf("rules[%d].url", i), Value: &s.Rules[i].URL})
+	}
+	for i := range s.Split {
+		fields = append(fields, URLField{Name: fmt.Sprintf("split[%d].url", i), Value: &s.Split[i].URL})
+	}
+	return slices.Values(fields)
+}
+
+// Clean checks the spec, and puts it in the one form that equal requests share.
+func (s *Spec) Clean() (err error) {
+	if s.Preview, err = s.Preview.Clean(); err != nil {
+		return err
+	}
+	return cmp.Or(
+		s.cleanTargeting(),
+		s.cleanURLs(),
+		s.cleanApps(),
+		plaintext.Line("title", &s.Title, MaxTitleChars),
+		s.cleanTags(),
+		s.UTM.Clean(),
+		s.cleanLimits(),
+	)
+}
+
+func (s *Spec) cleanURLs() (err error) {
+	for field := range s.URLs() {
+		clean := weburl.Clean
+		if field.WebOnly {
+			clean = weburl.CleanWeb
+		}
+		if *field.Value, err = clean(*field.Value); err != nil {
+			return fault.At(field.Name, err)
+		}
+	}
+	return nil
+}
+
+func (s *Spec) cleanTags() error {
+	if len(s.Tags) > MaxTags {
+		return fault.Field("tags", "holds more than %d tags", MaxTags)
+	}
+	var tags []string
+	for _, tag := range s.Tags {
+		if err := plaintext.Line("tags", &tag, MaxTagChars); err != nil {
+			return err
+		}
+		if tag != "" && !slices.Contains(tags, tag) {
+			tags = append(tags, tag)
+		}
+	}
+	s.Tags = tags
+	return nil
+}
+
+func (s *Spec) cleanLimits() error {
+	if s.MaxClicks < 0 {
+		return fault.Field("maxClicks", "must not be negative")
+	}
+	return cleanWindow("startsAt", &s.StartsAt, "expiresAt", &s.ExpiresAt)
+}
+
+func cleanWindow(startField string, start *time.Time, endField string, end *time.Time) error {
+	if err := cmp.Or(cleanTime(startField, start), cleanTime(endField, end)); err != nil {
+		return err
+	}
+	if !start.IsZero() && !end.IsZero() && !end.After(*start) {
+		return fault.Field(endField, "must be after %s", startField)
+	}
+	return nil
+}
+
+func cleanTime(field string, at *time.Time) error {
+	*at = at.UTC()
+	if !at.IsZero() && (at.Year() < 1970 || at.Year() > 9999) {
+		return fault.Field(field, "must be in the years 1970 to 9999")
+	}
+	return nil
+}

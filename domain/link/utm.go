@@ -1,0 +1,50 @@
+package link
+
+import (
+	"strings"
+
+	"signpost/domain/plaintext"
+	"signpost/domain/weburl"
+)
+
+// MaxUTMChars bounds each UTM value.
+const MaxUTMChars = 200
+
+// UTM holds the campaign parameters that are added to a link's web destinations.
+type UTM struct {
+	Source   string `json:"source,omitempty"`
+	Medium   string `json:"medium,omitempty"`
+	Campaign string `json:"campaign,omitempty"`
+	Term     string `json:"term,omitempty"`
+	Content  string `json:"content,omitempty"`
+}
+
+type utmField struct {
+	name  string
+	value *string
+}
+
+func (u *UTM) fields() [5]utmField {
+	return [...]utmField{{"source", &u.Source}, {"medium", &u.Medium}, {"campaign", &u.Campaign}, {"term", &u.Term}, {"content", &u.Content}}
+}
+
+// Clean trims and checks the values.
+func (u *UTM) Clean() error {
+	for _, field := range u.fields() {
+		if err := plaintext.Line("utm."+field.name, field.value, MaxUTMChars); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Query returns the values that are set as an encoded query, such as "utm_source=mail&utm_campaign=spring".
+func (u *UTM) Query() string {
+	var pairs []string
+	for _, field := range u.fields() {
+		if *field.value != "" {
+			pairs = append(pairs, "utm_"+field.name+"="+weburl.Escape(*field.value))
+		}
+	}
+	return strings.Join(pairs, "&")
+}

@@ -1,0 +1,53 @@
+package route
+
+import (
+	"fmt"
+	"time"
+
+	"signpost/domain/agent"
+	"signpost/domain/link"
+	"signpost/domain/weburl"
+)
+
+// aim picks the destination: a matching rule, else the platform's own, else the split or the link's URL.
+func aim(l *link.Link, visitor *Visitor, now time.Time) Decision {
+	if index := matchRule(l.Rules, visitor, now); index >= 0 {
+		return redirect(l, visitor, l.Rules[index].URL, fmt.Sprintf("rule %d matches", index+1))
+	}
+	switch visitor.Agent.Platform {
+	case agent.IOS:
+		return aimAtApp(l, visitor, l.IOS.DeepLink, l.IOS.FallbackURL)
+	case agent.Android:
+		return aimAtAndroidApp(l, visitor)
+	case agent.Desktop:
+		if l.DesktopURL != "" {
+			return redirect(l, visitor, l.DesktopURL, "the link has a desktop URL")
+		}
+	}
+	return aimAtRest(l, visitor)
+}
+
+func aimAtRest(l *link.Link, visitor *Visitor) Decision {
+	if len(l.Split) == 0 {
+		return redirect(l, visitor, l.URL, "nothing more specific applies, so the link's URL does")
+	}
+	index := pickVariant(l.Split, visitor.Lot)
+	decision := redirect(l, visitor, l.Split[index].URL, "the visitor's lot falls on this variant of the split")
+	decision.Variant = link.VariantName(index)
+	return decision
+}
+
+// redirect adds the link's UTM values, and then the visitor's query, which cannot replace anything.
+func redirect(l *link.Link, visitor *Visitor, destination, reason string) Decision {
+	if l.UTM != (link.UTM{}) && weburl.IsWeb(destination) {
+		destination = weburl.SetQuery(destination, l.UTM.Query())
+	}
+	return Decision{Action: Redirect, URL: forward(l, visitor, destination), Destination: destination, Reason: reason}
+}
+
+func forward(l *link.Link, visitor *Visitor, destination string) string {
+	if !l.ForwardQuery {
+		return destination
+	}
+	return weburl.AddQuery(destination, visitor.Query)
+}

@@ -1,0 +1,113 @@
+// Package route decides where one visitor of one link goes. It is pure, so that the redirect,
+// the link tester and the apps' resolve endpoint cannot disagree.
+package route
+
+import (
+	"time"
+
+	"signpost/domain/agent"
+	"signpost/domain/link"
+)
+
+// Visitor is all that a decision may depend on.
+type Visitor struct {
+	Agent   agent.Agent
+	Country string
+	// AcceptLanguage is the header as it came.
+	AcceptLanguage string
+	// Query is the short link's raw query, without Signpost's own markers.
+	Query string
+	// Lot picks the variant of a split. It is the same for a returning visitor.
+	Lot uint64
+	// Probe is a HEAD or a prefetch: nobody is looking at the answer yet.
+	Probe bool
+	// DeviceChecked is set once a script has told an iPad from a Mac; Agent then holds the result.
+	DeviceChecked bool
+	// Unlocked is set when the visitor has given the link's password.
+	Unlocked bool
+	// CapReached is set when the link has no click left for this visitor.
+	CapReached bool
+}
+
+// Action is the kind of answer that a visitor gets.
+type Action string
+
+// The actions.
+const (
+	// Redirect is a 302 to URL.
+	Redirect Action = "redirect"
+	// HandOff is the page that tries DeepLink and falls back to URL.
+	HandOff Action = "handOff"
+	// Preview is the page of tags for a chat crawler, with a plain link to URL.
+	Preview Action = "preview"
+	// CheckDevice is the page whose script tells an iPad from a Mac and asks again.
+	CheckDevice Action = "checkDevice"
+	AskPassword Action = "askPassword"
+	// Withhold is the page for a crawler or probe on a link whose destination is guarded.
+	Withhold Action = "withhold"
+	// Ended is a 302 to URL if the link has an ended URL, and otherwise a 410.
+	Ended      Action = "ended"
+	NotStarted Action = "notStarted"
+	Disabled   Action = "disabled"
+)
+
+// Decision is what happens to a visitor, and why.
+type Decision struct {
+	Action Action
+	URL    string
+	// DeepLink is what the hand-off page opens.
+	DeepLink string
+	// Destination is what the visit records: the deep link or the web address, before the visitor's own query.
+	Destination string
+	// Variant is the letter of the split's arm, if one was used.
+	Variant string
+	Reason  string
+}
+
+// Admits reports whether the decision lets the visitor through to a destination of the link.
+func (d *Decision) Admits() bool {
+	return d.Action == Redirect || d.Action == HandOff
+}
+
+// Decide returns what happens when visitor opens l at the given time.
+func Decide(l *link.Link, visitor *Visitor, now time.Time) Decision {
+	if decision, stopped := gate(l, visitor, now); stopped {
+		return decision
+	}
+	decision := aim(l, visitor, now)
+	switch {
+	case visitor.Agent.ChatCrawler && l.HasPreview():
+		decision.Action, decision.Reason = Preview, "a chat crawler reads the link's preview"
+	case visitor.Agent.MacSafari && !visitor.DeviceChecked && !visitor.Probe && iPadWouldDiffer(l, *visitor, now, &decision):
+		return Decision{Action: CheckDevice, Reason: "Safari on a Mac may be an iPad, which would go elsewhere"}
+	}
+	return decision
+}
+
+// gate stops the visitors who may not have the link's destination.
+func gate(l *link.Link, visitor *Visitor, now time.Time) (Decision, bool) {
+	ended := Decision{Action: Ended, URL: l.EndedURL, Destination: l.EndedURL}
+	switch {
+	case l.Disabled:
+		return Decision{Action: Disabled, Reason: "the operator has disabled the link"}, true
+	case !l.StartsAt.IsZero() && now.Before(l.StartsAt):
+		return Decision{Action: NotStarted, Reason: "the link's start time has not come"}, true
+	case !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt):
+		ended.Reason = "the link has expired"
+		return ended, true
+	case visitor.CapReached:
+		ended.Reason = "the link has reached its click cap"
+		return ended, true
+	case l.Guarded() && (visitor.Probe || visitor.Agent.Bot && !visitor.Agent.Shell):
+		return Decision{Action: Withhold, Reason: "crawlers and probes do not learn a capped or protected destination"}, true
+	case l.PasswordHash != "" && !visitor.Unlocked:
+		return Decision{Action: AskPassword, Reason: "the link has a password"}, true
+	}
+	return Decision{}, false
+}
+
+func iPadWouldDiffer(l *link.Link, visitor Visitor, now time.Time, onMac *Decision) bool {
+	visitor.Agent.Platform, visitor.Agent.IPad = agent.IOS, true
+	onIPad := aim(l, &visitor, now)
+	return onIPad.Action != onMac.Action || onIPad.URL != onMac.URL
+}
