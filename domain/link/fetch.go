@@ -31,6 +31,8 @@ type Fetch struct {
 type FetchStore interface {
 	// ClaimFetch returns a fetch that is due, or nil, and keeps it from others for lease times its attempt.
 	ClaimFetch(ctx context.Context, lease time.Duration) (*Fetch, error)
+	// ReturnFetch makes a claimed fetch due again at once.
+	ReturnFetch(ctx context.Context, fetch Fetch) error
 	// FinishFetch stores the head, unless the link has another URL by now.
 	FinishFetch(ctx context.Context, fetch Fetch, head string) error
 }
@@ -60,15 +62,24 @@ func FetchPreviews(ctx context.Context, store FetchStore, fetcher HeadFetcher, l
 			continue
 		}
 		running.Go(func() error {
-			head, err := fetcher.FetchHead(ctx, fetch.URL)
-			if err == nil || fetch.Attempt >= fetchAttempts {
-				err = store.FinishFetch(ctx, *fetch, head)
-			}
-			if err != nil {
+			if err := runFetch(ctx, store, fetcher, *fetch); err != nil {
 				log.Debug("preview not fetched", "link", fetch.LinkID, "attempt", fetch.Attempt, "error", err)
 			}
 			return nil
 		})
 	}
 	_ = running.Wait() // every fetch returns nil
+}
+
+func runFetch(ctx context.Context, store FetchStore, fetcher HeadFetcher, fetch Fetch) error {
+	head, err := fetcher.FetchHead(ctx, fetch.URL)
+	switch {
+	case ctx.Err() != nil:
+		parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		return store.ReturnFetch(parting, fetch)
+	case err != nil && fetch.Attempt < fetchAttempts:
+		return err
+	}
+	return store.FinishFetch(ctx, fetch, head)
 }

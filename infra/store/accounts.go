@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"signpost/domain/account"
+	"signpost/domain/change"
+	"signpost/domain/domains"
+	"signpost/domain/fault"
+)
+
+type userRow struct {
+	ID        account.UserID
+	Email     string
+	Disabled  bool
+	CreatedAt millis `gorm:"autoCreateTime:milli"`
+}
+
+func (userRow) TableName() string { return "users" }
+
+type workspaceRow struct {
+	ID        account.WorkspaceID
+	Name      string
+	CreatedAt millis `gorm:"autoCreateTime:milli"`
+}
+
+func (workspaceRow) TableName() string { return "workspaces" }
+
+type memberRow struct {
+	WorkspaceID account.WorkspaceID
+	UserID      account.UserID
+	Role        account.Role
+	CreatedAt   millis `gorm:"autoCreateTime:milli"`
+}
+
+func (memberRow) TableName() string { return "members" }
+
+// Enrol implements account.Store.
+func (s *Store) Enrol(ctx context.Context, email string, claim account.OperatorClaim) (actor account.Actor, err error) {
+	err = s.write(ctx, func(t *tx) error {
+		user, isNew, err := t.lockUser(email)
+		if err != nil {
+			return err
+		}
+		member, err := t.home(user)
+		if err != nil {
+			return err
+		}
+		if claim == account.Claim || claim == account.ClaimIfNew && isNew {
+			if err := t.claimOperator(member, claim); err != nil {
+				return err
+			}
+		}
+		actor = account.Actor{UserID: user.ID, Email: email, WorkspaceID: member.WorkspaceID, Role: member.Role}
+		actor.Operator, err = exists(t.Table("instance").Where("operator_id = ?", user.ID))
+		return err
+	})
+	return actor, err
+}
+
+// lockUser makes the account if it is missing. The lock keeps two first sign-ins from making two workspaces.
+func (t *tx) lockUser(email string) (user userRow, isNew bool, err error) {
+	created := t.Clauses(clause.OnConflict{DoNothing: true}).Create(&userRow{Email: email})
+	if created.Error != nil {
+		return user, false, created.Error
+	}
+	err = t.Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate}).Where("email = ?", email).Take(&user).Error
+	if err == nil && user.Disabled {
+		err = fault.New(fault.Forbidden, "the operator has disabled this account")
+	}
+	return user, created.RowsAffected > 0, err
+}
+
+// home returns the user's oldest membership, in a new workspace if there is none.
+func (t *tx) home(user userRow) (member memberRow, err error) {
+	oldest := t.Where("user_id = ?", user.ID).Order("created_at, workspace_id").Limit(1).Find(&member)
+	if oldest.Error != nil || oldest.RowsAffected > 0 {
+		return member, oldest.Error
+	}
+	workspace := workspaceRow{Name: user.Email}
+	if err := t.Create(&workspace).Error; err != nil {
+		return member, err
+	}
+	member = memberRow{WorkspaceID: workspace.ID, UserID: user.ID, Role: account.Owner}
+	return member, t.Create(&member).Error
+}
+
+func (t *tx) claimOperator(member memberRow, claim account.OperatorClaim) error {
+	claimed := t.Exec("UPDATE instance SET operator_id = ? WHERE operator_id IS NULL", member.UserID)
+	if claimed.Error != nil {
+		return claimed.Error
+	}
+	if claimed.RowsAffected == 0 {
+		if claim == account.Claim {
+			return fault.New(fault.Gone, "this server is already set up")
+		}
+		return nil
+	}
+	t.announce(change.Access, "")
+	t.announce(change.Domains, "")
+	if err := t.Exec("DELETE FROM tickets WHERE purpose = ?", account.SetUp).Error; err != nil {
+		return err
+	}
+	return t.Exec("UPDATE domains SET workspace_id = ? WHERE id = ?", member.WorkspaceID, domains.BaseID).Error
+}
+
+// HasAccount implements account.Store.
+func (s *Store) HasAccount(ctx context.Context, email string) (bool, error) {
+	return exists(s.read(ctx).Table("users").Where("email = ?", email))
+}
+
+// HasOperator implements account.Store.
+func (s *Store) HasOperator(ctx context.Context) (bool, error) {
+	return exists(s.read(ctx).Table("instance").Where("operator_id IS NOT NULL"))
+}
+
+func exists(query *gorm.DB) (bool, error) {
+	var one int
+	err := query.Select("1").Limit(1).Scan(&one).Error
+	return one == 1, err
+}

@@ -1,0 +1,107 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"signpost/domain/change"
+)
+
+// changesKept outlasts any pause of a healthy process. One that was away longer forgets everything.
+const changesKept = time.Hour
+
+// Listener forgets what a change made stale. If it fails, it hears of the change again.
+type Listener func(ctx context.Context, subject string) error
+
+// feed tells caches of changes: those of this process at their commit, and those of others by polling.
+// Polling a table works alike on both databases and behind a pooler, and unlike LISTEN it
+// loses nothing in an outage, so a cache need not be emptied after one.
+type feed struct {
+	mutex     sync.RWMutex
+	listeners map[change.Topic][]Listener
+	// seen is used by PollChanges alone.
+	seen int64
+}
+
+type changeRow struct {
+	ID      int64
+	Topic   change.Topic
+	Subject string
+}
+
+// Listen registers a listener for a topic.
+func (s *Store) Listen(topic change.Topic, listener Listener) {
+	s.feed.mutex.Lock()
+	defer s.feed.mutex.Unlock()
+	s.feed.listeners[topic] = append(s.feed.listeners[topic], listener)
+}
+
+// PollChanges tells the listeners what has changed since the last call. Only one goroutine may call it.
+func (s *Store) PollChanges(ctx context.Context) error {
+	const pageSize = 5000
+	var rows []changeRow
+	err := s.read(ctx).Table("changes").Where("id > ?", s.feed.seen).Order("id").Limit(pageSize).Find(&rows).Error
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	var changes []change.Change
+	if missedSome := rows[0].ID > s.feed.seen+1; missedSome {
+		for _, topic := range change.Topics {
+			changes = append(changes, change.Change{Topic: topic})
+		}
+	}
+	for _, row := range rows {
+		changes = append(changes, change.Change{Topic: row.Topic, Subject: row.Subject})
+	}
+	if err := s.feed.tell(ctx, changes); err != nil {
+		return err
+	}
+	s.feed.seen = rows[len(rows)-1].ID
+	return nil
+}
+
+func (s *Store) startFeed(ctx context.Context) error {
+	s.feed.listeners = map[change.Topic][]Listener{}
+	return s.read(ctx).Raw("SELECT value FROM counters WHERE name = 'changes'").Scan(&s.feed.seen).Error
+}
+
+func (f *feed) tell(ctx context.Context, changes []change.Change) (err error) {
+	f.mutex.RLock()
+	defer f.mutex.RUnlock()
+	for _, changed := range changes {
+		for _, listener := range f.listeners[changed.Topic] {
+			err = errors.Join(err, listener(ctx, changed.Subject))
+		}
+	}
+	return err
+}
+
+// announce tells every process, once the transaction has committed.
+func (t *tx) announce(topic change.Topic, subject string) {
+	t.announceHere(topic, subject)
+	t.shared = append(t.shared, change.Change{Topic: topic, Subject: subject})
+}
+
+// announceHere tells this process only, for what others remember too briefly to need telling.
+func (t *tx) announceHere(topic change.Topic, subject string) {
+	t.changes = append(t.changes, change.Change{Topic: topic, Subject: subject})
+}
+
+// shareChanges comes last in a transaction, so that its counter is always the last lock taken.
+func (t *tx) shareChanges() error {
+	if len(t.shared) == 0 {
+		return nil
+	}
+	last, err := t.advance("changes", len(t.shared))
+	if err != nil {
+		return err
+	}
+	first, at := last-int64(len(t.shared))+1, int64(nowMillis())
+	return t.insert(into("changes", len(t.shared)).
+		number("id", func(i int) int64 { return first + int64(i) }).
+		text("topic", func(i int) string { return string(t.shared[i].Topic) }).
+		text("subject", func(i int) string { return t.shared[i].Subject }).
+		number("at", func(int) int64 { return at }))
+}

@@ -1,0 +1,77 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"signpost/domain/account"
+	"signpost/domain/change"
+)
+
+// lastUsePrecision keeps a busy token from costing a write for every call.
+const lastUsePrecision = time.Minute
+
+type credentialRow struct {
+	ID          string
+	Purpose     account.Purpose
+	WorkspaceID account.WorkspaceID
+	UserID      account.UserID
+	Name        string
+	Scopes      []account.Scope `gorm:"serializer:json"`
+	CreatedAt   millis          `gorm:"autoCreateTime:false"`
+	ExpiresAt   millis
+	LastUsedAt  millis
+}
+
+func (credentialRow) TableName() string { return "credentials" }
+
+func (r *credentialRow) credential() account.Credential {
+	return account.Credential{
+		ID: r.ID, Purpose: r.Purpose, WorkspaceID: r.WorkspaceID, UserID: r.UserID, Name: r.Name, Scopes: r.Scopes,
+		CreatedAt: r.CreatedAt.time(), ExpiresAt: r.ExpiresAt.time(), LastUsedAt: r.LastUsedAt.time(),
+	}
+}
+
+// AddCredential implements account.Store.
+func (s *Store) AddCredential(ctx context.Context, c account.Credential) error {
+	return s.writer.WithContext(ctx).Create(&credentialRow{
+		ID: c.ID, Purpose: c.Purpose, WorkspaceID: c.WorkspaceID, UserID: c.UserID, Name: c.Name, Scopes: c.Scopes,
+		CreatedAt: millisOf(c.CreatedAt), ExpiresAt: millisOf(c.ExpiresAt),
+	}).Error
+}
+
+// DeleteCredential implements account.Store.
+func (s *Store) DeleteCredential(ctx context.Context, workspace account.WorkspaceID, id string) error {
+	return s.write(ctx, func(t *tx) error {
+		t.announce(change.Access, id)
+		return found(t.Where("workspace_id = ? AND id = ?", workspace, id).Delete(&credentialRow{}), "token")
+	})
+}
+
+// Actor implements account.Actors, and notes that the credential was used.
+func (s *Store) Actor(ctx context.Context, credentialID string) (account.Actor, error) {
+	var row struct {
+		Credential credentialRow `gorm:"embedded"`
+		Email      string
+		Role       account.Role
+		Operator   bool
+	}
+	err := found(s.read(ctx).Raw(`
+		SELECT c.*, u.email, m.role, EXISTS (SELECT 1 FROM instance WHERE operator_id = u.id) AS operator
+		FROM credentials c
+		JOIN members m ON m.workspace_id = c.workspace_id AND m.user_id = c.user_id
+		JOIN users u ON u.id = c.user_id
+		WHERE c.id = ? AND NOT u.disabled`, credentialID).Scan(&row), "token")
+	if err != nil {
+		return account.Actor{}, err
+	}
+	credential := row.Credential.credential()
+	if time.Since(credential.LastUsedAt) > lastUsePrecision {
+		// A full disk must not lock everyone out, so a failure here is let go.
+		s.writer.WithContext(ctx).Exec("UPDATE credentials SET last_used_at = ? WHERE id = ?", nowMillis(), credentialID)
+	}
+	return account.Actor{
+		UserID: credential.UserID, Email: row.Email, WorkspaceID: credential.WorkspaceID,
+		Role: row.Role, Operator: row.Operator, Credential: credential,
+	}, nil
+}

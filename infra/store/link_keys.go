@@ -1,0 +1,109 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"signpost/domain/change"
+	"signpost/domain/domains"
+	"signpost/domain/key"
+	"signpost/domain/link"
+)
+
+// maxParameters keeps an IN list within both databases' limits.
+const maxParameters = 1000
+
+// LinksInSlot returns the live links that the keys of a slot lead to, each beside its key. It is a click's one read.
+func (s *Store) LinksInSlot(ctx context.Context, slot link.Slot) (keys []key.Key, links []*link.Link, err error) {
+	var held key.Key
+	var row linkRow
+	var rows []linkRow
+	err = s.scanEach(s.read(ctx).Raw(`
+		SELECT k.key, k.matching, l.id, l.workspace_id, l.domain_id, l.endpoint_id, l.disabled, l.key, l.password_hash, l.spec, l.fetched_head
+		FROM link_keys k JOIN links l ON l.id = k.link_id
+		WHERE k.domain_id = ? AND k.fold = ? AND NOT l.deleted`, slot.DomainID, slot.Fold),
+		func() { keys, rows = append(keys, held), append(rows, row) },
+		&held.Text, &held.Matching, &row.ID, &row.WorkspaceID, &row.DomainID, &row.EndpointID, &row.Disabled,
+		&row.Key, &row.PasswordHash, &row.Spec, &row.FetchedHead)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i := range rows {
+		l, err := rows[i].link()
+		if err != nil {
+			return nil, nil, err
+		}
+		links = append(links, &l)
+	}
+	return keys, links, nil
+}
+
+// Holders implements link.Tx.
+func (t linkTx) Holders(slots []link.Slot) (map[link.Slot][]link.Holder, error) {
+	folds := map[domains.ID][]string{}
+	holders := make(map[link.Slot][]link.Holder, len(slots))
+	for _, slot := range slots {
+		if _, seen := holders[slot]; !seen {
+			holders[slot], folds[slot.DomainID] = nil, append(folds[slot.DomainID], slot.Fold)
+		}
+	}
+	for domain, all := range folds {
+		for some := range slices.Chunk(all, maxParameters) {
+			slot := link.Slot{DomainID: domain}
+			var holder link.Holder
+			err := t.store.scanEach(t.Raw(`
+				SELECT fold, key, matching, workspace_id,
+					COALESCE((SELECT id FROM links WHERE id = link_id AND NOT deleted), 0)
+				FROM link_keys WHERE domain_id = ? AND fold IN ?`, domain, some),
+				func() { holders[slot] = append(holders[slot], holder) },
+				&slot.Fold, &holder.Text, &holder.Matching, &holder.WorkspaceID, &holder.LinkID)
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return holders, nil
+}
+
+// insertKeys also takes back a key that the workspace had before.
+func (t *tx) insertKeys(entries []*link.Entry) error {
+	slots := make([]link.Slot, len(entries))
+	for i, entry := range entries {
+		slots[i] = link.SlotOf(entry.DomainID, entry.Key)
+		if entry.Crowded {
+			t.announce(change.Keys, slots[i].String())
+		} else {
+			t.announceHere(change.Keys, slots[i].String())
+		}
+	}
+	return t.insert(into("link_keys", len(entries)).
+		number("domain_id", func(i int) int64 { return int64(entries[i].DomainID) }).
+		text("fold", func(i int) string { return slots[i].Fold }).
+		text("key", func(i int) string { return entries[i].Key }).
+		number("matching", func(i int) int64 { return int64(entries[i].Matching) }).
+		flag("former", func(int) bool { return false }).
+		number("workspace_id", func(i int) int64 { return int64(entries[i].WorkspaceID) }).
+		number("link_id", func(i int) int64 { return int64(entries[i].ID) }).
+		ending(`ON CONFLICT (domain_id, fold, key) DO UPDATE
+			SET matching = excluded.matching, former = FALSE, link_id = excluded.link_id`))
+}
+
+func (t *tx) renameKey(revision *link.Revision) error {
+	before := &revision.Before
+	err := t.Exec("UPDATE link_keys SET former = TRUE WHERE domain_id = ? AND fold = ? AND key = ?",
+		before.DomainID, key.Fold(before.Key), before.Key).Error
+	if err != nil {
+		return err
+	}
+	return t.insertKeys([]*link.Entry{{Link: revision.After, Matching: revision.Matching}})
+}
+
+// announceLink makes every process forget a link, under its key and under those it had before.
+func (t *tx) announceLink(id link.ID, domain domains.ID, currentKey string) error {
+	var former []string
+	err := t.Raw("SELECT key FROM link_keys WHERE link_id = ? AND former", id).Scan(&former).Error
+	for _, text := range append(former, currentKey) {
+		t.announce(change.Keys, link.SlotOf(domain, text).String())
+	}
+	return err
+}

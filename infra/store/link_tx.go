@@ -1,0 +1,88 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"signpost/domain/account"
+	"signpost/domain/fault"
+	"signpost/domain/key"
+	"signpost/domain/link"
+)
+
+// workerLease is renewed on every use, so it only has to outlast the difference between two replicas' clocks.
+const workerLease = 10 * time.Minute
+
+// linkTx implements link.Tx.
+type linkTx struct {
+	*tx
+	lastID link.ID
+}
+
+// WriteLinks implements link.Store.
+func (s *Store) WriteLinks(ctx context.Context, write func(link.Tx) error) error {
+	return s.write(ctx, func(t *tx) error {
+		last, err := t.advance("links", 0)
+		if err != nil {
+			return err
+		}
+		return write(linkTx{tx: t, lastID: link.ID(last)})
+	})
+}
+
+func (t linkTx) LastID() link.ID {
+	return t.lastID
+}
+
+func (t linkTx) Link(workspace account.WorkspaceID, id link.ID) (link.Link, error) {
+	return takeLink(t.DB, workspace, id)
+}
+
+func (t linkTx) ByRequest(hashes []link.RequestHash) (map[link.RequestHash]link.Link, error) {
+	links := map[link.RequestHash]link.Link{}
+	for some := range slices.Chunk(hashes, maxParameters) {
+		values := make([][]byte, len(some))
+		for i := range some {
+			values[i] = some[i][:]
+		}
+		var rows []linkRow
+		err := liveLinks(t.DB).Where("links.request_hash IN ?", values).Find(&rows).Error
+		if err != nil {
+			return nil, err
+		}
+		for i := range rows {
+			if links[link.RequestHash(rows[i].RequestHash)], err = rows[i].link(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return links, nil
+}
+
+func (t linkTx) LeaseWorker(process string) (int, error) {
+	var holders []struct {
+		ID      int
+		Process string
+	}
+	if err := t.Raw("SELECT id, process FROM snowflake_workers WHERE leased_until > ? ORDER BY id", nowMillis()).Scan(&holders).Error; err != nil {
+		return 0, err
+	}
+	worker := 0
+	for _, holder := range holders {
+		if holder.Process == process {
+			worker = holder.ID
+			break
+		}
+		if holder.ID == worker {
+			worker++
+		}
+	}
+	if worker == key.Workers {
+		return 0, fault.New(fault.Unavailable, "all %d Snowflake worker ids are in use", key.Workers)
+	}
+	return worker, t.Exec(`
+		INSERT INTO snowflake_workers (id, process, leased_until) VALUES (?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET process = excluded.process, leased_until = excluded.leased_until`,
+		worker, process, millisOf(time.Now().Add(workerLease))).Error
+}

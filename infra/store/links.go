@@ -1,0 +1,79 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+
+	"gorm.io/gorm"
+
+	"signpost/domain/account"
+	"signpost/domain/domains"
+	"signpost/domain/link"
+)
+
+type linkRow struct {
+	ID           link.ID
+	WorkspaceID  account.WorkspaceID
+	DomainID     domains.ID
+	EndpointID   link.EndpointID
+	CreatedAt    millis
+	UpdatedAt    millis
+	Disabled     bool
+	Key          string
+	PasswordHash string
+	RequestHash  []byte
+	Spec         []byte
+	FetchedHead  string
+	Clicks       int64
+}
+
+func (r *linkRow) link() (link.Link, error) {
+	l := link.Link{
+		ID: r.ID, WorkspaceID: r.WorkspaceID, DomainID: r.DomainID, EndpointID: r.EndpointID,
+		CreatedAt: r.CreatedAt.time(), UpdatedAt: r.UpdatedAt.time(), Disabled: r.Disabled,
+		Key: r.Key, PasswordHash: r.PasswordHash, FetchedHead: r.FetchedHead, Clicks: r.Clicks,
+	}
+	err := json.Unmarshal(r.Spec, &l.Spec)
+	return l, err
+}
+
+// liveLinks selects linkRows that are not deleted, with their clicks.
+func liveLinks(db *gorm.DB) *gorm.DB {
+	return db.Table("links").
+		Select("links.*, COALESCE(link_counts.clicks, 0) AS clicks").
+		Joins("LEFT JOIN link_counts ON link_counts.link_id = links.id").
+		Where("NOT links.deleted")
+}
+
+func findLinks(query *gorm.DB) (links []link.Link, err error) {
+	var rows []linkRow
+	if err := query.Find(&rows).Error; err != nil {
+		return nil, err
+	}
+	links = make([]link.Link, len(rows))
+	for i := range rows {
+		if links[i], err = rows[i].link(); err != nil {
+			return nil, err
+		}
+	}
+	return links, nil
+}
+
+func takeLink(db *gorm.DB, workspace account.WorkspaceID, id link.ID) (link.Link, error) {
+	var row linkRow
+	if err := found(liveLinks(db).Where("links.id = ? AND links.workspace_id = ?", id, workspace).Take(&row), "link"); err != nil {
+		return link.Link{}, err
+	}
+	return row.link()
+}
+
+// Link implements link.Store.
+func (s *Store) Link(ctx context.Context, workspace account.WorkspaceID, id link.ID) (link.Link, error) {
+	return takeLink(s.read(ctx), workspace, id)
+}
+
+// OwnsLink implements visit.Store and stats.Store.
+func (s *Store) OwnsLink(ctx context.Context, workspace account.WorkspaceID, id link.ID) error {
+	var owned link.ID
+	return found(s.read(ctx).Raw("SELECT id FROM links WHERE id = ? AND workspace_id = ?", id, workspace).Scan(&owned), "link")
+}

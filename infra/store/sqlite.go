@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	gormsqlite "gorm.io/driver/sqlite"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+	modernc "modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+)
+
+const (
+	sqliteFile    = "signpost.db"
+	sqliteReaders = 8
+	// sqliteRowsPerInsert spreads the driver's cost for a statement, without a statement that is slow to compile.
+	sqliteRowsPerInsert = 64
+)
+
+type sqlite struct {
+	dir string
+}
+
+// connect keeps one connection for writing, so that writers queue here instead of spinning on SQLite's lock.
+func (d sqlite) connect() (reader, writer *sql.DB, err error) {
+	if err := os.MkdirAll(d.dir, 0o700); err != nil {
+		return nil, nil, err
+	}
+	// synchronous(FULL) because the journal is released on the word of a commit.
+	// secure_delete so that a destroyed salt does not linger in a free page.
+	writer, err = d.open(1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(FAST)",
+		"cache_size(-16000)", "wal_autocheckpoint(8000)", "journal_size_limit(67108864)")
+	if err != nil {
+		return nil, nil, err
+	}
+	reader, err = d.open(sqliteReaders, "query_only(ON)")
+	return reader, writer, err
+}
+
+func (d sqlite) open(connections int, pragmas ...string) (*sql.DB, error) {
+	path, err := filepath.Abs(filepath.Join(d.dir, sqliteFile))
+	if err != nil {
+		return nil, err
+	}
+	settings := url.Values{"_txlock": {"immediate"}, "_pragma": append([]string{"busy_timeout(30000)"}, pragmas...)}
+	pool, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String())
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+	return pool, nil
+}
+
+func (sqlite) gorm(pool *sql.DB) gorm.Dialector {
+	return gormsqlite.New(gormsqlite.Config{DriverName: "sqlite", Conn: pool})
+}
+
+// migrate takes a file lock, since a command may start at the same moment as the server.
+func (d sqlite) migrate(ctx context.Context, pool *sql.DB) error {
+	lock := flock.New(filepath.Join(d.dir, "migrate.lock"))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return err
+	}
+	return errors.Join(migrateUp(ctx, pool, goose.DialectSQLite3, "sqlite"), lock.Unlock())
+}
+
+func (sqlite) unavailable(err error) bool {
+	const primaryCode = 0xff
+	failure, ok := errors.AsType[*modernc.Error](err)
+	return ok && slices.Contains([]int{codes.SQLITE_BUSY, codes.SQLITE_FULL, codes.SQLITE_IOERR}, failure.Code()&primaryCode)
+}
+
+func (sqlite) in(column string, ids []int64) clause.Expr {
+	return gorm.Expr(column+" IN (SELECT value FROM json_each(?))", "["+joinNumbers(ids)+"]")
+}
+
+func (sqlite) insert(t *tx, rows *bulk) (returned []int64, err error) {
+	whole := rows.count - rows.count%sqliteRowsPerInsert
+	if returned, err = sqliteInsertRange(t, rows, 0, whole, sqliteRowsPerInsert); err != nil {
+		return nil, err
+	}
+	rest, err := sqliteInsertRange(t, rows, whole, rows.count, rows.count-whole)
+	return append(returned, rest...), err
+}
+
+// sqliteInsertRange inserts the rows from one index to another, step at a time, with one prepared statement.
+func sqliteInsertRange(t *tx, rows *bulk, from, to, step int) (returned []int64, err error) {
+	if from == to {
+		return nil, nil
+	}
+	ctx := context.WithoutCancel(t.Statement.Context) // the driver starts a goroutine for each call that can be cancelled
+	tuple := ",(?" + strings.Repeat(",?", len(rows.columns)-1) + ")"
+	statement, err := t.Statement.ConnPool.PrepareContext(ctx, rows.sql("VALUES "+strings.Repeat(tuple, step)[1:]))
+	if err != nil {
+		return nil, err
+	}
+	defer statement.Close()
+
+	arguments := make([]any, 0, step*len(rows.columns))
+	for ; from < to; from += step {
+		arguments = arguments[:0]
+		for row := from; row < from+step; row++ {
+			for i := range rows.columns {
+				arguments = append(arguments, rows.columns[i].at(row))
+			}
+		}
+		if returned, err = appendNumbers(returned)(statement.QueryContext(ctx, arguments...)); err != nil {
+			return nil, err
+		}
+	}
+	return returned, nil
+}

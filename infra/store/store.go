@@ -1,0 +1,196 @@
+// Package store keeps everything in SQLite or PostgreSQL, through GORM. It implements the domain's
+// store interfaces, one file for each, and checks no permissions.
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+	"gorm.io/gorm/logger"
+
+	"signpost/domain/change"
+	"signpost/domain/fault"
+)
+
+// Options say where the data is.
+type Options struct {
+	// DatabaseURL is a postgres:// URL, or empty for a SQLite file in DataDir.
+	DatabaseURL string
+	DataDir     string
+	// FetchPreviews queues a fetch for each new link that wants one.
+	FetchPreviews bool
+}
+
+// Store is safe for concurrent use, also beside other processes on the same database.
+type Store struct {
+	dialect        dialect
+	reader, writer *gorm.DB
+	pools          []*sql.DB
+	options        Options
+	instance       Instance
+	feed           feed
+	ingest         ingestMemory
+}
+
+// dialect is all that differs between the two databases.
+type dialect interface {
+	// connect returns the pools for reading and for writing, which may be one.
+	connect() (reader, writer *sql.DB, err error)
+	gorm(pool *sql.DB) gorm.Dialector
+	migrate(ctx context.Context, pool *sql.DB) error
+	// unavailable reports whether an error is the database's state rather than the statement's fault.
+	unavailable(err error) bool
+	// in is a condition that takes any number of ids as one parameter.
+	in(column string, ids []int64) clause.Expr
+	insert(t *tx, rows *bulk) (returned []int64, err error)
+}
+
+// Open connects, and brings the schema up to date.
+func Open(ctx context.Context, options Options) (*Store, error) {
+	s := &Store{options: options, dialect: sqlite{dir: options.DataDir}}
+	if options.DatabaseURL != "" {
+		s.dialect = postgres{url: options.DatabaseURL}
+	}
+	reader, writer, err := s.dialect.connect()
+	if err != nil {
+		return nil, err
+	}
+	s.pools = []*sql.DB{reader, writer}
+	if err := s.prepare(ctx, reader, writer); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) prepare(ctx context.Context, reader, writer *sql.DB) (err error) {
+	if err := s.dialect.migrate(ctx, writer); err != nil {
+		return err
+	}
+	if s.reader, err = s.session(reader); err != nil {
+		return err
+	}
+	if s.writer, err = s.session(writer); err != nil {
+		return err
+	}
+	return cmp.Or(s.loadInstance(ctx), s.startFeed(ctx))
+}
+
+func (s *Store) session(pool *sql.DB) (*gorm.DB, error) {
+	return gorm.Open(translator{Dialector: s.dialect.gorm(pool), store: s}, &gorm.Config{
+		// GORM's log would show a statement's values, and those include secrets.
+		Logger:                 logger.Discard,
+		TranslateError:         true,
+		SkipDefaultTransaction: true,
+	})
+}
+
+// Close ends every connection.
+func (s *Store) Close() (err error) {
+	for _, pool := range s.pools {
+		err = errors.Join(err, pool.Close())
+	}
+	return err
+}
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error {
+	return s.read(ctx).Exec("SELECT 1").Error
+}
+
+func (s *Store) read(ctx context.Context) *gorm.DB {
+	return s.reader.WithContext(ctx)
+}
+
+// tx is a write transaction.
+type tx struct {
+	*gorm.DB
+	store   *Store
+	changes []change.Change
+	// shared are the changes that other processes must hear of too.
+	shared []change.Change
+}
+
+// write runs work in a transaction, and then tells this process's caches what it changed.
+func (s *Store) write(ctx context.Context, work func(*tx) error) error {
+	t := &tx{store: s}
+	err := s.writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
+		t.DB = db
+		if err := work(t); err != nil {
+			return err
+		}
+		return t.shareChanges()
+	})
+	if err == nil {
+		_ = s.feed.tell(ctx, t.changes) // a listener that fails hears again from PollChanges
+	}
+	return err
+}
+
+// advance adds to a counter and returns its new value. The counter's row stays locked until the
+// transaction ends, so advancing it by 0 waits for this transaction's turn.
+func (t *tx) advance(counter string, by int) (value int64, err error) {
+	err = t.Raw("UPDATE counters SET value = value + ? WHERE name = ? RETURNING value", by, counter).Scan(&value).Error
+	return value, err
+}
+
+// translator lets GORM pass every error through Store.translate.
+type translator struct {
+	gorm.Dialector
+	store *Store
+}
+
+func (t translator) Translate(err error) error {
+	return t.store.translate(err)
+}
+
+func (s *Store) translate(err error) error {
+	if err != nil && fault.As(err) == nil && (errors.Is(err, context.DeadlineExceeded) || s.dialect.unavailable(err)) {
+		return fmt.Errorf("%w: %w", fault.New(fault.Unavailable, "the database is not available; try again shortly"), err)
+	}
+	return err
+}
+
+// found turns a query that matched no row into a NotFound fault.
+func found(result *gorm.DB, thing string) error {
+	if errors.Is(result.Error, gorm.ErrRecordNotFound) || result.Error == nil && result.RowsAffected == 0 {
+		return fault.Missing(thing)
+	}
+	return result.Error
+}
+
+// millis is a time as it is stored. The zero time is 0.
+type millis int64
+
+func millisOf(at time.Time) millis {
+	if at.IsZero() {
+		return 0
+	}
+	return millis(at.UnixMilli())
+}
+
+func nowMillis() millis {
+	return millisOf(time.Now())
+}
+
+func (m millis) time() time.Time {
+	if m == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(int64(m)).UTC()
+}
+
+// inOrder runs steps until one fails.
+func inOrder(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
