@@ -59,16 +59,18 @@ type Service struct {
 	mailer Mailer
 	policy Policy
 
-	mailsByMailbox *limit.Limiter[string]
-	mailsByClient  *limit.Limiter[netip.Prefix]
+	mailsByMailbox  *limit.Limiter[string]
+	mailsByClient   *limit.Limiter[netip.Prefix]
+	errandsByClient *limit.Limiter[netip.Prefix]
 }
 
 // NewService returns the account use cases.
 func NewService(store Store, actors Actors, signer Signer, mailer Mailer, policy Policy) *Service {
 	return &Service{
 		store: store, actors: actors, signer: signer, mailer: mailer, policy: policy,
-		mailsByMailbox: limit.New[string]("mails to this address", 5, time.Hour),
-		mailsByClient:  limit.New[netip.Prefix]("mails from this client", 30, time.Hour),
+		mailsByMailbox:  limit.New[string]("mails to this address", 5, time.Hour),
+		mailsByClient:   limit.New[netip.Prefix]("mails from this client", 30, time.Hour),
+		errandsByClient: limit.New[netip.Prefix]("requests without a token", 120, time.Minute),
 	}
 }
 

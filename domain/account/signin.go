@@ -36,13 +36,20 @@ func (s *Service) MailSignIn(ctx context.Context, email string, client netip.Add
 	return s.mailTicket(ctx, Ticket{Purpose: SignIn, Email: email}, "Sign in to Signpost", "sign in")
 }
 
-// MailConfirmation mails a stranger a URL that makes the link in errand, and signs them in.
-func (s *Service) MailConfirmation(ctx context.Context, email string, client netip.Addr, errand []byte) error {
+// MailConfirmation mails a stranger a URL that runs their errand and signs them in.
+// prepare checks and encodes the errand; it runs only for a client that is within its limit.
+func (s *Service) MailConfirmation(ctx context.Context, email string, client netip.Addr, prepare func() ([]byte, error)) error {
 	if !s.policy.OpenSignup {
 		return fault.New(fault.Unauthenticated, "only members can make links here; sign in, or send a token")
 	}
-	email, err := s.allowMail(email, client)
+	if err := s.errandsByClient.Take(limit.Client(client)); err != nil {
+		return err
+	}
+	errand, err := prepare()
 	if err != nil {
+		return err
+	}
+	if email, err = s.allowMail(email, client); err != nil {
 		return err
 	}
 	return s.mailTicket(ctx, Ticket{Purpose: SignIn, Email: email, Errand: errand}, "Confirm your short link", "confirm your short link")

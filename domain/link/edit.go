@@ -16,6 +16,8 @@ type Edit struct {
 	Spec func(*Spec) error
 	// Key renames the link. The key it had goes on working, since it may be printed somewhere.
 	Key string
+	// Domain must be the link's own, since a link on another domain is another link.
+	Domain string
 	// Password is empty to remove the password.
 	Password *string
 }
@@ -55,6 +57,9 @@ func (s *Service) revise(tx Tx, actor account.Actor, id ID, edit Edit) (Link, er
 		return Link{}, err
 	}
 	s.present(&before)
+	if edit.Domain != "" && edit.Domain != before.Domain {
+		return Link{}, fault.Field("domain", "cannot be changed; make a new link there")
+	}
 	revision := Revision{Before: before, After: before, Editor: actor}
 	if err := cmp.Or(s.reviseSpec(&revision, edit.Spec), reviseKey(tx, &revision, edit.Key)); err != nil {
 		return Link{}, err

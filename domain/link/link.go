@@ -2,7 +2,7 @@
 package link
 
 import (
-	"strconv"
+	"strings"
 	"time"
 
 	"signpost/domain/account"
@@ -81,5 +81,11 @@ func SlotOf(domain domains.ID, text string) Slot {
 
 // String is the subject of a change.Keys.
 func (s Slot) String() string {
-	return strconv.FormatInt(int64(s.DomainID), 10) + "/" + s.Fold
+	return s.DomainID.String() + "/" + s.Fold
+}
+
+// ParseSlot reads what String wrote.
+func ParseSlot(subject string) (Slot, bool) {
+	domain, fold, ok := strings.Cut(subject, "/")
+	return Slot{DomainID: ident.Parse[domains.ID](domain), Fold: fold}, ok
 }

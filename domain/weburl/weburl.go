@@ -76,7 +76,11 @@ func Host(cleaned string) string {
 		return ""
 	}
 	_, rest, _ := strings.Cut(cleaned, "://")
-	authority, _ := splitAuthority(rest)
+	return hostOf(rest)
+}
+
+func hostOf(afterScheme string) string {
+	authority, _ := splitAuthority(afterScheme)
 	hostPort := url.URL{Host: authority[strings.LastIndexByte(authority, '@')+1:]}
 	return strings.TrimSuffix(strings.ToLower(hostPort.Hostname()), ".")
 }

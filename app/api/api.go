@@ -1,0 +1,171 @@
+// Package api is the REST API under /api/v1. Its OpenAPI file is generated from the operations' types.
+package api
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humafiber"
+	"github.com/gofiber/fiber/v2"
+
+	"signpost/app/server"
+	"signpost/domain/account"
+	"signpost/domain/fault"
+	"signpost/domain/limit"
+)
+
+const prefix = "/api/v1"
+
+// API is where each group of operations is mounted.
+type API struct {
+	huma     huma.API
+	server   *server.Server
+	accounts *account.Service
+	calls    *limit.Limiter[string]
+}
+
+// New mounts the OpenAPI file. rate is the requests a second for one token, or 0 for no limit.
+func New(srv *server.Server, accounts *account.Service, rate int) *API {
+	config := huma.DefaultConfig("Signpost", "1")
+	config.Info.Description = "Short links that open the right app, store or page for each device, and report every visit."
+	config.OpenAPIPath = prefix + "/openapi"
+	// Huma's docs page loads from a CDN, and its hook adds a $schema field to every answer.
+	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"token": {Type: "http", Scheme: "bearer", BearerFormat: "JWT"},
+	}
+	config.Security = []map[string][]string{{"token": {}}}
+	return &API{
+		huma:     humafiber.NewV2(srv.App, config),
+		server:   srv,
+		accounts: accounts,
+		calls:    limit.New[string]("requests with this token", rate, time.Second),
+	}
+}
+
+// OpenAPI returns the description of every operation mounted so far.
+func (a *API) OpenAPI() *huma.OpenAPI {
+	return a.huma.OpenAPI()
+}
+
+// Seal answers 404 for the rest of /api/. Call it after the last operation.
+func (a *API) Seal() {
+	a.server.All("/api/:rest+", func(*fiber.Ctx) error {
+		return fault.New(fault.NotFound, "no such operation; see %s/openapi.json", prefix)
+	})
+}
+
+// operation describes a route. Its id follows from its summary.
+type operation struct {
+	method, path string
+	tag, summary string
+	description  string
+	// status is the one for success, where it is not 200 or, with no body, 204.
+	status int
+	// anonymous operations also take calls with no token. The caller's Actor is then zero.
+	anonymous bool
+	// maxBody raises the body's limit.
+	maxBody int64
+	// refine adds what the types cannot say, such as other answers.
+	refine func(*huma.Operation)
+}
+
+// caller is the context of a call.
+type caller struct {
+	context.Context
+	account.Actor
+	request *fiber.Ctx
+}
+
+type callerKey struct{}
+
+// register mounts an operation. The token is checked before the input, and any error becomes problem details.
+func register[Input, Output any](a *API, op operation, handle func(call caller, input *Input) (*Output, error)) {
+	described := huma.Operation{
+		OperationID: strings.ReplaceAll(strings.ToLower(op.summary), " ", "-"),
+		Method:      op.method, Path: prefix + op.path,
+		Tags: []string{op.tag}, Summary: op.summary, Description: op.description,
+		DefaultStatus: op.status,
+		// The server has read and bounded the body by now.
+		MaxBodyBytes: -1, BodyReadTimeout: -1,
+		Middlewares: huma.Middlewares{a.identify(op.anonymous)},
+	}
+	if op.anonymous {
+		described.Security = []map[string][]string{{"token": {}}, {}}
+	}
+	if op.maxBody != 0 {
+		a.server.AllowBody(described.Path, op.maxBody)
+	}
+	if op.refine != nil {
+		op.refine(&described)
+	}
+	huma.Register(a.huma, described, func(ctx context.Context, input *Input) (*Output, error) {
+		call := ctx.Value(callerKey{}).(caller)
+		output, err := handle(call, input)
+		if err != nil {
+			return nil, a.problem(call.request, err)
+		}
+		return output, nil
+	})
+}
+
+func (a *API) identify(anonymous bool) func(huma.Context, func(huma.Context)) {
+	return func(ctx huma.Context, next func(huma.Context)) {
+		request := humafiber.UnwrapV2(ctx)
+		request.Set(fiber.HeaderCacheControl, "no-store")
+		call := caller{Context: request.UserContext(), request: request}
+		if token := BearerToken(request); token != "" || !anonymous {
+			var err error
+			if call.Actor, err = a.Authenticate(call, token); err != nil {
+				problem := a.problem(request, err)
+				_ = huma.WriteErr(a.huma, ctx, problem.Status, problem.Detail) // it only fills the response's buffer
+				return
+			}
+		}
+		next(huma.WithValue(ctx, callerKey{}, call))
+	}
+}
+
+// Authenticate returns who holds an API token, within the token's rate limit.
+func (a *API) Authenticate(ctx context.Context, token string) (account.Actor, error) {
+	if token == "" {
+		return account.Actor{}, errNoToken
+	}
+	actor, err := a.accounts.Authenticate(ctx, account.APIToken, token)
+	if err != nil {
+		return account.Actor{}, err
+	}
+	return actor, a.calls.Take(actor.Credential.ID)
+}
+
+var errNoToken = fault.New(fault.Unauthenticated, "send an API token as Authorization: Bearer TOKEN")
+
+// BearerToken returns the token in the Authorization header, or "".
+func BearerToken(c *fiber.Ctx) string {
+	scheme, token, _ := strings.Cut(c.Get(fiber.HeaderAuthorization), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
+
+// problem gives a fault the shape of Huma's own validation errors, so that a client reads only one.
+func (a *API) problem(c *fiber.Ctx, err error) *huma.ErrorModel {
+	explained := a.server.Explain(c, err)
+	problem := &huma.ErrorModel{Status: explained.Status, Title: http.StatusText(explained.Status), Detail: explained.Fault.Error()}
+	if field := explained.Fault.Field; field != "" {
+		place := "body."
+		if c.Method() == http.MethodGet || c.Request().URI().QueryArgs().Has(field) {
+			place = "query."
+		}
+		problem.Errors = []*huma.ErrorDetail{{Location: place + field, Message: explained.Fault.Message}}
+	}
+	if explained.Status == http.StatusUnauthorized {
+		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
+	}
+	return problem
+}

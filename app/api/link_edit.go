@@ -1,0 +1,76 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/danielgtaylor/huma/v2"
+	jsonpatch "github.com/evanphx/json-patch/v5"
+
+	"signpost/domain/fault"
+	"signpost/domain/ident"
+	"signpost/domain/link"
+)
+
+// linkPatch has all of a link's fields, so that a client may send back what it read. Those it cannot edit are ignored.
+type linkPatch struct {
+	link.Link
+	Password *string `json:"password,omitempty" writeOnly:"true" doc:"Empty or null removes the password."`
+}
+
+// TransformSchema makes every field optional.
+func (linkPatch) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
+	schema.Required = nil
+	for _, name := range []string{"id", "domain", "shortUrl", "hasPassword", "disabled", "clicks", "createdAt", "updatedAt"} {
+		schema.Properties[name].ReadOnly = true
+	}
+	schema.PrecomputeMessages()
+	return schema
+}
+
+type editInput struct {
+	ID      string `path:"id"`
+	Body    linkPatch
+	RawBody []byte
+}
+
+func (o linkOperations) edit(call caller, input *editInput) (*body[link.Link], error) {
+	edit, err := editOf(input.RawBody)
+	if err != nil {
+		return nil, err
+	}
+	return answer(o.links.Update(call, call.Actor, ident.Parse[link.ID](input.ID), edit))
+}
+
+// editOf reads a merge patch that has passed linkPatch's schema.
+func editOf(patch []byte) (link.Edit, error) {
+	var fields struct {
+		Key, Domain string
+		// Password is raw, to tell null from absent.
+		Password json.RawMessage
+	}
+	if err := json.Unmarshal(patch, &fields); err != nil {
+		return link.Edit{}, fault.New(fault.Invalid, "the patch is not a JSON object")
+	}
+	edit := link.Edit{Key: fields.Key, Domain: fields.Domain, Spec: func(spec *link.Spec) error { return merge(spec, patch) }}
+	if fields.Password == nil {
+		return edit, nil
+	}
+	edit.Password = new(string)
+	return edit, fault.At("password", json.Unmarshal(fields.Password, edit.Password))
+}
+
+// merge applies an RFC 7396 patch to a value.
+func merge[Value any](value *Value, patch []byte) error {
+	before, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	after, err := jsonpatch.MergePatch(before, patch)
+	var merged Value
+	if err := cmp.Or(err, json.Unmarshal(after, &merged)); err != nil {
+		return fault.New(fault.Invalid, "the patch does not apply: %s", err)
+	}
+	*value = merged
+	return nil
+}

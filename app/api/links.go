@@ -1,0 +1,91 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"signpost/domain/ident"
+	"signpost/domain/link"
+)
+
+// MountLinks adds the operations on links.
+func (a *API) MountLinks(links *link.Service) {
+	ops := linkOperations{API: a, links: links}
+	register(a, operation{
+		method: http.MethodPost, path: "/links", tag: "Links", summary: "Create link", status: http.StatusCreated, anonymous: true,
+		description: "The same request gives the same link, unless it sets reuse to false, a password, a cap or an expiry.",
+		refine: func(op *huma.Operation) {
+			respondsWith(op, http.StatusCreated, "The new link.", asJSON[link.Link](a))
+			respondsWith(op, http.StatusOK, "The link that the same request made before.", asJSON[link.Link](a))
+			respondsWith(op, http.StatusAccepted, "With email and no token: a mail to confirm the link is on its way.", asJSON[mailSent](a))
+		},
+	}, ops.create)
+	register(a, operation{method: http.MethodGet, path: "/links", tag: "Links", summary: "List links", description: "Newest first."}, ops.list)
+	register(a, operation{method: http.MethodGet, path: "/links/{id}", tag: "Links", summary: "Get link"}, ops.get)
+	register(a, operation{
+		method: http.MethodPatch, path: "/links/{id}", tag: "Links", summary: "Edit link",
+		description: "A JSON merge patch: fields that are left out stay, null or an empty value clears one, and a list is replaced whole.",
+	}, ops.edit)
+	register(a, operation{method: http.MethodDelete, path: "/links/{id}", tag: "Links", summary: "Delete link"}, ops.delete)
+	ops.mountShorten()
+}
+
+type linkOperations struct {
+	*API
+	links *link.Service
+}
+
+type newLink struct {
+	link.Request
+	Email string `json:"email,omitempty" doc:"For a call with no token, where sign-up is open: the address that confirms the link."`
+}
+
+type mailSent struct {
+	Message string `json:"message"`
+}
+
+type created struct {
+	Status   int
+	Location string `header:"Location"`
+	// Body is a link.Link or a mailSent.
+	Body any
+}
+
+func (o linkOperations) create(call caller, input *body[newLink]) (*created, error) {
+	if call.UserID == 0 {
+		return o.createByMail(call, input.Body)
+	}
+	made, isNew, err := o.links.Create(call, call.Actor, input.Body.Request)
+	if !isNew {
+		return &created{Status: http.StatusOK, Body: made}, err
+	}
+	return &created{Status: http.StatusCreated, Location: prefix + "/links/" + made.ID.String(), Body: made}, err
+}
+
+func (o linkOperations) createByMail(call caller, request newLink) (*created, error) {
+	if request.Email == "" || !o.accounts.OpenSignup() {
+		return nil, errNoToken
+	}
+	err := o.accounts.MailConfirmation(call, request.Email, o.server.Client(call.request), func() ([]byte, error) {
+		return o.links.Errand(call, request.Request)
+	})
+	return &created{Status: http.StatusAccepted, Body: mailSent{Message: "Open the URL in the mail to confirm the link."}}, err
+}
+
+func (o linkOperations) list(call caller, input *struct{ Paging }) (*body[page[link.Link]], error) {
+	after, err := cursor[link.ID](input.After)
+	if err != nil {
+		return nil, err
+	}
+	links, err := o.links.List(call, call.Actor, link.Filter{After: after, Limit: input.Limit})
+	return answer(pageOf(links, func(l *link.Link) link.ID { return l.ID }), err)
+}
+
+func (o linkOperations) get(call caller, input *byID) (*body[link.Link], error) {
+	return answer(o.links.Get(call, call.Actor, ident.Parse[link.ID](input.ID)))
+}
+
+func (o linkOperations) delete(call caller, input *byID) (*nothing, error) {
+	return nil, o.links.Delete(call, call.Actor, ident.Parse[link.ID](input.ID))
+}

@@ -1,0 +1,78 @@
+// Package cli holds the commands, and is the one place that wires the domain to its adapters.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"text/tabwriter"
+
+	"github.com/alecthomas/kong"
+
+	"signpost/infra/config"
+)
+
+type commands struct {
+	Serve  serveCommand  `cmd:"" default:"1" help:"Migrate the database and serve. This is the default."`
+	Token  tokenCommand  `cmd:"" help:"Print an API token, making the account and its workspace if they are missing."`
+	Health healthCommand `cmd:"" help:"Exit with 0 if the server on this machine is ready."`
+
+	Webhooks   webhookCommands   `embed:""`
+	Apps       appCommands       `embed:""`
+	Transfer   transferCommands  `embed:""`
+	Dashboard  dashboardCommands `embed:""`
+	Operations operationCommands `embed:""`
+}
+
+// invocation is what every command's Run method gets. Its context ends on SIGTERM or Ctrl-C.
+type invocation struct {
+	context.Context
+	config *config.Config
+	log    *slog.Logger
+}
+
+// Run runs the command in args, and returns the process's exit code.
+func Run(args []string) int {
+	parser := kong.Must(&commands{}, kong.Name("signpost"), kong.Help(printHelp),
+		kong.Description("Short links that open the right app, store or page for each device, and report every visit."))
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "signpost: %s; see signpost --help\n", err)
+		return 2
+	}
+	if err := run(command); err != nil {
+		fmt.Fprintln(os.Stderr, "signpost:", err)
+		return 1
+	}
+	return 0
+}
+
+func run(command *kong.Context) error {
+	settings, err := config.Load(os.Environ())
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	defer stop()
+	// After the first signal, a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: settings.LogLevel}))
+	return command.Run(invocation{Context: ctx, config: settings, log: log})
+}
+
+func printHelp(options kong.HelpOptions, command *kong.Context) error {
+	options.Compact = true
+	if err := kong.DefaultHelpPrinter(options, command); err != nil || command.Selected() != nil && command.Selected().Name != "serve" {
+		return err
+	}
+	table := tabwriter.NewWriter(command.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\nSettings (environment variables, all optional):")
+	for _, setting := range config.Settings() {
+		fmt.Fprintf(table, "  %s\t%s\n", strings.TrimSuffix(setting.Name+"="+setting.Default, "="), setting.Help)
+	}
+	return table.Flush()
+}

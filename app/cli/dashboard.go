@@ -1,0 +1,7 @@
+package cli
+
+type dashboardCommands struct{}
+
+func (s *serving) wireDashboard() error {
+	return nil
+}

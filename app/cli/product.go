@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"signpost/domain/account"
+	"signpost/domain/change"
+	"signpost/domain/domains"
+	"signpost/domain/link"
+	"signpost/domain/stats"
+	"signpost/domain/visit"
+	"signpost/infra/cache"
+	"signpost/infra/jwt"
+	"signpost/infra/mail"
+	"signpost/infra/outbound"
+	"signpost/infra/store"
+	"signpost/infra/useragent"
+)
+
+// product holds the use cases, wired to their adapters. The server and the other commands share it.
+type product struct {
+	invocation
+	store     *store.Store
+	guard     *outbound.Guard
+	mailer    account.Mailer
+	agents    *useragent.Classifier
+	linkCache *cache.Links
+	directory *domains.Directory
+
+	accounts *account.Service
+	links    *link.Service
+	visits   *visit.Service
+	stats    *stats.Service
+}
+
+// withProduct opens the store, runs use, and closes the store.
+func withProduct(in invocation, use func(*product) error) error {
+	opened, err := openStore(in)
+	if err != nil {
+		return err
+	}
+	p := &product{invocation: in, store: opened}
+	if err = p.wire(); err == nil {
+		err = use(p)
+	}
+	return errors.Join(err, opened.Close())
+}
+
+func openStore(in invocation) (*store.Store, error) {
+	opened, err := store.Open(in, store.Options{
+		DatabaseURL: in.config.DatabaseURL, DataDir: in.config.DataDir, FetchPreviews: in.config.FetchPreviews,
+	})
+	switch {
+	case err == nil:
+		return opened, nil
+	case in.config.DatabaseURL != "":
+		return nil, fmt.Errorf("the database of SIGNPOST_DATABASE_URL cannot be opened: %w", err)
+	default:
+		return nil, fmt.Errorf("the database in SIGNPOST_DATA_DIR cannot be opened: %w", err)
+	}
+}
+
+func (p *product) wire() (err error) {
+	p.mailer = mail.NewLog(p.log)
+	if p.config.SMTPURL != nil {
+		if p.mailer, err = mail.NewSMTP(p.config.SMTPURL, p.config.MailFrom); err != nil {
+			return fmt.Errorf("SIGNPOST_SMTP_URL: %w", err)
+		}
+	}
+	if p.directory, err = domains.NewDirectory(p, p.store, p.config.BaseURL); err != nil {
+		return err
+	}
+	p.guard = outbound.NewGuard(p.config.OutboundAllow)
+	p.agents = useragent.NewClassifier()
+	p.linkCache = cache.NewLinks(p.store)
+	actors := cache.NewActors(p.store)
+
+	p.store.Listen(change.Keys, p.linkCache.Forget)
+	p.store.Listen(change.Access, actors.Forget)
+	p.store.Listen(change.Domains, func(ctx context.Context, _ string) error { return p.directory.Reload(ctx) })
+
+	p.accounts = account.NewService(p.store, actors, jwt.NewSigner(p.store.Instance().TokenSecret), p.mailer,
+		account.Policy{BaseURL: p.config.BaseURL.String(), OpenSignup: p.config.OpenSignup})
+	p.links = link.NewService(p.store, p.directory, link.WebhookScreen(p.guard.Check))
+	p.visits = visit.NewService(p.store, p.directory)
+	p.stats = stats.NewService(p.store, p.directory)
+	return nil
+}

@@ -1,0 +1,120 @@
+package server
+
+import (
+	"bytes"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/gofiber/fiber/v2"
+
+	"signpost/domain/fault"
+)
+
+// MaxBodyBytes bounds a request's body, unless its route has a limit of its own.
+const MaxBodyBytes = 1 << 20
+
+const (
+	// chunked is fasthttp's content length for a body of unknown size.
+	chunked = -1
+	// lingering lets a client that is still sending read its refusal, instead of a reset connection.
+	lingering      = 2 * time.Second
+	lingeringBytes = 64 << 20
+)
+
+type bodyRule struct {
+	pathPrefix string
+	maxBytes   int64
+	streamed   bool
+}
+
+// AllowBody sets the body limit of the paths under a prefix. Call it before serving.
+func (s *Server) AllowBody(pathPrefix string, maxBytes int64) {
+	s.bodies = append(s.bodies, bodyRule{pathPrefix: pathPrefix, maxBytes: maxBytes})
+}
+
+// StreamBody is AllowBody for handlers that read the body bit by bit, through Body.
+func (s *Server) StreamBody(pathPrefix string, maxBytes int64) {
+	s.bodies = append(s.bodies, bodyRule{pathPrefix: pathPrefix, maxBytes: maxBytes, streamed: true})
+}
+
+// Body returns the request's body. It fails with a TooLarge fault past the path's limit,
+// and gives a slow client more time for as long as it keeps sending.
+func (s *Server) Body(c *fiber.Ctx) io.Reader {
+	rule := s.bodyRule(c.Path())
+	body := &boundedBody{stream: c.Request().BodyStream(), maxBytes: rule.maxBytes}
+	if body.stream == nil {
+		body.stream = bytes.NewReader(nil)
+	}
+	if rule.streamed {
+		body.patient = c.Context().Conn()
+	}
+	return body
+}
+
+func (s *Server) bodyRule(path string) bodyRule {
+	for _, rule := range s.bodies {
+		if strings.HasPrefix(path, rule.pathPrefix) {
+			return rule
+		}
+	}
+	return bodyRule{maxBytes: MaxBodyBytes}
+}
+
+// withBody runs a route with its body in memory, or as a stream where the route asked for that.
+func (s *Server) withBody(c *fiber.Ctx) error {
+	rule := s.bodyRule(c.Path())
+	switch {
+	case int64(c.Request().Header.ContentLength()) > rule.maxBytes:
+		return abandonBody(c, tooLarge(rule.maxBytes))
+	case len(c.Request().Header.ContentEncoding()) > 0:
+		// Fiber would inflate it, past any limit.
+		return abandonBody(c, fiber.NewError(fiber.StatusUnsupportedMediaType, "send the body without a Content-Encoding"))
+	case rule.streamed:
+		return abandonBody(c, c.Next())
+	}
+	body, err := io.ReadAll(s.Body(c))
+	if err != nil {
+		return abandonBody(c, err)
+	}
+	c.Request().SetBodyStream(bytes.NewReader(body), len(body))
+	return c.Next()
+}
+
+// abandonBody ends the connection after the answer, since what is left of the body would be read as the next request.
+func abandonBody(c *fiber.Ctx, err error) error {
+	c.Context().SetConnectionClose()
+	if stream := c.Request().BodyStream(); stream != nil && c.Context().Conn().SetReadDeadline(time.Now().Add(lingering)) == nil {
+		_, _ = io.CopyN(io.Discard, stream, lingeringBytes) // however it ends, the connection is closed
+	}
+	return err
+}
+
+func tooLarge(maxBytes int64) error {
+	return fault.New(fault.TooLarge, "the request's body is larger than %s", humanize.IBytes(uint64(maxBytes)))
+}
+
+type boundedBody struct {
+	stream         io.Reader
+	read, maxBytes int64
+	// patient is the connection, where its deadline moves on with every read.
+	patient net.Conn
+}
+
+func (b *boundedBody) Read(into []byte) (int, error) {
+	if b.patient != nil {
+		_ = b.patient.SetReadDeadline(time.Now().Add(readTimeout)) // a closed connection fails the read too
+	}
+	n, err := b.stream.Read(into)
+	b.read += int64(n)
+	switch {
+	case b.read > b.maxBytes:
+		return 0, tooLarge(b.maxBytes)
+	case err != nil && err != io.EOF: //nolint:errorlint // a reader's EOF is never wrapped
+		// The cause is left out, since it holds the client's address.
+		return n, fault.New(fault.Invalid, "the request's body did not arrive whole")
+	}
+	return n, err
+}

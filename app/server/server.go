@@ -1,0 +1,115 @@
+// Package server sets up Fiber: limits, errors, who the client is, health, and an orderly stop.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"runtime/debug"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+	"golang.org/x/time/rate"
+)
+
+// Limits on every request.
+const (
+	// MaxHeaderBytes covers the request line and all headers. It fits the longest URL, encoded, as a parameter.
+	MaxHeaderBytes = 32 << 10
+
+	readTimeout  = 30 * time.Second
+	writeTimeout = 60 * time.Second
+	idleTimeout  = 2 * time.Minute
+	stopTimeout  = 10 * time.Second
+)
+
+// Options say whose word counts about a client.
+type Options struct {
+	TrustedProxies []netip.Prefix
+	CountryHeader  string
+	// Countries may be nil.
+	Countries Countries
+}
+
+// Server is the Fiber app on which the other packages mount their routes.
+type Server struct {
+	*fiber.App
+	Log      *slog.Logger
+	options  Options
+	bodies   []bodyRule
+	requests requestCounts
+	stopping context.Context
+	stop     context.CancelFunc
+
+	outageWarning rate.Sometimes
+}
+
+// New returns a server with no routes.
+func New(options Options, log *slog.Logger) *Server {
+	s := &Server{Log: log, options: options, outageWarning: rate.Sometimes{Interval: 10 * time.Second}}
+	s.stopping, s.stop = context.WithCancel(context.Background())
+	s.App = fiber.New(fiber.Config{
+		// Otherwise Fiber reuses a request's strings once its handler returns.
+		Immutable:             true,
+		CaseSensitive:         true,
+		DisableStartupMessage: true,
+		ErrorHandler:          s.handleError,
+		ReadBufferSize:        MaxHeaderBytes,
+		ReadTimeout:           readTimeout,
+		WriteTimeout:          writeTimeout,
+		IdleTimeout:           idleTimeout,
+		// Bodies arrive as streams, so that an import takes flat memory. readBody bounds all others.
+		StreamRequestBody:            true,
+		DisablePreParseMultipartForm: true,
+		BodyLimit:                    MaxBodyBytes,
+	})
+	s.Use(s.frame)
+	return s
+}
+
+// frame runs around every route. It is one middleware, since each one costs every click.
+func (s *Server) frame(c *fiber.Ctx) error {
+	if err := s.handle(c); err != nil {
+		_ = s.handleError(c, err) // it only fills the response's buffer
+	}
+	s.requests.count(c.Response().StatusCode())
+	return nil
+}
+
+func (s *Server) handle(c *fiber.Ctx) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	if c.Request().Header.ContentLength() > 0 || c.Request().Header.ContentLength() == chunked {
+		return s.withBody(c)
+	}
+	return c.Next()
+}
+
+// Stopping ends when the server begins to stop. A response that would never end by itself watches it.
+func (s *Server) Stopping() context.Context {
+	return s.stopping
+}
+
+// Serve answers on the listener until ctx ends, and then waits for the requests under way.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	failed := make(chan error, 1)
+	go func() { failed <- s.Listener(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	s.stop()
+	err := s.ShutdownWithTimeout(stopTimeout)
+	if errors.Is(err, context.DeadlineExceeded) {
+		s.Log.Warn("some connections were still open at the stop", "waited", stopTimeout)
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,54 @@
+package server
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"net"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+)
+
+// ErrClientGone is what a Stream's writer returns once nobody reads.
+var ErrClientGone = errors.New("the client has gone")
+
+// Stream answers with what write produces, which may take any time as long as the client keeps reading.
+// write runs after the handler has returned, so it must not touch c. Its context ends when the server stops.
+// If it fails the connection is cut, so that the client cannot take a part for the whole.
+func (s *Server) Stream(c *fiber.Ctx, write func(ctx context.Context, out *bufio.Writer) error) {
+	conn := c.Context().Conn()
+	c.Set("X-Accel-Buffering", "no") // nginx would otherwise hold the stream back
+	c.Context().SetBodyStreamWriter(func(chunks *bufio.Writer) {
+		out := bufio.NewWriterSize(patientWriter{chunks: chunks, conn: conn}, 32<<10)
+		err := write(s.stopping, out)
+		if err == nil {
+			err = out.Flush()
+		}
+		if err != nil && !errors.Is(err, ErrClientGone) {
+			s.Log.Warn("a streamed answer broke off", "error", err)
+			_ = conn.Close()
+		}
+	})
+}
+
+// Download is Stream for a file that the browser should save.
+func (s *Server) Download(c *fiber.Ctx, name, mediaType string, write func(ctx context.Context, out *bufio.Writer) error) {
+	c.Attachment(name)
+	c.Set(fiber.HeaderContentType, mediaType)
+	s.Stream(c, write)
+}
+
+type patientWriter struct {
+	chunks *bufio.Writer
+	conn   net.Conn
+}
+
+func (w patientWriter) Write(data []byte) (int, error) {
+	deadlineErr := w.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
+	n, err := w.chunks.Write(data)
+	if errors.Join(deadlineErr, err, w.chunks.Flush()) != nil {
+		return n, ErrClientGone
+	}
+	return n, nil
+}

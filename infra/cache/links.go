@@ -1,0 +1,136 @@
+// Package cache keeps in memory what every click and every API call needs.
+package cache
+
+import (
+	"context"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"github.com/maypok86/otter/v2"
+
+	"signpost/domain/domains"
+	"signpost/domain/fault"
+	"signpost/domain/key"
+	"signpost/domain/link"
+)
+
+const (
+	maxLinkBytes = 64 << 20
+	// unknownKeyMemory is also how long another replica can take to see a new link at a key that it was just asked for.
+	unknownKeyMemory = 500 * time.Millisecond
+	// knownKeyMemory is no refresh interval: a link stays until it changes or is pushed out, so it outlasts an outage.
+	knownKeyMemory = 365 * 24 * time.Hour
+	loadTimeout    = 3 * time.Second
+	// maxPathBytes leaves room for the longest key in any script, with punctuation after it.
+	maxPathBytes = 8 * key.MaxChars
+)
+
+var errNoLink = fault.Missing("link")
+
+// SlotSource reads a slot's live links, each beside the key that leads to it.
+type SlotSource interface {
+	LinksInSlot(ctx context.Context, slot link.Slot) ([]key.Key, []*link.Link, error)
+}
+
+// Links finds links by path. However many ask for a missing one at once, it is read once.
+type Links struct {
+	source SlotSource
+	slots  *otter.Cache[slotKey, *slotContent]
+	// generation goes up to forget everything, reads that are under way included.
+	generation   atomic.Int64
+	hits, misses atomic.Int64
+}
+
+type slotKey struct {
+	link.Slot
+	generation int64
+}
+
+type slotContent struct {
+	keys  []key.Key
+	links []*link.Link
+}
+
+// NewLinks returns an empty cache.
+func NewLinks(source SlotSource) *Links {
+	return &Links{source: source, slots: otter.Must(&otter.Options[slotKey, *slotContent]{
+		MaximumWeight: maxLinkBytes,
+		Weigher:       weigh,
+		ExpiryCalculator: otter.ExpiryWritingFunc(func(entry otter.Entry[slotKey, *slotContent]) time.Duration {
+			if len(entry.Value.links) == 0 {
+				return unknownKeyMemory
+			}
+			return knownKeyMemory
+		}),
+	})}
+}
+
+// weigh estimates an entry's bytes.
+func weigh(slot slotKey, content *slotContent) uint32 {
+	const perEntry, perLink, perField = 200, 700, 200
+	bytes := perEntry + len(slot.Fold)
+	for _, l := range content.links {
+		bytes += perLink + len(l.FetchedHead) + len(l.Preview.HeadHTML) + len(l.Preview.Description)
+		for field := range l.URLs() {
+			bytes += perField + len(*field.Value)
+		}
+	}
+	return uint32(bytes)
+}
+
+// Find implements click.Links. A key that cannot be checked is Unavailable, never NotFound.
+func (c *Links) Find(ctx context.Context, domain domains.ID, path string) (*link.Link, error) {
+	if len(path) > maxPathBytes {
+		return nil, errNoLink
+	}
+	slot := slotKey{Slot: link.SlotOf(domain, path), generation: c.generation.Load()}
+	content, cached := c.slots.GetIfPresent(slot)
+	if cached {
+		c.hits.Add(1)
+	} else {
+		var err error
+		if content, err = c.load(ctx, slot); err != nil {
+			return nil, err
+		}
+	}
+	if index := key.Match(path, content.keys); index >= 0 {
+		return content.links[index], nil
+	}
+	return nil, errNoLink
+}
+
+func (c *Links) load(ctx context.Context, slot slotKey) (*slotContent, error) {
+	if !utf8.ValidString(slot.Fold) || strings.Contains(slot.Fold, "\x00") {
+		return nil, errNoLink
+	}
+	c.misses.Add(1)
+	slot.Fold = strings.Clone(slot.Fold) // it may be part of the server's buffer
+	return c.slots.Get(ctx, slot, otter.LoaderFunc[slotKey, *slotContent](func(ctx context.Context, slot slotKey) (*slotContent, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadTimeout)
+		defer cancel()
+		keys, links, err := c.source.LinksInSlot(ctx, slot.Slot)
+		return &slotContent{keys: keys, links: links}, err
+	}))
+}
+
+// Forget listens to change.Keys.
+func (c *Links) Forget(_ context.Context, subject string) error {
+	if slot, ok := link.ParseSlot(subject); ok {
+		c.slots.Invalidate(slotKey{Slot: slot, generation: c.generation.Load()})
+	} else {
+		c.generation.Add(1)
+		c.slots.InvalidateAll()
+	}
+	return nil
+}
+
+// Hits counts the finds that needed no read.
+func (c *Links) Hits() int64 { return c.hits.Load() }
+
+// Misses counts the finds that waited for a read.
+func (c *Links) Misses() int64 { return c.misses.Load() }
+
+// Size returns about how many slots are cached.
+func (c *Links) Size() int64 { return int64(c.slots.EstimatedSize()) }

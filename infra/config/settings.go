@@ -1,0 +1,30 @@
+package config
+
+func (c *Config) settings() []Setting {
+	return []Setting{
+		{"SIGNPOST_ADDR", "127.0.0.1:8080", "Where to listen.", into(&c.Addr, listenAddress)},
+		{"SIGNPOST_BASE_URL", "", "The default short domain, and the base of links in mail. Unset: http:// and the address.", into(&c.BaseURL, baseURL)},
+		{"SIGNPOST_DATA_DIR", "./data", "Holds the SQLite file and the visit journal. Each replica needs its own.", into(&c.DataDir, anyText)},
+		{"SIGNPOST_DATABASE_URL", "", "A postgres:// URL. Unset: SQLite.", into(&c.DatabaseURL, databaseURL)},
+		{"SIGNPOST_SIGNUP", "invite", "invite, or open to let anyone who confirms an email address make links.", into(&c.OpenSignup, either("open", "invite"))},
+		{"SIGNPOST_SMTP_URL", "", "smtp://user:pass@host:port (STARTTLS) or smtps://. Unset: mail goes to the log.", into(&c.SMTPURL, smtpURL)},
+		{"SIGNPOST_MAIL_FROM", "", "The sender of mail. Unset: signpost@ and the base host.", into(&c.MailFrom, mailAddress)},
+		{"SIGNPOST_FETCH_PREVIEWS", "true", "false never fetches a destination's preview.", into(&c.FetchPreviews, boolean)},
+		{"SIGNPOST_OUTBOUND_ALLOW", "", "Private CIDRs, comma-separated, that webhooks and preview fetches may reach.", into(&c.OutboundAllow, networks)},
+		{"SIGNPOST_TRUSTED_PROXIES", "", "CIDRs, comma-separated, whose X-Forwarded-* and country headers count.", into(&c.TrustedProxies, networks)},
+		{"SIGNPOST_COUNTRY_HEADER", "", "The header in which a trusted proxy names the country, such as CF-IPCountry.", into(&c.CountryHeader, headerName)},
+		{"SIGNPOST_COUNTRY_FILE", "", "An MMDB file of countries, used where the header says nothing.", into(&c.CountryFile, anyText)},
+		{"SIGNPOST_API_RATE", "2000", "Requests a second for one token. 0 lifts every rate limit on calls that carry a token.", into(&c.APIRate, count)},
+		{"SIGNPOST_VISIT_RETENTION", "", "How long raw visits are kept, such as 90d or 12h. Their stats stay. Unset: for ever.", into(&c.VisitRetention, duration)},
+		{"SIGNPOST_JOURNAL_MAX", "4GiB", "The most that visits waiting for the database may take on disk.", into(&c.JournalMaxBytes, size)},
+		{"SIGNPOST_METRICS_TOKEN", "", "A bearer token for /-/metrics. Unset: only the operator's API tokens can read it.", into(&c.MetricsToken, anyText)},
+		{"SIGNPOST_LOG_LEVEL", "info", "debug, info, warn or error.", into(&c.LogLevel, logLevel)},
+	}
+}
+
+func into[Value any](field *Value, parse func(string) (Value, error)) func(string) error {
+	return func(text string) (err error) {
+		*field, err = parse(text)
+		return err
+	}
+}

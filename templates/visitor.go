@@ -1,0 +1,19 @@
+// Package templates holds the pages, styles and scripts, embedded in the binary.
+package templates
+
+import "embed"
+
+// Visitor holds the pages that a short link can answer with.
+//
+//go:embed visitor/*.html
+var Visitor embed.FS
+
+// VisitorStyle is inlined in each of them.
+//
+//go:embed visitor/style.css
+var VisitorStyle string
+
+// VisitorScript is inlined in those that need a script.
+//
+//go:embed visitor/script.js
+var VisitorScript string
