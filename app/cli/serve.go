@@ -36,7 +36,9 @@ type serving struct {
 	clickParts
 	webhookParts
 	appParts
+	campaignParts
 	transferParts
+	teamParts
 	operationParts
 }
 
@@ -58,7 +60,8 @@ func serve(p *product) error {
 func (s *serving) wire() error {
 	// Routes match in the order of mounting, and a short link takes whatever is left.
 	for _, step := range []func() error{
-		s.wireServer, s.wireClicks, s.wireOperations, s.wireWebhooks, s.wireTransfer, s.wireApps, s.wireDashboard, s.wireRedirect,
+		s.wireServer, s.wireClicks, s.wireWebhooks, s.wireCampaigns, s.wireTransfer, s.wireApps, s.wireTeams,
+		s.wireOperations, s.wireDashboard, s.wireRedirect,
 	} {
 		if err := step(); err != nil {
 			return err

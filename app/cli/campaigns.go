@@ -1,0 +1,7 @@
+package cli
+
+type campaignParts struct{}
+
+func (s *serving) wireCampaigns() error {
+	return nil
+}

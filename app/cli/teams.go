@@ -1,0 +1,7 @@
+package cli
+
+type teamParts struct{}
+
+func (s *serving) wireTeams() error {
+	return nil
+}
