@@ -67,6 +67,8 @@ type Actor struct {
 	Role        Role
 	// Operator is set for the one account that runs the server.
 	Operator bool
+	// TimeZone is the IANA name that the member chose for dates and charts, or "" until they choose.
+	TimeZone string
 	// Credential is the token or session that the actor presented.
 	Credential Credential
 }
