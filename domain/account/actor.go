@@ -46,6 +46,9 @@ const (
 	Viewer Role = "viewer"
 )
 
+// Roles lists every role, the highest first.
+var Roles = []Role{Owner, Editor, Viewer}
+
 // Grants reports whether a member in this role has the scope.
 func (r Role) Grants(scope Scope) bool {
 	switch r {
@@ -61,10 +64,11 @@ func (r Role) Grants(scope Scope) bool {
 
 // Actor is a member at work in one workspace. Every use case takes one, and checks it with May.
 type Actor struct {
-	UserID      UserID
-	Email       string
-	WorkspaceID WorkspaceID
-	Role        Role
+	UserID        UserID
+	Email         string
+	WorkspaceID   WorkspaceID
+	WorkspaceName string
+	Role          Role
 	// Operator is set for the one account that runs the server.
 	Operator bool
 	// TimeZone is the IANA name that the member chose for dates and charts, or "" until they choose.
@@ -87,4 +91,18 @@ func (a Actor) May(scope Scope) error {
 		return fault.New(fault.Forbidden, "this token lacks the %s scope", scope)
 	}
 	return nil
+}
+
+// Scopes returns all that the actor can do.
+func (a Actor) Scopes() []Scope {
+	return slices.DeleteFunc(slices.Clone(Scopes), func(scope Scope) bool { return !a.Can(scope) })
+}
+
+// MayEditSelf guards what belongs to the member whatever their role: their tokens, profile and membership.
+// A token that only reads or creates is the kind that gets handed around, so it touches none of them.
+func (a Actor) MayEditSelf() error {
+	if slices.Contains(a.Credential.Scopes, Write) || slices.Contains(a.Credential.Scopes, Manage) {
+		return nil
+	}
+	return fault.New(fault.Forbidden, "this token lacks the %s scope", Write)
 }

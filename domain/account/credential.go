@@ -8,18 +8,16 @@ import (
 	"signpost/domain/fault"
 )
 
-// SessionLifetime is how long a browser stays signed in.
-const SessionLifetime = 30 * 24 * time.Hour
-
 // Purpose keeps a token made for one use from serving another. Its values are stored and signed.
 type Purpose string
 
 // The purposes. The first two are credentials; the others are tickets, which work once.
 const (
-	APIToken Purpose = "api"
-	Session  Purpose = "session"
-	SetUp    Purpose = "setup"
-	SignIn   Purpose = "signin"
+	APIToken   Purpose = "api"
+	Session    Purpose = "session"
+	SetUp      Purpose = "setup"
+	SignIn     Purpose = "signin"
+	Invitation Purpose = "invitation"
 )
 
 // Credential is the row behind a token or a session. Deleting it revokes the JWT that names it.
@@ -34,6 +32,15 @@ type Credential struct {
 	// ExpiresAt is zero for a token that lasts until it is revoked.
 	ExpiresAt  time.Time
 	LastUsedAt time.Time
+}
+
+// CredentialStore keeps tokens and sessions.
+type CredentialStore interface {
+	// AddCredential returns a NotFound fault if the user is no member of the workspace.
+	AddCredential(ctx context.Context, credential Credential) error
+	DeleteCredential(ctx context.Context, workspace WorkspaceID, id string) error
+	// Tokens returns a member's API tokens, or every member's for the zero user, newest first.
+	Tokens(ctx context.Context, workspace WorkspaceID, user UserID) ([]Token, error)
 }
 
 // Signer turns a row's id into a JWT and back.
@@ -56,27 +63,13 @@ func (s *Service) Authenticate(ctx context.Context, purpose Purpose, token strin
 	return actor, err
 }
 
-// SignOut revokes the credential that the actor presented.
-func (s *Service) SignOut(ctx context.Context, actor Actor) error {
-	return s.store.DeleteCredential(ctx, actor.WorkspaceID, actor.Credential.ID)
-}
-
-// issue stores a credential and returns its JWT, which is kept nowhere.
-func (s *Service) issue(ctx context.Context, credential Credential) (string, error) {
+// issue stores a credential and returns it with its JWT, which is kept nowhere.
+func (s *Service) issue(ctx context.Context, credential Credential) (Credential, string, error) {
 	credential.ID = rand.Text()
-	credential.CreatedAt = time.Now()
+	credential.CreatedAt = time.Now().UTC().Truncate(time.Millisecond)
 	if err := s.store.AddCredential(ctx, credential); err != nil {
-		return "", err
+		return Credential{}, "", err
 	}
-	return s.signer.Sign(credential.Purpose, credential.ID, credential.ExpiresAt)
-}
-
-func (s *Service) startSession(ctx context.Context, member Actor) (string, error) {
-	return s.issue(ctx, Credential{
-		Purpose:     Session,
-		UserID:      member.UserID,
-		WorkspaceID: member.WorkspaceID,
-		Scopes:      Scopes,
-		ExpiresAt:   time.Now().Add(SessionLifetime),
-	})
+	signed, err := s.signer.Sign(credential.Purpose, credential.ID, credential.ExpiresAt)
+	return credential, signed, err
 }

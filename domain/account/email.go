@@ -25,8 +25,8 @@ func CleanEmail(typed string) (string, error) {
 	return email, nil
 }
 
-// mailbox drops a +suffix, which would otherwise give one inbox any number of rate limits.
-func mailbox(email string) string {
+// Mailbox drops a +suffix, which would otherwise give one inbox any number of rate limits.
+func Mailbox(email string) string {
 	name, host, _ := strings.Cut(email, "@")
 	name, _, _ = strings.Cut(name, "+")
 	return name + "@" + host

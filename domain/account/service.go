@@ -10,17 +10,33 @@ import (
 
 // Store keeps accounts, credentials and tickets.
 type Store interface {
-	// Enrol finds or makes the account, and a workspace that it owns if it belongs to none.
-	Enrol(ctx context.Context, email string, claim OperatorClaim) (Actor, error)
-	HasAccount(ctx context.Context, email string) (bool, error)
-	HasOperator(ctx context.Context) (bool, error)
-	AddCredential(ctx context.Context, credential Credential) error
-	DeleteCredential(ctx context.Context, workspace WorkspaceID, id string) error
-	AddTicket(ctx context.Context, ticket Ticket) error
-	Ticket(ctx context.Context, id string) (Ticket, error)
-	// SpendTicket succeeds for exactly one caller.
-	SpendTicket(ctx context.Context, id string) error
+	UserStore
+	CredentialStore
+	TicketStore
 }
+
+// UserStore keeps accounts.
+type UserStore interface {
+	// Enrol finds or makes the account, and returns it in its oldest workspace that will do.
+	Enrol(ctx context.Context, email string, home Home, claim OperatorClaim) (Actor, error)
+	// IsMember reports whether the address belongs to any workspace.
+	IsMember(ctx context.Context, email string) (bool, error)
+	HasOperator(ctx context.Context) (bool, error)
+	SetTimeZone(ctx context.Context, user UserID, zone string) error
+}
+
+// Home says which workspace an enrolled account starts in.
+type Home int
+
+// The homes.
+const (
+	// Joined fails for an account that belongs to no workspace.
+	Joined Home = iota
+	// JoinedOrNew makes a workspace for an account that belongs to none.
+	JoinedOrNew
+	// OwnedOrNew makes a workspace for an account that owns none.
+	OwnedOrNew
+)
 
 // OperatorClaim says whether enrolling makes an account the operator of a server that has none.
 type OperatorClaim int
@@ -86,7 +102,7 @@ func (s *Service) Assume(ctx context.Context, email string) (Actor, error) {
 	if err != nil {
 		return Actor{}, err
 	}
-	member, err := s.store.Enrol(ctx, email, ClaimIfNew)
+	member, err := s.store.Enrol(ctx, email, JoinedOrNew, ClaimIfNew)
 	member.Credential = Credential{Scopes: Scopes}
 	return member, err
 }

@@ -30,7 +30,7 @@ func (s *Service) MailSignIn(ctx context.Context, email string, client netip.Add
 	if err != nil {
 		return err
 	}
-	if known, err := s.store.HasAccount(ctx, email); err != nil || !known && !s.policy.OpenSignup {
+	if known, err := s.store.IsMember(ctx, email); err != nil || !known && !s.policy.OpenSignup {
 		return err
 	}
 	return s.mailTicket(ctx, Ticket{Purpose: SignIn, Email: email}, "Sign in to Signpost", "sign in")
@@ -61,12 +61,15 @@ func (s *Service) SignIn(ctx context.Context, token string) (SignedIn, error) {
 	if err != nil {
 		return SignedIn{}, err
 	}
-	if known, err := s.store.HasAccount(ctx, ticket.Email); err != nil {
-		return SignedIn{}, err
-	} else if !known && !s.policy.OpenSignup {
-		return SignedIn{}, fault.New(fault.Forbidden, "this server no longer takes new accounts")
+	switch {
+	case !s.policy.OpenSignup:
+		return s.admit(ctx, ticket, Joined, NoClaim)
+	case len(ticket.Errand) > 0:
+		// Anyone can ask for an errand in another's name, so it stays out of the teams that they have joined.
+		return s.admit(ctx, ticket, OwnedOrNew, NoClaim)
+	default:
+		return s.admit(ctx, ticket, JoinedOrNew, NoClaim)
 	}
-	return s.admit(ctx, ticket, NoClaim)
 }
 
 // SetUpURL returns a URL whose holder becomes the operator, or "" once there is one.
@@ -88,20 +91,17 @@ func (s *Service) SetUp(ctx context.Context, token, email string) (SignedIn, err
 		return SignedIn{}, err
 	}
 	ticket.Email = email
-	return s.admit(ctx, ticket, Claim)
+	return s.admit(ctx, ticket, OwnedOrNew, Claim)
 }
 
-func (s *Service) admit(ctx context.Context, ticket Ticket, claim OperatorClaim) (SignedIn, error) {
-	member, err := s.store.Enrol(ctx, ticket.Email, claim)
+func (s *Service) admit(ctx context.Context, ticket Ticket, home Home, claim OperatorClaim) (SignedIn, error) {
+	member, err := s.store.Enrol(ctx, ticket.Email, home, claim)
 	if err != nil {
 		return SignedIn{}, err
 	}
-	session, err := s.startSession(ctx, member)
-	if err != nil {
-		return SignedIn{}, err
-	}
-	actor, err := s.Authenticate(ctx, Session, session)
-	return SignedIn{Actor: actor, Session: session, Errand: ticket.Errand}, err
+	signedIn, err := s.StartSession(ctx, member.UserID, member.WorkspaceID)
+	signedIn.Errand = ticket.Errand
+	return signedIn, err
 }
 
 func (s *Service) allowMail(email string, client netip.Addr) (string, error) {
@@ -112,7 +112,7 @@ func (s *Service) allowMail(email string, client netip.Addr) (string, error) {
 	if err := s.mailsByClient.Take(limit.Client(client)); err != nil {
 		return "", err
 	}
-	return email, s.mailsByMailbox.Take(mailbox(email))
+	return email, s.mailsByMailbox.Take(Mailbox(email))
 }
 
 // mailTicket puts nothing that the asker typed into the mail, so that the form cannot carry spam.

@@ -18,6 +18,14 @@ type Ticket struct {
 	ExpiresAt time.Time
 }
 
+// TicketStore keeps tickets.
+type TicketStore interface {
+	AddTicket(ctx context.Context, ticket Ticket) error
+	Ticket(ctx context.Context, id string) (Ticket, error)
+	// SpendTicket succeeds for exactly one caller.
+	SpendTicket(ctx context.Context, id string) error
+}
+
 var errTicketGone = fault.New(fault.Gone, "this link has expired or was already used")
 
 // Ticket returns the ticket that a token names without spending it, because mail scanners open every URL.

@@ -9,41 +9,143 @@ import (
 	"signpost/domain/plaintext"
 )
 
-const maxNameChars = 100
+const (
+	maxNameChars = 100
+	// maxTokens is for one member in one workspace.
+	maxTokens = 1000
+)
 
 // TokenRequest describes an API token.
 type TokenRequest struct {
-	Name string
-	// Scopes is empty for all that the actor has.
-	Scopes    []Scope
-	ExpiresAt time.Time
+	Name      string    `json:"name" doc:"What the token is for."`
+	Scopes    []Scope   `json:"scopes,omitempty" doc:"Any of read, create, write and manage. Left out: all that the caller has."`
+	ExpiresAt time.Time `json:"expiresAt,omitzero" doc:"Left out: when the calling token expires, if it does."`
 }
 
-// CreateToken returns a new API token for the actor. It can never do more than the actor can.
+// Token is an API token without its secret.
+type Token struct {
+	ID         string    `json:"id"`
+	Name       string    `json:"name"`
+	Email      string    `json:"email" doc:"The member whom it acts for."`
+	Scopes     []Scope   `json:"scopes"`
+	CreatedAt  time.Time `json:"createdAt"`
+	ExpiresAt  time.Time `json:"expiresAt,omitzero"`
+	LastUsedAt time.Time `json:"lastUsedAt,omitzero" doc:"Correct to about two minutes."`
+}
+
+// TokenOf describes the credential of the member with this address.
+func TokenOf(c Credential, email string) Token {
+	return Token{ID: c.ID, Name: c.Name, Email: email, Scopes: c.Scopes, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt, LastUsedAt: c.LastUsedAt}
+}
+
+// Expired reports whether the token has run out. It stays in the list until it is revoked.
+func (t Token) Expired() bool {
+	return !t.ExpiresAt.IsZero() && t.ExpiresAt.Before(time.Now())
+}
+
+// NewToken is a token at the one moment when its secret is known.
+type NewToken struct {
+	Token
+	Secret string `json:"token" doc:"Shown only now."`
+}
+
+// CreateToken is IssueToken for a caller that needs only the secret.
 func (s *Service) CreateToken(ctx context.Context, actor Actor, request TokenRequest) (string, error) {
-	if err := plaintext.RequiredLine("name", &request.Name, maxNameChars); err != nil {
-		return "", err
+	issued, err := s.IssueToken(ctx, actor, request)
+	return issued.Secret, err
+}
+
+// IssueToken makes an API token for the actor. It can do no more than the actor can, and
+// expires no later than a token that asks for it.
+func (s *Service) IssueToken(ctx context.Context, actor Actor, request TokenRequest) (NewToken, error) {
+	if err := actor.MayEditSelf(); err != nil {
+		return NewToken{}, err
 	}
-	if !request.ExpiresAt.IsZero() && request.ExpiresAt.Before(time.Now()) {
-		return "", fault.Field("expiresAt", "is in the past")
+	if err := request.settle(actor); err != nil {
+		return NewToken{}, err
 	}
-	if len(request.Scopes) == 0 {
-		request.Scopes = slices.DeleteFunc(slices.Clone(Scopes), func(scope Scope) bool { return !actor.Can(scope) })
+	held, err := s.store.Tokens(ctx, actor.WorkspaceID, actor.UserID)
+	if err != nil {
+		return NewToken{}, err
 	}
-	for _, scope := range request.Scopes {
+	if len(held) >= maxTokens {
+		return NewToken{}, fault.New(fault.Conflict, "a member can have %d tokens; revoke one first", maxTokens)
+	}
+	credential, secret, err := s.issue(ctx, Credential{
+		Purpose: APIToken, UserID: actor.UserID, WorkspaceID: actor.WorkspaceID,
+		Name: request.Name, Scopes: request.Scopes, ExpiresAt: request.ExpiresAt,
+	})
+	return NewToken{Token: TokenOf(credential, actor.Email), Secret: secret}, err
+}
+
+// Tokens lists the actor's own tokens, and for an owner every member's, newest first.
+func (s *Service) Tokens(ctx context.Context, actor Actor) ([]Token, error) {
+	if err := actor.May(Read); err != nil {
+		return nil, err
+	}
+	return s.tokensInReach(ctx, actor)
+}
+
+// RevokeToken ends one of the tokens that Tokens lists.
+func (s *Service) RevokeToken(ctx context.Context, actor Actor, id string) error {
+	if err := actor.MayEditSelf(); err != nil {
+		return err
+	}
+	tokens, err := s.tokensInReach(ctx, actor)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(tokens, func(t Token) bool { return t.ID == id }) {
+		return fault.Missing("token")
+	}
+	return s.store.DeleteCredential(ctx, actor.WorkspaceID, id)
+}
+
+func (s *Service) tokensInReach(ctx context.Context, actor Actor) ([]Token, error) {
+	const everyMember = 0
+	if actor.Can(Manage) {
+		return s.store.Tokens(ctx, actor.WorkspaceID, everyMember)
+	}
+	return s.store.Tokens(ctx, actor.WorkspaceID, actor.UserID)
+}
+
+// settle checks the request, and fills in what it leaves out.
+func (r *TokenRequest) settle(actor Actor) error {
+	if err := plaintext.RequiredLine("name", &r.Name, maxNameChars); err != nil {
+		return err
+	}
+	if err := r.settleExpiry(actor.Credential); err != nil {
+		return err
+	}
+	for _, scope := range r.Scopes {
 		if !slices.Contains(Scopes, scope) {
-			return "", fault.Field("scopes", "holds %q; use read, create, write or manage", scope)
+			return fault.Field("scopes", "holds %.40q; use read, create, write or manage", scope)
 		}
 		if err := actor.May(scope); err != nil {
-			return "", err
+			return err
 		}
 	}
-	return s.issue(ctx, Credential{
-		Purpose:     APIToken,
-		UserID:      actor.UserID,
-		WorkspaceID: actor.WorkspaceID,
-		Name:        request.Name,
-		Scopes:      request.Scopes,
-		ExpiresAt:   request.ExpiresAt,
-	})
+	asked := r.Scopes
+	r.Scopes = slices.DeleteFunc(actor.Scopes(), func(scope Scope) bool { return len(asked) > 0 && !slices.Contains(asked, scope) })
+	return nil
+}
+
+func (r *TokenRequest) settleExpiry(asker Credential) error {
+	const lastYear = 9999 // RFC 3339 has no later one
+	if r.ExpiresAt.IsZero() {
+		if asker.Purpose == APIToken {
+			r.ExpiresAt = asker.ExpiresAt
+		}
+		return nil
+	}
+	r.ExpiresAt = r.ExpiresAt.UTC().Truncate(time.Second) // as a JWT counts
+	switch {
+	case r.ExpiresAt.Before(time.Now()):
+		return fault.Field("expiresAt", "is in the past")
+	case r.ExpiresAt.Year() > lastYear:
+		return fault.Field("expiresAt", "is after the year %d", lastYear)
+	case asker.Purpose == APIToken && !asker.ExpiresAt.IsZero() && r.ExpiresAt.After(asker.ExpiresAt):
+		return fault.Field("expiresAt", "is later than the expiry of the token that asks")
+	}
+	return nil
 }

@@ -16,6 +16,7 @@ type userRow struct {
 	ID        account.UserID
 	Email     string
 	Disabled  bool
+	TimeZone  string
 	CreatedAt millis `gorm:"autoCreateTime:milli"`
 }
 
@@ -39,13 +40,13 @@ type memberRow struct {
 func (memberRow) TableName() string { return "members" }
 
 // Enrol implements account.Store.
-func (s *Store) Enrol(ctx context.Context, email string, claim account.OperatorClaim) (actor account.Actor, err error) {
+func (s *Store) Enrol(ctx context.Context, email string, home account.Home, claim account.OperatorClaim) (actor account.Actor, err error) {
 	err = s.write(ctx, func(t *tx) error {
 		user, isNew, err := t.lockUser(email)
 		if err != nil {
 			return err
 		}
-		member, err := t.home(user)
+		member, err := t.home(user, home)
 		if err != nil {
 			return err
 		}
@@ -54,7 +55,7 @@ func (s *Store) Enrol(ctx context.Context, email string, claim account.OperatorC
 				return err
 			}
 		}
-		actor = account.Actor{UserID: user.ID, Email: email, WorkspaceID: member.WorkspaceID, Role: member.Role}
+		actor = account.Actor{UserID: user.ID, Email: email, WorkspaceID: member.WorkspaceID, Role: member.Role, TimeZone: user.TimeZone}
 		actor.Operator, err = exists(t.Table("instance").Where("operator_id = ?", user.ID))
 		return err
 	})
@@ -74,17 +75,29 @@ func (t *tx) lockUser(email string) (user userRow, isNew bool, err error) {
 	return user, created.RowsAffected > 0, err
 }
 
-// home returns the user's oldest membership, in a new workspace if there is none.
-func (t *tx) home(user userRow) (member memberRow, err error) {
-	oldest := t.Where("user_id = ?", user.ID).Order("created_at, workspace_id").Limit(1).Find(&member)
+// home returns the user's oldest membership that will do, in a new workspace if there is none.
+func (t *tx) home(user userRow, home account.Home) (member memberRow, err error) {
+	memberships := t.Where("user_id = ?", user.ID)
+	if home == account.OwnedOrNew {
+		memberships = memberships.Where("role = ?", account.Owner)
+	}
+	oldest := memberships.Order("created_at, workspace_id").Limit(1).Find(&member)
 	if oldest.Error != nil || oldest.RowsAffected > 0 {
 		return member, oldest.Error
 	}
-	workspace := workspaceRow{Name: user.Email}
-	if err := t.Create(&workspace).Error; err != nil {
-		return member, err
+	if home == account.Joined {
+		return member, fault.New(fault.Forbidden, "this address belongs to no workspace; ask an owner for an invitation")
 	}
-	member = memberRow{WorkspaceID: workspace.ID, UserID: user.ID, Role: account.Owner}
+	return t.addWorkspace(user.ID, user.Email)
+}
+
+// addWorkspace makes a workspace, and returns the membership of its first owner.
+func (t *tx) addWorkspace(owner account.UserID, name string) (memberRow, error) {
+	workspace := workspaceRow{Name: name}
+	if err := t.Create(&workspace).Error; err != nil {
+		return memberRow{}, err
+	}
+	member := memberRow{WorkspaceID: workspace.ID, UserID: owner, Role: account.Owner}
 	return member, t.Create(&member).Error
 }
 
@@ -107,9 +120,17 @@ func (t *tx) claimOperator(member memberRow, claim account.OperatorClaim) error 
 	return t.Exec("UPDATE domains SET workspace_id = ? WHERE id = ?", member.WorkspaceID, domains.BaseID).Error
 }
 
-// HasAccount implements account.Store.
-func (s *Store) HasAccount(ctx context.Context, email string) (bool, error) {
-	return exists(s.read(ctx).Table("users").Where("email = ?", email))
+// IsMember implements account.Store.
+func (s *Store) IsMember(ctx context.Context, email string) (bool, error) {
+	return exists(s.read(ctx).Table("users").Joins("JOIN members ON members.user_id = users.id").Where("email = ?", email))
+}
+
+// SetTimeZone implements account.Store.
+func (s *Store) SetTimeZone(ctx context.Context, user account.UserID, zone string) error {
+	return s.write(ctx, func(t *tx) error {
+		t.announce(change.Access, "")
+		return t.Exec("UPDATE users SET time_zone = ? WHERE id = ?", zone, user).Error
+	})
 }
 
 // HasOperator implements account.Store.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"gorm.io/gorm/clause"
+
 	"signpost/domain/account"
 	"signpost/domain/change"
 )
@@ -34,10 +36,37 @@ func (r *credentialRow) credential() account.Credential {
 
 // AddCredential implements account.Store.
 func (s *Store) AddCredential(ctx context.Context, c account.Credential) error {
-	return s.writer.WithContext(ctx).Create(&credentialRow{
-		ID: c.ID, Purpose: c.Purpose, WorkspaceID: c.WorkspaceID, UserID: c.UserID, Name: c.Name, Scopes: c.Scopes,
-		CreatedAt: millisOf(c.CreatedAt), ExpiresAt: millisOf(c.ExpiresAt),
-	}).Error
+	return s.write(ctx, func(t *tx) error {
+		// The lock makes a removal at the same moment come wholly before or after.
+		member := t.Clauses(clause.Locking{Strength: clause.LockingStrengthShare}).
+			Where("workspace_id = ? AND user_id = ?", c.WorkspaceID, c.UserID)
+		if err := found(member.Take(&memberRow{}), "workspace"); err != nil {
+			return err
+		}
+		return t.Create(&credentialRow{
+			ID: c.ID, Purpose: c.Purpose, WorkspaceID: c.WorkspaceID, UserID: c.UserID, Name: c.Name, Scopes: c.Scopes,
+			CreatedAt: millisOf(c.CreatedAt), ExpiresAt: millisOf(c.ExpiresAt),
+		}).Error
+	})
+}
+
+// Tokens implements account.Store.
+func (s *Store) Tokens(ctx context.Context, workspace account.WorkspaceID, user account.UserID) ([]account.Token, error) {
+	var rows []struct {
+		Credential credentialRow `gorm:"embedded"`
+		Email      string
+	}
+	query := s.read(ctx).Table("credentials c").Select("c.*, u.email").Joins("JOIN users u ON u.id = c.user_id").
+		Where("c.workspace_id = ? AND c.purpose = ?", workspace, account.APIToken)
+	if user != 0 {
+		query = query.Where("c.user_id = ?", user)
+	}
+	err := query.Order("c.created_at DESC, c.id").Scan(&rows).Error
+	tokens := make([]account.Token, len(rows))
+	for i, row := range rows {
+		tokens[i] = account.TokenOf(row.Credential.credential(), row.Email)
+	}
+	return tokens, err
 }
 
 // DeleteCredential implements account.Store.
@@ -51,16 +80,20 @@ func (s *Store) DeleteCredential(ctx context.Context, workspace account.Workspac
 // Actor implements account.Actors, and notes that the credential was used.
 func (s *Store) Actor(ctx context.Context, credentialID string) (account.Actor, error) {
 	var row struct {
-		Credential credentialRow `gorm:"embedded"`
-		Email      string
-		Role       account.Role
-		Operator   bool
+		Credential    credentialRow `gorm:"embedded"`
+		Email         string
+		TimeZone      string
+		WorkspaceName string
+		Role          account.Role
+		Operator      bool
 	}
 	err := found(s.read(ctx).Raw(`
-		SELECT c.*, u.email, m.role, EXISTS (SELECT 1 FROM instance WHERE operator_id = u.id) AS operator
+		SELECT c.*, u.email, u.time_zone, w.name AS workspace_name, m.role,
+			EXISTS (SELECT 1 FROM instance WHERE operator_id = u.id) AS operator
 		FROM credentials c
 		JOIN members m ON m.workspace_id = c.workspace_id AND m.user_id = c.user_id
 		JOIN users u ON u.id = c.user_id
+		JOIN workspaces w ON w.id = c.workspace_id
 		WHERE c.id = ? AND NOT u.disabled`, credentialID).Scan(&row), "token")
 	if err != nil {
 		return account.Actor{}, err
@@ -71,7 +104,7 @@ func (s *Store) Actor(ctx context.Context, credentialID string) (account.Actor, 
 		s.writer.WithContext(ctx).Exec("UPDATE credentials SET last_used_at = ? WHERE id = ?", nowMillis(), credentialID)
 	}
 	return account.Actor{
-		UserID: credential.UserID, Email: row.Email, WorkspaceID: credential.WorkspaceID,
-		Role: row.Role, Operator: row.Operator, Credential: credential,
+		UserID: credential.UserID, Email: row.Email, WorkspaceID: credential.WorkspaceID, WorkspaceName: row.WorkspaceName,
+		Role: row.Role, Operator: row.Operator, TimeZone: row.TimeZone, Credential: credential,
 	}, nil
 }

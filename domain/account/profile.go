@@ -1,0 +1,27 @@
+package account
+
+import (
+	"context"
+	"time"
+	_ "time/tzdata" // a minimal container has no zone files
+
+	"signpost/domain/fault"
+	"signpost/domain/plaintext"
+)
+
+const maxZoneChars = 64
+
+// SetTimeZone sets the zone in which the actor sees dates, in every workspace. "" takes the choice back.
+func (s *Service) SetTimeZone(ctx context.Context, actor Actor, zone string) (Actor, error) {
+	if err := actor.MayEditSelf(); err != nil {
+		return Actor{}, err
+	}
+	if err := plaintext.Line("timeZone", &zone, maxZoneChars); err != nil {
+		return Actor{}, err
+	}
+	if _, err := time.LoadLocation(zone); err != nil || zone == "Local" {
+		return Actor{}, fault.Field("timeZone", "is not a time zone such as Europe/Berlin")
+	}
+	actor.TimeZone = zone
+	return actor, s.store.SetTimeZone(ctx, actor.UserID, zone)
+}
