@@ -1,0 +1,119 @@
+// Package dashboard serves the pages for people: the form at /, and everything under /-/.
+// Its screens call the same use cases as the API, and check no permission of their own.
+package dashboard
+
+import (
+	"net/http"
+
+	"github.com/gofiber/fiber/v2"
+
+	"signpost/app/server"
+	"signpost/domain/account"
+	"signpost/domain/domains"
+	"signpost/domain/fault"
+	"signpost/domain/link"
+)
+
+// Preview images are the one thing that a page loads from elsewhere.
+const contentSecurityPolicy = "default-src 'self'; img-src 'self' https: http: data:; object-src 'none'; " +
+	"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+
+// Parts are the use cases behind the screens.
+type Parts struct {
+	Directory *domains.Directory
+	Accounts  *account.Service
+	Links     *link.Service
+}
+
+// Dashboard is where each group of screens is mounted.
+type Dashboard struct {
+	Parts
+	server  *server.Server
+	screens screens
+	cookies cookieJar
+	origins *http.CrossOriginProtection
+}
+
+// Mount adds the assets and every screen but the settings.
+func Mount(srv *server.Server, parts Parts) (*Dashboard, error) {
+	base := parts.Directory.Base().Origin
+	d := &Dashboard{Parts: parts, server: srv, cookies: newCookieJar(base), origins: http.NewCrossOriginProtection()}
+	if err := d.origins.AddTrustedOrigin(base); err != nil {
+		return nil, err
+	}
+	files, err := loadAssets()
+	if err != nil {
+		return nil, err
+	}
+	if d.screens, err = parseScreens(files); err != nil {
+		return nil, err
+	}
+	d.mountAssets(files)
+	d.mountSignIn()
+	d.mountNewLink()
+	return d, nil
+}
+
+// handler answers a request. An error that it returns becomes an error page.
+type handler func(*request) error
+
+// get mounts a page for members. Anyone else is sent to sign in.
+func (d *Dashboard) get(path string, handle handler) {
+	d.getPublic(path, membersOnly(handle))
+}
+
+// post mounts the target of a member's form.
+func (d *Dashboard) post(path string, handle handler) {
+	d.server.Post(path, d.serve(membersOnly(fromOwnForm(handle))))
+}
+
+// getPublic mounts a page that needs no session. The actor is zero without one.
+func (d *Dashboard) getPublic(path string, handle handler) {
+	d.server.Get(path, d.serve(handle))
+}
+
+// postPublic mounts the target of a form that needs no session.
+func (d *Dashboard) postPublic(path string, handle handler) {
+	d.server.Post(path, d.serve(fromOwnForm(handle)))
+}
+
+func (d *Dashboard) serve(handle handler) fiber.Handler {
+	return d.onBaseDomain(func(c *fiber.Ctx) error {
+		c.Set(fiber.HeaderContentSecurityPolicy, contentSecurityPolicy)
+		c.Set(fiber.HeaderCacheControl, "no-store")
+		// The paths of tickets and shared reports are secrets.
+		c.Set(fiber.HeaderReferrerPolicy, "same-origin")
+		r := &request{Context: c.UserContext(), http: c, dashboard: d}
+		err := r.identify()
+		if err == nil {
+			err = handle(r)
+		}
+		if err != nil {
+			return r.showError(err)
+		}
+		return nil
+	})
+}
+
+// onBaseDomain leaves other domains to their links, so that no cookie is ever set or read on a customer's host.
+func (d *Dashboard) onBaseDomain(next fiber.Handler) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		if d.Directory.Serving(string(d.server.Host(c))).ID != domains.BaseID {
+			return c.Next()
+		}
+		c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
+		return next(c)
+	}
+}
+
+func membersOnly(next handler) handler {
+	return func(r *request) error {
+		switch {
+		case r.signedIn():
+			return next(r)
+		case r.http.Method() == http.MethodPost:
+			return fault.New(fault.Unauthenticated, "you are signed out; sign in and try again")
+		}
+		return r.redirect(signInPath, "")
+	}
+}

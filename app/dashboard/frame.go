@@ -1,0 +1,79 @@
+package dashboard
+
+import (
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"signpost/domain/account"
+)
+
+// frame is what the layout needs, and what every screen may use. Each view embeds it.
+type frame struct {
+	Actor account.Actor
+	Path  string
+	CSRF  string
+	Flash string
+	Zone  *time.Location
+}
+
+func (r *request) frame() frame {
+	return frame{Actor: r.actor, Path: r.http.Path(), CSRF: r.csrfToken(), Zone: r.zone()}
+}
+
+func (f *frame) setFrame(around frame) {
+	*f = around
+}
+
+// SignedIn reports whether a member is looking.
+func (f *frame) SignedIn() bool {
+	return f.Actor.UserID != 0
+}
+
+// Can hides the controls that a use case would refuse.
+func (f *frame) Can(scope account.Scope) bool {
+	return f.Actor.Can(scope)
+}
+
+// Under reports whether the page is at a path, or below it.
+func (f *frame) Under(path string) bool {
+	return strings.HasPrefix(f.Path+"/", path+"/")
+}
+
+// Date writes a day in the member's zone.
+func (f *frame) Date(at time.Time) string {
+	return at.In(f.Zone).Format("2 Jan 2006")
+}
+
+// Time writes a moment in the member's zone.
+func (f *frame) Time(at time.Time) string {
+	return at.In(f.Zone).Format("2 Jan 2006, 15:04")
+}
+
+// Ago writes how far a moment is from now.
+func (f *frame) Ago(at time.Time) string {
+	if time.Since(at).Abs() < time.Minute {
+		return "just now"
+	}
+	return humanize.Time(at)
+}
+
+// Posting opens a form: it is the argument of the "form" template.
+func (f *frame) Posting(posted *form) posting {
+	return posting{CSRF: f.CSRF, Form: posted}
+}
+
+type posting struct {
+	CSRF string
+	Form *form
+}
+
+// Confirm is the argument of the "confirm" template: a button that asks before it posts to action.
+func (f *frame) Confirm(action, verb, question string) confirmation {
+	return confirmation{CSRF: f.CSRF, Action: action, Verb: verb, Question: question}
+}
+
+type confirmation struct {
+	CSRF, Action, Verb, Question string
+}

@@ -1,0 +1,178 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"signpost/domain/link"
+	"signpost/domain/stats"
+)
+
+// linkForm is the form that makes a link, and edits one.
+type linkForm struct {
+	*form
+	// Zone is that of the form's times. It travels with the form, so that they mean what they meant on screen.
+	Zone *time.Location
+	// Rules and Variants hold the name of each row, such as "rules[0]".
+	Rules, Variants []string
+}
+
+// newLinkForm returns a form that shows a request.
+func newLinkForm(request link.Request, zone *time.Location) *linkForm {
+	f := &linkForm{form: &form{Values: url.Values{}, name: "link"}, Zone: zone}
+	f.requestBindings(&request).fill(f.Values)
+	f.specBindings(&request.Spec).fill(f.Values)
+	f.Rules, f.Variants = rowNames("rules", len(request.Rules)), rowNames("split", len(request.Split))
+	f.rowBindings(&request.Spec).fill(f.Values)
+	return f
+}
+
+// postedLinkForm returns the request's form, without the rows that were left empty.
+func postedLinkForm(r *request) *linkForm {
+	f := &linkForm{form: r.form, Zone: r.zone()}
+	f.name = "link"
+	if zone, err := stats.Zone(f.Get("tz")); err == nil {
+		f.Zone = zone
+	}
+	f.Rules, f.Variants = closeGaps(f.Values, "rules"), closeGaps(f.Values, "split")
+	return f
+}
+
+func (f *linkForm) request() (request link.Request, err error) {
+	if f.Has("fresh") {
+		request.Reuse = new(false)
+	}
+	request.Password = f.Get("password")
+	err = cmp.Or(f.requestBindings(&request).read(f.Values), f.readSpec(&request.Spec))
+	return request, err
+}
+
+// readSpec lays the form over a spec.
+func (f *linkForm) readSpec(spec *link.Spec) error {
+	spec.Rules, spec.Split = resized(spec.Rules, len(f.Rules)), resized(spec.Split, len(f.Variants))
+	return slices.Concat(f.specBindings(spec), f.rowBindings(spec)).read(f.Values)
+}
+
+func (f *linkForm) requestBindings(request *link.Request) bindings {
+	return bindings{bindText("key", &request.Key), bindText("keyScheme", &request.KeyScheme), bindText("domain", &request.Domain)}
+}
+
+func (f *linkForm) specBindings(spec *link.Spec) bindings {
+	return bindings{
+		bindText("url", &spec.URL),
+		bindText("title", &spec.Title),
+		bindList("tags", &spec.Tags),
+		bindText("desktopUrl", &spec.DesktopURL),
+		bindText("ios.deepLink", &spec.IOS.DeepLink),
+		bindText("ios.fallbackUrl", &spec.IOS.FallbackURL),
+		bindText("android.deepLink", &spec.Android.DeepLink),
+		bindText("android.package", &spec.Android.Package),
+		bindText("android.fallbackUrl", &spec.Android.FallbackURL),
+		bindText("preview.title", &spec.Preview.Title),
+		bindText("preview.description", &spec.Preview.Description),
+		bindText("preview.image", &spec.Preview.Image),
+		bindText("preview.headHtml", &spec.Preview.HeadHTML),
+		bindText("utm.source", &spec.UTM.Source),
+		bindText("utm.medium", &spec.UTM.Medium),
+		bindText("utm.campaign", &spec.UTM.Campaign),
+		bindText("utm.term", &spec.UTM.Term),
+		bindText("utm.content", &spec.UTM.Content),
+		bindSwitch("forwardQuery", &spec.ForwardQuery),
+		bindTime("startsAt", &spec.StartsAt, f.Zone),
+		bindTime("expiresAt", &spec.ExpiresAt, f.Zone),
+		bindNumber("maxClicks", &spec.MaxClicks),
+		bindText("endedUrl", &spec.EndedURL),
+		bindText("webhookUrl", &spec.WebhookURL),
+	}
+}
+
+func (f *linkForm) rowBindings(spec *link.Spec) (all bindings) {
+	for i, row := range f.Rules {
+		rule := &spec.Rules[i]
+		all = append(all,
+			bindChoices(row+".platforms", &rule.Platforms),
+			bindList(row+".countries", &rule.Countries),
+			bindList(row+".languages", &rule.Languages),
+			bindTime(row+".from", &rule.From, f.Zone),
+			bindTime(row+".until", &rule.Until, f.Zone),
+			bindText(row+".query.name", &rule.Query.Name),
+			bindText(row+".query.value", &rule.Query.Value),
+			bindText(row+".url", &rule.URL),
+		)
+	}
+	for i, row := range f.Variants {
+		all = append(all, bindText(row+".url", &spec.Split[i].URL), bindNumber(row+".weight", &spec.Split[i].Weight))
+	}
+	return all
+}
+
+// Uses reports whether a section has a value or an error in one of its fields, each named by its start.
+func (f *linkForm) Uses(prefixes ...string) bool {
+	inSection := func(name string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	}
+	for name := range f.Values {
+		if inSection(name) && f.Get(name) != "" {
+			return true
+		}
+	}
+	return f.refusal != nil && inSection(f.refusal.Field)
+}
+
+// RuleRows returns the rules' rows and an empty one, so that a rule can be added without a script.
+func (f *linkForm) RuleRows() []string {
+	return rowNames("rules", len(f.Rules)+1)
+}
+
+// VariantRows is RuleRows for a split, which takes two variants to begin with.
+func (f *linkForm) VariantRows() []string {
+	return rowNames("split", max(2, len(f.Variants)+1))
+}
+
+func rowNames(list string, count int) []string {
+	names := make([]string, count)
+	for i := range names {
+		names[i] = fmt.Sprintf("%s[%d]", list, i)
+	}
+	return names
+}
+
+// closeGaps drops a list's empty rows and numbers the rest from 0, so that a fault's index names the row on screen.
+func closeGaps(values url.Values, list string) []string {
+	rows, filled := map[int]url.Values{}, map[int]bool{}
+	for name, typed := range values {
+		rest, inList := strings.CutPrefix(name, list+"[")
+		number, column, _ := strings.Cut(rest, "]")
+		index, err := strconv.Atoi(number)
+		if !inList || err != nil {
+			continue
+		}
+		if rows[index] == nil {
+			rows[index] = url.Values{}
+		}
+		rows[index][column] = typed
+		if strings.TrimSpace(values.Get(name)) != "" {
+			filled[index] = true
+		}
+		delete(values, name)
+	}
+	names := rowNames(list, len(filled))
+	for i, index := range slices.Sorted(maps.Keys(filled)) {
+		for column, typed := range rows[index] {
+			values[names[i]+column] = typed
+		}
+	}
+	return names
+}
+
+func resized[Row any](rows []Row, count int) []Row {
+	kept := make([]Row, count)
+	copy(kept, rows)
+	return kept
+}

@@ -1,0 +1,100 @@
+package dashboard
+
+import (
+	"net/http"
+
+	"signpost/domain/account"
+	"signpost/domain/link"
+)
+
+func (d *Dashboard) mountNewLink() {
+	d.getPublic("/", d.showHome)
+	d.postPublic("/", d.createLink)
+}
+
+func (d *Dashboard) showHome(r *request) error {
+	switch {
+	case !r.signedIn() && !d.Accounts.OpenSignup():
+		return r.render("welcome", &emailView{Form: r.formNamed("signin", nil)})
+	case r.signedIn() && !r.actor.Can(account.Create):
+		return r.redirect(linksPath, "")
+	}
+	return d.newLinkScreen(newLinkForm(link.Request{}, r.zone()), "")(r)
+}
+
+type newLinkView struct {
+	frame
+	Form   *linkForm
+	Notice string
+}
+
+func (d *Dashboard) newLinkScreen(f *linkForm, notice string) handler {
+	return func(r *request) error {
+		return r.render("link_new", &newLinkView{Form: f, Notice: notice})
+	}
+}
+
+func (d *Dashboard) createLink(r *request) error {
+	f := postedLinkForm(r)
+	if !r.signedIn() {
+		return d.mailConfirmation(r, f)
+	}
+	asked, err := f.request()
+	if err != nil {
+		return r.refuse(err, d.newLinkScreen(f, ""))
+	}
+	made, isNew, err := d.Links.Create(r, r.actor, asked)
+	if err != nil {
+		return r.refuse(err, d.newLinkScreen(f, ""))
+	}
+	return d.showMade(r, made, isNew)
+}
+
+func (d *Dashboard) mailConfirmation(r *request, f *linkForm) error {
+	email := f.Get("email")
+	err := d.Accounts.MailConfirmation(r, email, r.client(), func() ([]byte, error) {
+		asked, err := f.request()
+		if err != nil {
+			return nil, err
+		}
+		return d.Links.Errand(r, asked)
+	})
+	switch {
+	case err == nil:
+		return r.render("mailed", &mailedView{Email: email, Confirming: true})
+	case d.Accounts.OpenSignup():
+		return r.refuse(err, d.newLinkScreen(f, ""))
+	}
+	return err
+}
+
+// runErrand makes a stranger's link. Their ticket is spent by now, so a refusal hands them the form back.
+func (d *Dashboard) runErrand(r *request, errand []byte) error {
+	made, refusal := d.Links.RunErrand(r, r.actor, errand)
+	if refusal == nil {
+		return d.showMade(r, made, true)
+	}
+	asked, err := link.ErrandRequest(errand)
+	if err != nil {
+		return err
+	}
+	f := newLinkForm(asked, r.zone())
+	r.form = f.form
+	return r.refuse(refusal, d.newLinkScreen(f, "You are signed in, but the link needs a change. If it had a password, type that again."))
+}
+
+type madeView struct {
+	frame
+	Link  link.Link
+	IsNew bool
+	// Secret signs the deliveries to the link's webhook.
+	Secret string
+}
+
+func (d *Dashboard) showMade(r *request, made link.Link, isNew bool) error {
+	v := &madeView{Link: made, IsNew: isNew}
+	if isNew {
+		r.http.Status(http.StatusCreated)
+	}
+	return r.render("link_made", v)
+}

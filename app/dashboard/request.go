@@ -1,0 +1,82 @@
+package dashboard
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+
+	"signpost/domain/account"
+	"signpost/domain/fault"
+	"signpost/domain/stats"
+)
+
+// request is one call of a screen. It is also the context for the use cases.
+type request struct {
+	context.Context
+	http      *fiber.Ctx
+	dashboard *Dashboard
+	// actor is zero for someone who is not signed in.
+	actor account.Actor
+	// form is what a POST sent.
+	form *form
+}
+
+func (r *request) identify() (err error) {
+	session := r.cookie(sessionCookie)
+	if session == "" {
+		return nil
+	}
+	r.actor, err = r.dashboard.Accounts.Authenticate(r, account.Session, session)
+	if fault.Is(err, fault.Unauthenticated) {
+		r.clearCookie(sessionCookie)
+		return nil
+	}
+	return err
+}
+
+func (r *request) signedIn() bool {
+	return r.actor.UserID != 0
+}
+
+// startSession signs the browser in, and lets the rest of this request act as the member.
+func (r *request) startSession(signedIn account.SignedIn) {
+	r.setCookie(sessionCookie, signedIn.Session, account.SessionLifetime)
+	r.actor = signedIn.Actor
+}
+
+func (r *request) client() netip.Addr {
+	return r.dashboard.server.Client(r.http)
+}
+
+// zone returns the time zone that the member chose, or else the browser's, or else UTC.
+func (r *request) zone() *time.Location {
+	zone, err := stats.Zone(cmp.Or(r.actor.TimeZone, r.http.Cookies(zoneCookie)))
+	if err != nil {
+		return time.UTC
+	}
+	return zone
+}
+
+// redirect sends the browser to a page, which shows the message once.
+func (r *request) redirect(path, message string) error {
+	if message != "" {
+		r.setCookie(flashCookie, message, time.Minute)
+	}
+	return r.http.Redirect(path, http.StatusSeeOther)
+}
+
+// refuse shows a form again with what was typed, and the error at its field. An error that
+// the user cannot mend by changing the form, or by waiting, is returned for the error page.
+func (r *request) refuse(err error, show handler) error {
+	refusal := fault.As(err)
+	if refusal == nil || refusal.Kind == fault.NotFound || refusal.Kind == fault.Gone {
+		return err
+	}
+	r.http.Status(r.dashboard.server.Explain(r.http, err).Status)
+	r.form.refusal = refusal
+	return show(r)
+}

@@ -1,0 +1,124 @@
+package dashboard
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"signpost/templates"
+)
+
+// screens holds each screen's template, by its file's name without .html.
+type screens map[string]*template.Template
+
+func parseScreens(files assets) (screens, error) {
+	parts, err := template.New("").Funcs(templateFuncs(files)).ParseFS(templates.Dashboard, "dashboard/parts/*.html")
+	if err != nil {
+		return nil, err
+	}
+	names, err := fs.Glob(templates.Dashboard, "dashboard/*.html")
+	if err != nil {
+		return nil, err
+	}
+	parsed := screens{}
+	for _, name := range names {
+		screen, err := template.Must(parts.Clone()).ParseFS(templates.Dashboard, name)
+		if err != nil {
+			return nil, err
+		}
+		parsed[strings.TrimSuffix(path.Base(name), ".html")] = screen
+	}
+	return parsed, nil
+}
+
+func templateFuncs(files assets) template.FuncMap {
+	return template.FuncMap{
+		"asset":    files.path,
+		"number":   humanize.Comma,
+		"sentence": sentence,
+		"bare":     withoutScheme,
+		"copyable": func(label, text string) copyable { return copyable{Label: label, Text: text} },
+
+		// These refine a field in a pipeline.
+		"kind":        func(kind string, f field) field { f.Kind = kind; return f },
+		"hint":        func(text string, f field) field { f.Hint = text; return f },
+		"placeholder": func(text string, f field) field { f.Placeholder = text; return f },
+		"required":    func(f field) field { f.Required = true; return f },
+		"focused":     func(f field) field { f.Focused = true; return f },
+		"options":     func(options []option, f field) field { f.Options = options; return f },
+		"option": func(value, label string, f field) field {
+			f.Options = append(slices.Clip(f.Options), option{Value: value, Label: label})
+			return f
+		},
+	}
+}
+
+// copyable is a text with a copy button. Label says what it is, for a screen reader.
+type copyable struct {
+	Label, Text string
+}
+
+func withoutScheme(address string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(address, "https://"), "http://")
+}
+
+// view is a pointer to a screen's own struct, which embeds frame.
+type view interface {
+	setFrame(frame)
+}
+
+// render answers with a screen inside the layout.
+func (r *request) render(screen string, v view) error {
+	around := r.frame()
+	if around.Flash = r.cookie(flashCookie); around.Flash != "" {
+		r.clearCookie(flashCookie)
+	}
+	v.setFrame(around)
+	return r.execute(screen, "layout", v)
+}
+
+// renderPart answers with one of a screen's templates alone, for a script to put into the page.
+func (r *request) renderPart(screen, part string, v view) error {
+	v.setFrame(r.frame())
+	return r.execute(screen, part, v)
+}
+
+func (r *request) execute(screen, part string, v view) error {
+	var page bytes.Buffer
+	if err := r.dashboard.screens[screen].ExecuteTemplate(&page, part, v); err != nil {
+		return fmt.Errorf("rendering %s: %w", screen, err)
+	}
+	return r.http.Type("html", "utf-8").Send(page.Bytes())
+}
+
+type errorView struct {
+	frame
+	Heading, Message string
+}
+
+var errorHeadings = map[int]string{
+	http.StatusUnauthorized:        "Sign in to go on",
+	http.StatusForbidden:           "That is not allowed",
+	http.StatusNotFound:            "Nothing here",
+	http.StatusGone:                "This link no longer works",
+	http.StatusTooManyRequests:     "Not so fast",
+	http.StatusInternalServerError: "Something went wrong",
+	http.StatusServiceUnavailable:  "Try again in a moment",
+}
+
+func (r *request) showError(err error) error {
+	problem := r.dashboard.server.Explain(r.http, err)
+	r.http.Status(problem.Status)
+	return r.render("error", &errorView{
+		Heading: cmp.Or(errorHeadings[problem.Status], "That did not work"),
+		Message: sentence(problem.Fault.Error()),
+	})
+}

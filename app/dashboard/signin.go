@@ -1,0 +1,108 @@
+package dashboard
+
+import (
+	"signpost/domain/account"
+	"signpost/domain/link"
+)
+
+const (
+	signInPath = "/-/signin"
+	linksPath  = "/-/links"
+)
+
+func (d *Dashboard) mountSignIn() {
+	d.getPublic(signInPath, d.showSignIn)
+	d.postPublic(signInPath, d.mailSignIn)
+	d.getPublic(signInPath+"/:token", d.showTicket)
+	d.postPublic(signInPath+"/:token", d.spendTicket)
+	d.getPublic("/-/setup/:token", d.showSetUp)
+	d.postPublic("/-/setup/:token", d.setUp)
+	d.post("/-/signout", d.signOut)
+}
+
+type emailView struct {
+	frame
+	Form *form
+}
+
+func (d *Dashboard) showSignIn(r *request) error {
+	if r.signedIn() && r.form == nil {
+		return r.redirect(linksPath, "")
+	}
+	return r.render("signin", &emailView{Form: r.formNamed("signin", nil)})
+}
+
+type mailedView struct {
+	frame
+	Email string
+	// Confirming is set when the mail confirms a link. MembersOnly is set when a stranger gets none.
+	Confirming, MembersOnly bool
+}
+
+func (d *Dashboard) mailSignIn(r *request) error {
+	email := r.form.Get("email")
+	if err := d.Accounts.MailSignIn(r, email, r.client()); err != nil {
+		return r.refuse(err, d.showSignIn)
+	}
+	return r.render("mailed", &mailedView{Email: email, MembersOnly: !d.Accounts.OpenSignup()})
+}
+
+type ticketView struct {
+	frame
+	Email string
+	// Errand is the link that waits to be confirmed, if there is one.
+	Errand *link.Request
+}
+
+// showTicket spends nothing, since mail scanners open every URL.
+func (d *Dashboard) showTicket(r *request) error {
+	ticket, err := d.Accounts.Ticket(r, account.SignIn, r.http.Params("token"))
+	if err != nil {
+		return err
+	}
+	v := &ticketView{Email: ticket.Email}
+	if len(ticket.Errand) > 0 {
+		asked, err := link.ErrandRequest(ticket.Errand)
+		if err != nil {
+			return err
+		}
+		v.Errand = &asked
+	}
+	return r.render("ticket", v)
+}
+
+func (d *Dashboard) spendTicket(r *request) error {
+	signedIn, err := d.Accounts.SignIn(r, r.http.Params("token"))
+	if err != nil {
+		return err
+	}
+	r.startSession(signedIn)
+	if len(signedIn.Errand) == 0 {
+		return r.redirect(linksPath, "")
+	}
+	return d.runErrand(r, signedIn.Errand)
+}
+
+func (d *Dashboard) showSetUp(r *request) error {
+	if _, err := d.Accounts.Ticket(r, account.SetUp, r.http.Params("token")); err != nil {
+		return err
+	}
+	return r.render("setup", &emailView{Form: r.formNamed("setup", nil)})
+}
+
+func (d *Dashboard) setUp(r *request) error {
+	signedIn, err := d.Accounts.SetUp(r, r.http.Params("token"), r.form.Get("email"))
+	if err != nil {
+		return r.refuse(err, d.showSetUp)
+	}
+	r.startSession(signedIn)
+	return r.redirect("/", "You are the operator of this server. Make your first link.")
+}
+
+func (d *Dashboard) signOut(r *request) error {
+	if err := d.Accounts.SignOut(r, r.actor); err != nil {
+		return err
+	}
+	r.clearCookie(sessionCookie)
+	return r.redirect(signInPath, "You are signed out.")
+}
