@@ -70,12 +70,12 @@ func (b *bulk) ending(tail string) *bulk {
 	return b
 }
 
-func (b *bulk) sql(source string) string {
+func (b *bulk) sql(verb, source string) string {
 	names := make([]string, len(b.columns))
 	for i, column := range b.columns {
 		names[i] = column.name
 	}
-	return "INSERT INTO " + b.table + " (" + strings.Join(names, ", ") + ") " + source + " " + b.tail
+	return verb + " INTO " + b.table + " (" + strings.Join(names, ", ") + ") " + source + " " + b.tail
 }
 
 func (t *tx) insert(rows *bulk) error {

@@ -85,6 +85,6 @@ func (postgres) insert(t *tx, rows *bulk) ([]int64, error) {
 	for i, column := range rows.columns {
 		parameters[i], arrays[i] = fmt.Sprintf("$%d::%s[]", i+1, column.postgresType), column.all()
 	}
-	statement := rows.sql("SELECT * FROM unnest(" + strings.Join(parameters, ", ") + ")")
+	statement := rows.sql("INSERT", "SELECT * FROM unnest("+strings.Join(parameters, ", ")+")")
 	return appendNumbers(nil)(t.Statement.ConnPool.QueryContext(t.Statement.Context, statement, arrays...))
 }

@@ -39,7 +39,7 @@ func (d sqlite) connect() (reader, writer *sql.DB, err error) {
 	// synchronous(FULL) because the journal is released on the word of a commit.
 	// secure_delete so that a destroyed salt does not linger in a free page.
 	writer, err = d.open(1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(FAST)",
-		"cache_size(-16000)", "wal_autocheckpoint(8000)", "journal_size_limit(67108864)")
+		"temp_store(MEMORY)", "cache_size(-16000)", "wal_autocheckpoint(8000)", "journal_size_limit(67108864)")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -101,7 +101,8 @@ func sqliteInsertRange(t *tx, rows *bulk, from, to, step int) (returned []int64,
 	}
 	ctx := context.WithoutCancel(t.Statement.Context) // the driver starts a goroutine for each call that can be cancelled
 	tuple := ",(?" + strings.Repeat(",?", len(rows.columns)-1) + ")"
-	statement, err := t.Statement.ConnPool.PrepareContext(ctx, rows.sql("VALUES "+strings.Repeat(tuple, step)[1:]))
+	// OR FAIL spares SQLite a journal for undoing each statement. A failure rolls back the whole transaction anyway.
+	statement, err := t.Statement.ConnPool.PrepareContext(ctx, rows.sql("INSERT OR FAIL", "VALUES "+strings.Repeat(tuple, step)[1:]))
 	if err != nil {
 		return nil, err
 	}

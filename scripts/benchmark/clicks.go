@@ -1,0 +1,127 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// settle waits until the store holds a visit for every redirect that the server has answered.
+func (s *signpost) settle() (answers int64, took time.Duration, err error) {
+	var stored int64
+	took, err = waitUntil(2*time.Minute, func() (bool, error) {
+		if answers, err = s.metric(`requests_total{status="3xx"}`); err != nil {
+			return false, err
+		}
+		stored, err = s.storedVisits()
+		return stored == answers, err
+	})
+	if err != nil {
+		err = fmt.Errorf("%d visits stored for %d answers: %w", stored, answers, err)
+	}
+	return answers, took, err
+}
+
+func (b *bench) redirects(database string) error {
+	server, err := b.startEmpty(database)
+	if err != nil {
+		return err
+	}
+	defer server.stop()
+	time.Sleep(2 * time.Second)
+	report("idle", "%.0f MB resident", server.megabytes("VmRSS"))
+	keys, err := server.makeLinks("")
+	if err != nil {
+		return err
+	}
+	nginx, err := b.startNginx()
+	if err != nil {
+		return err
+	}
+	defer nginx.stop()
+
+	var answers int64
+	var lags []time.Duration
+	results, err := b.againstBare(keys,
+		func() (load, error) { return b.click(nginx, keys, b.duration) },
+		func() (load, error) {
+			result, err := b.click(server.process, keys, b.duration)
+			if err != nil {
+				return load{}, err
+			}
+			var lag time.Duration
+			answers, lag, err = server.settle()
+			lags = append(lags, lag)
+			return result, err
+		})
+	if err != nil {
+		return err
+	}
+	reportAgainst(results[0], "nginx", results[1])
+	reportAgainst(results[0], "Signpost", results[2])
+	report("visits stored", "all %d answers, at most %.1f s after a round's end", answers, slices.Max(lags).Seconds())
+	report("peak", "%.0f MB resident", server.megabytes("VmHWM"))
+	return nil
+}
+
+func (b *bench) creates(database string) error {
+	server, err := b.startEmpty(database)
+	if err != nil {
+		return err
+	}
+	defer server.stop()
+	results, err := b.againstBare([]string{"abcde"}, func() (load, error) { return b.create(server) })
+	if err == nil {
+		report("durable creates", "%.3f of bare (%.0f/s), p99 %s", results[1].ratioTo(results[0]), results[1].rate(), results[1].p99())
+	}
+	return err
+}
+
+func (b *bench) sustained(database string) error {
+	server, err := b.startEmpty(database)
+	if err != nil {
+		return err
+	}
+	defer server.stop()
+	keys, err := server.makeLinks("")
+	if err != nil {
+		return err
+	}
+
+	var backlogs [3]int64
+	var watcher errgroup.Group
+	watch := func() error {
+		for started := time.Now(); time.Since(started) < b.sustain; time.Sleep(time.Second) {
+			third := int(3 * time.Since(started) / b.sustain)
+			backlog, err := server.metric("journal_backlog_bytes")
+			if err != nil {
+				return err
+			}
+			backlogs[third] = max(backlogs[third], backlog)
+		}
+		return nil
+	}
+	once := *b
+	once.rounds = 1
+	results, err := once.againstBare(keys, func() (load, error) {
+		watcher.Go(watch)
+		return b.click(server.process, keys, b.sustain)
+	})
+	if err != nil {
+		return err
+	}
+	answers, lag, err := server.settle()
+	if err != nil {
+		return err
+	}
+	if err := watcher.Wait(); err != nil {
+		return err
+	}
+	reportAgainst(results[0], "Signpost for "+b.sustain.String(), results[1])
+	report("largest backlog by thirds", "%.0f, %.0f and %.0f MB", float64(backlogs[0])/1e6, float64(backlogs[1])/1e6, float64(backlogs[2])/1e6)
+	report("visits stored", "all %d answers, %.1f s after the end", answers, lag.Seconds())
+	report("peak", "%.0f MB resident", server.megabytes("VmHWM"))
+	return nil
+}
