@@ -22,6 +22,7 @@ func (serveCommand) Run(in invocation) error {
 	for _, warning := range in.config.Warnings {
 		in.log.Warn(warning)
 	}
+	tuneRuntime()
 	return withProduct(in, serve)
 }
 

@@ -13,7 +13,15 @@ const stuckOn = `/.,;:!?)]}>'"*…。、，）」”’ `
 // Fold returns the text that all spellings of a key share. Keys are stored and cached by it, so that
 // one read brings every key that a typed path could mean. It is part of the stored format.
 func Fold(text string) string {
-	return strings.Map(foldRune, strings.TrimRight(norm.NFC.String(text), stuckOn))
+	return strings.Map(foldRune, trimStuckOn(norm.NFC.String(text)))
+}
+
+// trimStuckOn looks at the last byte first, since nearly every click ends in a letter or a digit.
+func trimStuckOn(text string) string {
+	if text == "" || strings.IndexByte(string(base62), text[len(text)-1]) >= 0 {
+		return text
+	}
+	return strings.TrimRight(text, stuckOn)
 }
 
 func foldRune(r rune) rune {
@@ -47,7 +55,7 @@ func (k Key) Accepts(typed string) bool {
 // The path as it came is tried first, then without the punctuation at its end, one mark at a time.
 func Match(typed string, keys []Key) int {
 	typed = norm.NFC.String(typed)
-	bare := len(strings.TrimRight(typed, stuckOn))
+	bare := len(trimStuckOn(typed))
 	for end := len(typed); end >= bare; end-- {
 		if found := matchWhole(typed[:end], keys); found >= 0 {
 			return found

@@ -40,6 +40,9 @@ func (d postgres) connect() (reader, writer *sql.DB, err error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second
 	}
+	// A prepared statement keeps the plan made while its table was nearly empty, which is a full scan,
+	// until autovacuum comes by. Planning each time costs far less.
+	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	open := func(connections int) *sql.DB {
 		pool := stdlib.OpenDB(*config)
 		pool.SetMaxOpenConns(connections)

@@ -62,6 +62,9 @@ func (t *tx) commitVisits(batch visit.Batch, memory *ingestMemory) error {
 	if err := t.moveJournal(batch); err != nil {
 		return err
 	}
+	if records, err = t.withoutDeletedWorkspaces(records); err != nil {
+		return err
+	}
 	texts, err := t.textsOf(records, memory)
 	if err != nil {
 		return err

@@ -114,7 +114,7 @@ CREATE TABLE link_keys (
     former       BOOLEAN NOT NULL,
     workspace_id INTEGER NOT NULL,
     link_id      INTEGER NOT NULL,
-    PRIMARY KEY (domain_id, fold, key)
+    PRIMARY KEY (fold, domain_id, key)
 ) WITHOUT ROWID;
 CREATE INDEX link_keys_former ON link_keys (link_id) WHERE former;
 
@@ -162,6 +162,7 @@ CREATE TABLE texts (
     last_used    INTEGER NOT NULL,
     value        TEXT NOT NULL
 );
+CREATE INDEX texts_by_last_use ON texts (last_used);
 
 -- flags holds the kind, bot and QR bits. The columns after it are ids in texts, 0 for an empty text.
 CREATE TABLE visits (

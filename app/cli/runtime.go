@@ -1,0 +1,21 @@
+package cli
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+)
+
+// tuneRuntime sets what measured best for the slowest clicks. The operator's own GOMAXPROCS and GOGC win.
+func tuneRuntime() {
+	// Go looks for new requests only on a processor that has nothing to do. With spare ones, a click
+	// does not wait while the drainer and the collector compute.
+	const spareProcessors = 2
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcessors)
+	}
+	// The heap is small, so at Go's default pace it would be collected many times a second.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
+}
