@@ -51,10 +51,10 @@ func Adopt(text string) (Key, error) {
 }
 
 func check(text, marks string) (Key, error) {
+	text = norm.NFC.String(text)
 	if utf8.RuneCountInString(text) > MaxChars {
 		return Key{}, fmt.Errorf("is longer than %d characters", MaxChars)
 	}
-	text = norm.NFC.String(text)
 	for _, r := range text {
 		if !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && r != '/' && !strings.ContainsRune(marks, r) {
 			return Key{}, fmt.Errorf("holds %q; use letters, digits, - and _, with / between parts", r)

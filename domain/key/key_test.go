@@ -1,0 +1,95 @@
+package key
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestChooseTakesKeysOfAnyScript(t *testing.T) {
+	for typed, want := range map[string]string{
+		"spring": "spring", " Spring-24_b ": "Spring-24_b", "봄세일": "봄세일", "हिन्दी": "हिन्दी", "shop/de/sale": "shop/de/sale",
+		"cafe\u0301": "café", "app": "app", "login": "login", "api": "api", "apis/x": "apis/x",
+		strings.Repeat("字", MaxChars): strings.Repeat("字", MaxChars),
+	} {
+		chosen, err := Choose(typed)
+		require.NoError(t, err, typed)
+		assert.Equal(t, Key{Text: want, Matching: AnyCase}, chosen)
+	}
+}
+
+func TestChooseRefusesKeysThatCouldNotBeReached(t *testing.T) {
+	for typed, reason := range map[string]string{
+		"a?b=c": `holds '?'`, ".": `holds '.'`, "a b": `holds ' '`, "a#b": `holds '#'`, "a%20": `holds '%'`, "a\x00": "holds", "\xff": "holds",
+		"": "empty part", "/a": "empty part", "a/": "empty part", "a//b": "empty part",
+		"api/x": "keeps for itself", "API/x": "keeps for itself", "-/health": "keeps for itself", "v1/shortLinks": "keeps for itself",
+		strings.Repeat("a", MaxChars+1): "longer than 200",
+		// Each of these grows when it is normalised.
+		strings.Repeat("\u0958", MaxChars): "longer than 200",
+	} {
+		_, err := Choose(typed)
+		assert.ErrorContains(t, err, reason, typed)
+	}
+}
+
+func TestAdoptTakesOtherShortenersMarks(t *testing.T) {
+	adopted, err := Adopt("report.pdf")
+	require.NoError(t, err)
+	assert.Equal(t, "report.pdf", adopted.Text)
+	for _, unreachable := range []string{"..", "a/../b", "robots.txt", ".well-known/x", "a?b"} {
+		_, err := Adopt(unreachable)
+		assert.Error(t, err, unreachable)
+	}
+}
+
+func TestMatch(t *testing.T) {
+	promo, lookAlike, generated := Key{"promo", AnyCase}, Key{"pr0mo", AnyCase}, Key{"PRomo", Exact}
+	for _, c := range []struct {
+		typed string
+		keys  []Key
+		want  int
+	}{
+		{"promo", []Key{lookAlike, promo}, 1},
+		{"Promo", []Key{lookAlike, promo}, 1},
+		{"promo/", []Key{promo}, 0},
+		{"promo.", []Key{promo}, 0},
+		{"PROMO).", []Key{promo}, 0},
+		{"promo。", []Key{promo}, 0},
+		{"pr0mo", []Key{promo}, -1},
+		{"PRomo", []Key{promo, generated}, 1},
+		{"promo", []Key{generated}, -1},
+		{"promo.", []Key{promo, {"promo.", AnyCase}}, 1},
+		{"Promo", []Key{promo, {"PROMO", AnyCase}}, -1},
+		{"PROMO", []Key{promo, {"PROMO", AnyCase}}, 1},
+		{"AOl-", []Key{{"a01-", AnyLookAlike}}, 0},
+		{"ΟΔΟΣ", []Key{{"οδος", AnyCase}}, 0},
+		{"cafe\u0301", []Key{{"café", AnyCase}}, 0},
+	} {
+		assert.Equal(t, c.want, Match(c.typed, c.keys), "%q among %v", c.typed, c.keys)
+	}
+}
+
+// Folds are stored, so a change to them would lose links.
+func TestFoldsStayAsStored(t *testing.T) {
+	assert.Equal(t, "he110/w0r1d_-σσ", Fold("HeLlo/WOrId_-Σς.)"))
+}
+
+func FuzzAMatchSharesItsKeysFold(f *testing.F) {
+	f.Add("Promo", "pROMO).")
+	f.Add("İı", "ii")
+	f.Add("a.", "a./")
+	f.Fuzz(func(t *testing.T, text, typed string) {
+		adopted, err := Adopt(text)
+		if err != nil {
+			return
+		}
+		require.Zero(t, Match(text, []Key{adopted}))
+		for _, adopted.Matching = range []Matching{Exact, AnyCase, AnyLookAlike} {
+			if Match(typed, []Key{adopted}) == 0 {
+				require.Equal(t, Fold(adopted.Text), Fold(typed))
+			}
+		}
+	})
+}
