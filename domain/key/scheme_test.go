@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	_ "signpost/e2e/seeded"
 )
 
 func (a alphabet) decode(digits string) (number int64) {

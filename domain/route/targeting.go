@@ -1,6 +1,7 @@
 package route
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -43,18 +44,33 @@ func holdsButForLanguage(rule *link.Rule, visitor *Visitor, query url.Values, no
 }
 
 func preferredRule(rules []link.Rule, holding []int, acceptLanguage string) int {
-	// A browser sends a handful of languages; the cut bounds what a crafted header can cost.
-	const maxLanguages = 20
-	tags, _, _ := language.ParseAcceptLanguage(acceptLanguage) // a header that does not parse names no language
-	for _, tag := range tags[:min(len(tags), maxLanguages)] {
-		spoken := tag.String() + "-"
+	for _, spoken := range preferredLanguages(acceptLanguage) {
 		for _, i := range holding {
-			if slices.ContainsFunc(rules[i].Languages, func(wanted string) bool { return strings.HasPrefix(spoken, wanted+"-") }) {
+			if slices.ContainsFunc(rules[i].Languages, func(wanted string) bool { return strings.HasPrefix(spoken.tag+"-", wanted+"-") }) {
 				return i
 			}
 		}
 	}
 	return -1
+}
+
+type weightedLanguage struct {
+	tag    string
+	weight float32
+}
+
+// preferredLanguages returns the best liked first. It parses each entry by itself,
+// because the library gives up on a whole header for one tag that it does not know.
+func preferredLanguages(header string) (languages []weightedLanguage) {
+	// A browser sends a handful; the cut bounds what a crafted header can cost.
+	const maxHeaderBytes = 256
+	for entry := range strings.SplitSeq(header[:min(len(header), maxHeaderBytes)], ",") {
+		if tags, weights, _ := language.ParseAcceptLanguage(entry); len(tags) == 1 {
+			languages = append(languages, weightedLanguage{tag: tags[0].String(), weight: weights[0]})
+		}
+	}
+	slices.SortStableFunc(languages, func(a, b weightedLanguage) int { return cmp.Compare(b.weight, a.weight) })
+	return languages
 }
 
 func pickVariant(split []link.Variant, lot uint64) int {

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"signpost/domain/plaintext"
+	_ "signpost/e2e/seeded"
 )
 
 func TestARecordReadsBackAsWritten(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"signpost/domain/stats"
 	"signpost/domain/visit"
 	"signpost/domain/weburl"
+	_ "signpost/e2e/seeded"
 	"signpost/infra/store"
 	"signpost/infra/store/storetest"
 )
@@ -45,7 +46,7 @@ func newCounting(t *testing.T) *counting {
 // workspace returns the owner of a new workspace, and its three links.
 func (c *counting) workspace(t require.TestingT) (account.Actor, []link.Link) {
 	c.members++
-	actor, err := c.store.Enrol(c.Context(), fmt.Sprint(c.members, "@example.com"), account.NoClaim)
+	actor, err := c.store.Enrol(c.Context(), fmt.Sprint(c.members, "@example.com"), account.JoinedOrNew, account.NoClaim)
 	require.NoError(t, err)
 	actor.Credential.Scopes = account.Scopes
 	links := make([]link.Link, 3)

@@ -39,7 +39,7 @@ func (b *bench) seed(database string, fill func(seeder) error) (store.Options, e
 	if s.store, err = store.Open(s, place); err != nil {
 		return place, err
 	}
-	if s.actor, err = s.store.Enrol(s, benchEmail, account.Claim); err == nil {
+	if s.actor, err = s.store.Enrol(s, benchEmail, account.JoinedOrNew, account.Claim); err == nil {
 		s.actor.Credential.Scopes = account.Scopes
 		err = errors.Join(fill(s), s.store.Sweep(s))
 	}
