@@ -51,6 +51,11 @@ func (s *serving) wireClicks() error {
 	})
 	s.tasks.add(s.drainer.Run)
 	s.tasks.every(5*time.Minute, "rotating salts", salts.Rotate)
+	if kept := s.config.VisitRetention; kept > 0 {
+		s.tasks.every(min(max(kept, time.Second), time.Minute), "expiring visits", func(ctx context.Context) error {
+			return s.store.ExpireVisits(ctx, time.Now().Add(-kept))
+		})
+	}
 
 	s.metrics.Counter("cache_hits_total", "Clicks whose link was in memory.", s.linkCache.Hits)
 	s.metrics.Counter("cache_misses_total", "Clicks whose link had to be read.", s.linkCache.Misses)
