@@ -1,12 +1,116 @@
 // Package webhook tells a workspace's own servers what happens to its links, by Standard Webhooks.
 package webhook
 
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"strconv"
+	"time"
+
+	"signpost/domain/visit"
+)
+
 // EventType says what happened.
 type EventType string
 
-// The types of event.
+// The types of event that an endpoint can subscribe to.
 const (
-	LinkCreated EventType = "link.created"
-	LinkUpdated EventType = "link.updated"
-	LinkDeleted EventType = "link.deleted"
+	LinkVisited   EventType = "link.visited"
+	LinkOpened    EventType = "link.opened"
+	LinkInstalled EventType = "link.installed"
+	LinkCreated   EventType = "link.created"
+	LinkUpdated   EventType = "link.updated"
+	LinkDeleted   EventType = "link.deleted"
 )
+
+// The types of body that need no subscription.
+const (
+	Batch EventType = "batch"
+	Test  EventType = "webhook.test"
+)
+
+// EventTypes lists what an endpoint can subscribe to.
+var EventTypes = []EventType{LinkVisited, LinkOpened, LinkInstalled, LinkCreated, LinkUpdated, LinkDeleted}
+
+func typeOfVisit(kind visit.Kind) EventType {
+	switch kind {
+	case visit.Open:
+		return LinkOpened
+	case visit.Install:
+		return LinkInstalled
+	default:
+		return LinkVisited
+	}
+}
+
+// EventID is a visit's id, or minus the number of a link event. A visit so needs no second row to be an event.
+type EventID int64
+
+// IsVisit reports whether the id is a visit's.
+func (id EventID) IsVisit() bool {
+	return id > 0
+}
+
+func (id EventID) String() string {
+	if id.IsVisit() {
+		return "visit_" + strconv.FormatInt(int64(id), 10)
+	}
+	return "link_" + strconv.FormatInt(int64(-id), 10)
+}
+
+// Pack writes each id as the step from the one before, which mostly takes one byte.
+func Pack(ids []EventID) []byte {
+	packed := make([]byte, 0, len(ids)+binary.MaxVarintLen64)
+	var before EventID
+	for _, id := range ids {
+		packed, before = binary.AppendVarint(packed, int64(id-before)), id
+	}
+	return packed
+}
+
+// Unpack reads what Pack wrote.
+func Unpack(packed []byte) []EventID {
+	ids := make([]EventID, 0, len(packed))
+	var id EventID
+	for {
+		step, width := binary.Varint(packed)
+		if width <= 0 {
+			return ids
+		}
+		id += EventID(step)
+		ids, packed = append(ids, id), packed[width:]
+	}
+}
+
+// batchID follows from the events alone, so a batch has the same id whenever it is sent.
+func batchID(ids []EventID) string {
+	sum := sha256.Sum256(Pack(ids))
+	return "batch_" + hex.EncodeToString(sum[:16])
+}
+
+// Event is the body of a request, or an item of a batch.
+type Event[Data any] struct {
+	ID        string    `json:"id" doc:"The same on every retry and replay."`
+	Type      EventType `json:"type"`
+	Timestamp time.Time `json:"timestamp" doc:"When it happened."`
+	Data      Data      `json:"data"`
+}
+
+// payload is an Event with any kind of data.
+type payload interface {
+	occurredAt() time.Time
+}
+
+func (e *Event[Data]) occurredAt() time.Time {
+	return e.Timestamp
+}
+
+func batchOf(id string, events []payload) payload {
+	return &Event[[]payload]{ID: id, Type: Batch, Timestamp: events[0].occurredAt(), Data: events}
+}
+
+// TestData is the data of a test event.
+type TestData struct {
+	EndpointID EndpointID `json:"endpointId"`
+}

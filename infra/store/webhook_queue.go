@@ -1,22 +1,140 @@
 package store
 
 import (
+	"encoding/json"
+
+	"signpost/domain/account"
 	"signpost/domain/link"
 	"signpost/domain/visit"
 	"signpost/domain/webhook"
 )
 
 // attachEndpoints sets each link's EndpointID from its WebhookURL, making the endpoint if it is missing.
-func (t *tx) attachEndpoints(links []*link.Link) error {
+func (t *tx) attachEndpoints(links []*link.Link) (err error) {
+	ids := map[endpointURL]webhook.EndpointID{}
+	for _, l := range links {
+		wanted := endpointURL{l.WorkspaceID, l.WebhookURL}
+		if l.WebhookURL != "" && ids[wanted] == 0 {
+			if ids[wanted], err = t.ensureEndpoint(wanted); err != nil {
+				return err
+			}
+		}
+		l.EndpointID = ids[wanted]
+	}
 	return nil
 }
 
-// queueLinkEvents runs in the transaction that changes the links.
-func (t *tx) queueLinkEvents(event webhook.EventType, links []*link.Link) error {
-	return nil
+type subscriber struct {
+	id webhook.EndpointID
+	webhook.Subscription
+}
+
+// audience is the endpoints that may want the events of a transaction.
+type audience struct {
+	subscribed map[account.WorkspaceID][]*subscriber
+	// others have no events of their own, and get only the visits of links that name them.
+	others map[webhook.EndpointID]*subscriber
+}
+
+func (t *tx) audienceOf(workspaces, named []int64) (audience, error) {
+	const selection = "SELECT id, workspace_id, events, link_ids, bots FROM endpoints WHERE state <> 'disabled' AND "
+	var rows []endpointRow
+	err := t.Raw(selection+"subscribed AND ? UNION ALL "+selection+"NOT subscribed AND ?",
+		t.store.dialect.in("workspace_id", workspaces), t.store.dialect.in("id", named)).Scan(&rows).Error
+	found := audience{subscribed: map[account.WorkspaceID][]*subscriber{}, others: map[webhook.EndpointID]*subscriber{}}
+	for i := range rows {
+		row := &rows[i]
+		if endpoint := (&subscriber{row.ID, row.subscription()}); len(row.Events) > 0 {
+			found.subscribed[row.WorkspaceID] = append(found.subscribed[row.WorkspaceID], endpoint)
+		} else {
+			found.others[row.ID] = endpoint
+		}
+	}
+	return found, err
 }
 
 // queueVisitEvents runs in the transaction that stores the records, whose ids count up from first.
 func (t *tx) queueVisitEvents(first visit.ID, records []visit.Record) error {
-	return nil
+	workspaces, named := map[account.WorkspaceID]bool{}, map[webhook.EndpointID]bool{}
+	for i := range records {
+		workspaces[records[i].WorkspaceID], named[records[i].EndpointID] = true, true
+	}
+	audience, err := t.audienceOf(numbersOf(workspaces), numbersOf(named))
+	if err != nil || len(audience.subscribed)+len(audience.others) == 0 {
+		return err
+	}
+	events := eventsByEndpoint{}
+	for i := range records {
+		record := &records[i]
+		offer := func(to *subscriber) {
+			if to != nil && to.WantsVisit(&record.Facts, to.id == record.EndpointID) {
+				events[to.id] = append(events[to.id], webhook.EventID(first)+webhook.EventID(i))
+			}
+		}
+		offer(audience.others[record.EndpointID])
+		for _, to := range audience.subscribed[record.WorkspaceID] {
+			offer(to)
+		}
+	}
+	return t.queueEvents(events)
+}
+
+// queueLinkEvents runs in the transaction that changes the links.
+func (t *tx) queueLinkEvents(event webhook.EventType, links []*link.Link) error {
+	workspaces := map[account.WorkspaceID]bool{}
+	for _, l := range links {
+		workspaces[l.WorkspaceID] = true
+	}
+	audience, err := t.audienceOf(numbersOf(workspaces), nil)
+	if err != nil {
+		return err
+	}
+	var wanted []*link.Link
+	var recipients [][]webhook.EndpointID
+	for _, l := range links {
+		var ids []webhook.EndpointID
+		for _, to := range audience.subscribed[l.WorkspaceID] {
+			if to.Wants(event, l.ID) {
+				ids = append(ids, to.id)
+			}
+		}
+		if len(ids) > 0 {
+			wanted, recipients = append(wanted, l), append(recipients, ids)
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	first, err := t.insertLinkEvents(event, wanted)
+	if err != nil {
+		return err
+	}
+	events := eventsByEndpoint{}
+	for i, ids := range recipients {
+		for _, id := range ids {
+			events[id] = append(events[id], -webhook.EventID(first+int64(i)))
+		}
+	}
+	return t.queueEvents(events)
+}
+
+func (t *tx) insertLinkEvents(event webhook.EventType, links []*link.Link) (first int64, err error) {
+	bodies := make([][]byte, len(links))
+	for i, l := range links {
+		if bodies[i], err = json.Marshal(l); err != nil {
+			return 0, err
+		}
+	}
+	last, err := t.advance("link_events", len(links))
+	if err != nil {
+		return 0, err
+	}
+	first, at := last-int64(len(links))+1, int64(nowMillis())
+	return first, t.insert(into("link_events", len(links)).
+		number("id", func(i int) int64 { return first + int64(i) }).
+		number("workspace_id", func(i int) int64 { return int64(links[i].WorkspaceID) }).
+		number("link_id", func(i int) int64 { return int64(links[i].ID) }).
+		number("at", func(int) int64 { return at }).
+		text("type", func(int) string { return string(event) }).
+		text("link", func(i int) string { return string(bodies[i]) }))
 }

@@ -1,0 +1,217 @@
+package webhook
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"signpost/domain/account"
+	"signpost/domain/domains"
+	"signpost/domain/visit"
+)
+
+const (
+	pollPause = 100 * time.Millisecond
+	// lease is how long a dead replica's endpoints wait for another.
+	lease        = 10 * time.Second
+	storeTimeout = 30 * time.Second
+	// stopGrace is how long a stopping server waits for the answers to requests under way.
+	stopGrace = 3 * time.Second
+	// turnsPerClaim keeps the dispatcher's transactions short.
+	turnsPerClaim = 128
+	// concurrentReads leaves the store's other connections to clicks and the API.
+	concurrentReads = 3
+	// Beyond this rate, over all endpoints, the log is a sample.
+	loggedPerSecond, loggedInBurst = 100, 2000
+)
+
+// Queue is the store as the dispatcher sees it. holder names a process, and stays the same over its restarts.
+type Queue interface {
+	// DueEndpoints returns active endpoints with work due and no lease, those that have waited longest first.
+	DueEndpoints(ctx context.Context, skip Crowded, limit int) ([]Candidate, error)
+	// LeaseEndpoints returns those of the endpoints that were still free.
+	LeaseEndpoints(ctx context.Context, holder string, ids []EndpointID, until time.Time) ([]Endpoint, error)
+	RenewLeases(ctx context.Context, holder string, ids []EndpointID, until time.Time) error
+	DropLeases(ctx context.Context, holder string) error
+	// DueParcels returns the sealed parcels that are due and the oldest of the others, about so many events of each.
+	DueParcels(ctx context.Context, id EndpointID, events int) ([]Parcel, error)
+	// Events returns those of the events that are still stored.
+	Events(ctx context.Context, workspace account.WorkspaceID, ids []EventID) ([]visit.Visit, []LinkEvent, error)
+	// SettleTurns stores reports and ends their leases. It returns them, less those whose lease was lost.
+	SettleTurns(ctx context.Context, holder string, reports []Report) ([]Report, error)
+}
+
+// LinkEvent is a change to a link, with the link's JSON at the time.
+type LinkEvent struct {
+	ID   EventID
+	Type EventType
+	At   time.Time
+	Link json.RawMessage
+}
+
+// DispatcherParts are what a Dispatcher works with.
+type DispatcherParts struct {
+	Queue   Queue
+	Poster  Poster
+	Domains *domains.Directory
+	Notices *Notices
+	Holder  string
+	Log     *slog.Logger
+}
+
+// Dispatcher delivers the queue. It gives each endpoint with work a turn in a goroutine of its own,
+// and does all the writing itself, so that many turns share a transaction.
+type Dispatcher struct {
+	queue   Queue
+	poster  Poster
+	domains *domains.Directory
+	notices *Notices
+	holder  string
+	log     *slog.Logger
+
+	reads   chan struct{}
+	reports chan Report
+	logging *rate.Limiter
+	warning rate.Sometimes
+
+	delivered, failed, abandoned atomic.Int64
+
+	// The rest is used by Run's goroutine alone.
+	lanes     lanes
+	renewedAt time.Time
+	mailing   sync.WaitGroup
+}
+
+// NewDispatcher returns a dispatcher. Only one may run for a holder.
+func NewDispatcher(parts DispatcherParts) *Dispatcher {
+	return &Dispatcher{
+		queue: parts.Queue, poster: parts.Poster, domains: parts.Domains, notices: parts.Notices, holder: parts.Holder, log: parts.Log,
+		reads: make(chan struct{}, concurrentReads), reports: make(chan Report, turnsPerClaim), lanes: newLanes(),
+		logging: rate.NewLimiter(loggedPerSecond, loggedInBurst), warning: rate.Sometimes{Interval: 30 * time.Second},
+	}
+}
+
+// Delivered counts the events that receivers have accepted since the start.
+func (d *Dispatcher) Delivered() int64 { return d.delivered.Load() }
+
+// Failed counts the requests that have failed since the start.
+func (d *Dispatcher) Failed() int64 { return d.failed.Load() }
+
+// Abandoned counts the events whose last try has failed since the start.
+func (d *Dispatcher) Abandoned() int64 { return d.abandoned.Load() }
+
+// Run delivers until ctx ends, and then stores what the turns under way have done.
+func (d *Dispatcher) Run(ctx context.Context) {
+	abort, abortNow := context.WithCancel(context.WithoutCancel(ctx))
+	defer abortNow()
+	d.warn(ctx, d.queue.DropLeases(ctx, d.holder))
+	poll := time.NewTicker(pollPause)
+	defer poll.Stop()
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-poll.C:
+		case report := <-d.reports:
+			d.settle(abort, report)
+		}
+		limited, cancel := context.WithTimeout(ctx, storeTimeout)
+		d.warn(ctx, errors.Join(d.renew(limited), d.claim(limited, func(t *turn) { go d.take(ctx, abort, t) })))
+		cancel()
+	}
+
+	defer time.AfterFunc(stopGrace, abortNow).Stop()
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*stopGrace)
+	defer cancel()
+	for len(d.lanes.running) > 0 {
+		d.settle(last, <-d.reports)
+	}
+	d.mailing.Wait()
+}
+
+func (d *Dispatcher) claim(ctx context.Context, start func(*turn)) error {
+	candidates, err := d.queue.DueEndpoints(ctx, d.lanes.crowded(), turnsPerClaim)
+	var ids []EndpointID
+	for _, candidate := range candidates {
+		if d.lanes.enter(candidate) {
+			ids = append(ids, candidate.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return err
+	}
+	leased, err := d.queue.LeaseEndpoints(ctx, d.holder, ids, time.Now().Add(lease))
+	for _, id := range ids {
+		if i := slices.IndexFunc(leased, func(e Endpoint) bool { return e.ID == id }); i >= 0 {
+			start(&turn{Dispatcher: d, endpoint: leased[i]})
+		} else {
+			d.lanes.leave(id)
+		}
+	}
+	return err
+}
+
+func (d *Dispatcher) renew(ctx context.Context) error {
+	if len(d.lanes.running) == 0 {
+		d.renewedAt = time.Now()
+	}
+	if time.Since(d.renewedAt) < lease/4 {
+		return nil
+	}
+	d.renewedAt = time.Now()
+	return d.queue.RenewLeases(ctx, d.holder, d.lanes.endpoints(), time.Now().Add(lease))
+}
+
+func (d *Dispatcher) take(stop, abort context.Context, t *turn) {
+	limited, cancel := context.WithTimeout(stop, storeTimeout)
+	defer cancel()
+	err := t.send(limited, abort)
+	report := t.report(now())
+	if d.warn(stop, err); err != nil && stop.Err() == nil {
+		// Reading may well fail again, and the next turn would start at once.
+		report.Endpoint.RestingUntil = report.Endpoint.RestingUntil.Add(time.Second)
+	}
+	d.reports <- report
+}
+
+// settle stores a report, with all others that are ready. If that fails, the leases lapse and the events are sent again.
+func (d *Dispatcher) settle(ctx context.Context, first Report) {
+	reports := []Report{first}
+	for range len(d.reports) {
+		reports = append(reports, <-d.reports)
+	}
+	for i := range reports {
+		d.lanes.leave(reports[i].Endpoint.ID)
+	}
+	limited, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	settled, err := d.queue.SettleTurns(limited, d.holder, reports)
+	d.warn(ctx, err)
+	for _, report := range settled {
+		if report.DisabledFor != "" {
+			d.log.Warn("a webhook endpoint was disabled", "endpoint", report.Endpoint.ID, "reason", report.DisabledFor)
+			d.mailing.Go(func() {
+				d.warn(ctx, d.notices.disabled(context.WithoutCancel(ctx), report.Endpoint, report.DisabledFor))
+			})
+		}
+	}
+}
+
+// beginRead waits until a turn may read the store.
+func (d *Dispatcher) beginRead() (end func()) {
+	d.reads <- struct{}{}
+	return func() { <-d.reads }
+}
+
+// warn is for the server's own failures. What a receiver says goes to its endpoint's log only.
+func (d *Dispatcher) warn(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		d.warning.Do(func() { d.log.Warn("delivering webhooks ran into trouble", "error", err) })
+	}
+}

@@ -1,0 +1,128 @@
+package store
+
+import (
+	"context"
+
+	"signpost/domain/webhook"
+)
+
+// trimEvery lets a log overshoot a little, so that most turns delete nothing.
+const trimEvery = 50
+
+type attemptRow struct {
+	ID         webhook.AttemptID
+	At         millis
+	OK         bool
+	Try        int
+	Status     int
+	DurationMS int64
+	NextTryAt  millis
+	WebhookID  string
+	Error      string
+	Response   string
+	Events     []byte
+}
+
+func (attemptRow) TableName() string { return "attempts" }
+
+func (r *attemptRow) attempt() webhook.Attempt {
+	events := webhook.Unpack(r.Events)
+	return webhook.Attempt{
+		ID: r.ID, At: r.At.time(), OK: r.OK, Try: r.Try, Status: r.Status, DurationMS: r.DurationMS, NextTryAt: r.NextTryAt.time(),
+		WebhookID: r.WebhookID, Error: r.Error, Response: r.Response, Events: events, EventCount: max(len(events), 1),
+	}
+}
+
+// Attempts implements webhook.Store.
+func (s *Store) Attempts(ctx context.Context, id webhook.EndpointID, filter webhook.AttemptFilter) ([]webhook.Attempt, error) {
+	query := s.read(ctx).Where("endpoint_id = ?", id)
+	if filter.After != 0 {
+		query = query.Where("id < ?", filter.After)
+	}
+	if filter.OK != nil {
+		query = query.Where("ok = ?", *filter.OK)
+	}
+	var rows []attemptRow
+	err := query.Order("id DESC").Limit(filter.Limit).Find(&rows).Error
+	attempts := make([]webhook.Attempt, len(rows))
+	for i := range rows {
+		attempts[i] = rows[i].attempt()
+	}
+	return attempts, err
+}
+
+// Attempt implements webhook.Store.
+func (s *Store) Attempt(ctx context.Context, id webhook.EndpointID, attempt webhook.AttemptID) (webhook.Attempt, error) {
+	var row attemptRow
+	err := found(s.read(ctx).Where("endpoint_id = ? AND id = ?", id, attempt).Take(&row), "attempt")
+	return row.attempt(), err
+}
+
+// LogAttempt implements webhook.Store.
+func (s *Store) LogAttempt(ctx context.Context, id webhook.EndpointID, attempt *webhook.Attempt) error {
+	log := endpointLog{id, []webhook.Attempt{*attempt}}
+	err := s.writeQueue(ctx, func(t *tx) error { return t.logAttempts([]endpointLog{log}) })
+	attempt.ID = log.attempts[0].ID
+	return err
+}
+
+type endpointLog struct {
+	endpoint webhook.EndpointID
+	attempts []webhook.Attempt
+}
+
+// logAttempts gives the attempts their ids, and stores them.
+func (t *tx) logAttempts(logs []endpointLog) error {
+	var endpoints, overgrown []webhook.EndpointID
+	var attempts []*webhook.Attempt
+	for _, log := range logs {
+		count := webhook.AttemptID(len(log.attempts))
+		if count == 0 {
+			continue
+		}
+		var last webhook.AttemptID
+		if err := found(t.Raw("UPDATE endpoints SET logged = logged + ? WHERE id = ? RETURNING logged", count, log.endpoint).Scan(&last), "endpoint"); err != nil {
+			return err
+		}
+		for i := range log.attempts {
+			log.attempts[i].ID = last - count + 1 + webhook.AttemptID(i)
+			endpoints, attempts = append(endpoints, log.endpoint), append(attempts, &log.attempts[i])
+		}
+		if last > webhook.LogSize && last%trimEvery < count {
+			overgrown = append(overgrown, log.endpoint)
+		}
+	}
+	return inOrder(func() error { return t.insertAttempts(endpoints, attempts) }, func() error { return t.trimLogs(overgrown) })
+}
+
+func (t *tx) insertAttempts(endpoints []webhook.EndpointID, attempts []*webhook.Attempt) error {
+	return t.insert(into("attempts", len(attempts)).
+		number("endpoint_id", func(i int) int64 { return int64(endpoints[i]) }).
+		number("id", func(i int) int64 { return int64(attempts[i].ID) }).
+		number("at", func(i int) int64 { return int64(millisOf(attempts[i].At)) }).
+		flag("ok", func(i int) bool { return attempts[i].OK }).
+		number("try", func(i int) int64 { return int64(attempts[i].Try) }).
+		number("status", func(i int) int64 { return int64(attempts[i].Status) }).
+		number("duration_ms", func(i int) int64 { return attempts[i].DurationMS }).
+		number("next_try_at", func(i int) int64 { return int64(millisOf(attempts[i].NextTryAt)) }).
+		text("webhook_id", func(i int) string { return attempts[i].WebhookID }).
+		text("error", func(i int) string { return attempts[i].Error }).
+		text("response", func(i int) string { return attempts[i].Response }).
+		bytes("events", func(i int) []byte { return webhook.Pack(attempts[i].Events) }))
+}
+
+// trimLogs counts successes and failures apart, so that a busy endpoint's rare failure stays in sight.
+func (t *tx) trimLogs(endpoints []webhook.EndpointID) error {
+	for _, id := range endpoints {
+		for _, ok := range []bool{true, false} {
+			err := t.Exec(`
+				DELETE FROM attempts WHERE endpoint_id = ? AND ok = ?
+				AND id <= (SELECT id FROM attempts WHERE endpoint_id = ? AND ok = ? ORDER BY id DESC LIMIT 1 OFFSET ?)`,
+				id, ok, id, ok, webhook.LogSize).Error
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

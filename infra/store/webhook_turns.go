@@ -1,0 +1,127 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"signpost/domain/webhook"
+)
+
+const endpointIsDue = "due_at IS NOT NULL AND state = 'active' AND resting_until <= ? AND due_at <= ? AND leased_until <= ?"
+
+// DueEndpoints implements webhook.Queue.
+func (s *Store) DueEndpoints(ctx context.Context, skip webhook.Crowded, limit int) (due []webhook.Candidate, err error) {
+	standing := fmt.Sprintf("(CASE WHEN failures > 0 THEN %d WHEN succeeded_at = 0 THEN %d ELSE %d END)", webhook.Failing, webhook.Untried, webhook.Working)
+	now := nowMillis()
+	query := s.read(ctx).Table("endpoints").Select("id, workspace_id, "+standing).Where(endpointIsDue, now, now, now)
+	for _, full := range skip.Standings {
+		query = query.Where(standing+" <> ?", full)
+	}
+	for _, full := range skip.Lanes {
+		query = query.Where("NOT (workspace_id = ? AND "+standing+" = ?)", full.WorkspaceID, full.Standing)
+	}
+	var next webhook.Candidate
+	err = s.scanEach(query.Order("resting_until").Limit(limit), func() { due = append(due, next) }, &next.ID, &next.WorkspaceID, &next.Standing)
+	return due, err
+}
+
+// writeQueue is write under lockQueue.
+func (s *Store) writeQueue(ctx context.Context, work func(*tx) error) error {
+	return s.write(ctx, func(t *tx) error {
+		return inOrder(t.lockQueue, func() error { return work(t) })
+	})
+}
+
+// LeaseEndpoints implements webhook.Queue.
+func (s *Store) LeaseEndpoints(ctx context.Context, holder string, ids []webhook.EndpointID, until time.Time) ([]webhook.Endpoint, error) {
+	var rows []endpointRow
+	err := s.writeQueue(ctx, func(t *tx) error {
+		now := nowMillis()
+		return t.Raw("UPDATE endpoints SET leased_by = ?, leased_until = ? WHERE ? AND ? RETURNING *",
+			holder, millisOf(until), s.dialect.in("id", asNumbers(ids)), gorm.Expr(endpointIsDue, now, now, now)).Scan(&rows).Error
+	})
+	if err != nil {
+		return nil, err
+	}
+	return endpointsOf(rows), nil
+}
+
+// RenewLeases implements webhook.Queue.
+func (s *Store) RenewLeases(ctx context.Context, holder string, ids []webhook.EndpointID, until time.Time) error {
+	return s.writeQueue(ctx, func(t *tx) error {
+		return t.Exec("UPDATE endpoints SET leased_until = ? WHERE leased_by = ? AND ?", millisOf(until), holder, s.dialect.in("id", asNumbers(ids))).Error
+	})
+}
+
+// DropLeases implements webhook.Queue.
+func (s *Store) DropLeases(ctx context.Context, holder string) error {
+	return s.writeQueue(ctx, func(t *tx) error {
+		return t.Exec("UPDATE endpoints SET leased_by = '', leased_until = 0 WHERE leased_by = ?", holder).Error
+	})
+}
+
+// SettleTurns implements webhook.Queue.
+func (s *Store) SettleTurns(ctx context.Context, holder string, reports []webhook.Report) (settled []webhook.Report, err error) {
+	err = s.writeQueue(ctx, func(t *tx) error {
+		var endpoints, spent, recovered []int64
+		var queued []addressedParcel
+		var logs []endpointLog
+		for _, report := range reports {
+			held, err := t.endTurn(holder, &report)
+			if err != nil {
+				return err
+			}
+			if !held {
+				continue
+			}
+			id := report.Endpoint.ID
+			settled, endpoints, spent = append(settled, report), append(endpoints, int64(id)), append(spent, report.Spent...)
+			logs = append(logs, endpointLog{id, report.Attempts})
+			for _, parcel := range report.Queued {
+				queued = append(queued, addressedParcel{id, parcel})
+			}
+			if report.Recovered {
+				recovered = append(recovered, int64(id))
+			}
+		}
+		return inOrder(
+			func() error { return t.Exec("DELETE FROM parcels WHERE ?", s.dialect.in("id", spent)).Error },
+			func() error { return t.bringForward(recovered) },
+			func() error { return t.insertParcels(queued) },
+			func() error { return t.reschedule(endpoints) },
+			func() error { return t.logAttempts(logs) },
+		)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return settled, nil
+}
+
+// endTurn ends a lease, if it is still held, and stores the endpoint's health, if that is still about the same URL.
+func (t *tx) endTurn(holder string, report *webhook.Report) (held bool, err error) {
+	e := &report.Endpoint
+	same := t.Exec(`
+		UPDATE endpoints SET leased_by = '', leased_until = 0, succeeded_at = ?, failing_since = ?, failures = ?, resting_until = ?,
+			state = CASE WHEN ? THEN 'disabled' ELSE state END
+		WHERE id = ? AND leased_by = ? AND url = ?`,
+		millisOf(e.SucceededAt), millisOf(e.FailingSince), e.Failures, millisOf(e.RestingUntil), report.DisabledFor != "", e.ID, holder, e.URL)
+	if same.Error != nil || same.RowsAffected > 0 {
+		return true, same.Error
+	}
+	report.DisabledFor = ""
+	moved := t.Exec("UPDATE endpoints SET leased_by = '', leased_until = 0 WHERE id = ? AND leased_by = ?", e.ID, holder)
+	return moved.RowsAffected > 0, moved.Error
+}
+
+// bringForward gives the parcels that failed during an outage one try without their back-off.
+func (t *tx) bringForward(endpoints []int64) error {
+	if len(endpoints) == 0 {
+		return nil
+	}
+	return t.Exec("UPDATE parcels SET due_at = ?, suspect = TRUE WHERE ? AND sealed = TRUE AND attempts > 0 AND NOT suspect",
+		nowMillis(), t.store.dialect.in("endpoint_id", endpoints)).Error
+}
