@@ -100,6 +100,9 @@ func register[Input, Output any](a *API, op operation, handle func(call caller, 
 	if op.maxBody != 0 {
 		a.server.AllowBody(described.Path, op.maxBody)
 	}
+	described.Responses = map[string]*huma.Response{"default": {
+		Description: "Problem details.", Content: map[string]*huma.MediaType{"application/problem+json": asJSON[huma.ErrorModel](a)["application/json"]},
+	}}
 	if op.refine != nil {
 		op.refine(&described)
 	}
