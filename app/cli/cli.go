@@ -25,6 +25,7 @@ type commands struct {
 	Apps       appCommands       `embed:""`
 	Transfer   transferCommands  `embed:""`
 	Dashboard  dashboardCommands `embed:""`
+	Data       dataCommands      `embed:""`
 	Operations operationCommands `embed:""`
 }
 

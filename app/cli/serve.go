@@ -23,7 +23,7 @@ func (serveCommand) Run(in invocation) error {
 		in.log.Warn(warning)
 	}
 	tuneRuntime()
-	return withProduct(in, serve)
+	return withDataDirLocked(in, func() error { return withProduct(in, serve) })
 }
 
 // serving is the product with all that only the server needs.

@@ -55,7 +55,8 @@ func Load(environment []string) (*Config, error) {
 	for _, pair := range environment {
 		name, value, _ := strings.Cut(pair, "=")
 		values[name] = strings.TrimSpace(value)
-		known := slices.ContainsFunc(settings, func(s Setting) bool { return s.Name == name })
+		// signpost tail reads SIGNPOST_TOKEN as a flag, so that the token stays out of the list of processes.
+		known := name == "SIGNPOST_TOKEN" || slices.ContainsFunc(settings, func(s Setting) bool { return s.Name == name })
 		if !known && strings.HasPrefix(name, "SIGNPOST_") && !strings.HasPrefix(name, "SIGNPOST_TEST_") {
 			c.warn("%s is not a setting, and is ignored; see signpost --help", name)
 		}

@@ -24,7 +24,7 @@ func (s *Store) ExpireVisits(ctx context.Context, before time.Time) error {
 	if err != nil {
 		return err
 	}
-	queued, err := visit.ID(0), error(nil) // QUEUED
+	queued, err := s.oldestQueuedVisit(s.read(ctx))
 	if err != nil {
 		return err
 	}

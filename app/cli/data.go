@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+type dataCommands struct{}
+
+// withDataDirLocked keeps a second server, or a restore, out of the data directory while use runs.
+// The system lets go of the lock however the process ends.
+func withDataDirLocked(in invocation, use func() error) error {
+	lock := flock.New(filepath.Join(in.config.DataDir, "serve.lock"))
+	err := os.MkdirAll(in.config.DataDir, 0o700)
+	locked := false
+	if err == nil {
+		locked, err = lock.TryLock()
+	}
+	if err != nil {
+		return fmt.Errorf("SIGNPOST_DATA_DIR cannot be used: %w", err)
+	}
+	if !locked {
+		return fmt.Errorf("SIGNPOST_DATA_DIR %s is being served by another process; stop that, or use another directory", in.config.DataDir)
+	}
+	return errors.Join(use(), lock.Unlock())
+}
