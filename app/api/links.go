@@ -21,7 +21,6 @@ func (a *API) MountLinks(links *link.Service) {
 			respondsWith(op, http.StatusAccepted, "With email and no token: a mail to confirm the link is on its way.", asJSON[mailSent](a))
 		},
 	}, ops.create)
-	register(a, operation{method: http.MethodGet, path: "/links", tag: "Links", summary: "List links", description: "Newest first."}, ops.list)
 	register(a, operation{method: http.MethodGet, path: "/links/{id}", tag: "Links", summary: "Get link"}, ops.get)
 	register(a, operation{
 		method: http.MethodPatch, path: "/links/{id}", tag: "Links", summary: "Edit link",
@@ -29,6 +28,10 @@ func (a *API) MountLinks(links *link.Service) {
 	}, ops.edit)
 	register(a, operation{method: http.MethodDelete, path: "/links/{id}", tag: "Links", summary: "Delete link"}, ops.delete)
 	ops.mountShorten()
+	ops.mountList()
+	ops.mountBulk()
+	ops.mountHistory()
+	ops.mountTemplates()
 }
 
 type linkOperations struct {
@@ -71,15 +74,6 @@ func (o linkOperations) createByMail(call caller, request newLink) (*created, er
 		return o.links.Errand(call, request.Request)
 	})
 	return &created{Status: http.StatusAccepted, Body: mailSent{Message: "Open the URL in the mail to confirm the link."}}, err
-}
-
-func (o linkOperations) list(call caller, input *struct{ Paging }) (*body[page[link.Link]], error) {
-	after, err := cursor[link.ID](input.After)
-	if err != nil {
-		return nil, err
-	}
-	links, err := o.links.List(call, call.Actor, link.Filter{After: after, Limit: input.Limit})
-	return answer(pageOf(links, func(l *link.Link) link.ID { return l.ID }), err)
 }
 
 func (o linkOperations) get(call caller, input *byID) (*body[link.Link], error) {

@@ -16,11 +16,12 @@ import (
 // Request asks for a link.
 type Request struct {
 	Spec
-	Key       string     `json:"key,omitempty" doc:"Your own key: letters of any script, digits, - and _, with / between parts."`
-	KeyScheme key.Scheme `json:"keyScheme,omitempty" doc:"How to generate a key: sequence (the default), print, tiny, snowflake, uuid or unguessable."`
-	Domain    string     `json:"domain,omitempty" doc:"A verified domain of the workspace. Left out, its default domain."`
-	Reuse     *bool      `json:"reuse,omitempty" doc:"false makes a new link even if the same request was made before."`
-	Password  string     `json:"password,omitempty" writeOnly:"true"`
+	Key         string     `json:"key,omitempty" doc:"Your own key: letters of any script, digits, - and _, with / between parts."`
+	KeyScheme   key.Scheme `json:"keyScheme,omitempty" doc:"How to generate a key: sequence (the default), print, tiny, snowflake, uuid or unguessable."`
+	Domain      string     `json:"domain,omitempty" doc:"A verified domain of the workspace. Left out, its default domain."`
+	Reuse       *bool      `json:"reuse,omitempty" doc:"false makes a new link even if the same request was made before."`
+	Password    string     `json:"password,omitempty" writeOnly:"true"`
+	UTMTemplate string     `json:"utmTemplate,omitempty" doc:"The name of a saved UTM template. It fills in the values that utm leaves out."`
 }
 
 // RequestHash stands for a cleaned request within a workspace. It is zero for one that is never reused.
@@ -45,7 +46,11 @@ type Entry struct {
 
 // Create makes a link, or returns the one that the same request made before.
 func (s *Service) Create(ctx context.Context, actor account.Actor, request Request) (made Link, created bool, err error) {
-	entry, err := s.Prepare(actor, request)
+	templates, err := s.templatesFor(ctx, actor, request)
+	if err != nil {
+		return Link{}, false, err
+	}
+	entry, err := s.Prepare(actor, request.filledFrom(templates))
 	if err != nil {
 		return Link{}, false, err
 	}
@@ -56,11 +61,24 @@ func (s *Service) commit(ctx context.Context, entry *Entry) (Link, bool, error) 
 	if err := s.queue.join(ctx, entry, s.Enter); err != nil {
 		return Link{}, false, err
 	}
-	return entry.Link, entry.Created, entry.Refusal
+	result := s.resultOf(entry)
+	return result.Link, result.Created, result.Refusal
+}
+
+func (s *Service) resultOf(entry *Entry) Result {
+	if entry.Refusal != nil {
+		return Result{Refusal: entry.Refusal}
+	}
+	entry.Warnings = s.Warnings(&entry.Spec)
+	return Result{Link: entry.Link, Created: entry.Created}
 }
 
 // Prepare checks a request without touching the store. Enter takes the result.
 func (s *Service) Prepare(actor account.Actor, request Request) (*Entry, error) {
+	return s.prepare(actor, request, HashPassword)
+}
+
+func (s *Service) prepare(actor account.Actor, request Request, hashPassword func(string) (string, error)) (*Entry, error) {
 	if err := actor.May(account.Create); err != nil {
 		return nil, err
 	}
@@ -68,11 +86,11 @@ func (s *Service) Prepare(actor account.Actor, request Request) (*Entry, error) 
 	if err := actor.May(account.Write); err != nil && request.WebhookURL != "" {
 		return nil, err
 	}
-	entry, err := s.check(actor.WorkspaceID, &request)
+	entry, err := s.check(actor.WorkspaceID, &request, key.Choose)
 	if err != nil {
 		return nil, err
 	}
-	if entry.PasswordHash, err = HashPassword(request.Password); err != nil {
+	if entry.PasswordHash, err = hashPassword(request.Password); err != nil {
 		return nil, err
 	}
 	reusable := (request.Reuse == nil || *request.Reuse) && !entry.Guarded() && entry.ExpiresAt.IsZero()
@@ -82,7 +100,10 @@ func (s *Service) Prepare(actor account.Actor, request Request) (*Entry, error) 
 	return entry, err
 }
 
-func (s *Service) check(workspace account.WorkspaceID, request *Request) (*Entry, error) {
+func (s *Service) check(workspace account.WorkspaceID, request *Request, checkKey func(string) (key.Key, error)) (*Entry, error) {
+	if request.UTMTemplate != "" {
+		return nil, fault.Field("utmTemplate", "is not the name of one of the workspace's UTM templates")
+	}
 	if err := s.checkSpec(&request.Spec); err != nil {
 		return nil, err
 	}
@@ -100,7 +121,7 @@ func (s *Service) check(workspace account.WorkspaceID, request *Request) (*Entry
 	if strings.TrimSpace(request.Key) == "" {
 		return entry, nil
 	}
-	chosen, err := key.Choose(request.Key)
+	chosen, err := checkKey(request.Key)
 	entry.Key, entry.Matching, entry.Scheme = chosen.Text, chosen.Matching, ""
 	return entry, fault.At("key", err)
 }
@@ -111,6 +132,10 @@ func (e *Entry) hash() (hash RequestHash, err error) {
 	spec.Tags = slices.Sorted(slices.Values(spec.Tags))
 	digest := sha256.New()
 	digest.Write([]byte(strings.Join([]string{e.WorkspaceID.String(), e.DomainID.String(), e.Key, string(e.Scheme), ""}, "\n")))
+	if e.PasswordHash != "" {
+		// An imported link with a password must not answer for a request without one.
+		digest.Write([]byte("password\n"))
+	}
 	err = json.NewEncoder(digest).Encode(spec)
 	copy(hash[:], digest.Sum(nil))
 	return hash, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"signpost/domain/account"
 	"signpost/domain/fault"
@@ -28,49 +29,107 @@ type Revision struct {
 	// Matching belongs to After.Key, where that is new.
 	Matching key.Matching
 	Editor   account.Actor
+	Changes  []Change
 }
 
-// Update edits a link. From then on it no longer answers for the request that made it.
-func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit Edit) (edited Link, err error) {
-	if err := actor.May(account.Write); err != nil {
-		return Link{}, err
-	}
-	// Hashing is slow on purpose, so it stays outside the transaction.
-	if edit.Password != nil {
-		hash, err := HashPassword(*edit.Password)
-		if err != nil {
-			return Link{}, err
-		}
-		edit.Password = &hash
-	}
-	err = s.store.WriteLinks(ctx, func(tx Tx) error {
-		edited, err = s.revise(tx, actor, id, edit)
-		return err
-	})
-	return edited, err
+// amendment is an edit of one link on its way into the store, and then its outcome.
+type amendment struct {
+	id ID
+	// edit holds its Password hashed. Hashing is slow on purpose, so it stays outside the transaction.
+	edit Edit
+	*Result
 }
 
-// revise takes an edit whose Password is already hashed.
-func (s *Service) revise(tx Tx, actor account.Actor, id ID, edit Edit) (Link, error) {
-	before, err := tx.Link(actor.WorkspaceID, id)
+// Update edits a link. If that changes anything, the link no longer answers for the request that made it.
+func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit Edit) (Link, error) {
+	return only(s.UpdateMany(ctx, actor, []EditOf{{ID: id, Edit: edit}}))
+}
+
+// Delete removes a link and its history. Its visits stay, and its keys stay with the workspace.
+func (s *Service) Delete(ctx context.Context, actor account.Actor, id ID) error {
+	_, err := only(s.DeleteMany(ctx, actor, []ID{id}))
+	return err
+}
+
+func only(results []Result, err error) (Link, error) {
 	if err != nil {
 		return Link{}, err
 	}
-	s.present(&before)
-	if edit.Domain != "" && edit.Domain != before.Domain {
-		return Link{}, fault.Field("domain", "cannot be changed; make a new link there")
+	return results[0].Link, results[0].Refusal
+}
+
+// amend stores edits in one transaction. One that is refused does not stop the others.
+func (s *Service) amend(ctx context.Context, actor account.Actor, amendments []amendment) error {
+	ids := make([]ID, len(amendments))
+	for i := range amendments {
+		ids[i] = amendments[i].id
 	}
-	revision := Revision{Before: before, After: before, Editor: actor}
-	if err := cmp.Or(s.reviseSpec(&revision, edit.Spec), reviseKey(tx, &revision, edit.Key)); err != nil {
-		return Link{}, err
+	return s.store.WriteLinks(ctx, func(tx Tx) error {
+		links, err := s.take(tx, actor, ids)
+		if err != nil {
+			return err
+		}
+		keys := newKeyring(tx)
+		var revisions []*Revision
+		for i, next := range amendments {
+			if *next.Result = links[i]; next.Refusal != nil {
+				continue
+			}
+			revision := &Revision{Before: next.Link, After: next.Link, Editor: actor}
+			if err := s.revise(keys, revision, next.edit); err != nil {
+				if !isRefusal(err) {
+					return err
+				}
+				*next.Result = Result{Refusal: err}
+			} else if len(revision.Changes) > 0 {
+				revisions, next.Link = append(revisions, revision), revision.After
+			}
+		}
+		return tx.Update(revisions)
+	})
+}
+
+// isRefusal tells the fault of one item from a failure of the whole transaction.
+func isRefusal(err error) bool {
+	return fault.As(err) != nil && !fault.Is(err, fault.Unavailable)
+}
+
+// take returns, for each id, the workspace's link or a refusal.
+func (s *Service) take(tx Tx, actor account.Actor, ids []ID) ([]Result, error) {
+	stored, err := tx.Links(ids)
+	results, seen := make([]Result, len(ids)), map[ID]bool{}
+	for i, id := range ids {
+		switch found, ok := stored[id]; {
+		case !ok || found.WorkspaceID != actor.WorkspaceID:
+			results[i].Refusal = fault.Missing("link")
+		case seen[id]:
+			results[i].Refusal = fault.Field("id", "comes twice in this call")
+		default:
+			s.present(&found)
+			results[i].Link, seen[id] = found, true
+		}
+	}
+	return results, err
+}
+
+func (s *Service) revise(keys *keyring, revision *Revision, edit Edit) (err error) {
+	if edit.Domain != "" && !strings.EqualFold(edit.Domain, revision.Before.Domain) {
+		return fault.Field("domain", "cannot be changed; make a new link there")
+	}
+	if err := s.reviseSpec(revision, edit.Spec); err != nil {
+		return err
+	}
+	// The key comes last, since a refusal after it would leave it claimed.
+	if err := keys.rename(revision, edit.Key); err != nil {
+		return err
 	}
 	if edit.Password != nil {
 		revision.After.PasswordHash = *edit.Password
 	}
 	revision.After.UpdatedAt = now()
 	s.present(&revision.After)
-	err = tx.Update(&revision)
-	return revision.After, err
+	revision.Changes, err = changesBetween(&revision.Before, &revision.After)
+	return err
 }
 
 func (s *Service) reviseSpec(revision *Revision, change func(*Spec) error) error {
@@ -89,33 +148,4 @@ func (s *Service) reviseSpec(revision *Revision, change func(*Spec) error) error
 	err = s.checkSpec(&spec)
 	revision.After.Spec = spec
 	return err
-}
-
-func reviseKey(tx Tx, revision *Revision, typed string) error {
-	if typed == "" || typed == revision.Before.Key {
-		return nil
-	}
-	chosen, err := key.Choose(typed)
-	if err != nil {
-		return fault.At("key", err)
-	}
-	revision.After.Key, revision.Matching = chosen.Text, chosen.Matching
-	claim := &Entry{Link: revision.After, Matching: chosen.Matching}
-	_, err = newKeyring(tx).claim([]*Entry{claim})
-	return cmp.Or(err, claim.Refusal)
-}
-
-// Delete removes a link. Its visits stay, and its keys stay with the workspace.
-func (s *Service) Delete(ctx context.Context, actor account.Actor, id ID) error {
-	if err := actor.May(account.Write); err != nil {
-		return err
-	}
-	return s.store.WriteLinks(ctx, func(tx Tx) error {
-		doomed, err := tx.Link(actor.WorkspaceID, id)
-		if err != nil {
-			return err
-		}
-		s.present(&doomed)
-		return tx.Delete(doomed)
-	})
 }

@@ -10,31 +10,33 @@ import (
 // Enter stores prepared entries in one transaction, and leaves each one's outcome in it.
 // An entry that is refused does not stop the others.
 func (s *Service) Enter(ctx context.Context, entries []*Entry) error {
-	return s.store.WriteLinks(ctx, func(tx Tx) error {
-		fresh, repeats, err := s.sortOut(tx, entries)
-		if err != nil {
-			return err
+	return s.store.WriteLinks(ctx, func(tx Tx) error { return s.enter(tx, entries, tx.Insert) })
+}
+
+func (s *Service) enter(tx Tx, entries []*Entry, insert func([]*Entry) error) error {
+	fresh, repeats, err := s.sortOut(tx, entries)
+	if err != nil {
+		return err
+	}
+	accepted, err := s.claimKeys(tx, fresh)
+	if err != nil {
+		return err
+	}
+	at := now()
+	for _, entry := range accepted {
+		entry.Created, entry.UpdatedAt = true, at
+		if entry.CreatedAt.IsZero() {
+			entry.CreatedAt = at
 		}
-		accepted, err := s.claimKeys(tx, fresh)
-		if err != nil {
-			return err
-		}
-		at := now()
-		for _, entry := range accepted {
-			entry.Created, entry.UpdatedAt = true, at
-			if entry.CreatedAt.IsZero() {
-				entry.CreatedAt = at
-			}
-			s.present(&entry.Link)
-		}
-		if err := tx.Insert(accepted); err != nil {
-			return err
-		}
-		for repeat, first := range repeats {
-			repeat.Link, repeat.Refusal = first.Link, first.Refusal
-		}
-		return nil
-	})
+		s.present(&entry.Link)
+	}
+	if err := insert(accepted); err != nil {
+		return err
+	}
+	for repeat, first := range repeats {
+		repeat.Link, repeat.Refusal = first.Link, first.Refusal
+	}
+	return nil
 }
 
 // sortOut answers the entries whose request was made before. Of the rest, it returns those
@@ -77,7 +79,8 @@ func (s *Service) claimKeys(tx Tx, entries []*Entry) (accepted []*Entry, err err
 			drawing = append(drawing, entry)
 		}
 	}
-	if _, err := keys.claim(chosen); err != nil {
+	refused, err := keys.claim(chosen)
+	if err != nil {
 		return nil, err
 	}
 	for _, entry := range entries {
@@ -85,6 +88,9 @@ func (s *Service) claimKeys(tx Tx, entries []*Entry) (accepted []*Entry, err err
 			accepted = append(accepted, entry)
 			entry.ID = tx.LastID() + ID(len(accepted))
 		}
+	}
+	if err := s.recogniseImported(tx, keys, refused); err != nil {
+		return nil, err
 	}
 	for clashes := 0; len(drawing) > 0; clashes++ {
 		if err := s.drawKeys(tx, drawing, clashes); err != nil {

@@ -1,6 +1,11 @@
 package link
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
 	"signpost/domain/account"
 	"signpost/domain/fault"
 	"signpost/domain/key"
@@ -27,30 +32,70 @@ func newKeyring(tx Tx) *keyring {
 	return &keyring{tx: tx, holders: map[Slot][]Holder{}}
 }
 
+// read makes sure that the keyring knows who holds the keys of these slots.
+func (k *keyring) read(slots ...Slot) error {
+	unread := slices.DeleteFunc(slices.Clone(slots), func(slot Slot) bool { _, known := k.holders[slot]; return known })
+	stored, err := k.tx.Holders(unread)
+	maps.Copy(k.holders, stored)
+	return err
+}
+
 // claim gives each entry its key or a Refusal, and returns those that were refused.
 func (k *keyring) claim(entries []*Entry) (refused []*Entry, err error) {
 	slots := make([]Slot, len(entries))
 	for i, entry := range entries {
 		slots[i] = SlotOf(entry.DomainID, entry.Key)
 	}
-	stored, err := k.tx.Holders(slots)
-	if err != nil {
+	if err := k.read(slots...); err != nil {
 		return nil, err
 	}
 	for i, entry := range entries {
-		holders, seen := k.holders[slots[i]]
-		if !seen {
-			holders = stored[slots[i]]
-		}
+		holders := k.holders[slots[i]]
 		if entry.Refusal = entry.clash(holders); entry.Refusal != nil {
 			refused = append(refused, entry)
 			continue
 		}
-		const notYetNumbered = -1
+		const notYetStored = -1
 		entry.Crowded = len(holders) > 0
-		k.holders[slots[i]] = append(holders, Holder{Key: entry.key(), WorkspaceID: entry.WorkspaceID, LinkID: notYetNumbered})
+		k.holders[slots[i]] = append(holders, Holder{Key: entry.key(), WorkspaceID: entry.WorkspaceID, LinkID: notYetStored})
 	}
 	return refused, nil
+}
+
+// holderOf returns who holds exactly the link's key, in a slot that has been read.
+func (k *keyring) holderOf(l *Link) (Holder, bool) {
+	for _, holder := range k.holders[SlotOf(l.DomainID, l.Key)] {
+		if holder.Text == l.Key {
+			return holder, true
+		}
+	}
+	return Holder{}, false
+}
+
+// rename gives a revision a new key. One that the link had before comes back as it was, though nobody could choose it.
+func (k *keyring) rename(revision *Revision, typed string) error {
+	if typed = strings.TrimSpace(typed); typed == "" || typed == revision.Before.Key {
+		return nil
+	}
+	after := &revision.After
+	if adopted, err := key.Adopt(typed); err == nil {
+		after.Key = adopted.Text
+		if err := k.read(SlotOf(after.DomainID, after.Key)); err != nil {
+			return err
+		}
+		if former, ok := k.holderOf(after); ok && former.LinkID == after.ID {
+			revision.Matching = former.Matching
+			return nil
+		}
+	}
+	chosen, err := key.Choose(typed)
+	if err != nil {
+		return fault.At("key", err)
+	}
+	after.Key, revision.Matching = chosen.Text, chosen.Matching
+	claim := &Entry{Link: *after, Matching: chosen.Matching}
+	_, err = k.claim([]*Entry{claim})
+	return cmp.Or(err, claim.Refusal)
 }
 
 func (e *Entry) key() key.Key {
@@ -65,8 +110,10 @@ func (e *Entry) clash(holders []Holder) error {
 	chosen := e.Scheme == ""
 	for _, holder := range holders {
 		ours := holder.WorkspaceID == e.WorkspaceID
+		// Once another workspace's key is deleted, a key that accepts its spelling would get its visitors.
+		inherits := !ours && e.key().Accepts(holder.Text)
 		switch {
-		case !holder.Accepts(e.Key):
+		case !holder.Accepts(e.Key) && !inherits:
 		case chosen && ours && (holder.LinkID == 0 || holder.LinkID == e.ID):
 		case e.Imported && chosen && ours && holder.Text != e.Key:
 		default:

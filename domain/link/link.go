@@ -34,6 +34,8 @@ type Link struct {
 	Clicks      int64     `json:"clicks" doc:"Visits by people."`
 	CreatedAt   time.Time `json:"createdAt"`
 	UpdatedAt   time.Time `json:"updatedAt"`
+	Starred     bool      `json:"starred,omitempty" doc:"You have starred the link. Only getting or listing links tells."`
+	Warnings    []Warning `json:"warnings,omitempty" doc:"Fields that will not do what they seem to."`
 
 	WorkspaceID  account.WorkspaceID `json:"-"`
 	DomainID     domains.ID          `json:"-"`

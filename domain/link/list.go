@@ -1,26 +1,188 @@
 package link
 
 import (
+	"cmp"
 	"context"
+	"net/url"
+	"slices"
+	"strings"
 
 	"signpost/domain/account"
+	"signpost/domain/fault"
+	"signpost/domain/key"
+	"signpost/domain/plaintext"
+	"signpost/domain/weburl"
 )
 
-// Filter picks a page of a workspace's links, newest first.
+// Limits on lists.
+const (
+	DefaultPageSize = 100
+	MaxPageSize     = 1000
+	// MaxSearchChars fits any URL that a link can hold.
+	MaxSearchChars = 8192
+	MaxSearchTerms = 50
+)
+
+// Order is the order of a list.
+type Order string
+
+// The orders, as the API spells them.
+const (
+	Newest     Order = "newest"
+	Oldest     Order = "oldest"
+	MostClicks Order = "clicks"
+)
+
+// Shelf says whether a list holds archived links.
+type Shelf string
+
+// The shelves, as the API's archived parameter spells them.
+const (
+	InUse    Shelf = "false"
+	Archived Shelf = "true"
+	Both     Shelf = "all"
+)
+
+// Filter picks a page of a workspace's links. Its zero value is the first page of those in use, newest first.
 type Filter struct {
-	// After is the last link of the page before.
-	After ID
+	// Search holds words that must all be somewhere in the key, title or URL; or a short URL.
+	Search   string
+	Tag      string
+	Domain   string
+	Campaign string
+	Shelf    Shelf
+	// Starred keeps the links that the actor has starred.
+	Starred bool
+	Order   Order
+	// After is the Next of the page before.
+	After string
 	Limit int
 }
 
+// Page is a part of a list.
+type Page struct {
+	Links []Link
+	// Next leads on from the page's last link.
+	Next string
+	// More is false when the next page would be empty.
+	More bool
+}
+
+// ListStore finds links.
+type ListStore interface {
+	FindLinks(ctx context.Context, query *Query) ([]Link, error)
+	// LinksInSlot returns the live links that the keys of a slot lead to, each beside its key.
+	LinksInSlot(ctx context.Context, slot Slot) ([]key.Key, []*Link, error)
+	// Tags and Campaigns return those of live links that sort after a name.
+	Tags(ctx context.Context, workspace account.WorkspaceID, after string, limit int) ([]string, error)
+	Campaigns(ctx context.Context, workspace account.WorkspaceID, after string, limit int) ([]string, error)
+}
+
 // List returns a page of links.
-func (s *Service) List(ctx context.Context, actor account.Actor, filter Filter) ([]Link, error) {
+func (s *Service) List(ctx context.Context, actor account.Actor, filter Filter) (Page, error) {
 	if err := actor.May(account.Read); err != nil {
+		return Page{}, err
+	}
+	query, err := s.queryOf(actor, filter)
+	if err != nil {
+		return Page{}, err
+	}
+	size := query.Limit
+	query.Limit++ // the link beyond the page tells whether there is more
+	links, err := s.find(ctx, query, filter.Search)
+	if err != nil || len(links) == 0 {
+		return Page{Links: []Link{}}, err
+	}
+	page := Page{Links: links[:min(size, len(links))], More: len(links) > size}
+	page.Next = positionOf(&page.Links[len(page.Links)-1]).cursor(query.Order)
+	return page, s.show(ctx, actor, page.Links)
+}
+
+func (s *Service) queryOf(actor account.Actor, filter Filter) (query *Query, err error) {
+	query = &Query{
+		WorkspaceID: actor.WorkspaceID, Tag: filter.Tag, Campaign: filter.Campaign,
+		Shelf: cmp.Or(filter.Shelf, InUse), Order: cmp.Or(filter.Order, Newest),
+	}
+	if filter.Starred {
+		query.StarredBy = actor.UserID
+	}
+	if !slices.Contains([]Shelf{InUse, Archived, Both}, query.Shelf) {
+		return nil, fault.Field("archived", "must be false, true or all")
+	}
+	if !slices.Contains([]Order{Newest, Oldest, MostClicks}, query.Order) {
+		return nil, fault.Field("sort", "must be newest, oldest or clicks")
+	}
+	if filter.Domain != "" {
+		domain, err := s.domains.For(actor.WorkspaceID, filter.Domain)
+		if err != nil {
+			return nil, err
+		}
+		query.DomainID = domain.ID
+	}
+	return query, cmp.Or(
+		query.search(filter.Search),
+		query.After.parse(filter.After, query.Order),
+		pageSize(&query.Limit, filter.Limit),
+		plaintext.Line("tag", &query.Tag, MaxTagChars),
+		plaintext.Line("campaign", &query.Campaign, MaxUTMChars),
+	)
+}
+
+func pageSize(size *int, asked int) error {
+	if *size = cmp.Or(asked, DefaultPageSize); *size < 1 || *size > MaxPageSize {
+		return fault.Field("limit", "must be from 1 to %d", MaxPageSize)
+	}
+	return nil
+}
+
+// find answers a short URL with its link alone, even if that is archived, since nothing else can have been meant.
+func (s *Service) find(ctx context.Context, query *Query, search string) ([]Link, error) {
+	id, err := s.linkAt(ctx, query.WorkspaceID, search)
+	switch {
+	case err != nil:
+		return nil, err
+	case id == 0:
+		return s.store.FindLinks(ctx, query)
+	case query.After.ID != 0:
+		return nil, nil
+	}
+	found, err := s.store.Link(ctx, query.WorkspaceID, id)
+	return []Link{found}, err
+}
+
+// linkAt returns the workspace's link that a visitor of the address would get, or 0.
+func (s *Service) linkAt(ctx context.Context, workspace account.WorkspaceID, address string) (ID, error) {
+	if address = strings.TrimSpace(address); !weburl.IsWeb(address) {
+		address = "//" + address
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" || len(parsed.Path) < len("/k") {
+		return 0, nil
+	}
+	domain, err := s.domains.For(workspace, parsed.Host)
+	if err != nil {
+		return 0, nil
+	}
+	typed := plaintext.Storable(parsed.Path[1:])
+	keys, links, err := s.store.LinksInSlot(ctx, SlotOf(domain.ID, typed))
+	if index := key.Match(typed, keys); index >= 0 && links[index].WorkspaceID == workspace {
+		return links[index].ID, nil
+	}
+	return 0, err
+}
+
+// Tags returns a page of the tags that the workspace's links have, in order. A limit of 0 is the default.
+func (s *Service) Tags(ctx context.Context, actor account.Actor, after string, limit int) ([]string, error) {
+	if err := cmp.Or(actor.May(account.Read), pageSize(&limit, limit)); err != nil {
 		return nil, err
 	}
-	links, err := s.store.Links(ctx, actor.WorkspaceID, filter)
-	for i := range links {
-		s.present(&links[i])
+	return s.store.Tags(ctx, actor.WorkspaceID, plaintext.Storable(after), limit)
+}
+
+// Campaigns is Tags for the values of utm.campaign.
+func (s *Service) Campaigns(ctx context.Context, actor account.Actor, after string, limit int) ([]string, error) {
+	if err := cmp.Or(actor.May(account.Read), pageSize(&limit, limit)); err != nil {
+		return nil, err
 	}
-	return links, err
+	return s.store.Campaigns(ctx, actor.WorkspaceID, plaintext.Storable(after), limit)
 }

@@ -16,7 +16,10 @@ type Store interface {
 	// so what it has read still holds when it writes.
 	WriteLinks(ctx context.Context, write func(Tx) error) error
 	Link(ctx context.Context, workspace account.WorkspaceID, id ID) (Link, error)
-	Links(ctx context.Context, workspace account.WorkspaceID, filter Filter) ([]Link, error)
+	ListStore
+	StarStore
+	HistoryStore
+	TemplateStore
 }
 
 // Tx is the store within WriteLinks. Each write also queues its webhook events and announces itself to caches.
@@ -25,15 +28,16 @@ type Tx interface {
 	LastID() ID
 	// ByRequest returns the links that answer for these requests.
 	ByRequest(hashes []RequestHash) (map[RequestHash]Link, error)
-	// Holders returns the keys that are in these slots, those of deleted links too.
+	// Holders returns an element for each slot, with the keys that are in it, those of deleted links too.
 	Holders(slots []Slot) (map[Slot][]Holder, error)
 	// LeaseWorker returns a Snowflake worker id that no other running process holds.
 	LeaseWorker(process string) (int, error)
 	Insert(entries []*Entry) error
-	Link(workspace account.WorkspaceID, id ID) (Link, error)
-	// Update stores an edit. A key that the link had before goes on leading to it.
-	Update(revision *Revision) error
-	Delete(link Link) error
+	// Links returns the live links among these, whoever owns them.
+	Links(ids []ID) (map[ID]Link, error)
+	// Update stores edits, each in its link's history too. A key that a link had before goes on leading to it.
+	Update(revisions []*Revision) error
+	Delete(links []*Link) error
 }
 
 // Screen refuses URLs that this server will not lead to or call.
@@ -47,6 +51,8 @@ type Service struct {
 	domains *domains.Directory
 	screens []Screen
 	queue   createQueue
+
+	countriesUnknown bool
 
 	// process and snowflake are used only inside WriteLinks, which is what guards them.
 	process   string
@@ -64,8 +70,12 @@ func (s *Service) Get(ctx context.Context, actor account.Actor, id ID) (Link, er
 		return Link{}, err
 	}
 	found, err := s.store.Link(ctx, actor.WorkspaceID, id)
-	s.present(&found)
-	return found, err
+	if err != nil {
+		return Link{}, err
+	}
+	links := []Link{found}
+	err = s.show(ctx, actor, links)
+	return links[0], err
 }
 
 func (s *Service) present(link *Link) {

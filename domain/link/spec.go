@@ -81,7 +81,7 @@ func (s *Spec) Clean() (err error) {
 		s.cleanURLs(),
 		s.cleanApps(),
 		plaintext.Line("title", &s.Title, MaxTitleChars),
-		s.cleanTags(),
+		cleanTags("tags", &s.Tags),
 		s.UTM.Clean(),
 		s.cleanLimits(),
 	)
@@ -100,20 +100,20 @@ func (s *Spec) cleanURLs() (err error) {
 	return nil
 }
 
-func (s *Spec) cleanTags() error {
-	if len(s.Tags) > MaxTags {
-		return fault.Field("tags", "holds more than %d tags", MaxTags)
+func cleanTags(field string, tags *[]string) error {
+	if len(*tags) > MaxTags {
+		return fault.Field(field, "holds more than %d tags", MaxTags)
 	}
-	var tags []string
-	for _, tag := range s.Tags {
-		if err := plaintext.Line("tags", &tag, MaxTagChars); err != nil {
+	var clean []string
+	for _, tag := range *tags {
+		if err := plaintext.Line(field, &tag, MaxTagChars); err != nil {
 			return err
 		}
-		if tag != "" && !slices.Contains(tags, tag) {
-			tags = append(tags, tag)
+		if tag != "" && !slices.Contains(clean, tag) {
+			clean = append(clean, tag)
 		}
 	}
-	s.Tags = tags
+	*tags = clean
 	return nil
 }
 

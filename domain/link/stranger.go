@@ -1,10 +1,12 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
 	"signpost/domain/account"
+	"signpost/domain/key"
 )
 
 // errand is a stranger's request while it waits in a ticket. It holds the password's hash, never the password.
@@ -17,19 +19,13 @@ type errand struct {
 // a mistake or a taken key now rather than after the mail. It returns the request for a ticket to carry.
 func (s *Service) Errand(ctx context.Context, request Request) ([]byte, error) {
 	const noWorkspace = 0
-	entry, err := s.check(noWorkspace, &request)
+	entry, err := s.check(noWorkspace, &request, key.Choose)
 	if err != nil {
 		return nil, err
 	}
 	if entry.Key != "" {
-		err = s.store.WriteLinks(ctx, func(tx Tx) error {
-			if _, err := newKeyring(tx).claim([]*Entry{entry}); err != nil {
-				return err
-			}
-			return entry.Refusal
-		})
-		if err != nil {
-			return nil, err
+		if err := s.Rehearse(ctx, []*Entry{entry}); err != nil || entry.Refusal != nil {
+			return nil, cmp.Or(err, entry.Refusal)
 		}
 	}
 	hash, err := HashPassword(request.Password)

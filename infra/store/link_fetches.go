@@ -48,7 +48,7 @@ func (s *Store) ReturnFetch(ctx context.Context, fetch link.Fetch) error {
 func (s *Store) FinishFetch(ctx context.Context, fetch link.Fetch, head string) error {
 	return s.write(ctx, func(t *tx) error {
 		// An edit at the same moment must come wholly before or after.
-		if _, err := t.advance("links", 0); err != nil {
+		if err := t.awaitLinks(); err != nil {
 			return err
 		}
 		queued := t.Exec("DELETE FROM preview_fetches WHERE link_id = ? AND url = ?", fetch.LinkID, fetch.URL)
@@ -59,6 +59,6 @@ func (s *Store) FinishFetch(ctx context.Context, fetch link.Fetch, head string) 
 		if err := t.Raw("UPDATE links SET fetched_head = ? WHERE id = ? RETURNING domain_id, key", head, fetch.LinkID).Scan(&row).Error; err != nil {
 			return err
 		}
-		return t.announceLink(fetch.LinkID, row.DomainID, row.Key)
+		return t.announceLinks(&link.Link{ID: fetch.LinkID, DomainID: row.DomainID, Key: row.Key})
 	})
 }

@@ -21,7 +21,7 @@ func (s *Store) LinksInSlot(ctx context.Context, slot link.Slot) (keys []key.Key
 	err = s.scanEach(s.read(ctx).Raw(`
 		SELECT k.key, k.matching, l.id, l.workspace_id, l.domain_id, l.endpoint_id, l.disabled, l.key, l.password_hash, l.spec, l.fetched_head
 		FROM link_keys k JOIN links l ON l.id = k.link_id
-		WHERE k.domain_id = ? AND k.fold = ? AND NOT l.deleted`, slot.DomainID, slot.Fold),
+		WHERE k.domain_id = ? AND k.fold = ? AND NOT l.deleted ORDER BY k.matching DESC`, slot.DomainID, slot.Fold),
 		func() { keys, rows = append(keys, held), append(rows, row) },
 		&held.Text, &held.Matching, &row.ID, &row.WorkspaceID, &row.DomainID, &row.EndpointID, &row.Disabled,
 		&row.Key, &row.PasswordHash, &row.Spec, &row.FetchedHead)
@@ -29,6 +29,12 @@ func (s *Store) LinksInSlot(ctx context.Context, slot link.Slot) (keys []key.Key
 		return nil, nil, err
 	}
 	for i := range rows {
+		// A link that was renamed to another letter case would otherwise compete with itself for a third spelling.
+		for j := range i {
+			if rows[j].ID == rows[i].ID && keys[j].Accepts(keys[i].Text) {
+				keys[i].Matching = key.Exact
+			}
+		}
 		l, err := rows[i].link()
 		if err != nil {
 			return nil, nil, err
@@ -89,21 +95,29 @@ func (t *tx) insertKeys(entries []*link.Entry) error {
 }
 
 func (t *tx) renameKey(revision *link.Revision) error {
-	before := &revision.Before
+	before, after := &revision.Before, &revision.After
 	err := t.Exec("UPDATE link_keys SET former = TRUE WHERE domain_id = ? AND fold = ? AND key = ?",
 		before.DomainID, key.Fold(before.Key), before.Key).Error
 	if err != nil {
 		return err
 	}
-	return t.insertKeys([]*link.Entry{{Link: revision.After, Matching: revision.Matching}})
+	return t.insertKeys([]*link.Entry{{Link: *after, Matching: revision.Matching, Crowded: true}})
 }
 
-// announceLink makes every process forget a link, under its key and under those it had before.
-func (t *tx) announceLink(id link.ID, domain domains.ID, currentKey string) error {
-	var former []string
-	err := t.Raw("SELECT key FROM link_keys WHERE link_id = ? AND former", id).Scan(&former).Error
-	for _, text := range append(former, currentKey) {
-		t.announce(change.Keys, link.SlotOf(domain, text).String())
+// announceLinks makes every process forget links, under their keys and under those they had before.
+func (t *tx) announceLinks(links ...*link.Link) error {
+	for _, l := range links {
+		t.announce(change.Keys, link.SlotOf(l.DomainID, l.Key).String())
 	}
-	return err
+	var slot link.Slot
+	return t.store.scanEach(t.Raw("SELECT domain_id, fold FROM link_keys WHERE former AND ?", t.store.amongLinks("link_id", idsOfLinks(links))),
+		func() { t.announce(change.Keys, slot.String()) }, &slot.DomainID, &slot.Fold)
+}
+
+func idsOfLinks(links []*link.Link) []link.ID {
+	ids := make([]link.ID, len(links))
+	for i, l := range links {
+		ids[i] = l.ID
+	}
+	return ids
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"signpost/domain/account"
 	"signpost/domain/fault"
 	"signpost/domain/key"
 	"signpost/domain/link"
@@ -35,8 +34,8 @@ func (t linkTx) LastID() link.ID {
 	return t.lastID
 }
 
-func (t linkTx) Link(workspace account.WorkspaceID, id link.ID) (link.Link, error) {
-	return takeLink(t.DB, workspace, id)
+func (t linkTx) Links(ids []link.ID) (map[link.ID]link.Link, error) {
+	return t.store.linksByID(t.DB, ids)
 }
 
 func (t linkTx) ByRequest(hashes []link.RequestHash) (map[link.RequestHash]link.Link, error) {
@@ -85,4 +84,10 @@ func (t linkTx) LeaseWorker(process string) (int, error) {
 		INSERT INTO snowflake_workers (id, process, leased_until) VALUES (?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET process = excluded.process, leased_until = excluded.leased_until`,
 		worker, process, millisOf(time.Now().Add(workerLease))).Error
+}
+
+// awaitLinks makes a transaction come wholly before or after any other that writes links or calls it.
+func (t *tx) awaitLinks() error {
+	_, err := t.advance("links", 0)
+	return err
 }

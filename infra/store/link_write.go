@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"slices"
 
 	"signpost/domain/link"
 	"signpost/domain/webhook"
@@ -24,6 +25,7 @@ func (t linkTx) Insert(entries []*link.Entry) error {
 		func() error { return t.insertLinks(entries) },
 		func() error { return t.insertKeys(entries) },
 		func() error { return t.insertTags(links) },
+		func() error { return t.insertCounts(links) },
 		func() error { return t.queueFetches(fetches) },
 		func() error { return t.queueLinkEvents(webhook.LinkCreated, links) },
 	)
@@ -64,58 +66,12 @@ func (t linkTx) insertLinks(entries []*link.Entry) error {
 		text("fetched_head", func(int) string { return "" }))
 }
 
-func (t linkTx) Update(revision *link.Revision) error {
-	before, after := &revision.Before, &revision.After
-	links := []*link.Link{after}
-	if after.URL != before.URL {
-		after.FetchedHead = ""
-	}
-	spec, err := json.Marshal(after.Spec)
-	if err != nil {
-		return err
-	}
-	return inOrder(
-		func() error { return t.attachEndpoints(links) },
-		func() error {
-			return t.Exec(`
-				UPDATE links SET endpoint_id = ?, updated_at = ?, archived = ?, key = ?, campaign = ?,
-					password_hash = ?, request_hash = NULL, spec = ?, fetched_head = ?
-				WHERE id = ?`,
-				after.EndpointID, millisOf(after.UpdatedAt), after.Archived, after.Key, after.UTM.Campaign,
-				after.PasswordHash, string(spec), after.FetchedHead, after.ID).Error
-		},
-		func() error {
-			if after.Key == before.Key {
-				return nil
-			}
-			return t.renameKey(revision)
-		},
-		func() error { return t.detach(after) },
-		func() error { return t.insertTags(links) },
-		func() error { return t.queueFetches(links) },
-		func() error { return t.queueLinkEvents(webhook.LinkUpdated, links) },
-	)
-}
-
-func (t linkTx) Delete(doomed link.Link) error {
-	return inOrder(
-		func() error { return t.queueLinkEvents(webhook.LinkDeleted, []*link.Link{&doomed}) },
-		func() error { return t.detach(&doomed) },
-		func() error {
-			return t.Exec(`
-				UPDATE links SET deleted = TRUE, updated_at = ?, password_hash = '', request_hash = NULL, spec = '{}', fetched_head = ''
-				WHERE id = ?`, nowMillis(), doomed.ID).Error
-		},
-	)
-}
-
-// detach takes a link out of the caches, and out of the tables that follow from its spec.
-func (t linkTx) detach(l *link.Link) error {
-	return inOrder(
-		func() error { return t.announceLink(l.ID, l.DomainID, l.Key) },
-		func() error { return t.Exec("DELETE FROM link_tags WHERE link_id = ?", l.ID).Error },
-		func() error { return t.Exec("DELETE FROM preview_fetches WHERE link_id = ?", l.ID).Error },
-	)
+func (t linkTx) insertCounts(links []*link.Link) error {
+	links = slices.DeleteFunc(slices.Clone(links), func(l *link.Link) bool { return l.Clicks == 0 })
+	return t.insert(into("link_counts", len(links)).
+		number("link_id", func(i int) int64 { return int64(links[i].ID) }).
+		number("workspace_id", func(i int) int64 { return int64(links[i].WorkspaceID) }).
+		number("clicks", func(i int) int64 { return links[i].Clicks }))
 }
 
 func (t linkTx) insertTags(links []*link.Link) error {

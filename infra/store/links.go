@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"signpost/domain/account"
 	"signpost/domain/domains"
@@ -59,17 +60,35 @@ func findLinks(query *gorm.DB) (links []link.Link, err error) {
 	return links, nil
 }
 
-func takeLink(db *gorm.DB, workspace account.WorkspaceID, id link.ID) (link.Link, error) {
-	var row linkRow
-	if err := found(liveLinks(db).Where("links.id = ? AND links.workspace_id = ?", id, workspace).Take(&row), "link"); err != nil {
-		return link.Link{}, err
+// linksByID returns the live links among ids.
+func (s *Store) linksByID(db *gorm.DB, ids []link.ID) (map[link.ID]link.Link, error) {
+	if len(ids) == 0 {
+		return nil, nil
 	}
-	return row.link()
+	links, err := findLinks(liveLinks(db).Where(s.amongLinks("links.id", ids)))
+	byID := make(map[link.ID]link.Link, len(links))
+	for i := range links {
+		byID[links[i].ID] = links[i]
+	}
+	return byID, err
+}
+
+// amongLinks is the condition that a column holds one of the ids.
+func (s *Store) amongLinks(column string, ids []link.ID) clause.Expr {
+	numbers := make([]int64, len(ids))
+	for i, id := range ids {
+		numbers[i] = int64(id)
+	}
+	return s.dialect.in(column, numbers)
 }
 
 // Link implements link.Store.
 func (s *Store) Link(ctx context.Context, workspace account.WorkspaceID, id link.ID) (link.Link, error) {
-	return takeLink(s.read(ctx), workspace, id)
+	var row linkRow
+	if err := found(liveLinks(s.read(ctx)).Where("links.id = ? AND links.workspace_id = ?", id, workspace).Take(&row), "link"); err != nil {
+		return link.Link{}, err
+	}
+	return row.link()
 }
 
 // OwnsLink implements visit.Store and stats.Store.

@@ -1,0 +1,119 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"signpost/domain/ident"
+	"signpost/domain/link"
+)
+
+// maxBulkBytes fits a thousand links that each have the longest URL.
+const maxBulkBytes = 16 << 20
+
+func (o linkOperations) mountBulk() {
+	bulk := func(action, summary, description string) operation {
+		return operation{
+			method: http.MethodPost, path: "/links/bulk/" + action, tag: "Bulk", summary: summary,
+			description: description + " Up to 1,000 a call, with a result for each, in order. A bad item does not stop the others.",
+		}
+	}
+	itemByItem := func(op operation) operation {
+		op.maxBody, op.refine = maxBulkBytes, func(described *huma.Operation) { described.SkipValidateBody = true }
+		return op
+	}
+	register(o.API, itemByItem(bulk("create", "Create links", "Each item is what Create link takes.")), o.createMany)
+	register(o.API, itemByItem(bulk("edit", "Edit links", "Each item is a link's id and what Edit link takes.")), o.editMany)
+	register(o.API, bulk("tag", "Tag links", "Adds and removes tags, and leaves a link's others."), o.tagMany)
+	register(o.API, bulk("archive", "Archive links", "Archives links, or brings them back."), o.archiveMany)
+	register(o.API, bulk("delete", "Delete links", "Deletes links for good."), o.deleteMany)
+}
+
+type bulkResults struct {
+	Results []bulkResult `json:"results" nullable:"false"`
+	Failed  int          `json:"failed" doc:"How many of the results hold an error."`
+}
+
+type bulkResult struct {
+	Status int              `json:"status" doc:"201 for a new link, 200 for any other success, or the error's status."`
+	Link   *link.Link       `json:"link,omitempty"`
+	Error  *huma.ErrorModel `json:"error,omitempty"`
+}
+
+type bulkRequests struct {
+	Links []item[link.Request] `json:"links" maxItems:"1000"`
+}
+
+func (o linkOperations) createMany(call caller, input *body[bulkRequests]) (*body[bulkResults], error) {
+	return o.report(call)(eachItem(o.API, input.Body.Links,
+		func(request link.Request, _ []byte) (link.Request, error) { return request, nil },
+		func(requests []link.Request) ([]link.Result, error) {
+			return o.links.CreateMany(call, call.Actor, requests)
+		}))
+}
+
+type bulkPatches struct {
+	Links []item[linkPatch] `json:"links" maxItems:"1000"`
+}
+
+func (o linkOperations) editMany(call caller, input *body[bulkPatches]) (*body[bulkResults], error) {
+	return o.report(call)(eachItem(o.API, input.Body.Links, editOfItem,
+		func(edits []link.EditOf) ([]link.Result, error) { return o.links.UpdateMany(call, call.Actor, edits) }))
+}
+
+// Selection is the links that a bulk call is for. Huma reads only exported embedded types.
+type Selection struct {
+	IDs []string `json:"ids" minItems:"1" maxItems:"1000" nullable:"false"`
+}
+
+func (s Selection) ids() []link.ID {
+	ids := make([]link.ID, len(s.IDs))
+	for i, id := range s.IDs {
+		ids[i] = ident.Parse[link.ID](id)
+	}
+	return ids
+}
+
+type bulkTags struct {
+	Selection
+	Add    []string `json:"add,omitempty"`
+	Remove []string `json:"remove,omitempty"`
+}
+
+func (o linkOperations) tagMany(call caller, input *body[bulkTags]) (*body[bulkResults], error) {
+	return o.report(call)(o.links.TagMany(call, call.Actor, input.Body.ids(), input.Body.Add, input.Body.Remove))
+}
+
+type bulkArchive struct {
+	Selection
+	Archived *bool `json:"archived,omitempty" doc:"false brings the links back."`
+}
+
+func (o linkOperations) archiveMany(call caller, input *body[bulkArchive]) (*body[bulkResults], error) {
+	return o.report(call)(o.links.ArchiveMany(call, call.Actor, input.Body.ids(), input.Body.Archived == nil || *input.Body.Archived))
+}
+
+func (o linkOperations) deleteMany(call caller, input *body[Selection]) (*body[bulkResults], error) {
+	return o.report(call)(o.links.DeleteMany(call, call.Actor, input.Body.ids()))
+}
+
+// report returns a function that turns a bulk use case's results into an operation's.
+func (o linkOperations) report(call caller) func([]link.Result, error) (*body[bulkResults], error) {
+	return func(results []link.Result, err error) (*body[bulkResults], error) {
+		report := bulkResults{Results: make([]bulkResult, len(results))}
+		for i := range results {
+			switch result := &results[i]; {
+			case result.Refusal != nil:
+				problem := o.problem(call.request, result.Refusal)
+				report.Results[i] = bulkResult{Status: problem.Status, Error: problem}
+				report.Failed++
+			case result.Created:
+				report.Results[i] = bulkResult{Status: http.StatusCreated, Link: &result.Link}
+			default:
+				report.Results[i] = bulkResult{Status: http.StatusOK, Link: &result.Link}
+			}
+		}
+		return answer(report, err)
+	}
+}

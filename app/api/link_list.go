@@ -1,0 +1,72 @@
+package api
+
+import (
+	"net/http"
+
+	"signpost/domain/ident"
+	"signpost/domain/link"
+)
+
+func (o linkOperations) mountList() {
+	register(o.API, operation{method: http.MethodGet, path: "/links", tag: "Links", summary: "List links"}, o.list)
+	register(o.API, operation{
+		method: http.MethodPut, path: "/links/{id}/star", tag: "Links", summary: "Star link",
+		description: "A star is the member's own, so any role may set one.",
+	}, o.star(true))
+	register(o.API, operation{method: http.MethodDelete, path: "/links/{id}/star", tag: "Links", summary: "Unstar link"}, o.star(false))
+	register(o.API, operation{method: http.MethodGet, path: "/tags", tag: "Links", summary: "List tags"}, o.tags)
+	register(o.API, operation{
+		method: http.MethodGet, path: "/campaigns", tag: "Links", summary: "List campaigns",
+		description: "The values that the workspace's links have in utm.campaign.",
+	}, o.campaigns)
+}
+
+type linkListInput struct {
+	Search   string     `query:"search" doc:"Words that must all be somewhere in the key, title or URL. A short URL finds its link alone."`
+	Tag      string     `query:"tag"`
+	Domain   string     `query:"domain"`
+	Campaign string     `query:"campaign" doc:"The link's utm.campaign."`
+	Archived link.Shelf `query:"archived" enum:"false,true,all" default:"false"`
+	Starred  bool       `query:"starred" doc:"Only the links that you have starred."`
+	Sort     link.Order `query:"sort" enum:"newest,oldest,clicks" default:"newest"`
+	Paging
+}
+
+func (o linkOperations) list(call caller, input *linkListInput) (*body[page[link.Link]], error) {
+	found, err := o.links.List(call, call.Actor, link.Filter{
+		Search: input.Search, Tag: input.Tag, Domain: input.Domain, Campaign: input.Campaign, Shelf: input.Archived,
+		Starred: input.Starred, Order: input.Sort, After: input.After, Limit: input.Limit,
+	})
+	return answer(page[link.Link]{Items: found.Links, Next: found.Next}, err)
+}
+
+func (o linkOperations) star(starred bool) func(caller, *byID) (*nothing, error) {
+	return func(call caller, input *byID) (*nothing, error) {
+		return nil, o.links.Star(call, call.Actor, ident.Parse[link.ID](input.ID), starred)
+	}
+}
+
+func (o linkOperations) tags(call caller, input *struct{ Paging }) (*body[page[label]], error) {
+	return labelPage(o.links.Tags(call, call.Actor, input.After, input.Limit))
+}
+
+func (o linkOperations) campaigns(call caller, input *struct{ Paging }) (*body[page[label]], error) {
+	return labelPage(o.links.Campaigns(call, call.Actor, input.After, input.Limit))
+}
+
+// label is a tag or a campaign. It is its own cursor.
+type label struct {
+	Name string `json:"name"`
+}
+
+func (l *label) String() string {
+	return l.Name
+}
+
+func labelPage(names []string, err error) (*body[page[label]], error) {
+	labels := make([]label, len(names))
+	for i, name := range names {
+		labels[i].Name = name
+	}
+	return answer(pageOf(labels, func(l *label) *label { return l }), err)
+}

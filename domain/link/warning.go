@@ -1,0 +1,28 @@
+package link
+
+import "fmt"
+
+// Warning is about a field that was accepted, but will not do what it seems to.
+type Warning struct {
+	Field   string `json:"field"`
+	Message string `json:"message"`
+}
+
+// WarnOfCountryRules is for a server with no source of countries. Call it before the service is used.
+func (s *Service) WarnOfCountryRules() {
+	s.countriesUnknown = true
+}
+
+// Warnings returns what is doubtful in a spec, whether it is saved or not.
+func (s *Service) Warnings(spec *Spec) (warnings []Warning) {
+	for i := range spec.Rules {
+		if s.countriesUnknown && len(spec.Rules[i].Countries) > 0 {
+			warnings = append(warnings, Warning{
+				Field: fmt.Sprintf("rules[%d].countries", i),
+				Message: "never matches, since this server does not know its visitors' countries; " +
+					"its operator can set SIGNPOST_COUNTRY_FILE, or SIGNPOST_COUNTRY_HEADER with SIGNPOST_TRUSTED_PROXIES",
+			})
+		}
+	}
+	return warnings
+}

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+
+	"signpost/domain/account"
+	"signpost/domain/link"
+)
+
+type revisionRow struct {
+	ID                 link.RecordID
+	At                 millis
+	Editor, Token      string
+	FormerPasswordHash string
+	Changes            []byte
+}
+
+func (r *revisionRow) record() (link.Record, error) {
+	record := link.Record{ID: r.ID, At: r.At.time(), Editor: r.Editor, Token: r.Token}
+	err := json.Unmarshal(r.Changes, &record.Changes)
+	return record, err
+}
+
+func (t linkTx) insertRevisions(revisions []*link.Revision) error {
+	changes := make([]string, len(revisions))
+	for i, revision := range revisions {
+		encoded, err := json.Marshal(revision.Changes)
+		if err != nil {
+			return err
+		}
+		changes[i] = string(encoded)
+	}
+	return t.insert(into("link_revisions", len(revisions)).
+		number("workspace_id", func(i int) int64 { return int64(revisions[i].After.WorkspaceID) }).
+		number("link_id", func(i int) int64 { return int64(revisions[i].After.ID) }).
+		number("at", func(i int) int64 { return int64(millisOf(revisions[i].After.UpdatedAt)) }).
+		text("editor", func(i int) string { return revisions[i].Editor.Email }).
+		text("token", func(i int) string {
+			if credential := &revisions[i].Editor.Credential; credential.Purpose == account.APIToken {
+				return credential.Name
+			}
+			return ""
+		}).
+		text("former_password_hash", func(i int) string {
+			if former := revisions[i].Before.PasswordHash; former != revisions[i].After.PasswordHash {
+				return former
+			}
+			return ""
+		}).
+		text("changes", func(i int) string { return changes[i] }))
+}
+
+// LinkHistory implements link.HistoryStore.
+func (s *Store) LinkHistory(ctx context.Context, id link.ID, before link.RecordID, limit int) (records []link.Record, err error) {
+	query := s.read(ctx).Table("link_revisions").Where("link_id = ?", id)
+	if before != 0 {
+		query = query.Where("id < ?", before)
+	}
+	var rows []revisionRow
+	if err := query.Order("id DESC").Limit(limit).Find(&rows).Error; err != nil {
+		return nil, err
+	}
+	records = make([]link.Record, len(rows))
+	for i := range rows {
+		if records[i], err = rows[i].record(); err != nil {
+			return nil, err
+		}
+	}
+	return records, nil
+}
+
+// LinkRecord implements link.HistoryStore.
+func (s *Store) LinkRecord(ctx context.Context, workspace account.WorkspaceID, id link.ID, recordID link.RecordID) (link.Record, string, error) {
+	var row revisionRow
+	query := s.read(ctx).Table("link_revisions").Where("id = ? AND link_id = ? AND workspace_id = ?", recordID, id, workspace)
+	if err := found(query.Take(&row), "edit"); err != nil {
+		return link.Record{}, "", err
+	}
+	record, err := row.record()
+	return record, row.FormerPasswordHash, err
+}

@@ -1,0 +1,159 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"signpost/domain/link"
+)
+
+const (
+	// unindexedLinks may wait, since a search reads that many quickly and indexing rewrites a whole segment.
+	unindexedLinks = 500
+	// editsPerIndexing bounds how long other writers wait.
+	editsPerIndexing = 50
+)
+
+// IndexLinks brings the search index up to date, in short transactions. Searches are right without it, but slower.
+// Any number of processes may run it, and from empty search_ tables it builds the whole index.
+func (s *Store) IndexLinks(ctx context.Context) error {
+	for {
+		reach, err := s.searchReach(ctx)
+		switch {
+		case err != nil:
+		case reach.Last-reach.Indexed > unindexedLinks:
+			err = s.indexNew(ctx, reach)
+		case len(reach.edited) > 0:
+			err = s.indexEdited(ctx, reach.edited[:min(len(reach.edited), editsPerIndexing)])
+		default:
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// searchReach says which links the index does not know as they are: those after Indexed, and the edited.
+type searchReach struct {
+	Indexed, Last link.ID
+	edited        []link.ID
+}
+
+// searchReach must be read before any slice. Bits are only ever added, so what it calls indexed then stays so.
+func (s *Store) searchReach(ctx context.Context) (reach searchReach, err error) {
+	err = s.read(ctx).Raw(`
+		SELECT COALESCE((SELECT last_link_id FROM search_progress), 0) AS "indexed", value AS last
+		FROM counters WHERE name = 'links'`).Scan(&reach).Error
+	if err == nil {
+		reach.edited, err = s.linkIDs(s.read(ctx).Raw("SELECT link_id FROM search_edits ORDER BY link_id"))
+	}
+	return reach, err
+}
+
+// indexNew reads its links outside the transaction. One that is edited meanwhile is in search_edits.
+func (s *Store) indexNew(ctx context.Context, reach searchReach) error {
+	last := min(reach.Last, (segmentOf(reach.Indexed+1)+1).first()-1)
+	bits, err := s.signatures(s.read(ctx), gorm.Expr("id > ? AND id <= ?", reach.Indexed, last))
+	if err != nil {
+		return err
+	}
+	return s.write(ctx, func(t *tx) error {
+		return inOrder(t.awaitLinks, func() error { return t.addBits(bits) }, func() error {
+			return t.Exec(`
+				INSERT INTO search_progress (id, last_link_id) VALUES (1, ?)
+				ON CONFLICT (id) DO UPDATE SET last_link_id = excluded.last_link_id
+				WHERE search_progress.last_link_id < excluded.last_link_id`, last).Error
+		})
+	})
+}
+
+func (s *Store) indexEdited(ctx context.Context, ids []link.ID) error {
+	return s.write(ctx, func(t *tx) error {
+		if err := t.awaitLinks(); err != nil {
+			return err
+		}
+		bits, err := s.signatures(t.DB, s.amongLinks("id", ids))
+		if err != nil {
+			return err
+		}
+		if err := t.addBits(bits); err != nil {
+			return err
+		}
+		return t.Exec("DELETE FROM search_edits WHERE ?", s.amongLinks("link_id", ids)).Error
+	})
+}
+
+func (t linkTx) queueForSearch(edited []*link.Link) error {
+	return t.insert(into("search_edits", len(edited)).
+		number("link_id", func(i int) int64 { return int64(edited[i].ID) }).
+		ending("ON CONFLICT DO NOTHING"))
+}
+
+// signatures returns the bits of some links, by slice.
+func (s *Store) signatures(db *gorm.DB, which clause.Expr) (map[int64]*bitmap, error) {
+	bits := make(map[int64]*bitmap, segmentSlices)
+	var features []feature
+	return bits, s.eachListable(db, which, func(l *link.Link) {
+		features = linkFeatures(features[:0], l)
+		for _, f := range features {
+			slice := segmentOf(l.ID).slice(f)
+			target := bits[slice]
+			if target == nil {
+				target = new(bitmap)
+				bits[slice] = target
+			}
+			target.set(l.ID)
+		}
+	})
+}
+
+// addBits writes only the slices that gain a bit.
+func (t *tx) addBits(bits map[int64]*bitmap) error {
+	err := t.store.eachSlice(t.DB, slices.Collect(maps.Keys(bits)), func(slice int64, stored *bitmap) {
+		merged := bits[slice]
+		for i := range merged {
+			merged[i] |= stored[i]
+		}
+		if *merged == *stored {
+			delete(bits, slice)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	ids := slices.Sorted(maps.Keys(bits))
+	return t.insert(into("search_slices", len(ids)).
+		number("id", func(i int) int64 { return ids[i] }).
+		bytes("bits", func(i int) []byte { return bits[ids[i]][:] }).
+		ending("ON CONFLICT (id) DO UPDATE SET bits = excluded.bits"))
+}
+
+// eachSlice skips the slices that have no bit, which are not stored.
+func (s *Store) eachSlice(db *gorm.DB, ids []int64, use func(slice int64, stored *bitmap)) error {
+	var id int64
+	var bits []byte
+	return s.scanEach(db.Raw("SELECT id, bits FROM search_slices WHERE ?", s.dialect.in("id", ids)),
+		func() { use(id, (*bitmap)(bits)) }, &id, &bits)
+}
+
+// eachListable passes on live links with no more than link.Query.Matches looks at. The link is reused.
+func (s *Store) eachListable(db *gorm.DB, which clause.Expr, use func(*link.Link)) error {
+	var l link.Link
+	var spec []byte
+	var damage error
+	err := s.scanEach(db.Raw("SELECT id, workspace_id, domain_id, key, spec FROM links WHERE deleted = FALSE AND ?", which), func() {
+		l.Spec = link.Spec{}
+		if err := json.Unmarshal(spec, &l.Spec); err != nil {
+			damage = err
+		}
+		use(&l)
+	}, &l.ID, &l.WorkspaceID, &l.DomainID, &l.Key, &spec)
+	return errors.Join(err, damage)
+}
