@@ -25,7 +25,7 @@ type Change struct {
 	After  json.RawMessage `json:"after,omitempty" doc:"Left out where the field was cleared."`
 }
 
-// fieldValues maps JSON paths to the values that are set.
+// fieldValues maps JSON paths, of one or two names, to the values that are set.
 type fieldValues map[string]json.RawMessage
 
 func changesBetween(before, after *Link) (changes []Change, err error) {
@@ -53,35 +53,35 @@ func (f fieldValues) read(l *Link) error {
 		Key string `json:"key"`
 		*Spec
 	}{l.Key, &l.Spec})
-	return cmp.Or(err, f.flatten("", encoded))
-}
-
-func (f fieldValues) flatten(prefix string, object []byte) error {
-	var members fieldValues
-	if err := json.Unmarshal(object, &members); err != nil {
+	var fields fieldValues
+	if err := cmp.Or(err, json.Unmarshal(encoded, &fields)); err != nil {
 		return err
 	}
-	for name, value := range members {
-		if value[0] != '{' {
-			f[prefix+name] = value
-		} else if err := f.flatten(prefix+name+".", value); err != nil {
-			return err
+	for name, value := range fields {
+		var members fieldValues
+		if isObject := json.Unmarshal(value, &members) == nil; !isObject {
+			f[name] = value
+		}
+		for member, value := range members {
+			f[name+"."+member] = value
 		}
 	}
 	return nil
 }
 
 // revert gives a field of the spec the value that it had before the change.
-func (c *Change) revert(spec *Spec) error {
-	patch := cmp.Or(string(c.Before), "null")
-	for _, name := range slices.Backward(strings.Split(c.Field, ".")) {
-		patch = "{" + strconv.Quote(name) + ":" + patch + "}"
+func (c *Change) revert(spec *Spec) (err error) {
+	patch := c.Before // nil is written as null, which clears the field
+	for _, name := range slices.Backward(strings.SplitN(c.Field, ".", 2)) {
+		if patch, err = json.Marshal(fieldValues{name: patch}); err != nil {
+			return err
+		}
 	}
 	current, err := json.Marshal(spec)
 	if err != nil {
 		return err
 	}
-	reverted, err := jsonpatch.MergePatch(current, []byte(patch))
+	reverted, err := jsonpatch.MergePatch(current, patch)
 	*spec = Spec{}
 	return cmp.Or(err, json.Unmarshal(reverted, spec))
 }

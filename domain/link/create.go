@@ -18,6 +18,7 @@ type Request struct {
 	Spec
 	Key         string     `json:"key,omitempty" doc:"Your own key: letters of any script, digits, - and _, with / between parts."`
 	KeyScheme   key.Scheme `json:"keyScheme,omitempty" doc:"How to generate a key: sequence (the default), print, tiny, snowflake, uuid or unguessable."`
+	KeyPrefix   string     `json:"keyPrefix,omitempty" doc:"A path that a generated key goes under: app gives app/KEY."`
 	Domain      string     `json:"domain,omitempty" doc:"A verified domain of the workspace. Left out, its default domain."`
 	Reuse       *bool      `json:"reuse,omitempty" doc:"false makes a new link even if the same request was made before."`
 	Password    string     `json:"password,omitempty" writeOnly:"true"`
@@ -34,6 +35,8 @@ type Entry struct {
 	// Matching belongs to Link.Key, which is empty until a key has been drawn by Scheme.
 	Matching key.Matching
 	Scheme   key.Scheme
+	// Prefix goes before a drawn key, and ends in a slash.
+	Prefix string
 	// Imported keys may differ from the workspace's others by letter case alone, and start no preview fetch.
 	Imported bool
 	// Crowded is set when the key's slot held other keys, which other processes may have cached.
@@ -119,11 +122,25 @@ func (s *Service) check(workspace account.WorkspaceID, request *Request, checkKe
 		return nil, fault.Field("keyScheme", "must be sequence, print, tiny, snowflake, uuid or unguessable")
 	}
 	if strings.TrimSpace(request.Key) == "" {
-		return entry, nil
+		entry.Prefix, err = checkPrefix(request.KeyPrefix)
+		return entry, fault.At("keyPrefix", err)
+	}
+	if request.KeyPrefix != "" {
+		return nil, fault.Field("keyPrefix", "is for generated keys; put it in the key itself")
 	}
 	chosen, err := checkKey(request.Key)
 	entry.Key, entry.Matching, entry.Scheme = chosen.Text, chosen.Matching, ""
 	return entry, fault.At("key", err)
+}
+
+// checkPrefix tries the prefix on a key that is longer than any that a scheme draws.
+func checkPrefix(typed string) (string, error) {
+	const sample = "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
+	if typed = strings.Trim(typed, "/ "); typed == "" {
+		return "", nil
+	}
+	chosen, err := key.Choose(typed + "/" + sample)
+	return strings.TrimSuffix(chosen.Text, sample), err
 }
 
 // hash is part of the stored format: if it changed, old requests would make second links.
@@ -131,7 +148,7 @@ func (e *Entry) hash() (hash RequestHash, err error) {
 	spec := e.Spec
 	spec.Tags = slices.Sorted(slices.Values(spec.Tags))
 	digest := sha256.New()
-	digest.Write([]byte(strings.Join([]string{e.WorkspaceID.String(), e.DomainID.String(), e.Key, string(e.Scheme), ""}, "\n")))
+	digest.Write([]byte(strings.Join([]string{e.WorkspaceID.String(), e.DomainID.String(), e.Prefix + e.Key, string(e.Scheme), ""}, "\n")))
 	if e.PasswordHash != "" {
 		// An imported link with a password must not answer for a request without one.
 		digest.Write([]byte("password\n"))

@@ -128,7 +128,7 @@ func (s *Service) drawKeys(tx Tx, entries []*Entry, clashes int) (err error) {
 		default:
 			drawn = key.Sequence(int64(entry.ID))
 		}
-		entry.Key, entry.Matching = drawn.Text, drawn.Matching
+		entry.Key, entry.Matching = entry.Prefix+drawn.Text, drawn.Matching
 	}
 	return nil
 }

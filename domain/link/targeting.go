@@ -132,6 +132,6 @@ func cleanLanguage(text string) (string, bool) {
 	if len(text) > maxTagBytes {
 		return "", false
 	}
-	tag, err := language.Raw.Parse(text)
+	tag, err := language.Parse(text)
 	return tag.String(), err == nil && !tag.IsRoot()
 }
