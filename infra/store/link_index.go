@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -20,24 +21,27 @@ const (
 	editsPerIndexing = 50
 )
 
-// IndexLinks brings the search index up to date, in short transactions. Searches are right without it, but slower.
-// Any number of processes may run it, and from empty search_ tables it builds the whole index.
-func (s *Store) IndexLinks(ctx context.Context) error {
-	for {
-		reach, err := s.searchReach(ctx)
-		switch {
-		case err != nil:
-		case reach.Last-reach.Indexed > unindexedLinks:
-			err = s.indexNew(ctx, reach)
-		case len(reach.edited) > 0:
-			err = s.indexEdited(ctx, reach.edited[:min(len(reach.edited), editsPerIndexing)])
-		default:
-			return nil
-		}
-		if err != nil {
-			return err
-		}
+// IndexLinks works on the search index, in short transactions, until it is up to date or the time is used up.
+// Searches are right without it, but slower. Any number of processes may run it, and from empty
+// search_ tables it builds the whole index.
+func (s *Store) IndexLinks(ctx context.Context, budget time.Duration) (upToDate bool, err error) {
+	for start := time.Now(); err == nil && !upToDate && time.Since(start) < budget; {
+		upToDate, err = s.indexSome(ctx)
 	}
+	return upToDate, err
+}
+
+func (s *Store) indexSome(ctx context.Context) (upToDate bool, err error) {
+	reach, err := s.searchReach(ctx)
+	switch {
+	case err != nil:
+		return false, err
+	case reach.Last-reach.Indexed > unindexedLinks:
+		return false, s.indexNew(ctx, reach)
+	case len(reach.edited) > 0:
+		return false, s.indexEdited(ctx, reach.edited[:min(len(reach.edited), editsPerIndexing)])
+	}
+	return true, nil
 }
 
 // searchReach says which links the index does not know as they are: those after Indexed, and the edited.

@@ -1,0 +1,97 @@
+package picture
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"image/color"
+	"image/png"
+
+	"github.com/disintegration/imaging"
+	goqr "github.com/piglig/go-qr"
+
+	"signpost/domain/fault"
+	"signpost/domain/qr"
+)
+
+const (
+	// minScale is the fewest pixels to a module, one of the code's squares, that scanners read reliably.
+	minScale = 2
+	// svgScale only sets how sharp an SVG's logo is.
+	svgScale = 48
+	// logoShare is the logo's part of the code's width. With its padding it hides about a twelfth of the modules.
+	logoShare = 0.24
+)
+
+// PaintCode implements qr.Painter. It adds the margin itself, since the library counts that in
+// modules for a PNG and a logo but in pixels for an SVG, and cannot reach an exact size.
+func (s *Studio) PaintCode(ctx context.Context, text string, design qr.Design) (qr.Code, error) {
+	if err := awaitTurn(ctx, s.codes); err != nil {
+		return qr.Code{}, err
+	}
+	defer s.codes.Release(1)
+
+	correction := goqr.Medium
+	if design.Logo != nil {
+		correction = goqr.High
+	}
+	symbol, err := goqr.EncodeText(text, correction)
+	if err != nil {
+		return qr.Code{}, fault.New(fault.Invalid, "the short URL is too long for a QR code")
+	}
+	if design.Format == qr.SVG {
+		content, err := paintSVG(symbol, design)
+		return qr.Code{Content: content, MediaType: "image/svg+xml"}, err
+	}
+	content, err := paintPNG(symbol, design)
+	return qr.Code{Content: content, MediaType: "image/png"}, err
+}
+
+// paintPNG gives every module the same whole number of pixels, and what is left over to the margin.
+func paintPNG(symbol *goqr.QrCode, design qr.Design) ([]byte, error) {
+	modules := symbol.Size() + 2*design.Margin
+	if design.Size < modules*minScale {
+		return nil, fault.Field("size", "must be at least %d for this link's code", modules*minScale)
+	}
+	config, err := configure(symbol, design, design.Size/modules, goqr.WithLight(design.Background))
+	if err != nil {
+		return nil, err
+	}
+	bare, err := symbol.ToImage(config)
+	if err != nil {
+		return nil, err
+	}
+	var content bytes.Buffer
+	err = png.Encode(&content, imaging.PasteCenter(imaging.New(design.Size, design.Size, design.Background), bare))
+	return content.Bytes(), err
+}
+
+func paintSVG(symbol *goqr.QrCode, design qr.Design) ([]byte, error) {
+	config, err := configure(symbol, design, svgScale, goqr.WithLight(color.Transparent), goqr.WithOptimalSVG())
+	if err != nil {
+		return nil, err
+	}
+	bare, err := symbol.ToSVGBytes(config)
+	_, afterRootTag, _ := bytes.Cut(bare, []byte(">"))
+	background := color.RGBAModel.Convert(design.Background).(color.RGBA)
+	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[1]d" viewBox="%[2]d %[2]d %[3]d %[3]d">`+
+		`<rect x="%[2]d" y="%[2]d" width="%[3]d" height="%[3]d" fill="#%[4]X"/>%[5]s`,
+		design.Size, -design.Margin*svgScale, (symbol.Size()+2*design.Margin)*svgScale,
+		[]byte{background.R, background.G, background.B}, afterRootTag), err
+}
+
+// configure hands the library a logo that already has its box's size, since it would stretch one coarsely.
+func configure(symbol *goqr.QrCode, design qr.Design, scale int, options ...goqr.Option) (*goqr.QrCodeImgConfig, error) {
+	options = append(options, goqr.WithDark(design.Color))
+	if design.Logo != nil {
+		logo, err := imaging.Decode(bytes.NewReader(design.Logo))
+		if err != nil {
+			return nil, err
+		}
+		// An odd number of modules, like the code's own, sits in its middle.
+		modules := (int(float64(symbol.Size())*logoShare) - 1) | 1
+		boxed := imaging.OverlayCenter(imaging.New(modules*scale, modules*scale, color.White), fit(logo, modules*scale), 1)
+		options = append(options, goqr.WithLogo(boxed, (float64(modules)+0.5)/float64(symbol.Size())))
+	}
+	return goqr.NewQrCodeImgConfig(scale, 0, options...), nil
+}
