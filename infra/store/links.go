@@ -93,6 +93,6 @@ func (s *Store) Link(ctx context.Context, workspace account.WorkspaceID, id link
 
 // OwnsLink implements visit.Store and stats.Store.
 func (s *Store) OwnsLink(ctx context.Context, workspace account.WorkspaceID, id link.ID) error {
-	var owned link.ID
+	var owned int64
 	return found(s.read(ctx).Raw("SELECT id FROM links WHERE id = ? AND workspace_id = ?", id, workspace).Scan(&owned), "link")
 }
