@@ -1,8 +1,10 @@
 package domains
 
 import (
+	"cmp"
 	"context"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -12,12 +14,13 @@ import (
 	"signpost/domain/weburl"
 )
 
-// Source lists the base domain and every verified one.
+// Source lists the base domain and every verified one, each with its apps.
 type Source interface {
 	ServedDomains(ctx context.Context) ([]Domain, error)
 }
 
-// Directory holds every served domain in memory, so that a click never waits to learn its domain.
+// Directory holds every served domain in memory, so that a click never waits to learn its domain or its apps.
+// The domains that it returns are shared, and must not be changed.
 type Directory struct {
 	source    Source
 	base      *url.URL
@@ -26,6 +29,7 @@ type Directory struct {
 }
 
 type snapshot struct {
+	base     *Domain
 	byID     map[ID]*Domain
 	byHost   map[string]*Domain
 	defaults map[account.WorkspaceID]*Domain
@@ -47,13 +51,21 @@ func (d *Directory) Reload(ctx context.Context) error {
 	}
 	next := &snapshot{byID: map[ID]*Domain{}, byHost: map[string]*Domain{}, defaults: map[account.WorkspaceID]*Domain{}}
 	for _, domain := range served {
-		domain.Origin = "https://" + domain.Host
-		if domain.ID == BaseID {
-			domain.Host, domain.Origin = d.base.Hostname(), d.base.String()
+		domain.locate(d.base)
+		if domain.longLinkPatterns, err = domain.compilePatterns(); err != nil {
+			return err
 		}
 		next.byID[domain.ID], next.byHost[domain.Host] = &domain, &domain
 		if domain.Default {
 			next.defaults[domain.WorkspaceID] = &domain
+		}
+	}
+	// If the base URL has been moved onto a workspace's domain, the dashboard must still answer there.
+	next.base = next.byID[BaseID]
+	next.byHost[next.base.Host] = next.base
+	for _, domain := range next.byID {
+		if second, ok := next.byHost[domain.SecondHost]; ok && !second.Base {
+			second.Main = domain
 		}
 	}
 	d.current.Store(next)
@@ -62,7 +74,17 @@ func (d *Directory) Reload(ctx context.Context) error {
 
 // Base returns the default short domain, where the dashboard lives.
 func (d *Directory) Base() *Domain {
-	return d.current.Load().byID[BaseID]
+	return d.current.Load().base
+}
+
+// All returns every served domain, oldest first.
+func (d *Directory) All() []*Domain {
+	var all []*Domain
+	for _, domain := range d.current.Load().byID {
+		all = append(all, domain)
+	}
+	slices.SortFunc(all, func(a, b *Domain) int { return cmp.Compare(a.ID, b.ID) })
+	return all
 }
 
 // ByID returns the domain of a link.
@@ -73,9 +95,15 @@ func (d *Directory) ByID(id ID) *Domain {
 	return d.Base()
 }
 
+// Named returns the served domain of a host, which may carry a port.
+func (d *Directory) Named(host string) (*Domain, bool) {
+	domain, ok := d.current.Load().byHost[hostName(host)]
+	return domain, ok
+}
+
 // Serving returns the domain that answers for a Host header. Unknown hosts are served as the base domain.
 func (d *Directory) Serving(hostHeader string) *Domain {
-	if domain, ok := d.current.Load().byHost[hostName(hostHeader)]; ok {
+	if domain, ok := d.Named(hostHeader); ok {
 		return domain
 	}
 	return d.Base()
@@ -83,9 +111,8 @@ func (d *Directory) Serving(hostHeader string) *Domain {
 
 // For returns the named domain if the workspace may make links on it, or its default one for an empty name.
 func (d *Directory) For(workspace account.WorkspaceID, name string) (*Domain, error) {
-	known := d.current.Load()
 	if name = strings.TrimSpace(name); name == "" {
-		if domain, ok := known.defaults[workspace]; ok {
+		if domain, ok := d.current.Load().defaults[workspace]; ok {
 			return domain, nil
 		}
 		return d.Base(), nil
@@ -94,9 +121,12 @@ func (d *Directory) For(workspace account.WorkspaceID, name string) (*Domain, er
 	if ascii, err := weburl.ASCIIHost(host); err == nil {
 		host = ascii
 	}
-	domain, ok := known.byHost[host]
-	if !ok || domain.ID != BaseID && domain.WorkspaceID != workspace {
+	domain, ok := d.current.Load().byHost[host]
+	switch {
+	case !ok || !domain.Base && domain.WorkspaceID != workspace:
 		return nil, fault.Field("domain", "is not a verified domain of this workspace")
+	case domain.Main != nil:
+		return nil, fault.Field("domain", "is the second host of %s, and has no links of its own", domain.Main.Host)
 	}
 	return domain, nil
 }

@@ -3,13 +3,111 @@ package store
 import (
 	"context"
 
+	"gorm.io/gorm"
+
+	"signpost/domain/account"
+	"signpost/domain/change"
 	"signpost/domain/domains"
 )
 
+type domainRow struct {
+	ID          domains.ID
+	WorkspaceID account.WorkspaceID
+	Host        string
+	Verified    bool
+	IsDefault   bool
+	Proof       string
+	Settings    domains.Settings `gorm:"serializer:json"`
+}
+
+func (domainRow) TableName() string { return "domains" }
+
+func findDomains(query *gorm.DB) ([]domains.Domain, error) {
+	var rows []domainRow
+	err := query.Order("id").Find(&rows).Error
+	all := make([]domains.Domain, len(rows))
+	for i, row := range rows {
+		all[i] = domains.Domain{
+			ID: row.ID, WorkspaceID: row.WorkspaceID, Host: row.Host, Verified: row.Verified, Default: row.IsDefault,
+			Proof: domains.Proof{Value: row.Proof}, Settings: row.Settings,
+		}
+	}
+	return all, err
+}
+
+func domainsOf(db *gorm.DB, workspace account.WorkspaceID) ([]domains.Domain, error) {
+	return findDomains(db.Where("id = ? OR workspace_id = ?", domains.BaseID, workspace))
+}
+
 // ServedDomains implements domains.Source.
-func (s *Store) ServedDomains(ctx context.Context) (served []domains.Domain, err error) {
-	err = s.read(ctx).Raw(`
-		SELECT id, COALESCE(workspace_id, 0) AS workspace_id, host, is_default AS "default"
-		FROM domains WHERE verified`).Scan(&served).Error
+func (s *Store) ServedDomains(ctx context.Context) ([]domains.Domain, error) {
+	served, err := findDomains(s.read(ctx).Where("id = ? OR verified AND workspace_id IS NOT NULL", domains.BaseID))
+	if err != nil {
+		return nil, err
+	}
+	apps, err := findApps(s.read(ctx))
+	byDomain := map[domains.ID]domains.Apps{}
+	for i := range apps {
+		for _, id := range apps[i].DomainIDs {
+			byDomain[id] = append(byDomain[id], &apps[i])
+		}
+	}
+	for i := range served {
+		served[i].Apps = byDomain[served[i].ID]
+	}
 	return served, err
+}
+
+// Domains implements domains.Store.
+func (s *Store) Domains(ctx context.Context, workspace account.WorkspaceID) ([]domains.Domain, error) {
+	return domainsOf(s.read(ctx), workspace)
+}
+
+// WriteDomains implements domains.Store.
+func (s *Store) WriteDomains(ctx context.Context, write func(domains.Tx) error) error {
+	return s.write(ctx, func(t *tx) error {
+		if _, err := t.advance("links", 0); err != nil {
+			return err
+		}
+		t.announce(change.Domains, "")
+		return write(domainTx{t})
+	})
+}
+
+// domainTx implements domains.Tx.
+type domainTx struct{ *tx }
+
+func (t domainTx) Domains(workspace account.WorkspaceID) ([]domains.Domain, error) {
+	return domainsOf(t.DB, workspace)
+}
+
+func (t domainTx) IsServed(host string) (bool, error) {
+	return exists(t.Table("domains").Where("host = ? AND verified AND workspace_id IS NOT NULL", host))
+}
+
+func (t domainTx) HasLinks(id domains.ID) (bool, error) {
+	return exists(t.Table("link_keys k").Joins("JOIN links l ON l.id = k.link_id").Where("k.domain_id = ? AND NOT l.deleted", id))
+}
+
+func (t domainTx) SaveDomain(domain *domains.Domain) error {
+	row := domainRow{
+		ID: domain.ID, WorkspaceID: domain.WorkspaceID, Host: domain.Host, Verified: domain.Verified,
+		Proof: domain.Proof.Value, Settings: domain.Settings,
+		// The base domain is the default of every workspace that has chosen no other.
+		IsDefault: domain.Default && !domain.Base,
+	}
+	if row.ID != 0 {
+		return t.Select("verified", "is_default", "settings").Updates(&row).Error
+	}
+	err := t.Create(&row).Error
+	domain.ID = row.ID
+	return err
+}
+
+func (t domainTx) ClearDefault(workspace account.WorkspaceID) error {
+	return t.Exec("UPDATE domains SET is_default = FALSE WHERE workspace_id = ?", workspace).Error
+}
+
+func (t domainTx) DeleteDomain(id domains.ID) error {
+	return t.Delete(&domainRow{ID: id}).Error
 }
