@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"net/http"
+	"strings"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -60,8 +61,7 @@ func (h *Handler) show(c *fiber.Ctx, request *click.Request, answer *click.Answe
 		v.Card = answer.Link.Card()
 		return h.render(c, http.StatusOK, "preview.html", v)
 	case route.CheckDevice:
-		v.URL = template.URL(weburl.AddQuery(weburl.AddQuery("?", request.Query),
-			click.ReferrerMarker+"="+weburl.Escape(request.Referrer[:min(len(request.Referrer), 2048)])) + "&" + click.DeviceMarker + "=")
+		v.URL = template.URL(strings.TrimSuffix(request.Again(), "mac"))
 		return h.render(c, http.StatusOK, "device.html", v)
 	case route.AskPassword:
 		status := http.StatusOK

@@ -12,6 +12,7 @@ import (
 	"signpost/domain/click"
 	"signpost/domain/domains"
 	"signpost/domain/route"
+	"signpost/domain/weburl"
 )
 
 // Handler answers every path that no other route has taken.
@@ -22,20 +23,32 @@ type Handler struct {
 	pages   *pages
 }
 
-// Mount adds the catch-all route, so it comes after every other.
-func Mount(srv *server.Server, clicks *click.Service, directory *domains.Directory) error {
+// New returns a handler with no routes yet.
+func New(srv *server.Server, clicks *click.Service, directory *domains.Directory) (*Handler, error) {
 	pages, err := parsePages()
-	if err != nil {
-		return err
-	}
-	h := &Handler{server: srv, clicks: clicks, domains: directory, pages: pages}
-	srv.Get("/robots.txt", func(c *fiber.Ctx) error {
+	return &Handler{server: srv, clicks: clicks, domains: directory, pages: pages}, err
+}
+
+// MountFixedPaths adds the routes that come before the dashboard's, which has the rest of / on the base host.
+func (h *Handler) MountFixedPaths() {
+	h.server.Get("/robots.txt", func(c *fiber.Ctx) error {
 		// Links stay open to crawlers, since X reads no preview that robots.txt forbids.
-		return c.SendString("User-agent: *\nDisallow: /-/\nDisallow: /api/\n")
+		return c.SendString("User-agent: *\nAllow: /-/images/\nDisallow: /-/\nDisallow: /api/\n")
 	})
-	srv.Get("/*", h.follow)
-	srv.Post("/*", h.follow)
-	return nil
+	h.server.Get(domains.AppleAssociationPath, h.appleAssociation)
+	h.server.Get(domains.AssetLinksPath, h.assetLinks)
+	h.server.Get("/", func(c *fiber.Ctx) error {
+		if click.HasLongLink(utils.UnsafeString(c.Request().URI().QueryString())) {
+			return h.follow(c)
+		}
+		return c.Next()
+	})
+}
+
+// MountLinks adds the catch-all route, so it comes after every other.
+func (h *Handler) MountLinks() {
+	h.server.Get("/*", h.follow)
+	h.server.Post("/*", h.follow)
 }
 
 func (h *Handler) follow(c *fiber.Ctx) error {
@@ -46,19 +59,34 @@ func (h *Handler) follow(c *fiber.Ctx) error {
 	switch {
 	case err != nil:
 		return h.showError(c, err)
+	case answer.Tester:
+		tested := weburl.AddQuery(request.Domain.ShortURL(request.Path), weburl.WithoutNames(request.Query, "d"))
+		return sendTo(c, h.domains.Base().Origin+"/-/tester?url="+weburl.Escape(tested))
 	case answer.Action == route.Redirect, answer.Action == route.Ended && answer.URL != "":
-		c.Response().Header.SetCanonical([]byte(fiber.HeaderLocation), utils.UnsafeBytes(answer.URL))
-		c.Status(http.StatusFound)
-		return nil
+		return sendTo(c, answer.URL)
 	}
 	return h.show(c, &request, &answer)
+}
+
+func sendTo(c *fiber.Ctx, url string) error {
+	c.Response().Header.SetCanonical([]byte(fiber.HeaderLocation), utils.UnsafeBytes(url))
+	c.Status(http.StatusFound)
+	if c.Request().Header.IsPost() {
+		// No client may repeat the form, with its password, at the destination.
+		c.Status(http.StatusSeeOther)
+	}
+	return nil
+}
+
+func (h *Handler) domain(c *fiber.Ctx) *domains.Domain {
+	return h.domains.Serving(utils.UnsafeString(h.server.Host(c)))
 }
 
 // read borrows the request's bytes instead of copying them, which click.Request allows.
 func (h *Handler) read(c *fiber.Ctx) click.Request {
 	header, uri := &c.Request().Header, c.Request().URI()
 	request := click.Request{
-		Domain:    h.domains.Serving(utils.UnsafeString(h.server.Host(c))),
+		Domain:    h.domain(c),
 		Path:      utils.UnsafeString(bytes.TrimPrefix(uri.Path(), []byte("/"))),
 		Query:     utils.UnsafeString(uri.QueryString()),
 		UserAgent: utils.UnsafeString(header.UserAgent()),

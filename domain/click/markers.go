@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"strings"
 
+	"signpost/domain/route"
+	"signpost/domain/visit"
 	"signpost/domain/weburl"
 )
 
@@ -13,8 +15,10 @@ const (
 	QRMarker = "sp_qr"
 	// DeviceMarker carries the result of the check that tells an iPad from a Mac.
 	DeviceMarker = "sp_device"
-	// ReferrerMarker carries the first request's referrer through that check.
-	ReferrerMarker = "sp_referrer"
+	// referrerMarker carries the first request's referrer through that check.
+	referrerMarker = "sp_referrer"
+	// seenMarker proves that the visit has been counted.
+	seenMarker = "sp_seen"
 
 	// DeviceIPad is the DeviceMarker of a "Mac" with a touch screen.
 	DeviceIPad = "ipad"
@@ -24,16 +28,30 @@ type markers struct {
 	qr       bool
 	device   string
 	referrer string
+	seen     string
 }
 
 // readMarkers splits a raw query into Signpost's markers and the visitor's own part.
-func readMarkers(query string) (markers, string) {
+func readMarkers(query string) (found markers, rest string) {
 	if !strings.Contains(query, "sp_") {
 		return markers{}, query
 	}
-	values, _ := url.ParseQuery(query) // a pair that does not parse is none of ours
-	found := markers{qr: values.Has(QRMarker), device: values.Get(DeviceMarker), referrer: values.Get(ReferrerMarker)}
-	return found, weburl.WithoutNames(query, QRMarker, DeviceMarker, ReferrerMarker)
+	for pair := range strings.SplitSeq(query, "&") {
+		switch name, value, _ := strings.Cut(pair, "="); name {
+		case QRMarker:
+			found.qr = true
+		case DeviceMarker:
+			found.device = value
+		case referrerMarker:
+			found.referrer, _ = url.QueryUnescape(value) // a referrer that was tampered with is none
+		case seenMarker:
+			found.seen = value
+		}
+	}
+	if found.seen != "" {
+		query = weburl.WithoutNames(query, route.LINEMarker)
+	}
+	return found, weburl.WithoutNames(query, QRMarker, DeviceMarker, referrerMarker, seenMarker, route.InstallMarker)
 }
 
 func (m markers) referrerOr(header string) string {
@@ -43,19 +61,14 @@ func (m markers) referrerOr(header string) string {
 	return header
 }
 
-// firstLanguage returns the language that a browser lists first, without its region, or "".
-// It runs on every click, which the full parser of rules is too slow for.
-func firstLanguage(header string) string {
-	language := header
-	if end := strings.IndexAny(header, "-_,; "); end >= 0 {
-		language = header[:end]
+// Again returns the query with which one of the link's pages asks a second time. It keeps the first
+// request's referrer, and ends in a DeviceMarker of "mac", which a script changes on an iPad.
+func (r *Request) Again() string {
+	found, _ := readMarkers(r.Query)
+	referrer := found.referrerOr(r.Referrer)
+	query := weburl.AddQuery("?", weburl.WithoutNames(r.Query, DeviceMarker, referrerMarker))
+	if referrer != "" {
+		query = weburl.AddQuery(query, referrerMarker+"="+weburl.Escape(referrer[:min(len(referrer), visit.MaxReferrerBytes)]))
 	}
-	if len(language) < 2 || len(language) > 3 {
-		return ""
-	}
-	language = strings.ToLower(language)
-	if strings.ContainsFunc(language, func(r rune) bool { return r < 'a' || r > 'z' }) {
-		return ""
-	}
-	return language
+	return weburl.AddQuery(query, DeviceMarker+"=mac")
 }

@@ -44,6 +44,15 @@ var (
 	}, iosParameters, androidParameters, appleParameters)
 )
 
+// ParseQuery reads the query of a long link. Firebase took a bare semicolon as part of a value.
+func ParseQuery(query string) (url.Values, error) {
+	values, err := url.ParseQuery(strings.ReplaceAll(query, ";", "%3B"))
+	if err != nil {
+		return nil, fault.New(fault.Invalid, "the long link's query cannot be read: %s", err)
+	}
+	return values, nil
+}
+
 // Translate returns the request that does what the parameters did, with no domain or key.
 // An empty parameter counts as missing, and a fault names the parameter.
 func Translate(values url.Values) (link.Request, []Warning, error) {

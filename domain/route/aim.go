@@ -16,9 +16,9 @@ func aim(l *link.Link, visitor *Visitor, now time.Time) Decision {
 	}
 	switch visitor.Agent.Platform {
 	case agent.IOS:
-		return aimAtApp(l, visitor, l.IOS.DeepLink, l.IOS.FallbackURL)
+		return aimAtIOS(l, visitor)
 	case agent.Android:
-		return aimAtAndroidApp(l, visitor)
+		return aimAtAndroid(l, visitor)
 	case agent.Desktop:
 		if l.DesktopURL != "" {
 			return redirect(l, visitor, l.DesktopURL, "the link has a desktop URL")
@@ -39,10 +39,15 @@ func aimAtRest(l *link.Link, visitor *Visitor) Decision {
 
 // redirect adds the link's UTM values, and then the visitor's query, which cannot replace anything.
 func redirect(l *link.Link, visitor *Visitor, destination, reason string) Decision {
-	if l.UTM != (link.UTM{}) && weburl.IsWeb(destination) {
-		destination = weburl.SetQuery(destination, l.UTM.Query())
-	}
+	destination = withUTM(l, destination)
 	return Decision{Action: Redirect, URL: forward(l, visitor, destination), Destination: destination, Reason: reason}
+}
+
+func withUTM(l *link.Link, destination string) string {
+	if l.UTM == (link.UTM{}) || !weburl.IsWeb(destination) {
+		return destination
+	}
+	return weburl.SetQuery(destination, l.UTM.Query())
 }
 
 func forward(l *link.Link, visitor *Visitor, destination string) string {

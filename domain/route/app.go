@@ -1,42 +1,161 @@
 package route
 
 import (
+	"cmp"
 	"strings"
 
+	"signpost/domain/agent"
+	"signpost/domain/appstore"
+	"signpost/domain/domains"
 	"signpost/domain/link"
 	"signpost/domain/weburl"
 )
 
-func aimAtApp(l *link.Link, visitor *Visitor, deepLink, fallbackURL string) Decision {
-	var decision Decision
-	if fallbackURL == "" {
-		decision = aimAtRest(l, visitor)
-	} else {
-		decision = redirect(l, visitor, fallbackURL, "the platform has a fallback and no deep link")
+// InstallMarker names the install token, in Google Play's referrer and in the link that iOS copies.
+const InstallMarker = "sp_install"
+
+// target is what a link says about one platform, with the store page of its registered app.
+type target struct {
+	deepLink, fallbackURL string
+	app                   *domains.App
+	storeURL              string
+}
+
+func aimAtIOS(l *link.Link, visitor *Visitor) Decision {
+	to := target{deepLink: l.IOS.DeepLink, fallbackURL: l.IOS.FallbackURL, app: iosApp(l, visitor)}
+	if visitor.Agent.IPad {
+		to.fallbackURL = cmp.Or(l.IOS.IPadFallbackURL, to.fallbackURL)
 	}
-	if deepLink != "" {
-		decision.Action, decision.Reason = HandOff, "the platform has a deep link, which a page tries before its fallback"
-		decision.DeepLink, decision.Destination = forward(l, visitor, deepLink), deepLink
+	if to.deepLink != "" && to.app != nil && to.app.IOS.AppStoreID != "" {
+		to.storeURL = appstore.AppleURL(to.app.IOS.AppStoreID)
+	}
+	decision := aimAtApp(l, visitor, to)
+	switch {
+	case decision.Action != HandOff || visitor.IsApp:
+	case l.IOS.SkipPage:
+		return skipPage(l, visitor, to, "the link skips the hand-off page on iOS")
+	case visitor.OnSecondHost:
+		return skipPage(l, visitor, to, "no app took the universal link on the second host, so the fallback does")
 	}
 	return decision
 }
 
-func aimAtAndroidApp(l *link.Link, visitor *Visitor) Decision {
-	decision := aimAtApp(l, visitor, l.Android.DeepLink, l.Android.FallbackURL)
-	if decision.Action == HandOff && visitor.Agent.FollowsIntents && !weburl.IsWeb(decision.DeepLink) && weburl.IsWeb(decision.URL) {
+func aimAtAndroid(l *link.Link, visitor *Visitor) Decision {
+	to := target{deepLink: l.Android.DeepLink, fallbackURL: l.Android.FallbackURL, app: visitor.Apps.OnAndroid(l.Android.Package, l.Key)}
+	if to.deepLink != "" && to.app != nil {
+		to.storeURL = appstore.PlayURL(to.app.Android.Package)
+	}
+	decision := aimAtApp(l, visitor, to)
+	if decision.Action == HandOff && visitor.Agent.FollowsIntents && hasOwnScheme(decision.DeepLink) && weburl.IsWeb(decision.URL) {
 		decision.Action, decision.Reason = Redirect, "Chrome on Android opens the app, or else the fallback, from an intent"
-		decision.URL = Intent(decision.DeepLink, l.Android.Package, decision.URL)
+		decision.URL = Intent(decision.DeepLink, packageOf(l, to.app), decision.URL)
 	}
 	return decision
+}
+
+func aimAtApp(l *link.Link, visitor *Visitor, to target) Decision {
+	var decision Decision
+	if visitor.IsApp {
+		decision = aimAtRest(l, visitor)
+	} else {
+		decision = fallBack(l, visitor, to)
+	}
+	if to.deepLink != "" {
+		decision.Action, decision.Reason = HandOff, "the platform has a deep link, which a page offers beside its fallback"
+		decision.Destination = withUTM(l, to.deepLink)
+		decision.DeepLink = forward(l, visitor, decision.Destination)
+	}
+	return decision
+}
+
+func skipPage(l *link.Link, visitor *Visitor, to target, reason string) Decision {
+	decision := fallBack(l, visitor, to)
+	decision.Reason = reason
+	return decision
+}
+
+// fallBack is for a visitor without the app.
+func fallBack(l *link.Link, visitor *Visitor, to target) Decision {
+	var decision Decision
+	switch fallback := cmp.Or(to.fallbackURL, to.storeURL); {
+	case fallback == "":
+		decision = aimAtRest(l, visitor)
+	case appstore.PlayPackage(fallback) != "":
+		decision = toGooglePlay(l, visitor, fallback, to.app)
+	case appstore.AppleID(fallback) != "":
+		decision = toAppStore(l, fallback, to.app)
+	default:
+		decision = redirect(l, visitor, fallback, "")
+	}
+	decision.App, decision.Reason = to.app, cmp.Or(decision.Reason, "the platform has a fallback and no deep link")
+	return decision
+}
+
+// toGooglePlay, like toAppStore, forwards nothing of the visitor's query: a store would read it as its own.
+func toGooglePlay(l *link.Link, visitor *Visitor, page string, app *domains.App) Decision {
+	page = appstore.WithReferrer(page, l.UTM.Query())
+	decision := Decision{Action: Redirect, URL: page, Destination: page}
+	decision.Installs = app != nil && visitor.Agent.Platform == agent.Android && appstore.PlayPackage(page) == app.Android.Package
+	if decision.Installs && visitor.InstallToken != "" {
+		decision.URL = appstore.WithReferrer(page, InstallMarker+"="+visitor.InstallToken)
+	}
+	return decision
+}
+
+func toAppStore(l *link.Link, page string, app *domains.App) Decision {
+	installs, provider := app != nil && appstore.AppleID(page) == app.IOS.AppStoreID, ""
+	if installs {
+		provider = app.IOS.ProviderToken
+	}
+	page = appstore.WithCampaign(page, provider, l.UTM.Campaign)
+	return Decision{Action: Redirect, URL: page, Destination: page, Installs: installs}
+}
+
+// ClaimingApp returns the registered app that opens the link on the visitor's platform, where it is
+// installed, with no request to the server. It returns nil if there is none.
+func ClaimingApp(l *link.Link, visitor *Visitor) *domains.App {
+	var app *domains.App
+	switch visitor.Agent.Platform {
+	case agent.IOS:
+		app = iosApp(l, visitor)
+	case agent.Android:
+		app = visitor.Apps.OnAndroid(l.Android.Package, l.Key)
+	}
+	if app == nil || !app.Claims(l.Key) {
+		return nil
+	}
+	return app
+}
+
+func iosApp(l *link.Link, visitor *Visitor) *domains.App {
+	if visitor.Agent.IPad && l.IOS.IPadBundleID != "" {
+		return visitor.Apps.OnIOS(l.IOS.IPadBundleID, l.Key)
+	}
+	return visitor.Apps.OnIOS(l.IOS.BundleID, l.Key)
+}
+
+func packageOf(l *link.Link, app *domains.App) string {
+	if app != nil {
+		return app.Android.Package
+	}
+	return l.Android.Package
+}
+
+// hasOwnScheme is false for a web address, and for an intent that the link's owner wrote out.
+func hasOwnScheme(deepLink string) bool {
+	return !weburl.IsWeb(deepLink) && !strings.HasPrefix(deepLink, "intent:")
 }
 
 // Intent writes a deep link as an intent: URL that carries its fallback. Android splits it at the last #,
-// so the deep link may keep a fragment of its own.
+// so the deep link may keep a fragment of its own. The package and the fallback may be empty.
 func Intent(deepLink, androidPackage, fallbackURL string) string {
 	scheme, rest, _ := strings.Cut(deepLink, ":")
 	intent := "intent:" + rest + "#Intent;scheme=" + scheme + ";"
 	if androidPackage != "" {
 		intent += "package=" + androidPackage + ";"
 	}
-	return intent + "S.browser_fallback_url=" + weburl.Escape(fallbackURL) + ";end"
+	if fallbackURL != "" {
+		intent += "S.browser_fallback_url=" + weburl.Escape(fallbackURL) + ";"
+	}
+	return intent + "end"
 }

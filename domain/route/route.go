@@ -3,9 +3,11 @@
 package route
 
 import (
+	"cmp"
 	"time"
 
 	"signpost/domain/agent"
+	"signpost/domain/domains"
 	"signpost/domain/link"
 )
 
@@ -27,6 +29,15 @@ type Visitor struct {
 	Unlocked bool
 	// CapReached is set when the link has no click left for this visitor.
 	CapReached bool
+
+	// Apps are registered on the link's domain.
+	Apps domains.Apps
+	// OnSecondHost is set where the button of the hand-off page leads when no app takes its universal link.
+	OnSecondHost bool
+	// IsApp is set when the link has opened the app, which now asks what it means.
+	IsApp bool
+	// InstallToken is carried through Google Play. It is worth making only if a decision without it Installs.
+	InstallToken string
 }
 
 // Action is the kind of answer that a visitor gets.
@@ -38,6 +49,8 @@ const (
 	Redirect Action = "redirect"
 	// HandOff is the page that tries DeepLink and falls back to URL.
 	HandOff Action = "handOff"
+	// Open hands DeepLink to the app that asked.
+	Open Action = "open"
 	// Preview is the page of tags for a chat crawler, with a plain link to URL.
 	Preview Action = "preview"
 	// CheckDevice is the page whose script tells an iPad from a Mac and asks again.
@@ -62,11 +75,15 @@ type Decision struct {
 	// Variant is the letter of the split's arm, if one was used.
 	Variant string
 	Reason  string
+	// App is the registered app that the link means on the visitor's platform, or nil.
+	App *domains.App
+	// Installs is set when the fallback is that app's store page.
+	Installs bool
 }
 
 // Admits reports whether the decision lets the visitor through to a destination of the link.
 func (d *Decision) Admits() bool {
-	return d.Action == Redirect || d.Action == HandOff
+	return d.Action == Redirect || d.Action == HandOff || d.Action == Open
 }
 
 // Decide returns what happens when visitor opens l at the given time.
@@ -76,6 +93,8 @@ func Decide(l *link.Link, visitor *Visitor, now time.Time) Decision {
 	}
 	decision := aim(l, visitor, now)
 	switch {
+	case visitor.IsApp:
+		decision.Action, decision.DeepLink = Open, cmp.Or(decision.DeepLink, decision.URL)
 	case visitor.Agent.ChatCrawler && l.HasPreview():
 		decision.Action, decision.Reason = Preview, "a chat crawler reads the link's preview"
 	case visitor.Agent.MacSafari && !visitor.DeviceChecked && !visitor.Probe && iPadWouldDiffer(l, *visitor, now, &decision):

@@ -1,0 +1,55 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/gofiber/fiber/v2"
+
+	"signpost/domain/agent"
+	"signpost/domain/click"
+)
+
+type resolveRequest struct {
+	URL      string         `json:"url" doc:"The link that opened the app, with its query."`
+	Platform agent.Platform `json:"platform,omitempty" enum:"ios,android" doc:"Required unless the User-Agent header is a phone browser's."`
+	Password string         `json:"password,omitempty" writeOnly:"true"`
+}
+
+type installRequest struct {
+	Token    string         `json:"token" doc:"Google Play's whole install referrer, the link from the clipboard, or the token in either."`
+	Platform agent.Platform `json:"platform,omitempty" enum:"ios,android" doc:"Required unless the User-Agent header is a phone browser's."`
+}
+
+// MountOpens adds the operations that an app on a phone calls, with no token.
+func (a *API) MountOpens(apps *click.Apps) {
+	register(a, operation{
+		method: http.MethodPost, path: "/resolve", tag: "Apps", summary: "Resolve link", anonymous: true,
+		description: "Tells an app what a link means, and counts an open. Answers 401 or 403 for the password, and 410 for a link that has ended.",
+	}, func(call caller, input *body[resolveRequest]) (*body[click.Opening], error) {
+		return answer(apps.Resolve(call, a.app(call, input.Body.Platform), input.Body.URL, input.Body.Password))
+	})
+	register(a, operation{
+		method: http.MethodPost, path: "/installs", tag: "Apps", summary: "Redeem install", anonymous: true,
+		description: "Tells an app which link it was installed from, and counts an install. Answers 404 if there is no token, and 410 the second time.",
+	}, func(call caller, input *body[installRequest]) (*body[click.Opening], error) {
+		return answer(apps.Install(call, a.app(call, input.Body.Platform), input.Body.Token))
+	})
+}
+
+// MountTester adds the link tester.
+func (a *API) MountTester(tester *click.Tester) {
+	register(a, operation{
+		method: http.MethodPost, path: "/tester", tag: "Links", summary: "Test link",
+		description: "Says what the link does on each device, and why. It counts no visit and spends no cap.",
+	}, func(call caller, input *body[click.Trial]) (*body[click.Verdict], error) {
+		return answer(tester.Test(call, call.Actor, input.Body))
+	})
+}
+
+func (a *API) app(call caller, platform agent.Platform) click.Caller {
+	address := a.server.Client(call.request)
+	return click.Caller{
+		Platform: platform, Address: address, Country: a.server.Country(call.request, address),
+		UserAgent: call.request.Get(fiber.HeaderUserAgent), AcceptLanguage: call.request.Get(fiber.HeaderAcceptLanguage),
+	}
+}

@@ -1,0 +1,52 @@
+package cli
+
+import "fmt"
+
+type domainCommands struct {
+	Add    domainAddCommand    `cmd:"" help:"Claim a domain for a workspace, and print the DNS record that proves it."`
+	Verify domainVerifyCommand `cmd:"" help:"Serve a domain on your word, with no DNS record. Adds it if it is missing."`
+}
+
+type domainClaim struct {
+	Host  string `arg:"" help:"Such as go.shop.example."`
+	Email string `required:"" placeholder:"ADDRESS" help:"The owner of the workspace that gets the domain."`
+}
+
+type (
+	domainAddCommand    domainClaim
+	domainVerifyCommand domainClaim
+)
+
+func (c domainAddCommand) Run(in invocation) error {
+	return withProduct(in, func(p *product) error {
+		actor, err := p.accounts.Assume(p, c.Email)
+		if err != nil {
+			return err
+		}
+		domain, _, err := p.newDomains().Add(p, actor, c.Host)
+		switch {
+		case err != nil:
+		case domain.Verified:
+			_, err = fmt.Printf("%s is already verified.\n", domain.Host)
+		default:
+			_, err = fmt.Printf("%s is added, and is served once it is verified. Run signpost domain verify, or publish\n\n  %s TXT %q\n\n"+
+				"and verify it in the dashboard.\n", domain.Host, domain.Proof.Name, domain.Proof.Value)
+		}
+		return err
+	})
+}
+
+func (c domainVerifyCommand) Run(in invocation) error {
+	return withProduct(in, func(p *product) error {
+		actor, err := p.accounts.Assume(p, c.Email)
+		if err != nil {
+			return err
+		}
+		domain, err := p.newDomains().Vouch(p, actor, c.Host)
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Printf("%s is verified. Point its DNS record at this server.\n", domain.Host)
+		return err
+	})
+}

@@ -1,0 +1,152 @@
+package click
+
+import (
+	"cmp"
+	"context"
+	"net/netip"
+	"strings"
+	"time"
+
+	"signpost/domain/account"
+	"signpost/domain/agent"
+	"signpost/domain/domains"
+	"signpost/domain/fault"
+	"signpost/domain/link"
+	"signpost/domain/route"
+	"signpost/domain/visit"
+)
+
+// Installs remembers which install tokens have been redeemed.
+type Installs interface {
+	LinkByID(ctx context.Context, id link.ID) (link.Link, error)
+	// Redeem reports whether this is the first call, in any process, with this nonce.
+	Redeem(ctx context.Context, workspace account.WorkspaceID, nonce int64, expiresAt time.Time) (bool, error)
+}
+
+// Apps holds the use cases that an app on a phone calls. They are public, as a short link is.
+type Apps struct {
+	clicks   *Service
+	domains  *domains.Directory
+	installs Installs
+}
+
+// NewApps returns the use cases of apps.
+func NewApps(clicks *Service, directory *domains.Directory, installs Installs) *Apps {
+	return &Apps{clicks: clicks, domains: directory, installs: installs}
+}
+
+// Caller is the app that asks.
+type Caller struct {
+	// Platform may be empty if UserAgent tells it.
+	Platform                           agent.Platform
+	UserAgent, AcceptLanguage, Country string
+	Address                            netip.Addr
+}
+
+// Opening is what a link means to its app.
+type Opening struct {
+	ShortURL   string    `json:"shortUrl"`
+	DeepLink   string    `json:"deepLink" doc:"What to show: the platform's deep link, or else the same as url."`
+	URL        string    `json:"url" doc:"Where the link leads on the web."`
+	Data       link.Data `json:"data"`
+	UTM        link.UTM  `json:"utm"`
+	MinVersion string    `json:"minVersion,omitempty" doc:"The oldest version of the app that understands the link."`
+}
+
+// Resolve tells an app what the link that opened it means, and counts the open. Like a click, it needs
+// the link's password and spends its cap, unless the URL says that a hand-off page has seen to both.
+func (a *Apps) Resolve(ctx context.Context, caller Caller, shortURL, password string) (Opening, error) {
+	request, err := requestFor(a.domains, shortURL)
+	if err := cmp.Or(err, a.introduce(&request, caller)); err != nil {
+		return Opening{}, err
+	}
+	request.Password = password
+	found, err := find(ctx, a.clicks.Links, &request)
+	if err != nil {
+		return Opening{}, err
+	}
+	answer, err := a.clicks.follow(ctx, &request, found)
+	if err != nil {
+		return Opening{}, err
+	}
+	return opening(&request, &answer)
+}
+
+// Install redeems the token in a Play referrer or a copied link, once, and counts the install.
+// The click that issued the token has given the password and spent the cap.
+func (a *Apps) Install(ctx context.Context, caller Caller, carrier string) (Opening, error) {
+	now := time.Now()
+	token, genuine := a.clicks.seals.readInstall(tokenIn(carrier), now)
+	if !genuine {
+		return Opening{}, fault.New(fault.NotFound, "this holds no install token, or one that has expired")
+	}
+	found, err := a.installs.LinkByID(ctx, token.link)
+	if err != nil {
+		return Opening{}, err
+	}
+	request := Request{Domain: a.domains.ByID(found.DomainID)}
+	if err := a.introduce(&request, caller); err != nil {
+		return Opening{}, err
+	}
+	visitor := a.clicks.describe(&request, &found, markers{}, "")
+	visitor.Unlocked = true
+	answer := Answer{Link: &found, Decision: route.Decide(&found, &visitor, now)}
+	opened, err := opening(&request, &answer)
+	if err != nil {
+		return Opening{}, err
+	}
+	first, err := a.installs.Redeem(ctx, found.WorkspaceID, token.nonce, token.expiresAt)
+	if err != nil {
+		return Opening{}, err
+	}
+	if !first {
+		return Opening{}, fault.New(fault.Gone, "this install token has been redeemed")
+	}
+	a.clicks.record(visit.Install, &request, &answer, &visitor, markers{}, now)
+	return opened, nil
+}
+
+func (a *Apps) introduce(request *Request, caller Caller) error {
+	request.App = cmp.Or(caller.Platform, a.clicks.Agents.Classify(caller.UserAgent).Platform)
+	if request.App != agent.IOS && request.App != agent.Android {
+		return fault.Field("platform", "must be ios or android")
+	}
+	request.UserAgent, request.AcceptLanguage = caller.UserAgent, caller.AcceptLanguage
+	request.Country, request.Address, request.Insists = caller.Country, caller.Address, true
+	return nil
+}
+
+// tokenIn takes the token by itself, or within any text.
+func tokenIn(carrier string) string {
+	if _, after, found := strings.Cut(carrier, route.InstallMarker+"="); found {
+		carrier = after
+	}
+	carrier = strings.TrimSpace(carrier)
+	if end := strings.IndexAny(carrier, "&# \n"); end >= 0 {
+		return carrier[:end]
+	}
+	return carrier
+}
+
+func opening(request *Request, answer *Answer) (Opening, error) {
+	switch answer.Action {
+	case route.Open:
+	case route.AskPassword:
+		return Opening{}, answer.Refusal
+	case route.NotStarted:
+		return Opening{}, fault.New(fault.NotFound, "%s", answer.Reason)
+	default:
+		return Opening{}, fault.New(fault.Gone, "%s", answer.Reason)
+	}
+	l := answer.Link
+	opened := Opening{
+		ShortURL: request.URLOf(l), DeepLink: answer.DeepLink, URL: answer.URL, Data: l.Data, UTM: l.UTM, MinVersion: l.IOS.MinVersion,
+	}
+	if request.App == agent.Android {
+		opened.MinVersion = l.Android.MinVersion
+	}
+	if opened.Data == nil {
+		opened.Data = link.Data{}
+	}
+	return opened, nil
+}

@@ -1,0 +1,106 @@
+package click
+
+import (
+	"context"
+	"net/url"
+	"strings"
+
+	"signpost/domain/appstore"
+	"signpost/domain/domains"
+	"signpost/domain/dynamiclink"
+	"signpost/domain/fault"
+	"signpost/domain/key"
+	"signpost/domain/link"
+	"signpost/domain/weburl"
+)
+
+var errNoLink = fault.Missing("link")
+
+// find returns the link that the path names, or else the one that a long link's query describes.
+func find(ctx context.Context, links Links, request *Request) (found *link.Link, err error) {
+	if err = errNoLink; request.Path != "" {
+		found, err = links.Find(ctx, request.Domain.Home().ID, request.Path)
+	}
+	if err != nil && fault.Is(err, fault.NotFound) && HasLongLink(request.Query) && !key.Reserved(request.Path) {
+		return longLink(request)
+	}
+	return found, err
+}
+
+// HasLongLink reports whether a query is that of a Firebase long link.
+func HasLongLink(query string) bool {
+	return strings.HasPrefix(query, "link=") || strings.Contains(query, "&link=")
+}
+
+// isLong reports whether the link is a long one, which is stored nowhere and so has no visits.
+func isLong(l *link.Link) bool {
+	return l.ID == 0
+}
+
+func longLink(request *Request) (*link.Link, error) {
+	home := request.Domain.Home()
+	if len(home.LongLinkPatterns) == 0 {
+		return nil, fault.New(fault.Invalid, "long links are not allowed on this domain")
+	}
+	values, err := dynamiclink.ParseQuery(request.Query)
+	if err != nil {
+		return nil, err
+	}
+	described, _, err := dynamiclink.Translate(values)
+	if err != nil {
+		return nil, err
+	}
+	long := &link.Link{Key: request.Path, Spec: described.Spec, DomainID: home.ID, WorkspaceID: home.WorkspaceID}
+	if err := long.Clean(); err != nil {
+		return nil, err
+	}
+	// The payload is judged as it was written, before gclid is added to it.
+	payload, _ := weburl.CleanWeb(values.Get("link")) // Translate has checked it
+	for _, destination := range []string{payload, long.DesktopURL, long.IOS.FallbackURL, long.IOS.IPadFallbackURL, long.Android.FallbackURL} {
+		if destination != "" && !home.AllowsLongLinksTo(destination) && !isStorePageOf(home.Apps, destination) {
+			return nil, fault.New(fault.Invalid, "the domain does not allow long links to lead to %.200s", destination)
+		}
+	}
+	return long, nil
+}
+
+func isStorePageOf(apps domains.Apps, page string) bool {
+	androidPackage, appleID := appstore.PlayPackage(page), appstore.AppleID(page)
+	for _, app := range apps {
+		if androidPackage != "" && androidPackage == app.Android.Package || appleID != "" && appleID == app.IOS.AppStoreID {
+			return true
+		}
+	}
+	return false
+}
+
+// asksForTester looks for Firebase's d=1. On a link that forwards its query, d belongs to the destination.
+func asksForTester(request *Request, found *link.Link, err error) bool {
+	if !strings.Contains(request.Query, "d=1") || !strings.Contains("&"+request.Query+"&", "&d=1&") {
+		return false
+	}
+	return err == nil && !found.ForwardQuery || fault.Is(err, fault.Invalid)
+}
+
+// URLOf returns the address of the link that the request found, on its domain's own host.
+func (r *Request) URLOf(found *link.Link) string {
+	address := r.Domain.Home().ShortURL(found.Key)
+	if !isLong(found) {
+		return address
+	}
+	_, query := readMarkers(r.Query)
+	return weburl.AddQuery(address, query)
+}
+
+// requestFor returns the request that opening a URL makes.
+func requestFor(directory *domains.Directory, typed string) (Request, error) {
+	cleaned, err := weburl.CleanWeb(typed)
+	if err != nil {
+		return Request{}, fault.At("url", err)
+	}
+	address, err := url.Parse(cleaned)
+	if err != nil {
+		return Request{}, fault.Field("url", "is not a short link")
+	}
+	return Request{Domain: directory.Serving(address.Host), Path: strings.TrimPrefix(address.Path, "/"), Query: address.RawQuery}, nil
+}

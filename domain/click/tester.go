@@ -1,0 +1,172 @@
+package click
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"signpost/domain/account"
+	"signpost/domain/agent"
+	"signpost/domain/domains"
+	"signpost/domain/link"
+	"signpost/domain/plaintext"
+	"signpost/domain/route"
+	"signpost/domain/visit"
+)
+
+// Tester says what a link would do, from the steps that serve a click, and counts nothing.
+type Tester struct {
+	Links   Links
+	Caps    Caps
+	Agents  Classifier
+	Domains *domains.Directory
+}
+
+// Trial asks what opening a URL would do.
+type Trial struct {
+	URL       string    `json:"url" doc:"A short link or a Firebase long link, with any query."`
+	UserAgent string    `json:"userAgent,omitempty" doc:"Left out, a standard set of devices."`
+	Country   string    `json:"country,omitempty" doc:"Two letters, for the link's rules."`
+	Language  string    `json:"language,omitempty" doc:"An Accept-Language header, such as de."`
+	At        time.Time `json:"at,omitzero" doc:"Left out, now."`
+}
+
+// Verdict is the answer to a Trial.
+type Verdict struct {
+	ShortURL string    `json:"shortUrl"`
+	LinkID   link.ID   `json:"linkId,omitempty" doc:"A long link has none."`
+	Outcomes []Outcome `json:"outcomes" nullable:"false"`
+}
+
+// Outcome is what happens on one device.
+type Outcome struct {
+	Device    string         `json:"device"`
+	UserAgent string         `json:"userAgent"`
+	Platform  agent.Platform `json:"platform"`
+	Bot       bool           `json:"bot"`
+	App       string         `json:"app,omitempty" doc:"The registered app that, where it is installed, opens with no request to the server. The rest is what happens otherwise."`
+	Before    []Step         `json:"before,omitempty" doc:"The pages that come first: the password form, and the check for an iPad."`
+	Step
+	DeepLink string      `json:"deepLink,omitempty"`
+	URL      string      `json:"url,omitempty" doc:"Where the redirect leads; for a page, its fallback."`
+	Variant  string      `json:"variant,omitempty" doc:"The tester always draws the first arm of a split."`
+	Page     *route.Page `json:"page,omitempty"`
+}
+
+// Step is one answer of the server.
+type Step struct {
+	Action route.Action `json:"action" enum:"redirect,handOff,preview,checkDevice,askPassword,withhold,ended,notStarted,disabled"`
+	Reason string       `json:"reason"`
+}
+
+// Test tries one of the workspace's links.
+func (t *Tester) Test(ctx context.Context, actor account.Actor, trial Trial) (Verdict, error) {
+	request, found, err := t.find(ctx, actor, trial.URL)
+	if err != nil {
+		return Verdict{}, err
+	}
+	return t.try(ctx, request, found, trial)
+}
+
+// TestAny is Test for a command, which holds the database and so may see any workspace's link.
+func (t *Tester) TestAny(ctx context.Context, trial Trial) (Verdict, error) {
+	request, err := requestFor(t.Domains, trial.URL)
+	if err != nil {
+		return Verdict{}, err
+	}
+	found, err := find(ctx, t.Links, &request)
+	if err != nil {
+		return Verdict{}, err
+	}
+	return t.try(ctx, request, found, trial)
+}
+
+// TestDraft tries a link that is not saved, as an editor holds it. The trial's URL is not used.
+func (t *Tester) TestDraft(ctx context.Context, actor account.Actor, draft link.Link, trial Trial) (Verdict, error) {
+	domain, err := t.Domains.For(actor.WorkspaceID, draft.Domain)
+	if err := cmp.Or(actor.May(account.Read), err, draft.Clean()); err != nil {
+		return Verdict{}, err
+	}
+	// An id that no row has: the draft is no long link, and has spent none of its cap.
+	draft.ID = -1
+	verdict, err := t.try(ctx, Request{Domain: domain}, &draft, trial)
+	verdict.LinkID = 0
+	return verdict, err
+}
+
+// Identify returns the id of the workspace's link at a short URL.
+func (t *Tester) Identify(ctx context.Context, actor account.Actor, shortURL string) (link.ID, error) {
+	_, found, err := t.find(ctx, actor, shortURL)
+	if err != nil || isLong(found) {
+		return 0, cmp.Or[error](err, errNoLink)
+	}
+	return found.ID, nil
+}
+
+func (t *Tester) find(ctx context.Context, actor account.Actor, typed string) (Request, *link.Link, error) {
+	request, err := requestFor(t.Domains, typed)
+	if err := cmp.Or(actor.May(account.Read), err); err != nil {
+		return Request{}, nil, err
+	}
+	found, err := find(ctx, t.Links, &request)
+	if err == nil && !isLong(found) && found.WorkspaceID != actor.WorkspaceID {
+		return Request{}, nil, errNoLink
+	}
+	return request, found, err
+}
+
+func (t *Tester) try(ctx context.Context, request Request, found *link.Link, trial Trial) (Verdict, error) {
+	err := cmp.Or(
+		plaintext.Line("userAgent", &trial.UserAgent, visit.MaxUserAgentBytes),
+		plaintext.Line("country", &trial.Country, 2),
+		plaintext.Line("language", &trial.Language, 200),
+	)
+	clickLeft := true
+	if err == nil && found.MaxClicks > 0 {
+		clickLeft, err = t.Caps.HasClickLeft(ctx, found.ID, found.MaxClicks)
+	}
+	if err != nil {
+		return Verdict{}, err
+	}
+	devices := standardDevices
+	if trial.UserAgent != "" {
+		devices = []device{{name: "This user agent", userAgent: trial.UserAgent}}
+	}
+	request.Country, request.AcceptLanguage = strings.ToUpper(trial.Country), trial.Language
+	verdict := Verdict{ShortURL: request.URLOf(found), LinkID: found.ID}
+	for _, on := range devices {
+		verdict.Outcomes = append(verdict.Outcomes, t.walk(request, found, on, clickLeft, cmp.Or(trial.At, time.Now())))
+	}
+	return verdict, nil
+}
+
+// walk goes through the pages that ask again, as a visitor who knows the password would.
+func (t *Tester) walk(request Request, found *link.Link, on device, clickLeft bool, now time.Time) Outcome {
+	request.UserAgent = on.userAgent
+	markers, query := readMarkers(request.Query)
+	outcome := Outcome{Device: on.name, UserAgent: on.userAgent}
+	for unlocked := false; ; {
+		visitor := describe(t.Agents, &request, found, markers, query)
+		visitor.Unlocked, visitor.CapReached = unlocked, !clickLeft
+		answer := Answer{Link: found, Decision: route.Decide(found, &visitor, now)}
+		if answer.Action == route.AskPassword || answer.Action == route.CheckDevice {
+			outcome.Before = append(outcome.Before, Step{Action: answer.Action, Reason: answer.Reason})
+			unlocked, markers.device = true, cmp.Or(on.marker, "mac")
+			continue
+		}
+		// A real marker would let whoever may only read past the link's password and cap.
+		handOver(&request, &answer, &visitor, "MARKER", "TOKEN", now)
+		outcome.Platform, outcome.Bot = visitor.Agent.Platform, visitor.Agent.Bot
+		outcome.Step = Step{Action: answer.Action, Reason: answer.Reason}
+		outcome.DeepLink, outcome.URL, outcome.Variant, outcome.Page = answer.DeepLink, answer.URL, answer.Variant, answer.Page
+
+		// The device itself knows what it is, also where the server never asks.
+		markers.device = on.marker
+		visitor = describe(t.Agents, &request, found, markers, query)
+		if app := route.ClaimingApp(found, &visitor); app != nil && visitor.Agent.InApp == "" {
+			outcome.App = app.Name
+		}
+		return outcome
+	}
+}
