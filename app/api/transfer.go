@@ -1,0 +1,100 @@
+package api
+
+import (
+	"bufio"
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"signpost/domain/ident"
+	"signpost/domain/table"
+	"signpost/domain/transfer"
+)
+
+const xlsxMediaType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+// MountTransfer adds the operations that import and export links.
+func (a *API) MountTransfer(transfers *transfer.Service) {
+	ops := transferOperations{API: a, transfers: transfers}
+	a.server.StreamBody(prefix+"/imports", transfer.MaxFileBytes)
+	register(a, operation{
+		method: http.MethodPost, path: "/imports", tag: "Import and export", summary: "Import links",
+		description: "The body is a CSV, XLSX, JSON or JSON Lines file of up to 1 GiB, whatever its Content-Type. " +
+			"A bad row is reported and the rest go in. Sending a file again adds only what is missing.",
+		refine: func(op *huma.Operation) {
+			respondsWith(op, http.StatusAccepted, "A large file is being imported. Poll the Location until done is true.", asJSON[transfer.Report](a))
+		},
+	}, ops.start)
+	// Described only now, since Huma reads the whole of any body that it knows of.
+	a.OpenAPI().Paths[prefix+"/imports"].Post.RequestBody = &huma.RequestBody{
+		Required: true, Content: asFile("text/csv", "application/json", table.JSONLines.MediaType(), xlsxMediaType),
+	}
+	register(a, operation{
+		method: http.MethodGet, path: "/imports", tag: "Import and export", summary: "List imports",
+		description: "Newest first, and at most 20 a page. A report is kept for 30 days.",
+	}, ops.list)
+	register(a, operation{method: http.MethodGet, path: "/imports/{id}", tag: "Import and export", summary: "Get an import"}, ops.get)
+	register(a, operation{
+		method: http.MethodGet, path: "/exports/links", tag: "Import and export", summary: "Export links",
+		refine: func(op *huma.Operation) {
+			respondsWith(op, http.StatusOK, "Every link, archived ones too, oldest first.", asFile(table.CSV.MediaType(), table.JSONLines.MediaType()))
+		},
+	}, ops.export)
+}
+
+type transferOperations struct {
+	*API
+	transfers *transfer.Service
+}
+
+type importAnswer struct {
+	Status   int
+	Location string `header:"Location"`
+	Body     transfer.Report
+}
+
+func (o transferOperations) start(call caller, input *struct {
+	DryRun    bool               `query:"dryRun" doc:"Store nothing, and report what would happen."`
+	Domain    string             `query:"domain" doc:"Takes the rows that name no domain of the workspace. Left out, its default domain."`
+	DateOrder transfer.DateOrder `query:"dateOrder" enum:"dmy,mdy" doc:"How to read 01/02/2024, where the file's other dates do not show it."`
+	Sheet     string             `query:"sheet" doc:"The sheet of a workbook. Left out, the one that looks most like a list of links."`
+	Name      string             `query:"name" doc:"What the report calls the file."`
+},
+) (*importAnswer, error) {
+	report, err := o.transfers.Start(call, call.Actor, o.server.Body(call.request), transfer.Options{
+		Name: input.Name, DryRun: input.DryRun, Domain: input.Domain, DateOrder: input.DateOrder, Sheet: input.Sheet,
+	})
+	if report.Done {
+		return &importAnswer{Status: http.StatusOK, Body: report}, err
+	}
+	return &importAnswer{Status: http.StatusAccepted, Location: prefix + "/imports/" + report.ID.String(), Body: report}, err
+}
+
+func (o transferOperations) list(call caller, input *struct {
+	Paging
+},
+) (*body[page[transfer.Report]], error) {
+	after, err := cursor[transfer.ID](input.After)
+	if err != nil {
+		return nil, err
+	}
+	reports, err := o.transfers.List(call, call.Actor, after, input.Limit)
+	return answer(pageOf(reports, func(r *transfer.Report) transfer.ID { return r.ID }), err)
+}
+
+func (o transferOperations) get(call caller, input *byID) (*body[transfer.Report], error) {
+	return answer(o.transfers.Get(call, call.Actor, ident.Parse[transfer.ID](input.ID)))
+}
+
+func (o transferOperations) export(call caller, input *struct {
+	Format table.Format `query:"format" default:"csv" enum:"csv,jsonl"`
+},
+) (*huma.StreamResponse, error) {
+	links, err := o.transfers.Export(call, call.Actor)
+	return respond(func() {
+		o.server.Download(call.request, "links."+string(input.Format), input.Format.MediaType(), func(_ context.Context, out *bufio.Writer) error {
+			return table.Write(out, input.Format, transfer.Columns(), links)
+		})
+	}), err
+}

@@ -1,0 +1,232 @@
+package transfer
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"signpost/domain/fault"
+)
+
+// DateOrder says how to read a date like 01/02/2024.
+type DateOrder string
+
+// The orders. With none, the file's other dates have to settle it.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
+
+func (o DateOrder) check() error {
+	if o != "" && o != DayFirst && o != MonthFirst {
+		return fault.Field("dateOrder", "must be dmy or mdy")
+	}
+	return nil
+}
+
+var (
+	errNotADate  = errors.New("is not a date; write it like 2024-08-15 or 2024-08-15 15:03:56")
+	errAmbiguous = errors.New("could have the day or the month first, and the file's other dates do not settle it; set the date order to dmy or mdy")
+
+	clockPattern = regexp.MustCompile(`(?i)(?:T|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? *([AP]M)? *(?:Z|UTC|GMT)? *(?:([+-])(\d\d?):?(\d\d)?)?(?: UTC| \(.*\))?$`)
+)
+
+// calendar reads the dates of one file. A time with no zone is UTC.
+type calendar struct {
+	// order is asked only when a date needs it, since finding it out takes a pass over the file.
+	order func() DateOrder
+	// dayZero is the date whose serial number is 0.
+	dayZero time.Time
+}
+
+func excelDayZero() time.Time {
+	return time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
+}
+
+func (c calendar) parse(cell string) (time.Time, error) {
+	if cell == "" {
+		return time.Time{}, nil
+	}
+	at, err := c.read(cell)
+	if at = at.UTC(); err == nil && (at.Year() < 1970 || at.Year() > 9999) {
+		err = errNotADate
+	}
+	return at, err
+}
+
+func (c calendar) read(cell string) (time.Time, error) {
+	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly, "20060102"} {
+		if at, err := time.Parse(layout, cell); err == nil {
+			return at, nil
+		}
+	}
+	cell = norm.NFKC.String(cell)
+	if number, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
+		return c.fromNumber(number)
+	}
+	date, sinceMidnight, err := cutClock(cell)
+	if err != nil {
+		return time.Time{}, err
+	}
+	day, err := c.readDay(date)
+	return day.Add(sinceMidnight), err
+}
+
+// fromNumber tells a spreadsheet's serial number from Unix seconds, milliseconds and microseconds
+// by size: for the years in which there have been links, they do not overlap.
+func (c calendar) fromNumber(number float64) (time.Time, error) {
+	switch {
+	case number >= 2e4 && number < 1e5:
+		return c.dayZero.Add(time.Duration(math.Round(number*86400)) * time.Second), nil
+	case number >= 1e8 && number < 1e10:
+		return time.UnixMilli(int64(number * 1000)), nil
+	case number >= 1e11 && number < 1e13:
+		return time.UnixMilli(int64(number)), nil
+	case number >= 1e14 && number < 1e16:
+		return time.UnixMicro(int64(number)), nil
+	}
+	return time.Time{}, errNotADate
+}
+
+// cutClock takes the time of day off a date, and returns it as the time since midnight in UTC.
+func cutClock(cell string) (date string, sinceMidnight time.Duration, err error) {
+	match := clockPattern.FindStringSubmatch(cell)
+	if match == nil {
+		return cell, 0, nil
+	}
+	part := func(index int, unit string) time.Duration {
+		length, _ := time.ParseDuration(match[index] + unit) // a part that is left out is 0
+		return length
+	}
+	hours, minutes, seconds, offset := part(1, "h"), part(2, "m"), part(3, "s"), part(6, "h")+part(7, "m")
+	if hours > 23*time.Hour || minutes >= time.Hour || seconds > time.Minute || offset > 14*time.Hour {
+		return "", 0, errNotADate
+	}
+	switch strings.ToUpper(match[4]) {
+	case "AM":
+		hours %= 12 * time.Hour
+	case "PM":
+		hours = hours%(12*time.Hour) + 12*time.Hour
+	}
+	if match[5] == "-" {
+		offset = -offset
+	}
+	return strings.TrimSuffix(cell, match[0]), hours + minutes + seconds - offset, nil
+}
+
+func (c calendar) readDay(date string) (time.Time, error) {
+	numbers, month, ok := dateParts(date)
+	switch {
+	case !ok:
+		return time.Time{}, errNotADate
+	case month != 0 && numbers[0] > 31:
+		return dayOf(numbers[0], month, numbers[1])
+	case month != 0:
+		return dayOf(numbers[1], month, numbers[0])
+	case numbers[0] > 31:
+		return dayOf(numbers[0], numbers[1], numbers[2])
+	}
+	order := shownOrder(numbers)
+	if order == "" && numbers[0] != numbers[1] {
+		if order = c.order(); order == "" {
+			return time.Time{}, errAmbiguous
+		}
+	}
+	if order == MonthFirst {
+		return dayOf(numbers[2], numbers[0], numbers[1])
+	}
+	return dayOf(numbers[2], numbers[1], numbers[0])
+}
+
+// dateParts returns three numbers, or two and the month that was named in English.
+func dateParts(date string) (numbers []int, month int, ok bool) {
+	words := strings.FieldsFunc(strings.ToLower(date), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("/.,-年月日년월일", r) })
+	for _, word := range words {
+		if number, err := strconv.Atoi(strings.TrimRight(word, "stndrh")); err == nil {
+			numbers = append(numbers, number)
+		} else if named := monthNamed(word); named != 0 {
+			month = named
+		} else if !isWeekday(word) {
+			return nil, 0, false
+		}
+	}
+	return numbers, month, len(numbers) == 3 && month == 0 || len(numbers) == 2 && month != 0
+}
+
+func monthNamed(word string) int {
+	for month := time.January; month <= time.December; month++ {
+		if abbreviates(word, month) {
+			return int(month)
+		}
+	}
+	return 0
+}
+
+func isWeekday(word string) bool {
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		if abbreviates(word, day) {
+			return true
+		}
+	}
+	return false
+}
+
+func abbreviates(word string, name fmt.Stringer) bool {
+	return len(word) >= 3 && strings.HasPrefix(strings.ToLower(name.String()), word)
+}
+
+func dayOf(year, month, day int) (time.Time, error) {
+	if year < 100 {
+		year += 2000
+	}
+	at := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	if at.Year() != year || int(at.Month()) != month || at.Day() != day {
+		return time.Time{}, errNotADate
+	}
+	return at, nil
+}
+
+// shownOrder returns the one order in which three numbers that end with the year can be a date.
+func shownOrder(numbers []int) DateOrder {
+	switch {
+	case numbers[0] > 12:
+		return DayFirst
+	case numbers[1] > 12:
+		return MonthFirst
+	}
+	return ""
+}
+
+// settleOrder returns the order that all of a file's dates agree on, with the first row that shows it.
+func settleOrder(all rows) (order DateOrder, shownBy int) {
+	for r, err := range all {
+		if err != nil || r.flaw != nil {
+			continue
+		}
+		for _, cell := range r.dateCells() {
+			shown := orderOfCell(cell)
+			if order == "" {
+				order, shownBy = shown, r.number
+			} else if shown != "" && shown != order {
+				return "", 0
+			}
+		}
+	}
+	return order, shownBy
+}
+
+func orderOfCell(cell string) DateOrder {
+	date, _, _ := cutClock(norm.NFKC.String(cell))
+	numbers, month, ok := dateParts(date)
+	if !ok || month != 0 || numbers[0] > 31 || numbers[1] > 31 || min(numbers[0], numbers[1]) > 12 {
+		return ""
+	}
+	return shownOrder(numbers)
+}

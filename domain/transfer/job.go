@@ -1,0 +1,172 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"signpost/domain/account"
+	"signpost/domain/domains"
+	"signpost/domain/fault"
+)
+
+const (
+	// A running import saves its report at every heartbeat. One that has been silent for silenceLimit has died.
+	heartbeat    = time.Second
+	silenceLimit = 30 * time.Second
+)
+
+// job is an import that this process runs.
+type job struct {
+	*Service
+	actor   account.Actor
+	options Options
+	// home takes the rows that name no domain of the workspace.
+	home   *domains.Domain
+	file   File
+	source source
+
+	cancel context.CancelCauseFunc
+	// err is set before ended is closed.
+	err   error
+	ended chan struct{}
+
+	mutex  sync.Mutex
+	report Report
+}
+
+func (j *job) open(ctx context.Context, open func() (File, error)) (err error) {
+	if j.file, err = open(); err != nil {
+		return err
+	}
+	if j.source, err = openSource(j.file, j.openWorkbook, j.options.Sheet); err != nil {
+		return err
+	}
+	now := time.Now().UTC().Truncate(time.Millisecond)
+	j.report = Report{
+		WorkspaceID: j.actor.WorkspaceID, Name: j.options.Name, DryRun: j.options.DryRun, Failed: []Failure{},
+		Columns: j.source.columns, Notes: j.source.notes, StartedAt: now, UpdatedAt: now,
+	}
+	j.report.ID, err = j.store.AddImport(ctx, j.report)
+	return err
+}
+
+func (j *job) release() {
+	var err error
+	if j.source.workbook != nil {
+		err = j.source.workbook.Close()
+	}
+	if j.file != nil {
+		err = errors.Join(err, j.file.Close())
+	}
+	if err != nil {
+		j.log.Warn("an import's file could not be cleared away", "error", err)
+	}
+	j.slots.free(j.actor.WorkspaceID)
+}
+
+// start runs the job apart from the request, which it may outlive.
+func (j *job) start() {
+	ctx, cancel := context.WithCancelCause(j.slots.lifetime)
+	j.cancel = cancel
+	j.slots.jobs.Go(func() {
+		defer close(j.ended)
+		var beating sync.WaitGroup
+		beating.Go(func() { j.beat(ctx) })
+		err := j.transfer(ctx)
+		if err != nil {
+			err = cmp.Or(context.Cause(ctx), err)
+		}
+		cancel(nil)
+		beating.Wait()
+		j.release()
+		j.finish(err)
+	})
+}
+
+// transfer reads one batch while it stores the one before.
+func (j *job) transfer(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	batches := make(chan *batch, 1)
+	var readErr error
+	group.Go(func() error {
+		defer close(batches)
+		// The rows before a damaged part of the file still go in.
+		readErr = newBatcher(j, batches).read(ctx)
+		return nil
+	})
+	group.Go(func() error { return j.write(ctx, batches) })
+	return cmp.Or(group.Wait(), readErr)
+}
+
+func (j *job) write(ctx context.Context, batches <-chan *batch) error {
+	enter := j.links.Enter
+	if j.options.DryRun {
+		enter = newRehearsal(j.links).enter
+	}
+	var took time.Duration
+	for b := range batches {
+		// SQLite has no queue for writers in other processes: they get in only if they find the database free.
+		time.Sleep(took / 10)
+		began := time.Now()
+		if err := enter(ctx, b.entries); err != nil {
+			return err
+		}
+		took = time.Since(began)
+		j.mutex.Lock()
+		j.report.count(b)
+		j.mutex.Unlock()
+	}
+	return nil
+}
+
+func (j *job) beat(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(heartbeat):
+		}
+		// Any other failure is made good by the next beat.
+		if err := j.store.SaveImport(ctx, j.snapshot()); fault.Is(err, fault.NotFound) {
+			j.cancel(fault.New(fault.Gone, "the workspace has been deleted"))
+		}
+	}
+}
+
+func (j *job) finish(err error) {
+	j.mutex.Lock()
+	j.report.Done = true
+	if err == nil {
+		j.report.Percent = 100
+	} else {
+		cause := fault.As(err)
+		if cause == nil {
+			j.log.Error("an import failed", "import", j.report.ID, "error", err)
+			cause = fault.New(fault.Unavailable, "the import failed on the server")
+		}
+		j.err = fault.New(cause.Kind, "%s%s", cause, againAdvice)
+		j.report.Error = j.err.Error()
+	}
+	j.mutex.Unlock()
+
+	ctx, cancel := context.WithTimeout(context.Background(), silenceLimit)
+	defer cancel()
+	if err := j.store.SaveImport(ctx, j.snapshot()); err != nil && !fault.Is(err, fault.NotFound) {
+		j.log.Warn("an import's report could not be saved", "import", j.report.ID, "error", err)
+	}
+}
+
+func (j *job) snapshot() Report {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	report := j.report
+	// The other lists only grow, so their old part can be shared.
+	report.Moved, report.UpdatedAt = slices.Clone(report.Moved), time.Now().UTC().Truncate(time.Millisecond)
+	return report
+}

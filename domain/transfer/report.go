@@ -1,0 +1,132 @@
+package transfer
+
+import (
+	"slices"
+	"time"
+
+	"signpost/domain/account"
+	"signpost/domain/ident"
+	"signpost/domain/link"
+)
+
+// Limits on what a report keeps. Its counts cover everything.
+const (
+	MaxFailuresKept = 1000
+	maxMovesKept    = 20
+	sampleSize      = 10
+)
+
+type importKind struct{}
+
+// ID identifies an import.
+type ID = ident.ID[importKind]
+
+// Report says how far an import has come, and what became of its rows.
+type Report struct {
+	ID      ID     `json:"id"`
+	Name    string `json:"name,omitempty" doc:"The file's name."`
+	DryRun  bool   `json:"dryRun" doc:"Nothing was stored; the counts say what would happen."`
+	Done    bool   `json:"done"`
+	Percent int    `json:"percent" doc:"How much of the file has been dealt with."`
+	Error   string `json:"error,omitempty" doc:"Why the import stopped before the end of the file."`
+
+	Rows        int       `json:"rows" doc:"Rows dealt with so far."`
+	Created     int       `json:"created"`
+	Existing    int       `json:"existing" doc:"Links that were already there, or came twice in the file."`
+	FailedCount int       `json:"failedCount"`
+	Failed      []Failure `json:"failed" nullable:"false" doc:"The first 1,000 failures."`
+	Moved       []Move    `json:"moved,omitempty" doc:"Links whose domain the workspace lacks, for the first 20 such domains."`
+	Notes       []string  `json:"notes,omitempty" doc:"What else to know about how the file was read."`
+
+	Columns []Column `json:"columns,omitempty" doc:"The file's columns, and what each was taken for."`
+	Sample  []Sample `json:"sample,omitempty" doc:"The first links, as they were understood."`
+
+	StartedAt time.Time `json:"startedAt"`
+	UpdatedAt time.Time `json:"updatedAt"`
+
+	WorkspaceID account.WorkspaceID `json:"-"`
+}
+
+// Failure is a row that gave no link.
+type Failure struct {
+	Row    int    `json:"row" doc:"The row in a spreadsheet, or the line in a JSON file."`
+	Reason string `json:"reason"`
+}
+
+// Move counts the links that went to another domain than the file named.
+type Move struct {
+	From  string `json:"from"`
+	To    string `json:"to"`
+	Links int    `json:"links"`
+}
+
+// Column is a column of the file.
+type Column struct {
+	Name  string `json:"name"`
+	Field string `json:"field,omitempty" doc:"Left out for a column that is not imported."`
+}
+
+// Sample shows how a row was understood.
+type Sample struct {
+	Row       int       `json:"row"`
+	Domain    string    `json:"domain"`
+	Key       string    `json:"key,omitempty" doc:"Left out where one is generated."`
+	URL       string    `json:"url"`
+	Title     string    `json:"title,omitempty"`
+	Tags      []string  `json:"tags,omitempty"`
+	Clicks    int64     `json:"clicks"`
+	CreatedAt time.Time `json:"createdAt,omitzero"`
+}
+
+func sampleOf(row int, domain string, entry *link.Entry) Sample {
+	return Sample{
+		Row: row, Domain: domain, Key: entry.Key, URL: entry.URL, Title: entry.Title, Tags: entry.Tags,
+		Clicks: entry.Clicks, CreatedAt: entry.CreatedAt,
+	}
+}
+
+// count adds a batch that has been through the store.
+func (r *Report) count(b *batch) {
+	r.Rows, r.Percent = r.Rows+b.rows, b.percent
+	r.Sample, r.Notes = append(r.Sample, b.sample...), append(r.Notes, b.notes...)
+	for _, item := range b.items {
+		if item.flaw == nil {
+			item.flaw = item.entry.Refusal
+		}
+		switch {
+		case item.flaw != nil:
+			r.fail(item.row, item.flaw)
+			continue
+		case item.entry.Created:
+			r.Created++
+		default:
+			r.Existing++
+		}
+		if item.move.From != "" {
+			r.move(item.move)
+		}
+	}
+}
+
+func (r *Report) fail(row int, reason error) {
+	if r.FailedCount++; len(r.Failed) < MaxFailuresKept {
+		r.Failed = append(r.Failed, Failure{Row: row, Reason: reason.Error()})
+	}
+}
+
+func (r *Report) move(move Move) {
+	if i := slices.IndexFunc(r.Moved, func(known Move) bool { return known.From == move.From }); i >= 0 {
+		r.Moved[i].Links++
+	} else if len(r.Moved) < maxMovesKept {
+		move.Links = 1
+		r.Moved = append(r.Moved, move)
+	}
+}
+
+// settled gives up on an import whose process has stopped reporting.
+func (r Report) settled() Report {
+	if !r.Done && time.Since(r.UpdatedAt) > silenceLimit {
+		r.Done, r.Error = true, errCutOff.Error()+againAdvice
+	}
+	return r
+}

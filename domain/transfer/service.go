@@ -1,0 +1,160 @@
+// Package transfer moves links in from the files of other shorteners and of people, and out again.
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"log/slog"
+	"time"
+
+	"signpost/domain/account"
+	"signpost/domain/domains"
+	"signpost/domain/fault"
+	"signpost/domain/link"
+	"signpost/domain/plaintext"
+)
+
+// Limits on an import.
+const (
+	MaxFileBytes = 1 << 30
+	MaxRows      = 5_000_000
+	// ReportsKept is how long a report can be read.
+	ReportsKept = 30 * 24 * time.Hour
+
+	maxNameChars = 255
+	maxPage      = 20
+	// A file up to smallBytes is waited for, up to smallWait.
+	smallBytes = 2 << 20
+	smallWait  = 20 * time.Second
+)
+
+// Store keeps reports.
+type Store interface {
+	AddImport(ctx context.Context, report Report) (ID, error)
+	SaveImport(ctx context.Context, report Report) error
+	Import(ctx context.Context, workspace account.WorkspaceID, id ID) (Report, error)
+	// Imports returns the newest first.
+	Imports(ctx context.Context, workspace account.WorkspaceID, after ID, limit int) ([]Report, error)
+}
+
+// Spool keeps an upload on disk until its File is closed.
+type Spool interface {
+	Keep(upload io.Reader) (File, error)
+}
+
+// Options steer an import.
+type Options struct {
+	// Name is what the report calls the file.
+	Name   string
+	DryRun bool
+	// Domain takes the rows that name no domain of the workspace. Empty is its default domain.
+	Domain    string
+	DateOrder DateOrder
+	// Sheet picks a sheet of a workbook. Empty is the one that looks most like a list of links.
+	Sheet string
+}
+
+// Service holds the use cases of imports and exports.
+type Service struct {
+	store        Store
+	links        *link.Service
+	domains      *domains.Directory
+	spool        Spool
+	openWorkbook WorkbookOpener
+	log          *slog.Logger
+	slots        *slots
+}
+
+// NewService returns the use cases. Call Stop before closing the store.
+func NewService(store Store, links *link.Service, directory *domains.Directory, spool Spool, open WorkbookOpener, log *slog.Logger) *Service {
+	return &Service{store: store, links: links, domains: directory, spool: spool, openWorkbook: open, log: log, slots: newSlots()}
+}
+
+// Start imports an upload. It waits for a small file; otherwise the report is not Done, and Get follows it.
+func (s *Service) Start(ctx context.Context, actor account.Actor, upload io.Reader, options Options) (Report, error) {
+	running, err := s.begin(ctx, actor, options, func() (File, error) { return s.spool.Keep(upload) })
+	if err != nil {
+		return Report{}, err
+	}
+	if running.file.Size() <= smallBytes {
+		select {
+		case <-running.ended:
+			return running.snapshot(), running.err
+		case <-time.After(smallWait):
+		}
+	}
+	return running.snapshot(), nil
+}
+
+// Run imports a file to its end, and closes it. It passes the report to watch as the work goes on.
+func (s *Service) Run(ctx context.Context, actor account.Actor, file File, options Options, watch func(Report)) (Report, error) {
+	running, err := s.begin(ctx, actor, options, func() (File, error) { return file, nil })
+	if err != nil {
+		return Report{}, err
+	}
+	defer context.AfterFunc(ctx, func() { running.cancel(errInterrupted) })()
+	for {
+		select {
+		case <-running.ended:
+			return running.snapshot(), running.err
+		case <-time.After(time.Second / 5):
+			watch(running.snapshot())
+		}
+	}
+}
+
+// Stop cuts off the imports of this process, and waits until their reports say so.
+func (s *Service) Stop() {
+	s.slots.stop()
+}
+
+// Get returns the report of an import, whichever process runs it.
+func (s *Service) Get(ctx context.Context, actor account.Actor, id ID) (Report, error) {
+	if err := actor.May(account.Read); err != nil {
+		return Report{}, err
+	}
+	report, err := s.store.Import(ctx, actor.WorkspaceID, id)
+	return report.settled(), err
+}
+
+// List returns a page of up to 20 imports, newest first. after is the last of the page before, or 0.
+func (s *Service) List(ctx context.Context, actor account.Actor, after ID, limit int) ([]Report, error) {
+	if err := actor.May(account.Read); err != nil {
+		return nil, err
+	}
+	reports, err := s.store.Imports(ctx, actor.WorkspaceID, after, min(limit, maxPage))
+	for i := range reports {
+		reports[i] = reports[i].settled()
+	}
+	return reports, err
+}
+
+// begin refuses what it can before the upload is read, and a file that holds no links before anything is stored.
+func (s *Service) begin(ctx context.Context, actor account.Actor, options Options, open func() (File, error)) (*job, error) {
+	// Write is asked for too, since a create-only token may sit inside an app, where anyone can read it.
+	if err := cmp.Or(actor.May(account.Create), actor.May(account.Write)); err != nil {
+		return nil, err
+	}
+	home, err := s.domains.For(actor.WorkspaceID, options.Domain)
+	if err := cmp.Or(err, options.DateOrder.check(), plaintext.Line("name", &options.Name, maxNameChars)); err != nil {
+		return nil, err
+	}
+	if err := s.slots.take(actor.WorkspaceID); err != nil {
+		return nil, err
+	}
+	j := &job{Service: s, actor: actor, options: options, home: home, ended: make(chan struct{})}
+	if err := j.open(ctx, open); err != nil {
+		j.release()
+		return nil, err
+	}
+	j.start()
+	return j, nil
+}
+
+var (
+	errCutOff      = fault.New(fault.Unavailable, "the import was cut off when its server stopped")
+	errInterrupted = fault.New(fault.Unavailable, "the import was interrupted")
+)
+
+const againAdvice = "; importing the file again adds only the rest"
