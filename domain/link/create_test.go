@@ -1,0 +1,188 @@
+package link_test
+
+import (
+	"fmt"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signpost/domain/account"
+	"signpost/domain/fault"
+	"signpost/domain/key"
+	"signpost/domain/link"
+)
+
+func TestTheSameRequestGivesTheSameLink(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	first := f.create(f.ada, link.Request{Spec: link.Spec{URL: destination, Tags: []string{"a", "b"}}})
+	untidy := link.Request{Spec: link.Spec{URL: " shop.example/sale\n", Tags: []string{"b", " a", "b"}}}
+	assert.Equal(t, first, f.create(f.ada, untidy))
+	assert.NotEqual(t, first.ID, f.create(f.bob, untidy).ID)
+
+	for name, request := range map[string]link.Request{
+		"reuse off": {Spec: link.Spec{URL: destination}, Reuse: new(false)},
+		"password":  {Spec: link.Spec{URL: destination}, Password: "secret"},
+		"cap":       {Spec: link.Spec{URL: destination, MaxClicks: 1}},
+		"expiry":    {Spec: link.Spec{URL: destination, ExpiresAt: time.Now().Add(time.Hour)}},
+	} {
+		assert.NotEqual(t, f.create(f.ada, request).ID, f.create(f.ada, request).ID, name)
+	}
+
+	f.update(first.ID, setting(func(*link.Spec) {}))
+	assert.Equal(t, first.ID, f.create(f.ada, untidy).ID, "an edit that changes nothing is none")
+	f.update(first.ID, setting(func(spec *link.Spec) { spec.URL = "https://shop.example/new" }))
+	second := f.create(f.ada, untidy)
+	assert.NotEqual(t, first.ID, second.ID, "an edited link no longer answers")
+	require.NoError(t, f.links.Delete(t.Context(), f.ada, second.ID))
+	assert.NotEqual(t, second.ID, f.create(f.ada, untidy).ID, "nor does a deleted one")
+}
+
+func TestTwoProcessesAgreeUnderARace(t *testing.T) {
+	t.Parallel()
+	one := newFixture(t)
+	processes := []*fixture{one, openFixture(t, one.options)}
+	var racing sync.WaitGroup
+	reused, claims := make([]link.Link, 16), make([]error, 16)
+	for i := range reused {
+		racing.Go(func() {
+			links := processes[i%2].links
+			_, _, claims[i] = links.Create(t.Context(), one.ada, keyed("promo"))
+			var err error
+			reused[i], _, err = links.Create(t.Context(), one.ada, to(destination))
+			assert.NoError(t, err)
+		})
+	}
+	racing.Wait()
+	winners := 0
+	for i, err := range claims {
+		assert.Equal(t, reused[0].ID, reused[i].ID)
+		if err == nil {
+			winners++
+		} else {
+			assert.True(t, fault.Is(err, fault.Conflict), err)
+		}
+	}
+	assert.Equal(t, 1, winners)
+}
+
+func TestEachProcessLeasesItsOwnSnowflakeWorker(t *testing.T) {
+	t.Parallel()
+	one := newFixture(t)
+	two := openFixture(t, one.options)
+	lease := func(f *fixture, process string) (worker int) {
+		require.NoError(t, f.store.WriteLinks(t.Context(), func(tx link.Tx) (err error) {
+			worker, err = tx.LeaseWorker(process)
+			return err
+		}))
+		return worker
+	}
+	for range 2 {
+		for _, f := range []*fixture{one, two} {
+			f.create(f.ada, link.Request{Spec: link.Spec{URL: destination}, KeyScheme: key.SchemeSnowflake, Reuse: new(false)})
+		}
+	}
+	assert.Equal(t, []int{2, 3, 2}, []int{lease(one, "third"), lease(two, "fourth"), lease(two, "third")},
+		"the two services hold one worker each, however many keys they draw")
+}
+
+func TestADrawnKeyThatIsTakenIsDrawnAgain(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	// Among 6,000 draws from 36⁴ keys about ten clash, and the odds that none does are 1 in 45,000.
+	keys := map[string]bool{}
+	for range 6 {
+		requests := make([]link.Request, link.MaxBulk)
+		for i := range requests {
+			requests[i] = link.Request{Spec: link.Spec{URL: "shop://sale"}, KeyScheme: key.SchemeTiny, Reuse: new(false)}
+		}
+		results, err := f.links.CreateMany(t.Context(), f.ada, requests)
+		require.NoError(t, err)
+		for _, result := range results {
+			require.NoError(t, result.Refusal)
+			keys[result.Link.Key] = true
+		}
+	}
+	assert.Len(t, keys, 6*link.MaxBulk)
+}
+
+func TestAGeneratedKeyGoesUnderItsPrefix(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	plain := f.create(f.ada, to(destination))
+	made := f.create(f.ada, link.Request{Spec: plain.Spec, KeyPrefix: "/app/"})
+	assert.Regexp(t, `^app/\w+$`, made.Key)
+	assert.Equal(t, made.ID, f.leadsTo(made.Key))
+	assert.Equal(t, "keyPrefix", f.refusal(f.ada, link.Request{Spec: plain.Spec, KeyPrefix: "api"}).Field)
+	assert.Equal(t, "keyPrefix", f.refusal(f.ada, link.Request{Spec: plain.Spec, KeyPrefix: "app", Key: "own"}).Field)
+}
+
+func TestImportedRowsKeepTheirPastAndGoInOnce(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	own := f.create(f.ada, to("shop://own"))
+	past := link.Past{CreatedAt: time.Date(2019, 3, 4, 5, 6, 7, 0, time.UTC), Clicks: 42}
+	rows := func() []*link.Entry {
+		return []*link.Entry{
+			f.imported(keyed("v1.Old"), past),
+			f.imported(keyed("v1.old"), link.Past{}),
+			f.imported(link.Request{Spec: link.Spec{URL: destination, MaxClicks: 5}}, link.Past{}),
+			f.imported(link.Request{Spec: link.Spec{URL: destination}, Password: "secret"}, link.Past{}),
+			f.imported(link.Request{Spec: own.Spec, Key: own.Key}, link.Past{}),
+			f.imported(keyed(own.Key), link.Past{}),
+		}
+	}
+	outcomes := func(entries []*link.Entry) (all []string) {
+		for _, entry := range entries {
+			all = append(all, fmt.Sprint(entry.Created, entry.Refusal))
+		}
+		return all
+	}
+	const made, existing, taken = "true <nil>", "false <nil>", "false key: is taken"
+
+	rehearsed, first, second := rows(), rows(), rows()
+	require.NoError(t, f.links.Rehearse(t.Context(), rehearsed))
+	assert.Equal(t, []link.ID{own.ID}, f.listed(f.ada, link.Filter{}))
+	f.enter(first...)
+	f.enter(second...)
+	assert.Equal(t, []string{made, made, made, made, existing, taken}, outcomes(first))
+	assert.Equal(t, outcomes(first), outcomes(rehearsed))
+	assert.Equal(t, []string{existing, existing, existing, existing, existing, taken}, outcomes(second))
+
+	kept, err := f.links.Get(t.Context(), f.ada, f.leadsTo("v1.Old"))
+	require.NoError(t, err)
+	assert.Equal(t, past, link.Past{CreatedAt: kept.CreatedAt, Clicks: kept.Clicks})
+	assert.Equal(t, first[1].ID, f.leadsTo("v1.old"))
+
+	_, err = f.links.TagMany(t.Context(), f.ada, []link.ID{kept.ID}, []string{"old"}, nil)
+	require.NoError(t, err)
+	fetch, err := f.store.ClaimFetch(t.Context(), time.Minute)
+	require.NoError(t, err)
+	assert.Nil(t, fetch, "neither the import nor the tagging fetches a preview")
+	assert.False(t, f.create(f.ada, to(destination)).HasPassword, "a protected row does not answer for a plain request")
+}
+
+func TestAViewerChangesNothing(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	ctx, id, viewer := t.Context(), f.create(f.ada, to(destination)).ID, f.ada
+	viewer.Role = account.Viewer
+	failure := func(_ any, err error) error { return err }
+	for i, err := range []error{
+		failure(f.links.CreateMany(ctx, viewer, []link.Request{to(destination)})),
+		failure(f.links.PrepareImported(viewer, to(destination), link.Past{})),
+		failure(f.links.Update(ctx, viewer, id, link.Edit{Key: "mine"})),
+		failure(f.links.TagMany(ctx, viewer, []link.ID{id}, []string{"a"}, nil)),
+		failure(f.links.ArchiveMany(ctx, viewer, []link.ID{id}, true)),
+		failure(f.links.Undo(ctx, viewer, id, 1)),
+		failure(f.links.SaveTemplate(ctx, viewer, link.Template{})),
+		f.links.DeleteTemplate(ctx, viewer, 1),
+		f.links.Delete(ctx, viewer, id),
+	} {
+		assert.True(t, fault.Is(err, fault.Forbidden), "call %d: %v", i, err)
+	}
+	assert.NoError(t, f.links.Star(ctx, viewer, id, true))
+}
