@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"signpost/app/dashboard"
 	"signpost/domain/account"
 	"signpost/domain/team"
 	"signpost/infra/jwt"
@@ -26,6 +27,13 @@ func (s *serving) wireTeams() error {
 	s.tasks.every(time.Hour, "sweeping invitations", s.store.SweepInvitations)
 	s.tasks.add(s.purgeWorkspaces)
 	return nil
+}
+
+func (s *serving) wireSettings(d *dashboard.Dashboard) {
+	d.MountSettings(dashboard.SettingsParts{
+		Teams: s.teams, Domains: s.domains, Doctor: s.doctor, Webhooks: s.webhooks, Transfers: s.transfers, Visits: s.visits,
+		OpenAPI: s.api.OpenAPI(),
+	})
 }
 
 // purgeWorkspaces is no step for tasks.every, whose time limit a large workspace would outlast.

@@ -1,0 +1,85 @@
+package dashboard
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"iter"
+	"strings"
+
+	"signpost/domain/agent"
+	"signpost/domain/stats"
+	"signpost/domain/table"
+	"signpost/domain/transfer"
+	"signpost/domain/visit"
+)
+
+const exportPath = settingsPath + "/export"
+
+type exportScreens struct {
+	*Dashboard
+	transfers *transfer.Service
+	visits    *visit.Service
+}
+
+func (s exportScreens) mount() {
+	s.get(exportPath, s.show)
+	s.post(exportPath+"/links", s.exportLinks)
+	s.post(exportPath+"/visits", s.exportVisits)
+}
+
+type exportView struct {
+	settingsFrame
+	LinksForm, VisitsForm *form
+}
+
+func (s exportScreens) show(r *request) error {
+	return r.render("settings_export", &exportView{settingsFrame: r.settingsFrame(), LinksForm: r.formNamed("links", nil), VisitsForm: r.formNamed("visits", nil)})
+}
+
+func (s exportScreens) exportLinks(r *request) error {
+	links, err := s.transfers.Export(r, r.actor)
+	if err != nil {
+		return err
+	}
+	sendExport(r, "links", transfer.Columns(), links)
+	return nil
+}
+
+func (s exportScreens) exportVisits(r *request) error {
+	either := func(name string) *bool {
+		if r.form.Get(name) == "" {
+			return nil
+		}
+		return new(r.form.Get(name) == "true")
+	}
+	filter := visit.Filter{
+		Kind: visit.Kind(r.form.Get("kind")), Platform: agent.Platform(r.form.Get("platform")),
+		Country: strings.ToUpper(strings.TrimSpace(r.form.Get("country"))), Bot: either("bot"), QR: either("qr"),
+	}
+	var fromErr, toErr, linkErr error
+	filter.From, fromErr = stats.ParseBound("from", r.form.Get("from"), r.zone(), false)
+	filter.To, toErr = stats.ParseBound("to", r.form.Get("to"), r.zone(), true)
+	if shortURL := strings.TrimSpace(r.form.Get("linkId")); shortURL != "" {
+		filter.LinkID, linkErr = s.typedLink(r, "linkId", shortURL)
+	}
+	if err := cmp.Or(fromErr, toErr, linkErr); err != nil {
+		return r.refuse(err, s.show)
+	}
+	visits, err := s.visits.Export(r, r.actor, filter)
+	if err != nil {
+		return r.refuse(err, s.show)
+	}
+	sendExport(r, "visits", visit.Columns, visits)
+	return nil
+}
+
+func sendExport[Row any](r *request, name string, columns []table.Column[Row], rows iter.Seq2[Row, error]) {
+	format := table.CSV
+	if r.form.Get("format") == string(table.JSONLines) {
+		format = table.JSONLines
+	}
+	r.dashboard.server.Download(r.http, name+"."+string(format), format.MediaType(), func(_ context.Context, out *bufio.Writer) error {
+		return table.Write(out, format, columns, rows)
+	})
+}

@@ -1,0 +1,44 @@
+package dashboard
+
+import (
+	"signpost/domain/doctor"
+	"signpost/domain/domains"
+)
+
+type findingScreens struct {
+	*Dashboard
+	domains *domains.Service
+	doctor  *doctor.Service
+}
+
+func (s findingScreens) mount() {
+	s.get(domainsPath+"/:id/findings", s.checkDomain)
+	s.get(settingsPath+"/server", s.checkServer)
+}
+
+type findingsView struct {
+	settingsFrame
+	// Domain is nil for the server's own check.
+	Domain   *domains.Domain
+	Findings []doctor.Finding
+}
+
+func (s findingScreens) checkDomain(r *request) error {
+	domain, err := s.domains.Get(r, r.actor, settingID[domains.ID](r))
+	if err != nil {
+		return err
+	}
+	findings, err := s.doctor.CheckDomain(r, r.actor, domain.ID)
+	if err != nil {
+		return err
+	}
+	return r.render("settings_findings", &findingsView{Domain: &domain, Findings: findings})
+}
+
+func (s findingScreens) checkServer(r *request) error {
+	findings, err := s.doctor.CheckServer(r, r.actor)
+	if err != nil {
+		return err
+	}
+	return r.render("settings_findings", &findingsView{Findings: findings})
+}
