@@ -81,7 +81,7 @@ func fillDoomed(t *testing.T, server teamServer, owner *rig.Client, name string,
 	owner.Post(endpoint+"/test", nil).Expect(http.StatusOK)
 	owner.Post(endpoint+"/pause", nil).Expect(http.StatusOK)
 	owner.Post("/api/v1/utm-templates", rig.JSON{"name": "Mail", "utm": rig.JSON{"source": "mail"}}).Expect(http.StatusCreated)
-	server.MustRun("domain", "add", name+".example", "--email", name+"@example.com", "--verified")
+	server.MustRun("domain", "verify", name+".example", "--email", name+"@example.com")
 	owner.Post("/api/v1/apps", rig.JSON{"name": "Shop", "domains": []string{name + ".example"}, "android": rig.JSON{"package": "example.shop"}}).Expect(http.StatusCreated)
 	owner.Post("/api/v1/invitations", rig.JSON{"email": "guest@example.com", "role": "viewer"}).Expect(http.StatusCreated)
 
