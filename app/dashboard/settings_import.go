@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"crypto/subtle"
 	"io"
 	"mime/multipart"
 	"net/url"
@@ -84,22 +85,23 @@ func (s importScreens) show(r *request) error {
 }
 
 // upload passes the file on as it arrives, so that a large one is never in memory.
-func (s importScreens) upload(r *request) error {
+func (s importScreens) upload(r *request) (err error) {
 	var file *multipart.Part
-	readFields := func(r *request) (fields *form, err error) {
-		fields, file, err = readUpToFile(multipart.NewReader(s.server.Body(r.http), string(r.http.Request().Header.MultipartFormBoundary())))
-		return fields, err
+	if r.form, file, err = readUpToFile(multipart.NewReader(s.server.Body(r.http), string(r.http.Request().Header.MultipartFormBoundary()))); err != nil {
+		return err
 	}
-	return fromOwnFormReadBy(readFields, func(r *request) error {
-		if file == nil || file.FileName() == "" {
-			return r.refuse(fault.New(fault.Invalid, "choose a file first"), s.list)
-		}
-		report, err := s.transfers.Start(r, r.actor, uploadedFile{file}, transfer.Options{
-			Name: file.FileName(), DryRun: r.http.QueryBool("preview"),
-			Domain: r.form.Get("domain"), DateOrder: transfer.DateOrder(r.form.Get("dateOrder")), Sheet: r.form.Get("sheet"),
-		})
-		return r.conclude(err, s.list, importPath+"/"+report.ID.String(), "")
-	})(r)
+	expected := r.cookie(csrfCookie)
+	if !r.isSameOrigin() || expected == "" || subtle.ConstantTimeCompare([]byte(expected), []byte(r.form.Get(csrfField))) != 1 {
+		return fault.New(fault.Forbidden, "this form is out of date; go back, reload the page and try again")
+	}
+	if file == nil || file.FileName() == "" {
+		return r.refuse(fault.New(fault.Invalid, "choose a file first"), s.list)
+	}
+	report, err := s.transfers.Start(r, r.actor, uploadedFile{file}, transfer.Options{
+		Name: file.FileName(), DryRun: r.http.QueryBool("preview"),
+		Domain: r.form.Get("domain"), DateOrder: transfer.DateOrder(r.form.Get("dateOrder")), Sheet: r.form.Get("sheet"),
+	})
+	return r.conclude(err, s.list, importPath+"/"+report.ID.String(), "")
 }
 
 var errBrokenUpload = fault.New(fault.Invalid, "the form did not arrive whole")
