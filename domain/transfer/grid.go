@@ -70,7 +70,9 @@ func (g *grid) findURLs(head []row) {
 		first--
 	}
 	if first > 0 {
-		names, header = head[first-1].cells, head[first-1].number
+		// The row above may be a title, which is narrower than the table.
+		above := head[first-1]
+		names, header = slices.Concat(above.cells, names[min(len(above.cells), len(names)):]), above.number
 	}
 	found := recognise(names, head[first:])
 	var candidates []int
@@ -109,7 +111,7 @@ func (g grid) source() (source, error) {
 		return source{}, g.refusal
 	}
 	if g.layout == nil {
-		return source{}, unreadable(`no column of URLs was found in the first %d rows; write "URL" above the column that the links should lead to`, headRows)
+		return source{}, unreadable(`no column of URLs was found in the first %d rows; write "URL" above the column that the links should lead to, or, if the file is JSON, remove what stands before its first [ or {`, headRows)
 	}
 	columns := g.layout.columns()
 	return source{rows: g.data, columns: columns, notes: ignoredNotes(columns)}, nil
@@ -125,7 +127,7 @@ func (g grid) data(yield func(row, error) bool) {
 			r.flaw = errExtraCells
 		}
 		for i, cell := range r.cells {
-			r.cells[i] = table.Unguard(cell)
+			r.cells[i] = table.Unguard(strings.TrimSpace(cell))
 		}
 		if r.layout = g.layout; !yield(r, err) {
 			return

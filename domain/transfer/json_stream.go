@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -50,6 +51,12 @@ func (s *jsonStream) line() int {
 	return int(s.lines-ahead) + 1
 }
 
+// nextItemLine is where the item that could not be read begins.
+func (s *jsonStream) nextItemLine() int {
+	ahead, _ := io.ReadAll(s.Buffered()) // it is in memory
+	return int(s.lines) - bytes.Count(bytes.TrimLeft(ahead, ", \t\r\n"), []byte{'\n'}) + 1
+}
+
 // enterList moves to the first item of the file's list, and reports whether it has one.
 func (s *jsonStream) enterList() bool {
 	opening, _ := s.Token()
@@ -89,13 +96,13 @@ func (s *jsonStream) end() error {
 
 func (s *jsonStream) explain(err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return unreadable("the file is not valid JSON at or after line %d: %s", s.line(), syntax)
+		return unreadable("the file is not valid JSON at or after line %d: %s", s.nextItemLine(), syntax)
 	}
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return unreadable("the JSON breaks off after line %d", s.line())
 	case errors.Is(err, errItemTooLong):
-		return rowTooLong(s.line())
+		return rowTooLong(s.nextItemLine())
 	}
 	return err
 }

@@ -39,8 +39,8 @@ func checkText(file File) (opening string, err error) {
 		return "", err
 	}
 	start, err := io.ReadAll(io.LimitReader(textOf(file), 64<<10))
-	if bytes.IndexByte(start, 0) >= 0 {
-		return "", notUTF8(bytes.Count(start[:bytes.IndexByte(start, 0)], []byte{'\n'}) + 1)
+	if firstLine, _, _ := bytes.Cut(start, []byte{'\n'}); bytes.IndexByte(firstLine, 0) >= 0 {
+		return "", notUTF8(1)
 	}
 	return strings.TrimSpace(string(start)), err
 }

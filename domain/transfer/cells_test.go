@@ -1,0 +1,62 @@
+package transfer
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestSpellingsOfADate(t *testing.T) {
+	dates := calendar{order: func() DateOrder { return "" }, dayZero: excelDayZero()}
+	for want, spellings := range map[string][]string{
+		"2024-08-15T19:03:00Z": {
+			"2024-08-15T15:03:00-04:00", "2024-08-15 19:03", "2024-08-16T00:33:00+0530", "2024-08-15 19:03:00.000+00", "2024-08-15 19:03:00 +0000 UTC",
+			"8/15/24 7:03 PM", "15.08.2024, 19:03", "Aug 15, 2024 at 7:03 pm", "Thu, 15 Aug 2024 19:03:00 GMT",
+			"Thu Aug 15 2024 21:03:00 GMT+0200 (Central European Summer Time)", "45519.79375", "1723748580", "1723748580000", "1723748580000000",
+		},
+		"2024-08-15T00:00:00Z": {"2024/08/15", "20240815", "15-Aug-24", "August 15th, 2024", "2024年8月15日", "2024. 8. 15.", "8/15/2024 12:00 AM"},
+		"2024-05-05T00:00:00Z": {"5/5/2024"},
+	} {
+		for _, spelling := range spellings {
+			got, err := dates.parse(spelling)
+			assert.NoError(t, err, spelling)
+			assert.Equal(t, want, got.Format(time.RFC3339), spelling)
+		}
+	}
+	for _, bad := range []string{"soon", "2024", "31/02/2024", "2024-08-15 25:00", "2024-08-15 10:00 EST", "0000-00-00 00:00:00", "NaN"} {
+		_, err := dates.parse(bad)
+		assert.ErrorIs(t, err, errNotADate, bad)
+	}
+	_, err := dates.parse("01/02/2024")
+	assert.ErrorIs(t, err, errAmbiguous)
+}
+
+func TestOnlyDatesThatAgreeSettleTheOrder(t *testing.T) {
+	for dates, want := range map[string]DateOrder{
+		"1/2/2024 13/2/2024": DayFirst, "2/13/2024 2024-01-20": MonthFirst, "1/2/2024 45/2/2024": "", "13/2/2024 2/13/2024": "",
+	} {
+		file := "url,date\n"
+		for date := range strings.FieldsSeq(dates) {
+			file += "https://e.example," + date + "\n"
+		}
+		opened, err := openCSV(textFile{strings.NewReader(file)})
+		require.NoError(t, err)
+		got, _ := settleOrder(opened.rows)
+		assert.Equal(t, want, got, dates)
+	}
+}
+
+func TestSpellingsOfACount(t *testing.T) {
+	for _, spelling := range []string{"1200", "1,200", "1.200", "1\u00a0200", "1'200", "1200.0", "1.200,00", "1.2E3", "１２００"} {
+		got, err := parseCount(spelling)
+		assert.NoError(t, err, spelling)
+		assert.EqualValues(t, 1200, got, spelling)
+	}
+	for _, bad := range []string{"-1", "1.5", "1,5", "1.2k", "NaN", "Inf"} {
+		_, err := parseCount(bad)
+		assert.ErrorIs(t, err, errNotACount, bad)
+	}
+}

@@ -1,0 +1,150 @@
+package transfer
+
+import (
+	"encoding/csv"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+
+	"signpost/domain/account"
+	"signpost/domain/fault"
+)
+
+type textFile struct{ *strings.Reader }
+
+func (textFile) Close() error { return nil }
+func (textFile) Name() string { return "" }
+
+func noWorkbook(File) (Workbook, error) { return nil, unreadable("no workbook") }
+
+// readAll describes each row as "NUMBER key url title", or "NUMBER! reason".
+func readAll(content string) (described []string, err error) {
+	opened, err := openSource(textFile{strings.NewReader(content)}, noWorkbook, "")
+	if err != nil {
+		return nil, err
+	}
+	for r, err := range opened.rows {
+		if err != nil {
+			return described, err
+		}
+		if rec, err := r.read(calendar{order: func() DateOrder { return "" }}); err != nil {
+			described = append(described, fmt.Sprintf("%d! %s", r.number, err))
+		} else {
+			described = append(described, strings.Join(strings.Fields(fmt.Sprintln(r.number, rec.addresses()[0].key, rec.URL, rec.Title)), " "))
+		}
+	}
+	return described, nil
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("Key\tNotes\tURL\tTitle\r\na\t\thttps://e.example\t\"Café\"\r\n")
+	require.NoError(t, err)
+	for name, c := range map[string]struct{ file, want string }{
+		"saved in Europe":        {"\ufeffLinks, spring;;\r\n;;\r\nKEY;Long URL ;title\r\na;https://e.example/a,b;Café\r\n;;\r\n", "4 a https://e.example/a,b Café"},
+		"Unicode text":           {utf16, "2 a https://e.example Café"},
+		"Excel for Mac":          {"key,url\ra,https://e.example\r\rb,https://e.example\r", "2 a https://e.example|4 b https://e.example"},
+		"a title in brackets":    {"[Spring] links\nurl\nhttps://e.example", "3 https://e.example"},
+		"a plain list":           {"https://e.example/a,b\nhttps://e.example/c\n", "1 https://e.example/a,b|2 https://e.example/c"},
+		"one named column":       {"URL\nhttps://e.example/a,b;c\n", "2 https://e.example/a,b;c"},
+		"names of its own":       {"Kampagne;Ziel\nFrühling;https://e.example\n", "2 https://e.example"},
+		"a title and no header":  {"Our links\nSpring,https://e.example\n", "2 https://e.example"},
+		"a target audience":      {"Target,Source,URL\nstudents,mail,https://e.example\n", "2 https://e.example"},
+		"a link's name":          {"Link,Destination\nSpring sale,https://e.example\n", "2 https://e.example"},
+		"a column called iOS":    {"url,iOS\nhttps://e.example,yes\n", "2 https://e.example"},
+		"a break in a cell":      {"url,title\nhttps://e.example,\"a\n\nb\"\nhttps://e.example,c\n", "2 https://e.example a b|3 https://e.example c"},
+		"inches":                 {"url,title\nhttps://e.example,5\" nail\nhttps://e.example,6\" nail\n", `2 https://e.example 5" nail|3 https://e.example 6" nail`},
+		"a quote left open":      {"url,title\nhttps://e.example,\"a\nhttps://e.example,\"b\"\n", "2! " + errQuote.Error() + "|3 https://e.example b"},
+		"an unquoted comma":      {"url,title\nhttps://e.example/a,b,Title\n", "2! " + errExtraCells.Error()},
+		"a note below the table": {"url\nNote: ask Ada\n", `2! url: "Note: ask Ada" ` + errProse.Error()},
+		"an encoded key":         {"short url,url\nhttps://s.example/caf%C3%A9/?x,https://e.example\n", "2 café https://e.example"},
+		"JSON on one line":       {`{"items":[{"url":"https://e.example"},7,{"key":"b","url":"https:\/\/e.example"}],"next":"3"}`, "1 https://e.example|2! " + errNotAnObject.Error() + "|3 b https://e.example"},
+		"JSON over lines":        {"[\n{\"url\":\n\"https://e.example\"},\n\n\"https://e.example/2\"\n]", "2 https://e.example|5 https://e.example/2"},
+		"objects from jq":        {"{\n\"url\": \"https://e.example\"\n}\n{\n\"url\": \"https://e.example/2\"\n}\n", "1 https://e.example|4 https://e.example/2"},
+		"a broken JSON line":     {"{\"url\":\n\n{\"url\":\"https://e.example\",\"data\":{\"a\":\"b\"}}\n", "1! " + errNotAnObject.Error() + "|3 https://e.example"},
+		"Kutt's password":        {`{"data":[{"address":"a","target":"https://e.example","password":true}]}`, "1! " + errProtected.Error()},
+	} {
+		got, err := readAll(c.file)
+		if assert.NoError(t, err, name) {
+			assert.Equal(t, c.want, strings.Join(got, "|"), name)
+		}
+	}
+}
+
+func TestAnUnreadableFileIsRefusedWithTheCause(t *testing.T) {
+	for _, c := range [][2]string{
+		{" \n", "is empty"},
+		{"url,title\nhttps://e.example,a\nhttps://e.example,Caf\xe9\n", "line 3 is not UTF-8"},
+		{"u\x00r\x00l\x00", "not UTF-8"},
+		{"\xd0\xcf\x11\xe0", ".xls"},
+		{"name,age\nAda,36\n", "no column of URLs"},
+		{"a,b\nhttps://e.example/1,https://e.example/2\n", "columns 1 and 2 both hold URLs"},
+		{`[{"name":"Ada"}]`, "holds no links"},
+		{"[\n{\"url\":\"https://e.example\"}\n", "breaks off"},
+		{"[\n{\"url\":\"https://e.example\"},\n{\"url\":NaN}]", "not valid JSON at or after line 3"},
+		{`{"items":[]}` + "\n" + `{"items":[]}`, "more follows"},
+		{"url\n" + strings.Repeat("x", maxRowBytes+1), "row 2 is longer than"},
+		{`["` + strings.Repeat("x", 3*maxRowBytes), "row 1 is longer than"},
+	} {
+		_, err := readAll(c[0])
+		assert.ErrorContains(t, err, c[1])
+		assert.True(t, fault.Is(err, fault.Invalid), c[1])
+	}
+}
+
+func TestWhatEncodingCSVWritesIsReadBack(t *testing.T) {
+	cell := rapid.StringMatching(`a[a,;"\n\té ]{0,8}`)
+	rapid.Check(t, func(t *rapid.T) {
+		want := rapid.SliceOfN(rapid.SliceOfN(cell, 1, 4), 1, 5).Draw(t, "rows")
+		var file strings.Builder
+		writer := csv.NewWriter(&file)
+		writer.Comma, writer.UseCRLF = rapid.SampledFrom([]rune(",;\t")).Draw(t, "separator"), rapid.Bool().Draw(t, "crlf")
+		require.NoError(t, writer.WriteAll(want))
+		got, err := firstRows(csvRows(textFile{strings.NewReader(file.String())}, writer.Comma), headRows)
+		require.NoError(t, err)
+		require.Len(t, got, len(want))
+		for i, r := range got {
+			assert.Equal(t, want[i], r.cells)
+			assert.Equal(t, i+1, r.number)
+		}
+	})
+}
+
+func FuzzOnlyFaultsComeOfAFile(f *testing.F) {
+	f.Add("Link;Custom Link;Long URL;Date;Clicks\nb.example/a;b.example/b;\"https://e.example\";1/2/24 3:04 PM;1.234\n")
+	f.Add(`{"data":[{"address":"a","target":"https://e.example","tags":["a"],"rules":[{}]}]}`)
+	f.Add("link,apn\nhttps://e.example,a.b\n")
+	f.Fuzz(func(t *testing.T, file string) {
+		if _, err := readAll(file); err != nil {
+			assert.True(t, fault.Is(err, fault.Invalid), "%v", err)
+		}
+	})
+}
+
+func TestASilentImportCountsAsCutOff(t *testing.T) {
+	assert.False(t, Report{UpdatedAt: time.Now()}.settled().Done)
+	silent := Report{UpdatedAt: time.Now().Add(-time.Minute)}
+	assert.True(t, silent.settled().Done)
+	assert.Contains(t, silent.settled().Error, "cut off")
+	silent.Done = true
+	assert.Empty(t, silent.settled().Error)
+}
+
+func TestRunningImportsAreBounded(t *testing.T) {
+	bound := newSlots()
+	for range maxRunningInWorkspace {
+		require.NoError(t, bound.take(1))
+	}
+	assert.True(t, fault.Is(bound.take(1), fault.RateLimited))
+	for other := range account.WorkspaceID(maxRunning - maxRunningInWorkspace) {
+		require.NoError(t, bound.take(2+other))
+	}
+	assert.Error(t, bound.take(99))
+	bound.free(1)
+	assert.NoError(t, bound.take(1))
+}

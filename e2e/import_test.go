@@ -1,0 +1,221 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+
+	"signpost/domain/link"
+	"signpost/domain/transfer"
+	"signpost/e2e/rig"
+)
+
+// importFile sends a file as curl --data-binary does.
+func importFile(member *rig.Client, query, file string) rig.Response {
+	return member.With("Content-Type", "application/x-www-form-urlencoded").Post("/api/v1/imports?"+query, file)
+}
+
+func importReport(member *rig.Client, query, file string) transfer.Report {
+	return rig.Decode[transfer.Report](importFile(member, query, file).Expect(http.StatusOK))
+}
+
+func importCounts(report transfer.Report) [3]int {
+	return [3]int{report.Created, report.Existing, report.FailedCount}
+}
+
+func exportedLinks(t *testing.T, member *rig.Client) map[string]link.Link {
+	t.Helper()
+	links := map[string]link.Link{}
+	for line := range strings.Lines(member.Get("/api/v1/exports/links?format=jsonl").Expect(http.StatusOK).Body) {
+		var l link.Link
+		require.NoError(t, json.Unmarshal([]byte(line), &l))
+		links[l.Key] = l
+	}
+	return links
+}
+
+func TestOtherProductsExportsAreImported(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member, visitor := server.Member("ada@example.com"), server.Visitor(rig.Curl)
+	files, err := filepath.Glob("testdata/imports/*")
+	require.NoError(t, err)
+	for _, path := range files {
+		file, err := os.ReadFile(path)
+		require.NoError(t, err)
+		first := importReport(member, "", string(file))
+		assert.Empty(t, first.Failed, path)
+		assert.Equal(t, [3]int{0, first.Created, 0}, importCounts(importReport(member, "", string(file))), path)
+	}
+
+	links, made := exportedLinks(t, member), time.Date(2024, time.August, 15, 19, 3, 56, 0, time.UTC)
+	assert.Len(t, links, 18)
+	for key, want := range map[string]struct {
+		path   string
+		clicks int64
+		dated  bool
+	}{
+		"Shl1": {"shlink?a=1,2", 42, true}, "shl1": {"shlink/lower", 1234, false}, "form1": {"form", 0, false},
+		"dub1": {"dub", 42, true}, "dub/two": {"dub/2", 1500, false}, "you1": {"yourls", 42, true}, "plug1": {"plugin", 42, false},
+		"kutt1": {"kutt", 42, true}, "ShortIO1": {"shortio", 42, true}, "re1": {"rebrandly", 0, true},
+		"bitly-sale": {"bitly", 42, true}, "3xYz9Ab": {"bitly", 0, true}, "bitlink-sale": {"bitlink", 42, false}, "5dEf": {"bitlink", 0, false},
+	} {
+		assert.Equal(t, "https://shop.example/"+want.path, visitor.Get("/"+key).Location())
+		assert.Equal(t, want.clicks, links[key].Clicks, key)
+		assert.Equal(t, want.dated, made.Equal(links[key].CreatedAt), key)
+	}
+	assert.Equal(t, link.Spec{URL: "https://shop.example/shlink?a=1,2", Title: `Café, "spring"`, Tags: []string{"spring", "mail"}}, links["Shl1"].Spec)
+	assert.Equal(t, link.Spec{URL: "https://shop.example/dub", Tags: []string{"+plus", "mail"}, Archived: true}, links["dub1"].Spec)
+	assert.Equal(t, 2099, links["kutt1"].ExpiresAt.Year())
+	assert.True(t, links["4aBc"].Archived)
+
+	firebase := links["go/Fire1"]
+	assert.Equal(t, made, firebase.CreatedAt)
+	assert.Equal(t, []string{"Fire", "example.shop", "https://shop.example/get", "shop", "Half price", "spring"}, []string{
+		firebase.Title, firebase.Android.Package, firebase.Android.FallbackURL, firebase.IOS.Scheme, firebase.Preview.Description, firebase.UTM.Campaign,
+	})
+}
+
+func TestAnImportReportsWhatItDid(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member, stranger := server.Member("ada@example.com"), server.Member("bob@example.com")
+	stranger.CreateLink(rig.JSON{"url": "https://shop.example/b", "key": "taken"})
+
+	t.Run("bad rows fail alone, as a dry run foretells", func(t *testing.T) {
+		member := member.In(t)
+		var file strings.Builder
+		file.WriteString("Spring links\n\nShort link,URL,Clicks,Owner\nold.example/one,https://shop.example/1,42,Ada\n\n" +
+			"two,javascript:alert(1)\ntaken,https://shop.example/b\nthree,https://shop.example/3,many\n,https://shop.example/keyless\n")
+		for i := range 1100 {
+			fmt.Fprintf(&file, "fill-%d,https://shop.example/fill/%d\n", i, i)
+		}
+		file.WriteString("one,https://shop.example/other\none,https://shop.example/1\n,https://shop.example/keyless\n")
+
+		dry := importReport(member, "dryRun=true", file.String())
+		assert.Empty(t, exportedLinks(t, member))
+		report := importReport(member, "", file.String())
+		assert.Equal(t, [3]int{1102, 2, 4}, importCounts(report))
+		assert.Equal(t, []transfer.Failure{
+			{Row: 6, Reason: "url: must not use the javascript: scheme"},
+			{Row: 7, Reason: "key: is taken"},
+			{Row: 8, Reason: `Clicks: "many" is not a whole number of 0 or more`},
+			{Row: 1110, Reason: "key: is taken"},
+		}, report.Failed)
+		assert.Equal(t, importCounts(report), importCounts(dry))
+		assert.Equal(t, report.Failed, dry.Failed)
+		assert.Equal(t, []transfer.Move{{From: "old.example", To: "127.0.0.1", Links: 1}}, dry.Moved)
+		assert.Equal(t, []transfer.Column{{Name: "Short link", Field: "shortUrl"}, {Name: "URL", Field: "url"}, {Name: "Clicks", Field: "clicks"}, {Name: "Owner"}}, dry.Columns)
+		assert.Equal(t, transfer.Sample{Row: 4, Domain: "127.0.0.1", Key: "one", URL: "https://shop.example/1", Clicks: 42}, dry.Sample[0])
+		assert.Len(t, exportedLinks(t, member), 1102)
+
+		path := "/api/v1/imports/" + report.ID.String()
+		assert.Equal(t, report.Failed, rig.Decode[transfer.Report](member.Get(path).Expect(http.StatusOK)).Failed)
+		stranger.In(t).Get(path).Expect(http.StatusNotFound)
+		older := rig.Decode[rig.Page[transfer.Report]](member.Get("/api/v1/imports?after=" + report.ID.String())).Items
+		require.Len(t, older, 1)
+		assert.Equal(t, dry.ID, older[0].ID)
+	})
+
+	t.Run("only the first failures are kept", func(t *testing.T) {
+		report := importReport(member.In(t), "", "url\n"+strings.Repeat("nothing\n", 1200))
+		assert.Equal(t, 1200, report.FailedCount)
+		assert.Len(t, report.Failed, transfer.MaxFailuresKept)
+	})
+
+	t.Run("an ambiguous date is not guessed", func(t *testing.T) {
+		member, file := member.In(t), "url,date\nhttps://shop.example/d,01/02/2024\n"
+		unsettled := importReport(member, "dryRun=true", file)
+		require.Len(t, unsettled.Failed, 1)
+		assert.Contains(t, unsettled.Failed[0].Reason, "dmy or mdy")
+		assert.Equal(t, time.January, importReport(member, "dryRun=true&dateOrder=mdy", file).Sample[0].CreatedAt.Month())
+		settled := importReport(member, "dryRun=true", file+"https://shop.example/e,15/02/2024\n")
+		assert.Equal(t, time.February, settled.Sample[0].CreatedAt.Month())
+		assert.Equal(t, []string{"Dates are read with the day first, as in row 3."}, settled.Notes)
+	})
+
+	t.Run("a workbook", func(t *testing.T) {
+		member, book, made := member.In(t), excelize.NewFile(), time.Date(2024, time.February, 1, 9, 30, 0, 0, time.UTC)
+		require.NoError(t, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(true)}))
+		require.NoError(t, book.SetCellStr("Sheet1", "A1", "https://wiki.example/how-to"))
+		_, err := book.NewSheet("Links")
+		require.NoError(t, err)
+		require.NoError(t, book.SetSheetRow("Links", "B3", &[]any{"Slug", "Landing page", "Created", "Clicks"}))
+		require.NoError(t, book.SetSheetRow("Links", "B5", &[]any{2024, "https://shop.example/x", made, 42}))
+		file, err := book.WriteToBuffer()
+		require.NoError(t, err)
+
+		report := importReport(member, "", file.String())
+		assert.Equal(t, []transfer.Sample{{Row: 5, Domain: "127.0.0.1", Key: "2024", URL: "https://shop.example/x", Clicks: 42, CreatedAt: made}}, report.Sample)
+		assert.Contains(t, report.Notes[0], `"Sheet1"`)
+		assert.Equal(t, "https://wiki.example/how-to", importReport(member, "dryRun=true&sheet=sheet1", file.String()).Sample[0].URL)
+		assert.Contains(t, importFile(member, "", file.String()[:file.Len()/2]).Expect(http.StatusUnprocessableEntity).Body, "no readable XLSX")
+	})
+
+	t.Run("refusals", func(t *testing.T) {
+		member, file := member.In(t), "url\nhttps://shop.example/r\n"
+		assert.Contains(t, importFile(member, "", "").Expect(http.StatusUnprocessableEntity).Body, "empty")
+		assert.Contains(t, importFile(member, "domain=else.example", file).Expect(http.StatusUnprocessableEntity).Body, "query.domain")
+		importFile(server.Member("ada@example.com", "--scopes", "create").In(t), "", file).Expect(http.StatusForbidden)
+		importFile(server.Visitor(rig.Curl).In(t), "", file).Expect(http.StatusUnauthorized)
+	})
+
+	t.Run("the command works beside the server", func(t *testing.T) {
+		visitor, path := server.Visitor(rig.Curl).In(t), filepath.Join(t.TempDir(), "links.csv")
+		require.NoError(t, os.WriteFile(path, []byte("key,url\nby-command,https://shop.example/c\nbad,\n"), 0o600))
+		assert.Contains(t, server.MustRun("import", path, "--email", "ada@example.com", "--dry-run"), "1 would be created")
+		visitor.Get("/by-command").Expect(http.StatusNotFound)
+		assert.Contains(t, server.MustRun("import", path, "--email", "ada@example.com"), "Row 3: url: is empty\n1 created, 0 existing, 1 failed.")
+		rig.Eventually(t, "the link works", func() bool { return visitor.Get("/by-command").Status == http.StatusFound })
+	})
+
+	left, err := os.ReadDir(filepath.Join(server.DataDir, "imports"))
+	require.NoError(t, err)
+	assert.Empty(t, left)
+}
+
+func TestALargeImportThatIsCutOffSaysSoAndCanBeRunAgain(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member := server.Member("ada@example.com")
+	// Passwords are slow to hash, which keeps the import running; the notes make the file large.
+	const plain, slow = 1000, 2000
+	var start, rest strings.Builder
+	start.WriteString("url,notes,password\n")
+	for i := range plain {
+		fmt.Fprintf(&start, "https://shop.example/%d,%s\n", i, strings.Repeat("n", 2500))
+	}
+	for i := range slow {
+		fmt.Fprintf(&rest, "https://shop.example/slow/%d,,secret\n", i)
+	}
+	follow := func(path string, until func(transfer.Report) bool) (report transfer.Report) {
+		rig.Eventually(t, "the import gets there", func() bool {
+			report = rig.Decode[transfer.Report](member.Get(path).Expect(http.StatusOK))
+			return until(report)
+		})
+		return report
+	}
+
+	path := importFile(member, "", start.String()+rest.String()).Expect(http.StatusAccepted).Header.Get("Location")
+	assert.False(t, follow(path, func(r transfer.Report) bool { return r.Created >= plain }).Done)
+	server.Stop()
+	server.Start()
+	cut := rig.Decode[transfer.Report](member.Get(path))
+	assert.True(t, cut.Done)
+	assert.Contains(t, cut.Error, "cut off")
+
+	path = importFile(member, "", start.String()+"https://shop.example/last\n").Expect(http.StatusAccepted).Header.Get("Location")
+	again := follow(path, func(r transfer.Report) bool { return r.Done })
+	assert.Equal(t, [3]int{1, plain, 0}, importCounts(again))
+	assert.Equal(t, 100, again.Percent)
+	assert.Empty(t, again.Error)
+}
