@@ -114,7 +114,7 @@ func (d *Dashboard) typedLink(r *request, field, shortURL string) (link.ID, erro
 	}
 	// A search also finds a link by a word in its title, which is not what was asked for.
 	if len(page.Links) == 0 || !strings.EqualFold(withoutScheme(page.Links[0].ShortURL), withoutScheme(shortURL)) {
-		return 0, fault.Field(field, "holds %.100q, which is no short link of this workspace", shortURL)
+		return 0, fault.Field(field, "cannot be “%.100s”, which is no short link of this workspace", shortURL)
 	}
 	return page.Links[0].ID, nil
 }

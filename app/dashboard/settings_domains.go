@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"net/netip"
 	"slices"
 
 	"signpost/domain/domains"
@@ -64,6 +65,17 @@ type domainView struct {
 	MainHost    string
 	SecondHosts []option
 	Form        *form
+}
+
+// RecordType is the kind of DNS record that can point a domain at BaseHost.
+func (v *domainView) RecordType() string {
+	switch address, err := netip.ParseAddr(v.BaseHost); {
+	case err != nil:
+		return "CNAME"
+	case address.Is4():
+		return "A"
+	}
+	return "AAAA"
 }
 
 func (s domainScreens) show(r *request) error {

@@ -16,7 +16,6 @@ func (s *Service) StartSession(ctx context.Context, user UserID, workspace Works
 }
 
 // Switch replaces the actor's session with one in another of their workspaces, which ends at the same time.
-// A form that is still open in the old workspace therefore cannot write to the new one.
 func (s *Service) Switch(ctx context.Context, actor Actor, workspace WorkspaceID) (SignedIn, error) {
 	if actor.Credential.Purpose != Session {
 		return SignedIn{}, fault.New(fault.Forbidden, "a token stays in the workspace that it was made in")
