@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"bytes"
+	"image"
+	"image/png"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -104,6 +107,7 @@ func TestTheSettingsInABrowser(t *testing.T) {
 			tour.domains()
 			tour.apps()
 			tour.templates()
+			tour.images(ada)
 			tour.webhooks(ada)
 			tour.transfers(ada)
 			tour.members()
@@ -199,6 +203,17 @@ func (s settingsTour) templates() {
 	s.submit("utm.campaign", "spring")
 	s.says("utm_medium=email&utm_campaign=spring")
 	s.inspect("utm")
+}
+
+func (s settingsTour) images(ada *rig.Client) {
+	var picture bytes.Buffer
+	require.NoError(s.t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 400, 210))))
+	ada.With("Content-Type", "image/png").Post("/api/v1/images", &picture).Expect(http.StatusCreated)
+	s.open("images")
+	s.inspect("images")
+	s.confirm("/delete")
+	s.says("No images yet")
+	s.inspect("images-empty")
 }
 
 func (s settingsTour) webhooks(ada *rig.Client) {

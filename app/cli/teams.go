@@ -32,7 +32,7 @@ func (s *serving) wireTeams() error {
 func (s *serving) wireSettings(d *dashboard.Dashboard) {
 	d.MountSettings(dashboard.SettingsParts{
 		Teams: s.teams, Domains: s.domains, Doctor: s.doctor, Webhooks: s.webhooks, Transfers: s.transfers, Visits: s.visits,
-		OpenAPI: s.api.OpenAPI(),
+		Uploads: s.uploads, OpenAPI: s.api.OpenAPI(),
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"signpost/domain/link"
 	"signpost/domain/team"
 	"signpost/domain/transfer"
+	"signpost/domain/upload"
 	"signpost/domain/visit"
 	"signpost/domain/webhook"
 )
@@ -27,6 +28,7 @@ type SettingsParts struct {
 	Doctor    *doctor.Service
 	Webhooks  *webhook.Service
 	Transfers *transfer.Service
+	Uploads   *upload.Service
 	Visits    *visit.Service
 	OpenAPI   *huma.OpenAPI
 }
@@ -43,6 +45,7 @@ func (d *Dashboard) MountSettings(parts SettingsParts) {
 	findingScreens{d, parts.Domains, parts.Doctor}.mount()
 	webhookScreens{d, parts.Webhooks}.mount()
 	utmScreens{d}.mount()
+	imageScreens{d, parts.Uploads}.mount()
 	importScreens{d, parts.Transfers, parts.Domains}.mount()
 	exportScreens{d, parts.Transfers, parts.Visits}.mount()
 	referenceScreens{d, parts.OpenAPI}.mount()
