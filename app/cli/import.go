@@ -34,7 +34,9 @@ func (c importCommand) Run(in invocation) error {
 		}
 		bar := progressbar.NewOptions(100, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionClearOnFinish(),
 			progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))
-		options := transfer.Options{Name: filepath.Base(c.File), DryRun: c.DryRun, Domain: c.Domain, DateOrder: c.DateOrder, Sheet: c.Sheet}
+		options := transfer.Options{
+			Name: filepath.Base(c.File), DryRun: c.DryRun, Domain: c.Domain, DateOrder: c.DateOrder, Sheet: c.Sheet, BesideServer: true,
+		}
 		// The server's folder is emptied when it starts, so a command uses the system's.
 		report, err := p.newTransfers(spool.Folder(os.TempDir())).Run(p, actor, file, options, func(report transfer.Report) {
 			bar.Describe(fmt.Sprintf("%d rows", report.Rows))

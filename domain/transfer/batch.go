@@ -14,9 +14,12 @@ import (
 
 // A batch is one transaction. It closes early when its rows are very long, or slow, as those with a password are.
 const (
-	batchItems = 1000
-	batchBytes = 4 << 20
-	batchTime  = time.Second
+	// Batches grow with the file: in a large index nearly every row has a page of its own to rewrite,
+	// unless it shares it with others of its batch. The most is what other writers can wait for.
+	minBatchItems = 1000
+	maxBatchItems = 5000
+	batchBytes    = 4 << 20
+	batchTime     = time.Second
 )
 
 // batch is some rows on their way from the file to the store.
@@ -78,7 +81,8 @@ func (b *batcher) read(ctx context.Context) error {
 			return cmp.Or(b.send(ctx), err)
 		}
 		b.add(r)
-		if len(b.current.items) >= batchItems || b.current.bytes >= batchBytes || time.Since(b.current.began) >= batchTime {
+		full := len(b.current.items) >= min(max(count/10, minBatchItems), maxBatchItems)
+		if full || b.current.bytes >= batchBytes || time.Since(b.current.began) >= batchTime {
 			if err := b.send(ctx); err != nil {
 				return err
 			}

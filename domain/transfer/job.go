@@ -112,7 +112,9 @@ func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 	var took time.Duration
 	for b := range batches {
 		// SQLite has no queue for writers in other processes: they get in only if they find the database free.
-		time.Sleep(took / 10)
+		if j.options.BesideServer {
+			time.Sleep(took / 5)
+		}
 		began := time.Now()
 		if err := enter(ctx, b.entries); err != nil {
 			return err

@@ -53,6 +53,8 @@ type Options struct {
 	DateOrder DateOrder
 	// Sheet picks a sheet of a workbook. Empty is the one that looks most like a list of links.
 	Sheet string
+	// BesideServer leaves pauses in which a server in another process can write.
+	BesideServer bool
 }
 
 // Service holds the use cases of imports and exports.
