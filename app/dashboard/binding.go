@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"signpost/domain/fault"
+	"signpost/domain/link"
 )
 
 // localTimeLayout is the form of a datetime-local field.
@@ -55,8 +57,7 @@ func bindOne(name, shown string, read func(typed string) error) binding {
 
 func bindText[Text ~string](name string, value *Text) binding {
 	return bindOne(name, string(*value), func(typed string) error {
-		// Browsers send a line break as two characters.
-		*value = Text(strings.ReplaceAll(typed, "\r\n", "\n"))
+		*value = Text(typed)
 		return nil
 	})
 }
@@ -101,6 +102,26 @@ func splitList(typed string) (items []string) {
 		}
 	}
 	return items
+}
+
+// bindPairs shows a link's custom data as one name=value on each line.
+func bindPairs(name string, data *link.Data) binding {
+	var lines []string
+	for _, key := range slices.Sorted(maps.Keys(*data)) {
+		lines = append(lines, key+"="+(*data)[key])
+	}
+	return bindOne(name, strings.Join(lines, "\n"), func(typed string) error {
+		*data = link.Data{}
+		for line := range strings.Lines(typed) {
+			key, value, paired := strings.Cut(line, "=")
+			if paired {
+				(*data)[strings.TrimSpace(key)] = strings.TrimSpace(value)
+			} else if line = strings.TrimSpace(line); line != "" {
+				return fmt.Errorf("holds %.40q, which is not like name=value", line)
+			}
+		}
+		return nil
+	})
 }
 
 // bindNumber shows 0 as an empty field.

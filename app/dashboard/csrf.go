@@ -29,11 +29,16 @@ func (r *request) csrfToken() string {
 
 // fromOwnForm reads a POST's form, and refuses one that another site made the browser send.
 func fromOwnForm(next handler) handler {
+	return fromOwnFormReadBy(func(r *request) (*form, error) { return readForm(r.http) }, next)
+}
+
+// fromOwnFormReadBy is fromOwnForm for a body that is too large to be read whole.
+func fromOwnFormReadBy(read func(*request) (*form, error), next handler) handler {
 	return func(r *request) (err error) {
 		if !r.isSameOrigin() {
 			return fault.New(fault.Forbidden, "this form was sent from another site")
 		}
-		if r.form, err = readForm(r.http); err != nil {
+		if r.form, err = read(r); err != nil {
 			return err
 		}
 		expected := r.cookie(csrfCookie)

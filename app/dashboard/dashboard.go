@@ -9,9 +9,17 @@ import (
 
 	"signpost/app/server"
 	"signpost/domain/account"
+	"signpost/domain/click"
 	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/link"
+	"signpost/domain/qr"
+	"signpost/domain/share"
+	"signpost/domain/stats"
+	"signpost/domain/team"
+	"signpost/domain/upload"
+	"signpost/domain/visit"
+	"signpost/domain/webhook"
 )
 
 // Preview images are the one thing that a page loads from elsewhere.
@@ -22,7 +30,17 @@ const contentSecurityPolicy = "default-src 'self'; img-src 'self' https: http: d
 type Parts struct {
 	Directory *domains.Directory
 	Accounts  *account.Service
+	Teams     *team.Service
+	Domains   *domains.Service
 	Links     *link.Service
+	Tester    *click.Tester
+	Codes     *qr.Service
+	Uploads   *upload.Service
+	Webhooks  *webhook.Service
+	Visits    *visit.Service
+	Stats     *stats.Service
+	Ticker    *stats.Ticker
+	Shares    *share.Service
 }
 
 // Dashboard is where each group of screens is mounted.
@@ -51,6 +69,16 @@ func Mount(srv *server.Server, parts Parts) (*Dashboard, error) {
 	d.mountAssets(files)
 	d.mountSignIn()
 	d.mountNewLink()
+	// The editor comes after these, since its path would take their names for ids.
+	d.mountLinks()
+	d.mountDrafts()
+	d.mountImages()
+	d.mountEditor()
+	d.mountHistory()
+	d.mountAnalytics()
+	d.mountShares()
+	d.get("/-/tester", d.showTester)
+	d.post("/-/workspaces/switch", d.switchWorkspace)
 	return d, nil
 }
 

@@ -55,6 +55,11 @@ func (f *form) Name() string {
 	return f.name
 }
 
+// Refused reports whether the form has come back with an error.
+func (f *form) Refused() bool {
+	return f.refusal != nil
+}
+
 // Refusal returns an error that belongs to none of the fields that were sent, or "".
 func (f *form) Refusal() string {
 	if f.refusal == nil || f.Has(f.refusal.Field) {

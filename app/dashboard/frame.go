@@ -7,7 +7,10 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"signpost/domain/account"
+	"signpost/domain/team"
 )
+
+const dateLayout = "2 Jan 2006"
 
 // frame is what the layout needs, and what every screen may use. Each view embeds it.
 type frame struct {
@@ -16,6 +19,8 @@ type frame struct {
 	CSRF  string
 	Flash string
 	Zone  *time.Location
+	// Workspaces are those that the member can switch between.
+	Workspaces []team.Workspace
 }
 
 func (r *request) frame() frame {
@@ -43,12 +48,12 @@ func (f *frame) Under(path string) bool {
 
 // Date writes a day in the member's zone.
 func (f *frame) Date(at time.Time) string {
-	return at.In(f.Zone).Format("2 Jan 2006")
+	return at.In(f.Zone).Format(dateLayout)
 }
 
 // Time writes a moment in the member's zone.
 func (f *frame) Time(at time.Time) string {
-	return at.In(f.Zone).Format("2 Jan 2006, 15:04")
+	return at.In(f.Zone).Format(dateLayout + ", 15:04")
 }
 
 // Ago writes how far a moment is from now.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"signpost/domain/fault"
 	"signpost/domain/link"
 	"signpost/domain/stats"
 )
@@ -37,6 +38,10 @@ func newLinkForm(request link.Request, zone *time.Location) *linkForm {
 func postedLinkForm(r *request) *linkForm {
 	f := &linkForm{form: r.form, Zone: r.zone()}
 	f.name = "link"
+	for _, typed := range f.Values {
+		// Browsers send a line break as two characters, which would make every text of several lines look edited.
+		typed[0] = strings.ReplaceAll(typed[0], "\r\n", "\n")
+	}
 	if zone, err := stats.Zone(f.Get("tz")); err == nil {
 		f.Zone = zone
 	}
@@ -55,12 +60,20 @@ func (f *linkForm) request() (request link.Request, err error) {
 
 // readSpec lays the form over a spec.
 func (f *linkForm) readSpec(spec *link.Spec) error {
+	if len(f.Rules) > link.MaxRules || len(f.Variants) > link.MaxVariants {
+		return fault.New(fault.Invalid, "a link can have %d rules and %d variants", link.MaxRules, link.MaxVariants)
+	}
 	spec.Rules, spec.Split = resized(spec.Rules, len(f.Rules)), resized(spec.Split, len(f.Variants))
 	return slices.Concat(f.specBindings(spec), f.rowBindings(spec)).read(f.Values)
 }
 
 func (f *linkForm) requestBindings(request *link.Request) bindings {
-	return bindings{bindText("key", &request.Key), bindText("keyScheme", &request.KeyScheme), bindText("domain", &request.Domain)}
+	return bindings{
+		bindText("domain", &request.Domain),
+		bindText("key", &request.Key),
+		bindText("keyScheme", &request.KeyScheme),
+		bindText("keyPrefix", &request.KeyPrefix),
+	}
 }
 
 func (f *linkForm) specBindings(spec *link.Spec) bindings {
@@ -71,9 +84,17 @@ func (f *linkForm) specBindings(spec *link.Spec) bindings {
 		bindText("desktopUrl", &spec.DesktopURL),
 		bindText("ios.deepLink", &spec.IOS.DeepLink),
 		bindText("ios.fallbackUrl", &spec.IOS.FallbackURL),
+		bindText("ios.ipadFallbackUrl", &spec.IOS.IPadFallbackURL),
+		bindText("ios.bundleId", &spec.IOS.BundleID),
+		bindText("ios.ipadBundleId", &spec.IOS.IPadBundleID),
+		bindText("ios.scheme", &spec.IOS.Scheme),
+		bindText("ios.minVersion", &spec.IOS.MinVersion),
+		bindSwitch("ios.skipPage", &spec.IOS.SkipPage),
 		bindText("android.deepLink", &spec.Android.DeepLink),
 		bindText("android.package", &spec.Android.Package),
 		bindText("android.fallbackUrl", &spec.Android.FallbackURL),
+		bindText("android.minVersion", &spec.Android.MinVersion),
+		bindPairs("data", &spec.Data),
 		bindText("preview.title", &spec.Preview.Title),
 		bindText("preview.description", &spec.Preview.Description),
 		bindText("preview.image", &spec.Preview.Image),
@@ -112,27 +133,41 @@ func (f *linkForm) rowBindings(spec *link.Spec) (all bindings) {
 	return all
 }
 
-// Uses reports whether a section has a value or an error in one of its fields, each named by its start.
+// Uses reports whether a section has a value in one of its fields, which are named by how they start.
 func (f *linkForm) Uses(prefixes ...string) bool {
-	inSection := func(name string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	}
 	for name := range f.Values {
-		if inSection(name) && f.Get(name) != "" {
+		if f.Get(name) != "" && hasAnyPrefix(name, prefixes) {
 			return true
 		}
 	}
-	return f.refusal != nil && inSection(f.refusal.Field)
+	return false
+}
+
+// RefusedIn is Uses for the field that has the error.
+func (f *linkForm) RefusedIn(prefixes ...string) bool {
+	return f.refusal != nil && hasAnyPrefix(f.refusal.Field, prefixes)
+}
+
+// RefusalOf returns the error of a row as a whole, or "".
+func (f *linkForm) RefusalOf(row string) string {
+	if f.refusal == nil || f.refusal.Field != row {
+		return ""
+	}
+	return f.refusal.Message
+}
+
+func hasAnyPrefix(name string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // RuleRows returns the rules' rows and an empty one, so that a rule can be added without a script.
 func (f *linkForm) RuleRows() []string {
-	return rowNames("rules", len(f.Rules)+1)
+	return rowNames("rules", min(len(f.Rules), link.MaxRules)+1)
 }
 
 // VariantRows is RuleRows for a split, which takes two variants to begin with.
 func (f *linkForm) VariantRows() []string {
-	return rowNames("split", max(2, len(f.Variants)+1))
+	return rowNames("split", max(2, min(len(f.Variants), link.MaxVariants)+1))
 }
 
 func rowNames(list string, count int) []string {
@@ -172,6 +207,9 @@ func closeGaps(values url.Values, list string) []string {
 }
 
 func resized[Row any](rows []Row, count int) []Row {
+	if count == 0 {
+		return nil
+	}
 	kept := make([]Row, count)
 	copy(kept, rows)
 	return kept

@@ -22,15 +22,9 @@ func (d *Dashboard) showHome(r *request) error {
 	return d.newLinkScreen(newLinkForm(link.Request{}, r.zone()), "")(r)
 }
 
-type newLinkView struct {
-	frame
-	Form   *linkForm
-	Notice string
-}
-
 func (d *Dashboard) newLinkScreen(f *linkForm, notice string) handler {
 	return func(r *request) error {
-		return r.render("link_new", &newLinkView{Form: f, Notice: notice})
+		return d.renderEditor(r, "link_new", &editorView{Form: f, Notice: notice})
 	}
 }
 
@@ -92,9 +86,12 @@ type madeView struct {
 }
 
 func (d *Dashboard) showMade(r *request, made link.Link, isNew bool) error {
-	v := &madeView{Link: made, IsNew: isNew}
+	secret, err := d.signingSecret(r, made)
+	if err != nil {
+		return err
+	}
 	if isNew {
 		r.http.Status(http.StatusCreated)
 	}
-	return r.render("link_made", v)
+	return r.render("link_made", &madeView{Link: made, IsNew: isNew, Secret: secret})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -46,6 +47,11 @@ func (r *request) signedIn() bool {
 func (r *request) startSession(signedIn account.SignedIn) {
 	r.setCookie(sessionCookie, signedIn.Session, account.SessionLifetime)
 	r.actor = signedIn.Actor
+}
+
+func (r *request) query() url.Values {
+	values, _ := url.ParseQuery(string(r.http.Request().URI().QueryString())) // pairs that do not parse count as missing
+	return values
 }
 
 func (r *request) client() netip.Addr {

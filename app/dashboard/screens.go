@@ -13,6 +13,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"signpost/domain/weburl"
 	"signpost/templates"
 )
 
@@ -45,6 +46,10 @@ func templateFuncs(files assets) template.FuncMap {
 		"number":   humanize.Comma,
 		"sentence": sentence,
 		"bare":     withoutScheme,
+		"platform": platformName,
+		"country":  countryName,
+		"referrer": weburl.ReferrerHost,
+		"state":    linkState,
 		"copyable": func(label, text string) copyable { return copyable{Label: label, Text: text} },
 
 		// These refine a field in a pipeline.
@@ -53,7 +58,7 @@ func templateFuncs(files assets) template.FuncMap {
 		"placeholder": func(text string, f field) field { f.Placeholder = text; return f },
 		"required":    func(f field) field { f.Required = true; return f },
 		"focused":     func(f field) field { f.Focused = true; return f },
-		"options":     func(options []option, f field) field { f.Options = options; return f },
+		"options":     func(options []option, f field) field { f.Options = slices.Concat(f.Options, options); return f },
 		"option": func(value, label string, f field) field {
 			f.Options = append(slices.Clip(f.Options), option{Value: value, Label: label})
 			return f
@@ -78,6 +83,10 @@ type view interface {
 // render answers with a screen inside the layout.
 func (r *request) render(screen string, v view) error {
 	around := r.frame()
+	if r.signedIn() {
+		// Without its menu the page still works, and it may be the one that reports a database outage.
+		around.Workspaces, _ = r.dashboard.Teams.Workspaces(r, r.actor)
+	}
 	if around.Flash = r.cookie(flashCookie); around.Flash != "" {
 		r.clearCookie(flashCookie)
 	}

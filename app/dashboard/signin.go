@@ -5,10 +5,7 @@ import (
 	"signpost/domain/link"
 )
 
-const (
-	signInPath = "/-/signin"
-	linksPath  = "/-/links"
-)
+const signInPath = "/-/signin"
 
 func (d *Dashboard) mountSignIn() {
 	d.getPublic(signInPath, d.showSignIn)

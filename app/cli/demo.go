@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"os"
+	"regexp"
+
+	"signpost/app/demo"
+	"signpost/domain/account"
+	"signpost/domain/team"
+	"signpost/domain/upload"
+	"signpost/infra/jwt"
+	"signpost/infra/picture"
+)
+
+const demoEmail = "demo@signpost.example"
+
+type demoCommand struct{}
+
+// Run never opens the configured database, and neither mails nor fetches.
+func (demoCommand) Run(in invocation) error {
+	dir, err := os.MkdirTemp("", "signpost-demo-")
+	if err != nil {
+		return err
+	}
+	in.config.DataDir, in.config.DatabaseURL, in.config.SMTPURL, in.config.FetchPreviews = dir, "", nil, false
+	return errors.Join(withProduct(in, serveDemo), os.RemoveAll(dir))
+}
+
+func serveDemo(p *product) error {
+	signer, policy := jwt.NewSigner(p.store.Instance().TokenSecret), account.Policy{BaseURL: p.config.BaseURL.String()}
+	actor, err := p.accounts.Assume(p, demoEmail)
+	if err != nil {
+		return err
+	}
+	err = demo.Fill(p, demo.Parts{
+		Teams: team.NewService(p.store, p.accounts, signer, p.mailer, policy), Links: p.links,
+		Uploads: upload.NewService(p.store, picture.NewStudio(), p.directory), Agents: p.agents, Sink: p.store,
+	}, actor)
+	if err != nil {
+		return err
+	}
+	if err := account.NewService(p.store, p.store, signer, demoMailer{}, policy).MailSignIn(p, demoEmail, netip.IPv6Loopback()); err != nil {
+		return err
+	}
+	return serve(p)
+}
+
+// demoMailer prints a mail's URL in place of sending it.
+type demoMailer struct{}
+
+func (demoMailer) Send(_ context.Context, to, _, text string) error {
+	_, err := fmt.Printf("\nThe demo holds sample links and made-up visits, and is erased when it stops.\nOpen this link to sign in as %s:\n\n  %s\n\n",
+		to, regexp.MustCompile(`http\S+`).FindString(text))
+	return err
+}

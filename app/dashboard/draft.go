@@ -1,0 +1,126 @@
+package dashboard
+
+import (
+	"cmp"
+	"encoding/base64"
+	"html/template"
+	"net/url"
+	"slices"
+	"strings"
+
+	"signpost/domain/click"
+	"signpost/domain/fault"
+	"signpost/domain/key"
+	"signpost/domain/link"
+	"signpost/domain/preview"
+	"signpost/domain/qr"
+	"signpost/domain/route"
+	"signpost/domain/weburl"
+)
+
+func (d *Dashboard) mountDrafts() {
+	d.post(linksPath+"/draft", func(r *request) error { return d.showDraft(r, link.Link{}) })
+	d.post(linksPath+"/:id/draft", func(r *request) error {
+		saved, err := d.Links.Get(r, r.actor, linkID(r))
+		if err != nil {
+			return err
+		}
+		return d.showDraft(r, saved)
+	})
+}
+
+// draft is what the link in the editor would do, were it saved.
+type draft struct {
+	Host string
+	Card preview.Card
+	// Routes is empty while the form has no destination, or has the mistake in Problem.
+	Routes   []deviceRoute
+	Problem  string
+	Warnings []link.Warning
+	// Code is the QR code of a new link whose key is chosen. A generated key is not known before it is saved.
+	Code template.URL
+}
+
+// deviceRoute is an outcome, and all the devices that have it.
+type deviceRoute struct {
+	click.Outcome
+	Devices string
+}
+
+func (d *Dashboard) showDraft(r *request, saved link.Link) (err error) {
+	v := &editorView{Link: saved}
+	if v.Draft, err = d.tryDraft(r, postedLinkForm(r), saved); err != nil {
+		return err
+	}
+	return r.renderPart("link_new", "draft", v)
+}
+
+// tryDraft lays the form over a link, which is zero for a new one.
+func (d *Dashboard) tryDraft(r *request, f *linkForm, over link.Link) (draft, error) {
+	if over.ID == 0 {
+		over.Domain, over.Key = f.Get("domain"), strings.TrimSpace(f.Get("key"))
+	}
+	tried := draft{Host: d.Directory.Base().Host}
+	verdict, err := d.testDraft(r, f, &over)
+	if refusal := fault.As(err); refusal != nil && refusal.Kind == fault.Invalid {
+		if f.Get("url") != "" {
+			tried.Problem = sentence(refusal.Field + " " + refusal.Message)
+		}
+		tried.Card = preview.Card{Title: over.Preview.Title, Description: over.Preview.Description}
+		return tried, nil
+	}
+	if err != nil {
+		return draft{}, err
+	}
+	tried.Host, tried.Card, tried.Warnings = weburl.Host(verdict.ShortURL), over.Card(), d.Links.Warnings(&over.Spec)
+	tried.Routes = groupOutcomes(verdict.Outcomes)
+	if _, invalid := key.Choose(over.Key); over.ID != 0 || invalid != nil {
+		return tried, nil
+	}
+	code, err := d.Codes.Preview(r, r.actor, verdict.ShortURL, qr.Style{Format: qr.SVG})
+	tried.Code = template.URL("data:" + code.MediaType + ";base64," + base64.StdEncoding.EncodeToString(code.Content))
+	return tried, err
+}
+
+func (d *Dashboard) testDraft(r *request, f *linkForm, edited *link.Link) (click.Verdict, error) {
+	fetchedFrom := edited.URL
+	if err := cmp.Or(f.readSpec(&edited.Spec), edited.Clean()); err != nil {
+		return click.Verdict{}, err
+	}
+	if edited.URL != fetchedFrom {
+		edited.FetchedHead = ""
+	}
+	return d.Tester.TestDraft(r, r.actor, *edited, click.Trial{})
+}
+
+// withoutIntent describes a redirect to an intent: URL as the hand-off that it is to the visitor.
+func withoutIntent(outcome click.Outcome) click.Outcome {
+	_, rest, isIntent := strings.Cut(outcome.URL, ";S.browser_fallback_url=")
+	encoded, _, _ := strings.Cut(rest, ";")
+	if fallback, err := url.PathUnescape(encoded); isIntent && err == nil && outcome.DeepLink != "" {
+		outcome.Action, outcome.URL = route.HandOff, fallback
+	}
+	return outcome
+}
+
+// groupOutcomes leaves out the crawlers, since the card shows what they get.
+func groupOutcomes(outcomes []click.Outcome) (routes []deviceRoute) {
+	for _, outcome := range outcomes {
+		if outcome.Bot {
+			continue
+		}
+		outcome = withoutIntent(outcome)
+		same := slices.IndexFunc(routes, func(other deviceRoute) bool {
+			return other.Action == outcome.Action && other.URL == outcome.URL && other.DeepLink == outcome.DeepLink && other.App == outcome.App
+		})
+		if same < 0 {
+			routes = append(routes, deviceRoute{Outcome: outcome, Devices: outcome.Device})
+		} else {
+			routes[same].Devices += " · " + outcome.Device
+		}
+	}
+	if len(routes) == 1 {
+		routes[0].Devices = "Every device"
+	}
+	return routes
+}

@@ -1,0 +1,60 @@
+package dashboard
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+
+	"signpost/domain/fault"
+	"signpost/domain/ident"
+	"signpost/domain/link"
+)
+
+func (d *Dashboard) applyBulk(r *request) error {
+	var ids []link.ID
+	for _, id := range r.form.Values["id"] {
+		ids = append(ids, ident.Parse[link.ID](id))
+	}
+	done, results, err := d.bulk(r, ids)
+	if err != nil {
+		return err
+	}
+	return r.redirect(address(linksPath, listParameters(r)), summarise(done, results))
+}
+
+// bulk runs the action of the button that was pressed, and returns its past participle.
+func (d *Dashboard) bulk(r *request, ids []link.ID) (done string, results []link.Result, err error) {
+	tags := splitList(r.form.Get("tags"))
+	switch r.form.Get("action") {
+	case "tag":
+		results, err = d.Links.TagMany(r, r.actor, ids, tags, nil)
+		return "tagged", results, err
+	case "untag":
+		results, err = d.Links.TagMany(r, r.actor, ids, nil, tags)
+		return "untagged", results, err
+	case "archive":
+		results, err = d.Links.ArchiveMany(r, r.actor, ids, true)
+		return "archived", results, err
+	case "restore":
+		results, err = d.Links.ArchiveMany(r, r.actor, ids, false)
+		return "restored", results, err
+	case "delete":
+		results, err = d.Links.DeleteMany(r, r.actor, ids)
+		return "deleted", results, err
+	}
+	return "", nil, fault.Field("action", "must be tag, untag, archive, restore or delete")
+}
+
+func summarise(done string, results []link.Result) string {
+	var refusals []error
+	for _, result := range results {
+		if result.Refusal != nil {
+			refusals = append(refusals, result.Refusal)
+		}
+	}
+	summary := fmt.Sprintf("%s %s.", english.Plural(len(results)-len(refusals), "link", ""), done)
+	if len(refusals) > 0 {
+		summary += fmt.Sprintf(" %d left unchanged: %s.", len(refusals), refusals[0])
+	}
+	return summary
+}

@@ -1,0 +1,206 @@
+package dashboard
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"signpost/domain/fault"
+	"signpost/domain/link"
+	"signpost/domain/share"
+	"signpost/domain/stats"
+)
+
+// reportSource reads stats for a member, or for the holder of a share.
+type reportSource interface {
+	Shows(by stats.Dimension) bool
+	Report(ctx context.Context, query stats.Query) (stats.Report, error)
+	Breakdown(ctx context.Context, query stats.Query) ([]stats.Share, error)
+}
+
+// report is what the analytics screen and a shared report both show.
+type report struct {
+	request *request
+	// Path is the page's own, and Picks the parameters that choose its subject there.
+	Path    string
+	Picks   url.Values
+	Subject share.Subject
+	Period  period
+	// Range holds the days of a custom period.
+	Range *form
+
+	Counts   stats.Counts
+	Totals   []total
+	Chart    chart
+	Cards    []breakdownCard
+	Variants []variantResult
+}
+
+// total is a count beside that of the period before.
+type total struct {
+	Label           string
+	Count, Previous int64
+}
+
+// Change writes the difference as a share, or "" where there was nothing to compare with.
+func (t total) Change() string {
+	if t.Previous == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%+.0f%%", float64(percentOf(t.Count-t.Previous, t.Previous)))
+}
+
+type variantResult struct {
+	Name   string
+	Clicks int64
+	Share  percent
+	// URL and Planned are known to members only, and only while the link has the variant.
+	URL     string
+	Planned percent
+}
+
+// newReport reads the period from the address. A mistake in it shows at its field, over the default period.
+func newReport(r *request, path string, subject share.Subject, picks url.Values) *report {
+	made := &report{request: r, Path: path, Picks: picks, Subject: subject, Range: &form{Values: r.query(), name: "range"}}
+	now := time.Now().In(r.zone())
+	var err error
+	if made.Period, err = periodOf(made.Range.Values, now); err != nil {
+		made.Range.refusal = fault.As(err)
+		r.http.Status(http.StatusUnprocessableEntity)
+		made.Period, _ = periodOf(nil, now) // the default always exists
+		return made
+	}
+	made.Range.Set("from", made.Period.From.Format(time.DateOnly))
+	made.Range.Set("to", made.Period.To.Add(-1).Format(time.DateOnly))
+	return made
+}
+
+func (r *report) query() stats.Query {
+	return stats.Query{
+		LinkID: r.Subject.LinkID, Tag: r.Subject.Tag, Campaign: r.Subject.Campaign,
+		From: r.Period.From, To: r.Period.To, Zone: r.request.zone(), Interval: r.Period.interval,
+	}
+}
+
+func (r *report) read(source reportSource) error {
+	query := r.query()
+	current, err := source.Report(r.request, query)
+	if err != nil {
+		return err
+	}
+	earlier := query
+	earlier.From, earlier.To = r.Period.previousFrom, r.Period.previousTo
+	previous, err := source.Report(r.request, earlier)
+	if err != nil {
+		return err
+	}
+	r.Counts, r.Chart = current.Counts, drawChart(current.Series, previous.Series, query.Interval)
+	r.Totals = []total{
+		{"Clicks", current.Clicks, previous.Clicks}, {"Visitors", current.Visitors, previous.Visitors},
+		{"QR scans", current.Scans, previous.Scans}, {"Bots", current.Bots, previous.Bots},
+	}
+	if current.Clicks == 0 {
+		return nil
+	}
+	if r.Cards, err = r.breakdowns(source, query); err != nil || query.LinkID == 0 {
+		return err
+	}
+	return r.readVariants(source, query)
+}
+
+func (r *report) readVariants(source reportSource, query stats.Query) error {
+	query.By = stats.ByVariant
+	shares, err := source.Breakdown(r.request, query)
+	shares = slices.DeleteFunc(shares, func(share stats.Share) bool { return share.Value == "" })
+	var inSplit int64
+	for _, share := range shares {
+		inSplit += share.Clicks
+	}
+	for _, share := range shares {
+		r.Variants = append(r.Variants, variantResult{Name: share.Value, Clicks: share.Clicks, Share: percentOf(share.Clicks, inSplit)})
+	}
+	return err
+}
+
+// describeVariants adds each arm's destination and weight, and the arms that nobody has reached yet.
+func (r *report) describeVariants(split []link.Variant) {
+	var weights int64
+	for _, variant := range split {
+		weights += int64(variant.Weight)
+	}
+	for i, variant := range split {
+		name := link.VariantName(i)
+		at := slices.IndexFunc(r.Variants, func(result variantResult) bool { return result.Name == name })
+		if at < 0 {
+			at, r.Variants = len(r.Variants), append(r.Variants, variantResult{Name: name})
+		}
+		r.Variants[at].URL, r.Variants[at].Planned = variant.URL, percentOf(int64(variant.Weight), weights)
+	}
+}
+
+// Funnel returns the steps from a click into the app, or nil where no app has reported any.
+func (r *report) Funnel() []breakdownLine {
+	if r.Counts.Opens+r.Counts.Installs == 0 {
+		return nil
+	}
+	// An open needs no click, since a universal link never reaches the server.
+	widest := max(r.Counts.Clicks, r.Counts.Opens, r.Counts.Installs)
+	step := func(label string, count int64) breakdownLine {
+		return breakdownLine{Label: label, Clicks: count, Share: percentOf(count, widest), Bar: percentOf(count, widest)}
+	}
+	return []breakdownLine{step("Clicks", r.Counts.Clicks), step("App opens", r.Counts.Opens), step("Installs", r.Counts.Installs)}
+}
+
+// Presets returns the ranges of the picker.
+func (r *report) Presets() []preset {
+	return presets
+}
+
+// Choice returns the parameters that choose the period, for a form that changes the subject.
+func (r *report) Choice() url.Values {
+	return r.Period.choice
+}
+
+// During returns the address of this report for a preset.
+func (r *report) During(name string) string {
+	return address(r.Path, r.Picks, url.Values{"range": {name}})
+}
+
+// At returns the address of a path below this report's, for the same subject and period.
+func (r *report) At(subpath string) string {
+	return address(r.Path+subpath, r.Picks, r.Period.choice)
+}
+
+// reportOn returns the address of a line's own report, or "". A share has no way out of its subject.
+func (r *report) reportOn(by stats.Dimension, line stats.Share) string {
+	if r.Path != analyticsPath || line.Value == "" {
+		return ""
+	}
+	var subject share.Subject
+	switch by {
+	case stats.ByLink:
+		subject.LinkID = line.LinkID
+	case stats.ByTag:
+		subject.Tag = line.Value
+	case stats.ByCampaign:
+		subject.Campaign = line.Value
+	default:
+		return ""
+	}
+	return address(analyticsPath, picksOf(subject), r.Period.choice)
+}
+
+// address joins a path and parameters, of which the later win and the empty are left out.
+func address(path string, parameters ...url.Values) string {
+	all := url.Values{}
+	for _, some := range parameters {
+		maps.Copy(all, some)
+	}
+	maps.DeleteFunc(all, func(name string, _ []string) bool { return all.Get(name) == "" })
+	return strings.TrimSuffix(path+"?"+all.Encode(), "?")
+}

@@ -1,0 +1,63 @@
+package dashboard
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"iter"
+	"strconv"
+	"time"
+
+	"signpost/domain/stats"
+	"signpost/domain/table"
+)
+
+const maxDownloadLines = 10_000
+
+var pointColumns = []table.Column[stats.Point]{
+	{Name: "start", Cell: func(p *stats.Point) string { return p.Start.Format(time.RFC3339) }},
+	{Name: "clicks", Cell: func(p *stats.Point) string { return strconv.FormatInt(p.Clicks, 10) }},
+	{Name: "visitors", Cell: func(p *stats.Point) string { return strconv.FormatInt(p.Visitors, 10) }},
+	{Name: "scans", Cell: func(p *stats.Point) string { return strconv.FormatInt(p.Scans, 10) }},
+	{Name: "bots", Cell: func(p *stats.Point) string { return strconv.FormatInt(p.Bots, 10) }},
+	{Name: "opens", Cell: func(p *stats.Point) string { return strconv.FormatInt(p.Opens, 10) }},
+	{Name: "installs", Cell: func(p *stats.Point) string { return strconv.FormatInt(p.Installs, 10) }},
+}
+
+// download sends the series, or the breakdown that the address names in by.
+func (r *report) download(source reportSource) error {
+	if r.Range.refusal != nil {
+		return r.Range.refusal
+	}
+	query := r.query()
+	query.By, query.Limit = stats.Dimension(r.request.http.Query("by")), maxDownloadLines
+	read, err := source.Report(r.request, query)
+	switch {
+	case err != nil:
+		return err
+	case query.By == "":
+		sendCSV(r.request, "clicks", pointColumns, infallible(read.Series))
+	default:
+		sendCSV(r.request, "clicks-by-"+string(query.By), []table.Column[stats.Share]{
+			{Name: string(query.By), Cell: func(s *stats.Share) string { return cmp.Or(s.ShortURL, s.Value) }},
+			{Name: "clicks", Cell: func(s *stats.Share) string { return strconv.FormatInt(s.Clicks, 10) }},
+		}, infallible(read.Breakdown))
+	}
+	return nil
+}
+
+func sendCSV[Row any](r *request, name string, columns []table.Column[Row], rows iter.Seq2[Row, error]) {
+	r.dashboard.server.Download(r.http, name+".csv", table.CSV.MediaType(), func(_ context.Context, out *bufio.Writer) error {
+		return table.Write(out, table.CSV, columns, rows)
+	})
+}
+
+func infallible[Row any](rows []Row) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		for _, row := range rows {
+			if !yield(row, nil) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package dashboard
+
+import (
+	"net/url"
+
+	"signpost/domain/ident"
+	"signpost/domain/share"
+)
+
+const (
+	sharesPath    = analyticsPath + "/shares"
+	sharesPerPage = 100
+)
+
+func (d *Dashboard) mountShares() {
+	d.get(sharesPath, d.showShares)
+	d.post(sharesPath, d.createShare)
+	d.post(sharesPath+"/:id/revoke", d.revokeShare)
+	d.getPublic(share.Path+":token", d.showShared)
+	d.getPublic(share.Path+":token/csv", d.downloadShared)
+}
+
+type sharesView struct {
+	frame
+	Shares []share.Share
+	// Next is the address of the following page, if there may be one.
+	Next string
+}
+
+// ReportOf returns the address of the members' own report on a subject.
+func (*sharesView) ReportOf(subject share.Subject) string {
+	return address(analyticsPath, picksOf(subject))
+}
+
+func (d *Dashboard) showShares(r *request) error {
+	shares, err := d.Shares.List(r, r.actor, ident.Parse[share.ID](r.http.Query("after")), sharesPerPage)
+	if err != nil {
+		return err
+	}
+	v := &sharesView{Shares: shares}
+	if len(shares) == sharesPerPage {
+		v.Next = address(sharesPath, url.Values{"after": {shares[len(shares)-1].ID.String()}})
+	}
+	return r.render("shares", v)
+}
+
+func (d *Dashboard) createShare(r *request) error {
+	shown := memberReport(r)
+	if _, _, err := d.Shares.Create(r, r.actor, shown.Subject); err != nil {
+		return err
+	}
+	return r.redirect(shown.At(""), "")
+}
+
+func (d *Dashboard) revokeShare(r *request) error {
+	if err := d.Shares.Revoke(r, r.actor, ident.Parse[share.ID](r.http.Params("id"))); err != nil {
+		return err
+	}
+	return r.redirect(sharesPath, "The report is no longer shared.")
+}
+
+type sharedView struct {
+	frame
+	Report   *report
+	ShortURL string
+}
+
+func (d *Dashboard) openShared(r *request) (*share.Reader, *report, error) {
+	token := r.http.Params("token")
+	reader, err := d.Shares.Open(r, token)
+	if err != nil {
+		return nil, nil, err
+	}
+	r.http.Set("X-Robots-Tag", "noindex")
+	return reader, newReport(r, share.Path+token, reader.Subject, nil), nil
+}
+
+func (d *Dashboard) showShared(r *request) error {
+	reader, shown, err := d.openShared(r)
+	if err != nil {
+		return err
+	}
+	if err := shown.read(reader); err != nil {
+		return err
+	}
+	return r.render("shared", &sharedView{Report: shown, ShortURL: reader.ShortURL})
+}
+
+func (d *Dashboard) downloadShared(r *request) error {
+	reader, shown, err := d.openShared(r)
+	if err != nil {
+		return err
+	}
+	return shown.download(reader)
+}

@@ -1,0 +1,80 @@
+// Package demo fills a workspace with sample links and made-up visits.
+package demo
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"image"
+	"image/color"
+	"image/png"
+	"math"
+	"time"
+
+	"signpost/domain/account"
+	"signpost/domain/click"
+	"signpost/domain/link"
+	"signpost/domain/team"
+	"signpost/domain/upload"
+	"signpost/domain/visit"
+)
+
+// Parts are the use cases through which the samples enter.
+type Parts struct {
+	Teams   *team.Service
+	Links   *link.Service
+	Uploads *upload.Service
+	Agents  click.Classifier
+	Sink    visit.Sink
+}
+
+// Fill makes the samples in the actor's workspace.
+func Fill(ctx context.Context, parts Parts, actor account.Actor) error {
+	if _, err := parts.Teams.RenameWorkspace(ctx, actor, "Sample data"); err != nil {
+		return err
+	}
+	var picture bytes.Buffer
+	if err := png.Encode(&picture, drawHills()); err != nil {
+		return err
+	}
+	uploaded, err := parts.Uploads.Add(ctx, actor, picture.Bytes())
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	visitors := newCrowd(parts.Agents, now)
+	for _, sample := range samples(uploaded.URL) {
+		entry, err := parts.Links.PrepareImported(actor, link.Request{Spec: sample.Spec, Key: sample.key},
+			link.Past{CreatedAt: now.AddDate(0, 0, -sample.ageDays)})
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(parts.Links.Enter(ctx, []*link.Entry{entry}), entry.Refusal); err != nil {
+			return err
+		}
+		visitors.visit(&entry.Link, sample)
+	}
+	return parts.Sink.CommitVisits(ctx, visit.Batch{JournalID: "demo", To: 1, Records: visitors.inOrder()})
+}
+
+// drawHills draws a preview picture, so that the demo loads nothing from elsewhere.
+func drawHills() image.Image {
+	const width, height = 1200, 630
+	picture := image.NewPaletted(image.Rect(0, 0, width, height), color.Palette{
+		color.RGBA{219, 231, 253, 255}, color.RGBA{250, 204, 96, 255},
+		color.RGBA{140, 178, 251, 255}, color.RGBA{29, 91, 216, 255}, color.RGBA{18, 52, 125, 255},
+	})
+	for x := range width {
+		for y := range height {
+			if math.Hypot(float64(x-880), float64(y-210)) < 90 {
+				picture.SetColorIndex(x, y, 1)
+			}
+			for hill := range 3 {
+				if depth := float64(hill); float64(y) > 330+95*depth+55*math.Sin(float64(x)/(190+40*depth)+2.2*depth) {
+					picture.SetColorIndex(x, y, uint8(2+hill))
+				}
+			}
+		}
+	}
+	return picture
+}

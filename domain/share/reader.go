@@ -1,0 +1,53 @@
+package share
+
+import (
+	"context"
+	"slices"
+
+	"signpost/domain/account"
+	"signpost/domain/fault"
+	"signpost/domain/stats"
+)
+
+// withheld are the breakdowns that would tell of more than the subject's visitors:
+// a protected link's destination, or what else the workspace is working on.
+var withheld = []stats.Dimension{stats.ByDestination, stats.ByTag, stats.ByCampaign, stats.ByDomain}
+
+// Reader reads one share's stats. It keeps its actor to itself, so that nothing else can be read with it.
+type Reader struct {
+	Subject Subject
+	// ShortURL is set where the subject is a link.
+	ShortURL string
+
+	guest   account.Actor
+	reports *stats.Service
+}
+
+// Shows reports whether a breakdown is part of a shared report.
+func (r *Reader) Shows(by stats.Dimension) bool {
+	return !slices.Contains(withheld, by)
+}
+
+// Report returns the subject's stats, whichever links the query names.
+func (r *Reader) Report(ctx context.Context, query stats.Query) (stats.Report, error) {
+	if err := r.confine(&query); err != nil {
+		return stats.Report{}, err
+	}
+	return r.reports.Report(ctx, r.guest, query)
+}
+
+// Breakdown is Report for a breakdown alone.
+func (r *Reader) Breakdown(ctx context.Context, query stats.Query) ([]stats.Share, error) {
+	if err := r.confine(&query); err != nil {
+		return nil, err
+	}
+	return r.reports.Breakdown(ctx, r.guest, query)
+}
+
+func (r *Reader) confine(query *stats.Query) error {
+	if !r.Shows(query.By) {
+		return fault.New(fault.Forbidden, "a shared report has no breakdown by %s", query.By)
+	}
+	query.LinkID, query.Tag, query.Campaign, query.Domain = r.Subject.LinkID, r.Subject.Tag, r.Subject.Campaign, ""
+	return nil
+}

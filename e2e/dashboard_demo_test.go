@@ -1,0 +1,68 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signpost/e2e/browser"
+	"signpost/e2e/rig"
+)
+
+func TestTheDemoFillsEveryScreenAndLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	scratch, printed := t.TempDir(), filepath.Join(t.TempDir(), "output")
+	server := rig.New(t, "TMPDIR="+scratch)
+	output, err := os.Create(printed)
+	require.NoError(t, err)
+	defer output.Close()
+	demo := server.Command("demo")
+	demo.Stdout, demo.Stderr = output, output
+	require.NoError(t, demo.Start())
+	t.Cleanup(func() { _ = demo.Process.Kill() }) // it has exited, unless the test failed
+	signIn := printedURL(t, func() string {
+		text, err := os.ReadFile(printed)
+		require.NoError(t, err)
+		return string(text)
+	}, "/-/signin/")
+	server.WaitReady()
+
+	page := browser.Open(t, browser.Desktop)
+	page.Go(signIn)
+	page.Click("main button")
+	assert.Contains(t, page.Text(".workspaces summary"), "Sample data")
+	assert.Contains(t, page.Text(".links"), "Sample: spring sale")
+	review(page, "demo-links")
+
+	page.Click(".links .link-title a")
+	assert.Contains(t, page.Text(".chat-card"), "The spring sale is on")
+	assert.Contains(t, page.Text(".routes"), "shop://sale")
+	review(page, "demo-editor")
+
+	page.Go(server.URL + "/-/analytics")
+	assert.Contains(t, page.Text("#by-country"), "Germany")
+	assert.Contains(t, page.Text("#funnel"), "Installs")
+	page.Eval(`document.querySelector(".point[tabindex='0']").focus()`, nil)
+	today := page.Attr(".point:focus", "aria-label")
+	page.Eval(`document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowLeft", bubbles: true}))`, nil)
+	assert.NotEqual(t, today, page.Attr(".point:focus", "aria-label"))
+	page.WaitFor(".point:focus .reading")
+	review(page, "demo-analytics")
+
+	page.Dark()
+	page.Click(`#by-link a[href*="link=4"]`)
+	assert.Contains(t, page.Text("#variants"), "newsletter/story")
+	review(page, "demo-link-analytics-dark")
+
+	require.NoError(t, demo.Process.Signal(syscall.SIGTERM))
+	require.NoError(t, demo.Wait())
+	for _, folder := range []string{scratch, server.DataDir} {
+		left, err := os.ReadDir(folder)
+		require.NoError(t, err)
+		assert.Empty(t, left)
+	}
+}

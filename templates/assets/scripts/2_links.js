@@ -1,0 +1,22 @@
+
+// The list of links: selecting many, and starring one without losing the place.
+
+on("change", ".list", (list, event) => {
+  const all = list.querySelector("[data-select-all]");
+  const boxes = [...list.querySelectorAll("[name=id]")];
+  if (event.target === all) for (const box of boxes) box.checked = all.checked;
+  const count = boxes.filter((box) => box.checked).length;
+  all.checked = count === boxes.length;
+  all.indeterminate = count > 0 && !all.checked;
+  list.querySelector("[data-selected]").textContent = count ? `${count} selected` : "Select all";
+});
+
+on("click", ".star", async (star, event) => {
+  event.preventDefault();
+  const body = new URLSearchParams({ csrf: star.form.elements.csrf.value, starred: star.value });
+  const response = await fetch(star.formAction, { method: "POST", body, redirect: "manual" }).catch(() => null);
+  // Sent the ordinary way, the form shows what went wrong.
+  if (response?.type !== "opaqueredirect") return star.form.requestSubmit(star);
+  star.ariaPressed = body.get("starred");
+  star.value = String(body.get("starred") !== "true");
+});
