@@ -1,0 +1,39 @@
+package qr_test
+
+import (
+	"net/url"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signpost/domain/account"
+	"signpost/domain/domains"
+	"signpost/domain/fault"
+	"signpost/domain/link"
+	"signpost/domain/qr"
+	"signpost/infra/picture"
+	"signpost/infra/store/storetest"
+)
+
+func TestAPreviewIsTheCodeThatTheLinkWillHave(t *testing.T) {
+	ctx, store := t.Context(), storetest.Open(t)
+	directory, err := domains.NewDirectory(ctx, store, &url.URL{Scheme: "https", Host: "go.example"})
+	require.NoError(t, err)
+	actor, err := store.Enrol(ctx, "ada@example.com", account.JoinedOrNew, account.NoClaim)
+	require.NoError(t, err)
+	actor.Credential = account.Credential{Scopes: account.Scopes}
+	links := link.NewService(store, directory)
+	codes := qr.NewService(store, links, picture.NewStudio())
+
+	previewed, err := codes.Preview(ctx, actor, "https://go.example/frühling", qr.Style{})
+	require.NoError(t, err)
+	made, _, err := links.Create(ctx, actor, link.Request{Spec: link.Spec{URL: "https://shop.example/"}, Key: "frühling"})
+	require.NoError(t, err)
+	saved, err := codes.ForLink(ctx, actor, made.ID, qr.Style{})
+	require.NoError(t, err)
+	assert.Equal(t, saved, previewed)
+
+	_, err = codes.Preview(ctx, actor, "javascript:alert(1)", qr.Style{})
+	assert.True(t, fault.Is(err, fault.Invalid), err)
+}
