@@ -42,13 +42,23 @@ func (s teamServer) mailedURL(email string) string {
 func (s teamServer) join(owner *rig.Client, email string, role account.Role) *rig.Client {
 	s.t.Helper()
 	owner.Post("/api/v1/invitations", rig.JSON{"email": email, "role": role}).Expect(http.StatusCreated)
-	invitation, browser := s.mailedURL(email), s.Visitor(rig.Windows)
-	browser.Get(invitation).Expect(http.StatusOK)
-	csrf := teamCSRFValue.FindStringSubmatch(browser.Get(invitation).Expect(http.StatusOK).Body)[1]
-	browser.With("Cookie", "signpost_csrf="+csrf).With("Content-Type", "application/x-www-form-urlencoded").
-		Post(invitation, url.Values{"csrf": {csrf}}.Encode()).Expect(http.StatusSeeOther)
-	browser.Get(invitation).Expect(http.StatusGone)
+	s.follow(s.mailedURL(email))
 	return s.Member(email)
+}
+
+// follow opens a mailed URL after a scanner has, and presses its button. It returns the signed-in browser and its forms' token.
+func (s teamServer) follow(mailed string) (browser *rig.Client, csrf string) {
+	s.t.Helper()
+	browser = s.Visitor(rig.Windows).With("Content-Type", "application/x-www-form-urlencoded")
+	browser.Get(mailed).Expect(http.StatusOK)
+	csrf = teamCSRFValue.FindStringSubmatch(browser.Get(mailed).Expect(http.StatusOK).Body)[1]
+	pressed := browser.With("Cookie", "signpost_csrf="+csrf).Post(mailed, url.Values{"csrf": {csrf}}.Encode()).Expect(http.StatusSeeOther)
+	browser.Get(mailed).Expect(http.StatusGone)
+	cookies := "signpost_csrf=" + csrf
+	for _, cookie := range (&http.Response{Header: pressed.Header}).Cookies() {
+		cookies += "; " + cookie.Name + "=" + cookie.Value
+	}
+	return browser.With("Cookie", cookies), csrf
 }
 
 type teamCaller struct {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,33 +50,48 @@ func (s *Store) PurgeWorkspaces(ctx context.Context) error {
 // purgeTable walks the table's key once, on a reading connection: a table with no index on
 // workspace_id then costs one scan in all, and no writer waits for that.
 func (s *Store) purgeTable(ctx context.Context, table ownedTable, workspace account.WorkspaceID) (hadRows bool, err error) {
-	key := strings.Join(table.key, ", ")
-	// Keys have any type, and go back to the database as they came.
-	var last []any
+	var after rowKey
 	for {
-		query := s.read(ctx).Table(table.name).Select(key).Where(table.owned, workspace).Order(key).Limit(purgeBatch)
-		if last != nil {
-			query = query.Where("("+key+") > ?", last)
+		keys, err := s.nextKeys(ctx, table, workspace, after)
+		if err != nil || len(keys) == 0 {
+			return after != nil, err
 		}
-		last = make([]any, len(table.key))
-		targets := make([]any, len(last))
-		for i := range last {
-			targets[i] = &last[i]
+		if err := s.deleteKeys(ctx, table, workspace, keys); err != nil {
+			return true, err
 		}
-		var leading []any
-		if err := s.scanEach(query, func() { leading = append(leading, last[0]) }, targets...); err != nil || len(leading) == 0 {
-			return hadRows, err
-		}
-		hadRows = true
-		statement := fmt.Sprintf("DELETE FROM %s WHERE %s", table.name, table.owned)
-		deleted := s.writer.WithContext(ctx)
-		if table.key[0] == "workspace_id" && len(table.key) > 1 {
-			deleted = deleted.Exec(fmt.Sprintf("%s AND (%s) <= ?", statement, strings.Join(table.key[1:], ", ")), workspace, last[1:])
-		} else {
-			deleted = deleted.Exec(fmt.Sprintf("%s AND %s IN ? AND (%s) <= ?", statement, table.key[0], key), workspace, leading, last)
-		}
-		if deleted.Error != nil {
-			return hadRows, deleted.Error
-		}
+		after = keys[len(keys)-1]
 	}
+}
+
+// rowKey is a primary key of any table. Its values go back to the database as they came.
+type rowKey = []any
+
+func (s *Store) nextKeys(ctx context.Context, table ownedTable, workspace account.WorkspaceID, after rowKey) (keys []rowKey, err error) {
+	columns := strings.Join(table.key, ", ")
+	query := s.read(ctx).Table(table.name).Select(columns).Where(table.owned, workspace).Order(columns).Limit(purgeBatch)
+	if after != nil {
+		query = query.Where("("+columns+") > ?", after)
+	}
+	key, targets := make(rowKey, len(table.key)), make([]any, len(table.key))
+	for i := range key {
+		targets[i] = &key[i]
+	}
+	err = s.scanEach(query, func() { keys = append(keys, slices.Clone(key)) }, targets...)
+	return keys, err
+}
+
+// deleteKeys deletes a run of the workspace's rows, in a way that passes over no other workspace's.
+func (s *Store) deleteKeys(ctx context.Context, table ownedTable, workspace account.WorkspaceID, keys []rowKey) error {
+	first, last := keys[0], keys[len(keys)-1]
+	statement := "DELETE FROM " + table.name + " WHERE " + table.owned
+	if table.key[0] == "workspace_id" && len(table.key) > 1 {
+		statement += fmt.Sprintf(" AND (%[1]s) >= ? AND (%[1]s) <= ?", strings.Join(table.key[1:], ", "))
+		return s.writer.WithContext(ctx).Exec(statement, workspace, first[1:], last[1:]).Error
+	}
+	leading := make([]any, len(keys))
+	for i, key := range keys {
+		leading[i] = key[0]
+	}
+	statement += fmt.Sprintf(" AND %s IN ? AND (%s) <= ?", table.key[0], strings.Join(table.key, ", "))
+	return s.writer.WithContext(ctx).Exec(statement, workspace, leading, last).Error
 }
