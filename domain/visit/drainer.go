@@ -10,13 +10,13 @@ import (
 
 const (
 	// maxBatch bounds the drainer's memory, and how long it keeps other writers waiting.
-	maxBatch = 30_000
+	maxBatch = 50_000
 	// maxBatchBytes does the same when every visit brings long headers of its own.
 	maxBatchBytes = 16 << 20
 	readStep      = 1000
 
 	shortestPause = 50 * time.Millisecond
-	longestPause  = 500 * time.Millisecond
+	longestPause  = 750 * time.Millisecond
 	batchTimeout  = time.Minute
 )
 
@@ -67,7 +67,7 @@ func (d *Drainer) Run(ctx context.Context) {
 		// A batch has a fixed cost, so a busy server does better with fewer and larger ones.
 		select {
 		case <-ctx.Done():
-		case <-time.After(min(max(4*time.Since(started), shortestPause), longestPause)):
+		case <-time.After(min(max(6*time.Since(started), shortestPause), longestPause)):
 		}
 	}
 }

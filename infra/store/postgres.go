@@ -81,13 +81,14 @@ func (postgres) in(column string, ids []int64) clause.Expr {
 	return gorm.Expr(column+" = ANY(CAST(? AS bigint[]))", "{"+joinNumbers(ids)+"}")
 }
 
-// insert sends each column as one array, so the statement is the same for any number of rows.
+// insert sends each column as one array, so the statement is the same for any number of rows, and worth
+// preparing. In the select list unnest streams its rows, and is about as fast as COPY; after FROM it stores them first.
 func (postgres) insert(t *tx, rows *bulk) ([]int64, error) {
-	parameters := make([]string, len(rows.columns))
-	arrays := make([]any, len(rows.columns))
+	sources := make([]string, len(rows.columns))
+	arguments := []any{pgx.QueryExecModeCacheStatement}
 	for i, column := range rows.columns {
-		parameters[i], arrays[i] = fmt.Sprintf("$%d::%s[]", i+1, column.postgresType), column.all()
+		sources[i], arguments = fmt.Sprintf("unnest($%d::%s[])", i+1, column.postgresType), append(arguments, column.all())
 	}
-	statement := rows.sql("INSERT", "SELECT * FROM unnest("+strings.Join(parameters, ", ")+")")
-	return appendNumbers(nil)(t.Statement.ConnPool.QueryContext(t.Statement.Context, statement, arrays...))
+	statement := rows.sql("INSERT", "SELECT "+strings.Join(sources, ", "))
+	return appendNumbers(nil)(t.Statement.ConnPool.QueryContext(t.Statement.Context, statement, arguments...))
 }
