@@ -3,9 +3,9 @@ package templates
 
 import "embed"
 
-// Visitor holds the pages that a short link can answer with.
+// Visitor holds the pages that a short link can answer with, and their words in each language.
 //
-//go:embed visitor/*.html
+//go:embed visitor/*.html visitor/words/*.json
 var Visitor embed.FS
 
 // VisitorStyle is inlined in each of them.

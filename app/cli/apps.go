@@ -5,10 +5,12 @@ import (
 	"net/http"
 	"time"
 
+	"signpost/app/firebase"
 	"signpost/app/redirect"
 	"signpost/domain/click"
 	"signpost/domain/doctor"
 	"signpost/domain/domains"
+	"signpost/domain/stats"
 	"signpost/infra/dns"
 	"signpost/infra/mail"
 	"signpost/infra/outbound"
@@ -33,6 +35,9 @@ func (s *serving) wireApps() (err error) {
 	s.api.MountApps(s.domains)
 	s.api.MountOpens(click.NewApps(s.clicks, s.directory, s.store))
 	s.api.MountTester(s.tester)
+	(&firebase.API{
+		Server: s.server, Tokens: s.api, Links: s.links, Tester: s.tester, Platforms: stats.NewPlatforms(s.stats, s.store),
+	}).Mount()
 	s.tasks.every(time.Hour, "forgetting expired install tokens", s.store.SweepRedemptions)
 
 	if s.redirect, err = redirect.New(s.server, s.clicks, s.directory); err != nil {

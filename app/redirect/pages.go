@@ -1,38 +1,44 @@
 package redirect
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
 	"html/template"
 	"net/http"
-	"strings"
 
 	"github.com/gofiber/fiber/v2"
 
+	"signpost/domain/agent"
+	"signpost/domain/appstore"
 	"signpost/domain/click"
+	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/preview"
 	"signpost/domain/route"
-	"signpost/domain/weburl"
 	"signpost/templates"
 )
 
 // pages carry their style and script inline, so that a phone needs one request. The policy names both by hash.
 type pages struct {
-	templates *template.Template
-	style     template.CSS
-	script    template.JS
-	policy    string
+	templates  *template.Template
+	dictionary dictionary
+	policy     string
 }
 
 func parsePages() (*pages, error) {
 	parsed, err := template.ParseFS(templates.Visitor, "visitor/*.html")
+	if err != nil {
+		return nil, err
+	}
+	dictionary, err := readDictionary()
 	hash := func(source string) string {
 		sum := sha256.Sum256([]byte(source))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
 	return &pages{
-		templates: parsed, style: template.CSS(templates.VisitorStyle), script: template.JS(templates.VisitorScript),
+		templates: parsed, dictionary: dictionary,
 		// No form-action: browsers apply it to the redirect after the password form too.
 		policy: "default-src 'none'; base-uri 'none'; frame-ancestors 'none'; img-src https: http: data:; style-src " +
 			hash(templates.VisitorStyle) + "; script-src " + hash(templates.VisitorScript),
@@ -42,51 +48,90 @@ func parsePages() (*pages, error) {
 type view struct {
 	Style  template.CSS
 	Script template.JS
+	Words  *words
 
-	Heading, Message string
-	Card             preview.Card
-	ShortURL         string
-	// URL and DeepLink have passed weburl.Clean, which is what makes their schemes safe.
-	URL, DeepLink template.URL
-	TriesApp      bool
+	// Mark names the picture above a notice. Detail is in English, for whoever made the link.
+	Mark, Heading, Message, Detail string
+	Card                           preview.Card
+	ShortURL                       string
+	// These are built from URLs that have passed weburl.Clean, which is what makes their schemes safe.
+	URL, Button, WayOut template.URL
+
+	Page    *route.Page
+	App     *domains.App
+	ToStore bool
+	// Banner is the content of Safari's Smart App Banner.
+	Banner string
 }
 
 func (h *Handler) show(c *fiber.Ctx, request *click.Request, answer *click.Answer) error {
-	v := view{ShortURL: request.Domain.ShortURL(answer.Link.Key), URL: template.URL(answer.URL)}
+	w := h.pages.dictionary.pick(request.AcceptLanguage)
+	v := view{Words: w, ShortURL: request.URLOf(answer.Link), URL: template.URL(answer.URL)}
 	switch answer.Action {
 	case route.HandOff:
-		v.Card, v.DeepLink, v.TriesApp = answer.Link.Card(), template.URL(answer.DeepLink), !weburl.IsWeb(answer.DeepLink)
+		v.handOff(answer)
 		return h.render(c, http.StatusOK, "handoff.html", v)
 	case route.Preview, route.Withhold:
 		v.Card = answer.Link.Card()
+		v.Heading = cmp.Or(v.Card.Title, v.ShortURL)
 		return h.render(c, http.StatusOK, "preview.html", v)
 	case route.CheckDevice:
-		v.URL = template.URL(strings.TrimSuffix(request.Again(), "mac"))
+		v.Heading, v.URL = request.Domain.Host, template.URL(request.Again())
 		return h.render(c, http.StatusOK, "device.html", v)
 	case route.AskPassword:
-		status := http.StatusOK
-		if answer.Refusal != nil {
-			problem := h.server.Explain(c, answer.Refusal)
-			status, v.Message = problem.Status, problem.Fault.Message
-		}
-		return h.render(c, status, "password.html", v)
+		v.Heading, v.URL = w.PasswordTitle, template.URL(request.Again())
+		return h.askPassword(c, v, answer.Refusal)
 	case route.NotStarted:
-		return h.render(c, http.StatusNotFound, "notice.html", view{Heading: "This link is not active yet", Message: "Try again later."})
+		return h.render(c, http.StatusNotFound, "notice.html", view{Words: w, Mark: "clock", Heading: w.NotStartedTitle, Message: w.NotStartedHelp})
+	case route.Disabled:
+		return h.render(c, http.StatusGone, "notice.html", view{Words: w, Mark: "lock", Heading: w.DisabledTitle})
 	default:
-		return h.render(c, http.StatusGone, "notice.html", view{Heading: "This link has ended"})
+		return h.render(c, http.StatusGone, "notice.html", view{Words: w, Mark: "clock", Heading: w.EndedTitle, Message: w.EndedHelp})
 	}
 }
 
-func (h *Handler) showError(c *fiber.Ctx, err error) error {
-	v := view{Heading: "This link cannot be opened right now", Message: "Try again in a moment."}
-	if fault.Is(err, fault.NotFound) {
-		v = view{Heading: "There is no link here", Message: "Check the address for a typing mistake."}
+func (v *view) handOff(answer *click.Answer) {
+	v.Card, v.Page, v.App = answer.Link.Card(), answer.Page, answer.App
+	v.Button, v.WayOut = template.URL(v.Page.Button), template.URL(v.Page.WayOut)
+	v.ToStore = appstore.PlayPackage(answer.URL) != "" || appstore.AppleID(answer.URL) != ""
+	v.Heading = cmp.Or(v.Card.Title, v.Words.OpenTitle)
+	if v.App == nil {
+		return
 	}
-	return h.render(c, h.server.Explain(c, err).Status, "notice.html", v)
+	v.Heading = cmp.Or(v.Card.Title, fmt.Sprintf(v.Words.OpenNamed, v.App.Name))
+	if id := v.App.IOS.AppStoreID; id != "" && v.Page.Platform == agent.IOS {
+		v.Banner = "app-id=" + id + ", app-argument=" + v.Page.ResumeURL
+	}
+}
+
+func (h *Handler) askPassword(c *fiber.Ctx, v view, refusal error) error {
+	if refusal == nil {
+		return h.render(c, http.StatusOK, "password.html", v)
+	}
+	switch {
+	case fault.Is(refusal, fault.Forbidden):
+		v.Message = v.Words.WrongPassword
+	case fault.Is(refusal, fault.RateLimited):
+		v.Message = v.Words.TooManyGuesses
+	}
+	return h.render(c, h.server.Explain(c, refusal).Status, "password.html", v)
+}
+
+func (h *Handler) showError(c *fiber.Ctx, request *click.Request, err error) error {
+	w, problem := h.pages.dictionary.pick(request.AcceptLanguage), h.server.Explain(c, err)
+	switch problem.Fault.Kind {
+	case fault.NotFound:
+		return h.render(c, problem.Status, "notice.html", view{Words: w, Heading: w.NotFoundTitle, Message: w.NotFoundHelp})
+	case fault.Invalid:
+		// Only a long link can be invalid, and Firebase answered those with 400.
+		return h.render(c, http.StatusBadRequest, "notice.html", view{Words: w, Heading: w.RefusedTitle, Detail: problem.Fault.Error()})
+	default:
+		return h.render(c, problem.Status, "notice.html", view{Words: w, Mark: "clock", Heading: w.UnavailableTitle, Message: w.UnavailableHelp})
+	}
 }
 
 func (h *Handler) render(c *fiber.Ctx, status int, name string, v view) error {
-	v.Style, v.Script = h.pages.style, h.pages.script
+	v.Style, v.Script = template.CSS(templates.VisitorStyle), template.JS(templates.VisitorScript)
 	c.Set(fiber.HeaderContentSecurityPolicy, h.pages.policy)
 	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
 	c.Status(status).Type("html", "utf-8")

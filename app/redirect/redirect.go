@@ -58,7 +58,7 @@ func (h *Handler) follow(c *fiber.Ctx) error {
 	c.Response().Header.SetCanonical([]byte(fiber.HeaderCacheControl), []byte("no-store"))
 	switch {
 	case err != nil:
-		return h.showError(c, err)
+		return h.showError(c, &request, err)
 	case answer.Tester:
 		tested := weburl.AddQuery(request.Domain.ShortURL(request.Path), weburl.WithoutNames(request.Query, "d"))
 		return sendTo(c, h.domains.Base().Origin+"/-/tester?url="+weburl.Escape(tested))

@@ -17,12 +17,14 @@ type Resume struct {
 
 // Page is how the hand-off page behaves for one visitor.
 type Page struct {
-	Button   string `json:"button" doc:"What the button that opens the app leads to."`
-	TriesApp bool   `json:"triesApp" doc:"The page opens the app unasked, and goes to the fallback if it is still in view after that."`
-	// Clipboard is copied on a tap that may lead to the App Store.
-	Clipboard string `json:"clipboard,omitempty" doc:"Copied on a tap that leads to the App Store, for the app to redeem."`
-	InApp     string `json:"inApp,omitempty" doc:"The app whose built-in browser the page explains how to leave."`
-	WayOut    string `json:"wayOut,omitempty" doc:"Opens the link in the device's own browser."`
+	Platform agent.Platform `json:"-"`
+	Button   string         `json:"button" doc:"What the button that opens the app leads to."`
+	TriesApp bool           `json:"triesApp" doc:"The page opens the app unasked, and goes to the fallback if it is still in view after that."`
+	// ButtonInstalls is set when the button, too, leads to the App Store if the app is missing.
+	ButtonInstalls bool   `json:"-"`
+	Clipboard      string `json:"clipboard,omitempty" doc:"Copied on a tap that leads to the App Store, for the app to redeem."`
+	InApp          string `json:"inApp,omitempty" doc:"The app whose built-in browser the page explains how to leave."`
+	WayOut         string `json:"wayOut,omitempty" doc:"Opens the link in the device's own browser."`
 	// ResumeURL is what the copy button copies in an in-app browser.
 	ResumeURL string `json:"-"`
 }
@@ -31,7 +33,7 @@ type Page struct {
 func Plan(l *link.Link, visitor *Visitor, decision *Decision, resume Resume) Page {
 	on := visitor.Agent
 	page := Page{
-		Button: decision.DeepLink,
+		Platform: on.Platform, Button: decision.DeepLink,
 		// A built-in browser may answer a scheme that it does not know with an error page.
 		TriesApp: !weburl.IsWeb(decision.DeepLink) && on.InApp == "",
 		InApp:    on.InApp, ResumeURL: resume.URL, WayOut: wayOut(on, resume.URL),
@@ -52,7 +54,7 @@ func Plan(l *link.Link, visitor *Visitor, decision *Decision, resume Resume) Pag
 	}
 	switch {
 	case resume.SecondURL != "" && ClaimingApp(l, visitor) != nil:
-		page.Button = resume.SecondURL
+		page.Button, page.ButtonInstalls = resume.SecondURL, decision.Installs
 	case l.IOS.Scheme != "" && weburl.IsWeb(decision.DeepLink):
 		page.Button = l.IOS.Scheme + "://link?url=" + weburl.Escape(resume.URL)
 	}

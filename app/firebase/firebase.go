@@ -1,0 +1,93 @@
+// Package firebase answers the REST API of Firebase Dynamic Links, so that a server that called it
+// needs only a new address and key. It translates, and leaves every rule to the domain.
+package firebase
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"github.com/gofiber/fiber/v2"
+
+	"signpost/app/api"
+	"signpost/app/server"
+	"signpost/domain/account"
+	"signpost/domain/click"
+	"signpost/domain/fault"
+	"signpost/domain/link"
+	"signpost/domain/stats"
+)
+
+// Authenticator returns who holds an API token.
+type Authenticator interface {
+	Authenticate(ctx context.Context, token string) (account.Actor, error)
+}
+
+// API holds what the operations call.
+type API struct {
+	Server    *server.Server
+	Tokens    Authenticator
+	Links     *link.Service
+	Tester    *click.Tester
+	Platforms *stats.Platforms
+}
+
+// Mount adds the routes under /v1/.
+func (a *API) Mount() {
+	a.Server.Post("/v1/shortLinks", handle(a, a.createShortLink))
+	a.Server.Post(`/v1/managedShortLinks\:create`, handle(a, a.createManagedLink))
+	a.Server.Get("/v1/+/linkStats", handle(a, a.linkStats))
+	a.Server.All("/v1/:rest+", func(c *fiber.Ctx) error {
+		return a.refuse(c, fault.New(fault.NotFound, "no such operation; Signpost has shortLinks, managedShortLinks:create and linkStats"))
+	})
+}
+
+// handle takes the token wherever Google's clients put a key or a credential.
+func handle[Output any](a *API, operation func(*fiber.Ctx, account.Actor) (Output, error)) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		c.Set(fiber.HeaderCacheControl, "no-store")
+		token := cmp.Or(c.Query("key"), c.Get("X-Goog-Api-Key"), api.BearerToken(c))
+		if token == "" {
+			return a.refuse(c, fault.New(fault.Unauthenticated, "send an API token as the key parameter"))
+		}
+		actor, err := a.Tokens.Authenticate(c.UserContext(), token)
+		if err != nil {
+			return a.refuse(c, err)
+		}
+		output, err := operation(c, actor)
+		if err != nil {
+			return a.refuse(c, err)
+		}
+		return c.JSON(output)
+	}
+}
+
+// statusNames are Google's canonical codes.
+var statusNames = map[int]string{
+	http.StatusBadRequest:         "INVALID_ARGUMENT",
+	http.StatusUnauthorized:       "UNAUTHENTICATED",
+	http.StatusForbidden:          "PERMISSION_DENIED",
+	http.StatusNotFound:           "NOT_FOUND",
+	http.StatusConflict:           "ALREADY_EXISTS",
+	http.StatusTooManyRequests:    "RESOURCE_EXHAUSTED",
+	http.StatusServiceUnavailable: "UNAVAILABLE",
+}
+
+type refusal struct {
+	Error struct {
+		Code    int    `json:"code"`
+		Message string `json:"message"`
+		Status  string `json:"status"`
+	} `json:"error"`
+}
+
+func (a *API) refuse(c *fiber.Ctx, err error) error {
+	problem := a.Server.Explain(c, err)
+	if problem.Status == http.StatusUnprocessableEntity || problem.Status == http.StatusRequestEntityTooLarge {
+		problem.Status = http.StatusBadRequest
+	}
+	var body refusal
+	body.Error.Code, body.Error.Message = problem.Status, problem.Fault.Error()
+	body.Error.Status = cmp.Or(statusNames[problem.Status], "INTERNAL")
+	return c.Status(problem.Status).JSON(body)
+}

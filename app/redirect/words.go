@@ -1,0 +1,54 @@
+package redirect
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"golang.org/x/text/language"
+
+	"signpost/templates"
+)
+
+// languages are those of templates/visitor/words. The first is for visitors who read none of them.
+var languages = []language.Tag{language.English, language.Korean, language.Japanese, language.Spanish, language.German, language.French}
+
+// words are all that the pages say, in one language.
+type words struct {
+	Language string `json:"-"`
+
+	// OpenNamed holds %s for the app's name.
+	OpenTitle, OpenNamed, OpenApp, GetApp, WithoutApp, ClipboardNote     string
+	InAppTitle, InAppHelp, OpenBrowser, LinkLabel, Copy, Copied          string
+	Continue                                                             string
+	PasswordTitle, PasswordHelp, Password, WrongPassword, TooManyGuesses string
+	NotFoundTitle, NotFoundHelp, EndedTitle, EndedHelp                   string
+	NotStartedTitle, NotStartedHelp, DisabledTitle                       string
+	UnavailableTitle, UnavailableHelp, RefusedTitle                      string
+}
+
+type dictionary struct {
+	matcher language.Matcher
+	words   []words
+}
+
+func readDictionary() (dictionary, error) {
+	d := dictionary{matcher: language.NewMatcher(languages), words: make([]words, len(languages))}
+	for i, tag := range languages {
+		d.words[i].Language = tag.String()
+		file, err := templates.Visitor.ReadFile("visitor/words/" + tag.String() + ".json")
+		if err := cmp.Or(err, json.Unmarshal(file, &d.words[i])); err != nil {
+			return dictionary{}, err
+		}
+	}
+	return d, nil
+}
+
+func (d dictionary) pick(acceptLanguage string) *words {
+	// Far more than a browser sends. It bounds what a crafted header can cost.
+	const maxHeaderBytes = 512
+	if len(acceptLanguage) > maxHeaderBytes {
+		return &d.words[0]
+	}
+	_, index := language.MatchStrings(d.matcher, acceptLanguage)
+	return &d.words[index]
+}
