@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"testing"
@@ -44,10 +43,13 @@ func build(binary string) error {
 	return os.Setenv(binaryVariable, binary)
 }
 
-// RepoRoot returns the folder that holds go.mod.
+// RepoRoot returns the folder that holds go.mod. The tests run in e2e, just below it.
 func RepoRoot() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	root, err := filepath.Abs("..")
+	if err != nil {
+		panic(err)
+	}
+	return root
 }
 
 // Program returns the path of a program that a test needs. Where it is missing the test is skipped, and in CI it fails.
