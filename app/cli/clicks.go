@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"signpost/domain/click"
@@ -21,7 +20,7 @@ type clickParts struct {
 }
 
 func (s *serving) openJournal() (err error) {
-	s.journal, err = journal.Open(filepath.Join(s.config.DataDir, "journal"), s.store.Instance().DatabaseID, s.config.JournalMaxBytes, s.log)
+	s.journal, err = journal.Open(s.journalDir(), s.store.Instance().DatabaseID, s.config.JournalMaxBytes, s.log)
 	if err != nil {
 		return fmt.Errorf("the journal in SIGNPOST_DATA_DIR cannot be opened: %w", err)
 	}

@@ -9,7 +9,15 @@ import (
 	"github.com/gofrs/flock"
 )
 
-type dataCommands struct{}
+type dataCommands struct {
+	Backup  backupCommand  `cmd:"" help:"Write all data to one file, also while the server runs."`
+	Restore restoreCommand `cmd:"" help:"Fill an empty SQLite or PostgreSQL database from a backup."`
+	Version versionCommand `cmd:"" help:"Print this release's version."`
+}
+
+func (in invocation) journalDir() string {
+	return filepath.Join(in.config.DataDir, "journal")
+}
 
 // withDataDirLocked keeps a second server, or a restore, out of the data directory while use runs.
 // The system lets go of the lock however the process ends.

@@ -6,9 +6,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
-
 	"signpost/domain/transfer"
 	"signpost/infra/spool"
 )
@@ -32,8 +29,7 @@ func (c importCommand) Run(in invocation) error {
 		if err != nil {
 			return err
 		}
-		bar := progressbar.NewOptions(100, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionClearOnFinish(),
-			progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))))
+		bar := newProgressBar(100)
 		options := transfer.Options{
 			Name: filepath.Base(c.File), DryRun: c.DryRun, Domain: c.Domain, DateOrder: c.DateOrder, Sheet: c.Sheet, BesideServer: true,
 		}

@@ -49,17 +49,23 @@ func withProduct(in invocation, use func(*product) error) error {
 }
 
 func openStore(in invocation) (*store.Store, error) {
-	opened, err := store.Open(in, store.Options{
-		DatabaseURL: in.config.DatabaseURL, DataDir: in.config.DataDir, FetchPreviews: in.config.FetchPreviews,
-	})
-	switch {
-	case err == nil:
-		return opened, nil
-	case in.config.DatabaseURL != "":
-		return nil, fmt.Errorf("the database of SIGNPOST_DATABASE_URL cannot be opened: %w", err)
-	default:
-		return nil, fmt.Errorf("the database in SIGNPOST_DATA_DIR cannot be opened: %w", err)
+	opened, err := store.Open(in, in.storeOptions())
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be opened: %w", in.database(), err)
 	}
+	return opened, nil
+}
+
+func (in invocation) storeOptions() store.Options {
+	return store.Options{DatabaseURL: in.config.DatabaseURL, DataDir: in.config.DataDir, FetchPreviews: in.config.FetchPreviews}
+}
+
+// database names the database in an error, by the setting that chose it.
+func (in invocation) database() string {
+	if in.config.DatabaseURL != "" {
+		return "the database of SIGNPOST_DATABASE_URL"
+	}
+	return "the database in SIGNPOST_DATA_DIR"
 }
 
 func (p *product) wire() (err error) {

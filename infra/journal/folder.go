@@ -13,6 +13,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
+const idFile = "id"
+
 func lockFolder(folder string) (*flock.Flock, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
@@ -31,7 +33,7 @@ func lockFolder(folder string) (*flock.Flock, error) {
 // identify returns the folder's id. A folder with no segments gets a new one,
 // since a position kept for the old one has lost its meaning.
 func identify(folder string, isEmpty bool) (string, error) {
-	path := filepath.Join(folder, "id")
+	path := filepath.Join(folder, idFile)
 	stored, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err

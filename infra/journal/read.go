@@ -81,7 +81,10 @@ func (r *reader) read(c *cursor, each func(record []byte)) error {
 		return err
 	}
 	defer file.Close()
+	return r.readFile(file, c, each)
+}
 
+func (r *reader) readFile(file *os.File, c *cursor, each func(record []byte)) error {
 	r.buffer.Reset(io.NewSectionReader(file, c.offset, c.size-c.offset))
 	for c.wanted > 0 && c.offset < c.size {
 		frame, offset, err := r.nextFrame(c.offset)

@@ -1,7 +1,9 @@
 package journal
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -70,6 +72,9 @@ func listSegments(folder string) ([]segment, error) {
 				filepath.Join(folder, entry.Name()), version, formatVersion)
 		}
 		info, err := entry.Info()
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // a View lists while the owner deletes
+		}
 		if err != nil {
 			return nil, err
 		}

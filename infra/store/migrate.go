@@ -3,14 +3,16 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
+	"gorm.io/gorm"
 
 	"signpost/migrations"
 )
 
-func migrateUp(ctx context.Context, pool *sql.DB, engine goose.Dialect, folder string, options ...goose.ProviderOption) error {
+func migrateUp(ctx context.Context, pool *sql.DB, version int64, engine goose.Dialect, folder string, options ...goose.ProviderOption) error {
 	files, err := fs.Sub(migrations.Files, folder)
 	if err != nil {
 		return err
@@ -19,6 +21,29 @@ func migrateUp(ctx context.Context, pool *sql.DB, engine goose.Dialect, folder s
 	if err != nil {
 		return err
 	}
-	_, err = provider.Up(ctx)
+	// Asking takes no lock, so only a start that has something to migrate waits for others.
+	if pending, err := provider.HasPending(ctx); err != nil || !pending {
+		return err
+	}
+	_, err = provider.UpTo(ctx, version)
 	return err
+}
+
+// schemaVersion returns the number of the last migration that the database has had.
+func schemaVersion(db *gorm.DB) (version int64, err error) {
+	err = db.Raw("SELECT COALESCE(MAX(version_id), 0) FROM " + goose.DefaultTablename).Scan(&version).Error
+	return version, err
+}
+
+// checkCompatible refuses a database that a later release has marked as beyond this one.
+func (s *Store) checkCompatible(ctx context.Context) error {
+	var needs int64
+	if err := s.read(ctx).Raw("SELECT needs FROM compatibility").Scan(&needs).Error; err != nil {
+		return err
+	}
+	if latest := migrations.Latest(); needs > latest {
+		return fmt.Errorf("it is too new for this release: it needs schema %d, and this release knows up to %d; "+
+			"run the later release, or restore a backup from before the upgrade", needs, latest)
+	}
+	return nil
 }

@@ -58,13 +58,13 @@ func (postgres) gorm(pool *sql.DB) gorm.Dialector {
 }
 
 // migrate takes an advisory lock, so that replicas that start together migrate once.
-func (postgres) migrate(ctx context.Context, pool *sql.DB) error {
+func (postgres) migrate(ctx context.Context, pool *sql.DB, version int64) error {
 	const retrySeconds, retries = 1, 3600
 	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(retrySeconds, retries))
 	if err != nil {
 		return err
 	}
-	return migrateUp(ctx, pool, goose.DialectPostgres, "postgres", goose.WithSessionLocker(locker))
+	return migrateUp(ctx, pool, version, goose.DialectPostgres, "postgres", goose.WithSessionLocker(locker))
 }
 
 func (postgres) unavailable(err error) bool {

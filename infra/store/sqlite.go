@@ -67,12 +67,12 @@ func (sqlite) gorm(pool *sql.DB) gorm.Dialector {
 }
 
 // migrate takes a file lock, since a command may start at the same moment as the server.
-func (d sqlite) migrate(ctx context.Context, pool *sql.DB) error {
+func (d sqlite) migrate(ctx context.Context, pool *sql.DB, version int64) error {
 	lock := flock.New(filepath.Join(d.dir, "migrate.lock"))
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return err
 	}
-	return errors.Join(migrateUp(ctx, pool, goose.DialectSQLite3, "sqlite"), lock.Unlock())
+	return errors.Join(migrateUp(ctx, pool, version, goose.DialectSQLite3, "sqlite"), lock.Unlock())
 }
 
 func (sqlite) unavailable(err error) bool {

@@ -3,7 +3,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -16,6 +15,7 @@ import (
 
 	"signpost/domain/change"
 	"signpost/domain/fault"
+	"signpost/migrations"
 )
 
 // Options say where the data is.
@@ -31,7 +31,8 @@ type Options struct {
 type Store struct {
 	dialect        dialect
 	reader, writer *gorm.DB
-	pools          []*sql.DB
+	readPool       *sql.DB
+	writePool      *sql.DB
 	options        Options
 	instance       Instance
 	feed           feed
@@ -43,42 +44,52 @@ type dialect interface {
 	// connect returns the pools for reading and for writing, which may be one.
 	connect() (reader, writer *sql.DB, err error)
 	gorm(pool *sql.DB) gorm.Dialector
-	migrate(ctx context.Context, pool *sql.DB) error
+	// migrate applies the migrations up to a version.
+	migrate(ctx context.Context, pool *sql.DB, version int64) error
 	// unavailable reports whether an error is the database's state rather than the statement's fault.
 	unavailable(err error) bool
 	// in is a condition that takes any number of ids as one parameter.
 	in(column string, ids []int64) clause.Expr
 	insert(t *tx, rows *bulk) (returned []int64, err error)
+	catalogue
 }
 
 // Open connects, and brings the schema up to date.
 func Open(ctx context.Context, options Options) (*Store, error) {
+	return open(options, func(s *Store) error {
+		return inOrder(
+			func() error { return s.migrate(ctx, migrations.Latest()) },
+			s.startSessions,
+			func() error { return s.checkCompatible(ctx) },
+			func() error { return s.loadInstance(ctx) },
+			func() error { return s.startFeed(ctx) },
+		)
+	})
+}
+
+func open(options Options, prepare func(*Store) error) (_ *Store, err error) {
 	s := &Store{options: options, dialect: sqlite{dir: options.DataDir}}
 	if options.DatabaseURL != "" {
 		s.dialect = postgres{url: options.DatabaseURL}
 	}
-	reader, writer, err := s.dialect.connect()
-	if err != nil {
+	if s.readPool, s.writePool, err = s.dialect.connect(); err != nil {
 		return nil, err
 	}
-	s.pools = []*sql.DB{reader, writer}
-	if err := s.prepare(ctx, reader, writer); err != nil {
+	if err := prepare(s); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Store) prepare(ctx context.Context, reader, writer *sql.DB) (err error) {
-	if err := s.dialect.migrate(ctx, writer); err != nil {
-		return err
+func (s *Store) migrate(ctx context.Context, version int64) error {
+	return s.dialect.migrate(ctx, s.writePool, version)
+}
+
+func (s *Store) startSessions() (err error) {
+	if s.reader, err = s.session(s.readPool); err == nil {
+		s.writer, err = s.session(s.writePool)
 	}
-	if s.reader, err = s.session(reader); err != nil {
-		return err
-	}
-	if s.writer, err = s.session(writer); err != nil {
-		return err
-	}
-	return cmp.Or(s.loadInstance(ctx), s.startFeed(ctx))
+	return err
 }
 
 func (s *Store) session(pool *sql.DB) (*gorm.DB, error) {
@@ -91,11 +102,8 @@ func (s *Store) session(pool *sql.DB) (*gorm.DB, error) {
 }
 
 // Close ends every connection.
-func (s *Store) Close() (err error) {
-	for _, pool := range s.pools {
-		err = errors.Join(err, pool.Close())
-	}
-	return err
+func (s *Store) Close() error {
+	return errors.Join(s.readPool.Close(), s.writePool.Close())
 }
 
 // Ping reports whether the database answers.

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"gorm.io/gorm"
+
 	"signpost/domain/link"
 	"signpost/domain/stats"
 	"signpost/domain/visit"
@@ -31,8 +33,12 @@ func (m *ingestMemory) forget() {
 }
 
 // JournalPosition implements visit.Sink.
-func (s *Store) JournalPosition(ctx context.Context, journalID string) (position int64, err error) {
-	err = s.read(ctx).Raw("SELECT position FROM journals WHERE id = ?", journalID).Scan(&position).Error
+func (s *Store) JournalPosition(ctx context.Context, journalID string) (int64, error) {
+	return journalPosition(s.read(ctx), journalID)
+}
+
+func journalPosition(db *gorm.DB, journalID string) (position int64, err error) {
+	err = db.Raw("SELECT position FROM journals WHERE id = ?", journalID).Scan(&position).Error
 	return position, err
 }
 

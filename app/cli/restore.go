@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"crypto/rand"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"time"
+
+	"signpost/domain/visit"
+	"signpost/infra/backup"
+	"signpost/infra/journal"
+	"signpost/infra/store"
+)
+
+type restoreCommand struct {
+	File string `arg:"" help:"A file that signpost backup wrote."`
+}
+
+func (c restoreCommand) Run(in invocation) error {
+	return backup.Load(c.File, func(file *backup.Reader) error {
+		if err := store.CheckRestorable(file.Manifest); err != nil {
+			return fmt.Errorf("%s cannot be restored: %w", c.File, err)
+		}
+		return withDataDirLocked(in, func() error { return restore(in, file) })
+	})
+}
+
+// restore fills the journal before the tables, so that the tables' commit is the one moment at which all has arrived.
+func restore(in invocation, file *backup.Reader) error {
+	databaseID := rand.Text()
+	waiting, err := journal.Open(in.journalDir(), databaseID, math.MaxInt64, in.log)
+	if err != nil {
+		return fmt.Errorf("the journal in SIGNPOST_DATA_DIR cannot be opened: %w", err)
+	}
+	var journalled int64
+	err = file.Journal(func(record []byte) error {
+		journalled++
+		return waiting.Append(record)
+	})
+	if err == nil {
+		err = restoreTables(in, file, databaseID)
+	}
+	if err != nil {
+		return errors.Join(err, waiting.Close(), os.RemoveAll(filepath.Join(in.journalDir(), databaseID)))
+	}
+	if err := drainRestored(in, waiting); err != nil {
+		in.log.Warn("some visits stay in the journal until this data directory is served", "error", err)
+	}
+	fmt.Printf("Restored the backup of %s. %s\n", file.Manifest.TakenAt.Format(time.RFC3339), summary(file.Manifest, journalled))
+	return waiting.Close()
+}
+
+func restoreTables(in invocation, file *backup.Reader, databaseID string) error {
+	bar := newProgressBar(file.Manifest.Rows())
+	err := store.Restore(in, in.storeOptions(), store.Restoration{
+		Manifest: file.Manifest, DatabaseID: databaseID,
+		Rows: func(each func(backup.Table, [][]driver.Value) error) error {
+			return file.Rows(func(table backup.Table, rows [][]driver.Value) error {
+				bar.Describe(table.Name)
+				_ = bar.Add(len(rows))
+				return each(table, rows)
+			})
+		},
+	})
+	_ = bar.Finish()
+	if err != nil {
+		return fmt.Errorf("nothing was restored into %s: %w", in.database(), err)
+	}
+	return nil
+}
+
+// drainRestored does not leave the visits to a server, since on PostgreSQL none may ever use this data directory.
+func drainRestored(in invocation, waiting *journal.Journal) error {
+	restored, err := openStore(in)
+	if err != nil {
+		return err
+	}
+	return errors.Join(visit.NewDrainer(waiting, restored, in.log).Drain(in), restored.Close())
+}

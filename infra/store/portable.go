@@ -1,0 +1,75 @@
+package store
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"signpost/infra/backup"
+	"signpost/migrations"
+)
+
+// portableType is a type of column that both databases and a backup can hold, under PostgreSQL's name for it.
+type portableType string
+
+const (
+	portableInteger portableType = "bigint"
+	portableFlag    portableType = "boolean"
+	portableText    portableType = "text"
+	portableBytes   portableType = "bytea"
+)
+
+var portableTypes = map[string]portableType{
+	"smallint": portableInteger, "integer": portableInteger, "bigint": portableInteger,
+	"boolean": portableFlag,
+	"text":    portableText, "varchar": portableText, "character varying": portableText,
+	"bytea": portableBytes, "blob": portableBytes,
+}
+
+// holder returns something to scan a value into. It converts, since SQLite gives a flag as a number.
+func (t portableType) holder() driver.Valuer {
+	switch t {
+	case portableInteger:
+		return new(sql.NullInt64)
+	case portableFlag:
+		return new(sql.NullBool)
+	case portableText:
+		return new(sql.NullString)
+	default:
+		return new(sql.Null[[]byte])
+	}
+}
+
+// portableTypes fails for a table or column that the schema lacks, so a name from a file is safe in SQL after it.
+func (s schema) portableTypes(table backup.Table) ([]portableType, error) {
+	columns, types := s[table.Name], make([]portableType, len(table.Columns))
+	for i, name := range table.Columns {
+		at := slices.IndexFunc(columns, func(c schemaColumn) bool { return c.Name == name })
+		if at < 0 {
+			return nil, fmt.Errorf("the schema has no column %q", table.Name+"."+name)
+		}
+		declared, _, _ := strings.Cut(columns[at].Type, "(")
+		if types[i] = portableTypes[declared]; types[i] == "" {
+			return nil, fmt.Errorf("a backup cannot hold %s.%s, of type %s", table.Name, name, declared)
+		}
+	}
+	return types, nil
+}
+
+func (s schema) columnNames(table string) (names []string) {
+	for _, column := range s[table] {
+		if !slices.Contains(names, column.Name) {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}
+
+// keepOwn forgets the tables that no migration made, such as an extension's or an operator's.
+func (s schema) keepOwn() {
+	own := migrations.Tables()
+	maps.DeleteFunc(s, func(name string, _ []schemaColumn) bool { return !slices.Contains(own, name) })
+}
