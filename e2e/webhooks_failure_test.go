@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -18,6 +19,7 @@ import (
 	"signpost/domain/webhook"
 	"signpost/e2e/rig"
 	"signpost/infra/mail/mailtest"
+	"signpost/infra/store"
 	"signpost/infra/store/storetest"
 )
 
@@ -174,6 +176,31 @@ func hookHostileReceivers(t *testing.T, c *hookCase) {
 			assert.LessOrEqual(t, len(attempt.Response), 512)
 		}
 	}
+}
+
+func TestABacklogOfAMillionIsReadInParts(t *testing.T) {
+	t.Parallel()
+	const backlog, part = 1_000_000, 10_000
+	database := storetest.DatabaseURL(t)
+	c := newHookCase(t, rig.Start(t, "SIGNPOST_DATABASE_URL="+database), "ada")
+	c.subscribe(rig.JSON{"batchSize": 1000})
+	c.do("pause", nil)
+	c.click(1)
+	stored := c.member.WaitVisits(1)[0]
+
+	// A million clicks would take too long, so the one visit is queued again and again.
+	queue := storetest.OpenAt(t, store.Options{DatabaseURL: database, DataDir: c.server.DataDir})
+	require.NoError(t, queue.WriteEndpoints(t.Context(), 0, func(tx webhook.Tx) error {
+		return tx.Queue(c.endpoint.ID, slices.Repeat([]webhook.EventID{webhook.EventID(stored.ID)}, backlog-1))
+	}))
+	c.waitBacklog(backlog)
+	parcels, err := queue.DueParcels(t.Context(), c.endpoint.ID, part)
+	require.NoError(t, err)
+	read := 0
+	for _, parcel := range parcels {
+		read += len(parcel.Events)
+	}
+	assert.InDelta(t, part, read, webhook.ParcelSize)
 }
 
 func TestWebhooksOutliveKillAndStop(t *testing.T) {

@@ -80,10 +80,11 @@ func (t *tx) logAttempts(logs []endpointLog) error {
 		if count == 0 {
 			continue
 		}
-		var last webhook.AttemptID
-		if err := found(t.Raw("UPDATE endpoints SET logged = logged + ? WHERE id = ? RETURNING logged", count, log.endpoint).Scan(&last), "endpoint"); err != nil {
+		var logged int64 // GORM counts no rows when it scans into a named integer type
+		if err := found(t.Raw("UPDATE endpoints SET logged = logged + ? WHERE id = ? RETURNING logged", count, log.endpoint).Scan(&logged), "endpoint"); err != nil {
 			return err
 		}
+		last := webhook.AttemptID(logged)
 		for i := range log.attempts {
 			log.attempts[i].ID = last - count + 1 + webhook.AttemptID(i)
 			endpoints, attempts = append(endpoints, log.endpoint), append(attempts, &log.attempts[i])

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 
 	"gorm.io/gorm"
 
@@ -142,17 +141,21 @@ func (t endpointTx) Ensure(url string) (webhook.Endpoint, error) {
 }
 
 func (t endpointTx) Update(e webhook.Endpoint) error {
-	err := t.Select("*").Updates(&endpointRow{
-		ID: e.ID, WorkspaceID: t.workspace, URLHash: endpointURL{t.workspace, e.URL}.hash(), URL: e.URL, CreatedAt: millisOf(e.CreatedAt),
+	hash := endpointURL{t.workspace, e.URL}.hash()
+	taken, err := exists(t.Table("endpoints").Where("url_hash = ? AND id <> ?", hash, e.ID))
+	if err != nil {
+		return err
+	}
+	if taken {
+		return &fault.Error{Kind: fault.Conflict, Field: "url", Message: "another endpoint has this URL"}
+	}
+	return t.Select("*").Updates(&endpointRow{
+		ID: e.ID, WorkspaceID: t.workspace, URLHash: hash, URL: e.URL, CreatedAt: millisOf(e.CreatedAt),
 		Secret: e.Secret, FormerSecret: e.FormerSecret, FormerUntil: millisOf(e.FormerSecretUntil),
 		Subscribed: len(e.Events) > 0, Events: e.Events, LinkIDs: e.LinkIDs, Bots: e.Bots,
 		Headers: e.Headers, BatchSize: e.BatchSize, State: e.State,
 		SucceededAt: millisOf(e.SucceededAt), FailingSince: millisOf(e.FailingSince), Failures: e.Failures, RestingUntil: millisOf(e.RestingUntil),
 	}).Error
-	if errors.Is(err, gorm.ErrDuplicatedKey) {
-		return &fault.Error{Kind: fault.Conflict, Field: "url", Message: "another endpoint has this URL"}
-	}
-	return err
 }
 
 func (t endpointTx) Delete(id webhook.EndpointID) error {
