@@ -34,6 +34,7 @@ type serving struct {
 	metrics server.Metrics
 	tasks   *tasks
 
+	httpsParts
 	clickParts
 	webhookParts
 	appParts
@@ -85,6 +86,7 @@ func (s *serving) wireServer() error {
 
 	s.api = api.New(s.server, s.accounts, s.config.APIRate)
 	s.metrics = s.server.MountMetrics(s.api.MetricsGuard(s.config.MetricsToken))
+	s.wireHTTPS()
 	s.api.MountLinks(s.links)
 	s.api.MountVisits(s.visits)
 	s.api.MountStats(s.stats)
@@ -110,5 +112,5 @@ func (s *serving) listen() error {
 	if setUpURL != "" {
 		fmt.Printf("\nOpen this link to become the operator. It works once:\n\n  %s\n\n", setUpURL)
 	}
-	return s.server.Serve(s, listener)
+	return s.serveOn(listener)
 }

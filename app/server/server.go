@@ -96,10 +96,12 @@ func (s *Server) Stopping() context.Context {
 	return s.stopping
 }
 
-// Serve answers on the listener until ctx ends, and then waits for the requests under way.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	failed := make(chan error, 1)
-	go func() { failed <- s.Listener(listener) }()
+// Serve answers on the listeners until ctx ends, and then waits for the requests under way.
+func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) error {
+	failed := make(chan error, len(listeners))
+	for _, listener := range listeners {
+		go func() { failed <- s.Listener(listener) }()
+	}
 	select {
 	case err := <-failed:
 		return err

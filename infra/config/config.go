@@ -3,6 +3,7 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -18,6 +19,9 @@ type Config struct {
 	Addr string
 	// BaseURL has a scheme and a host, and nothing else.
 	BaseURL         *url.URL
+	HTTPSAddr       string
+	ACMEURL         string
+	ACMEEmail       string
 	DataDir         string
 	DatabaseURL     string
 	OpenSignup      bool
@@ -69,6 +73,9 @@ func Load(environment []string) (*Config, error) {
 		}
 	}
 	c.derive()
+	if c.HTTPSAddr != "" && (c.BaseURL.Scheme != "https" || net.ParseIP(c.BaseURL.Hostname()) != nil) {
+		return nil, errors.New("SIGNPOST_HTTPS_ADDR needs a SIGNPOST_BASE_URL with https:// and a host name, such as https://go.example.com")
+	}
 	return c, nil
 }
 

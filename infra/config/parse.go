@@ -65,6 +65,20 @@ func mailAddress(text string) (string, error) {
 	return text, nil
 }
 
+func bareMailAddress(text string) (string, error) {
+	if parsed, err := mail.ParseAddress(text); err != nil || parsed.Address != text {
+		return "", fmt.Errorf("must be an address with no name, such as ops@example.com, not %q", text)
+	}
+	return text, nil
+}
+
+func httpsURL(text string) (string, error) {
+	if parsed, err := url.Parse(text); err != nil || parsed.Scheme != "https" || parsed.Hostname() == "" {
+		return "", errors.New("must be a URL that starts with https://")
+	}
+	return text, nil
+}
+
 func either(yes, no string) func(string) (bool, error) {
 	return func(text string) (bool, error) {
 		if !strings.EqualFold(text, yes) && !strings.EqualFold(text, no) {

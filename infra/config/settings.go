@@ -4,6 +4,9 @@ func (c *Config) settings() []Setting {
 	return []Setting{
 		{"SIGNPOST_ADDR", "127.0.0.1:8080", "Where to listen.", into(&c.Addr, listenAddress)},
 		{"SIGNPOST_BASE_URL", "", "The default short domain, and the base of links in mail. Unset: http:// and the address.", into(&c.BaseURL, baseURL)},
+		{"SIGNPOST_HTTPS_ADDR", "", "Where to listen for HTTPS, such as :443, with a certificate for every verified domain. Unset: off.", into(&c.HTTPSAddr, listenAddress)},
+		{"SIGNPOST_ACME_URL", "https://acme-v02.api.letsencrypt.org/directory", "The certificate authority's directory. Turning HTTPS on accepts its terms.", into(&c.ACMEURL, httpsURL)},
+		{"SIGNPOST_ACME_EMAIL", "", "A contact address for the certificate authority.", into(&c.ACMEEmail, bareMailAddress)},
 		{"SIGNPOST_DATA_DIR", "./data", "Holds the SQLite file and the visit journal. Each replica needs its own.", into(&c.DataDir, anyText)},
 		{"SIGNPOST_DATABASE_URL", "", "A postgres:// URL. Unset: SQLite.", into(&c.DatabaseURL, databaseURL)},
 		{"SIGNPOST_SIGNUP", "invite", "invite, or open to let anyone who confirms an email address make links.", into(&c.OpenSignup, either("open", "invite"))},

@@ -1,0 +1,198 @@
+// Package certs keeps a certificate for every served domain, through certmagic.
+package certs
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/caddyserver/certmagic"
+	"github.com/mholt/acmez/v3"
+	"go.uber.org/zap"
+
+	"signpost/domain/domains"
+)
+
+const (
+	// retryPause follows a failure of the store. certmagic paces its own retries of the authority.
+	retryPause = 10 * time.Second
+	// expiredKept is how long the certificate of a removed domain outlives its expiry.
+	expiredKept = 14 * 24 * time.Hour
+)
+
+var errNotServed = errors.New("the host is no verified domain")
+
+// Options name the certificate authority, and where this process answers its challenges.
+type Options struct {
+	DirectoryURL, Email string
+	HTTPAddr, HTTPSAddr string
+}
+
+// Keeper orders certificates ahead of any visit, so that no handshake waits for the authority or the store.
+type Keeper struct {
+	domains *domains.Directory
+	log     *slog.Logger
+	cache   *certmagic.Cache
+	config  *certmagic.Config
+	issuer  *certmagic.ACMEIssuer
+	changed chan struct{}
+}
+
+// NewKeeper returns a keeper that has no certificates until it runs.
+func NewKeeper(store Store, directory *domains.Directory, options Options, log *slog.Logger) *Keeper {
+	k := &Keeper{domains: directory, log: log, changed: make(chan struct{}, 1)}
+	silent := zap.NewNop() // certmagic's own log holds visitors' addresses
+	k.cache = certmagic.NewCache(certmagic.CacheOptions{
+		Logger:           silent,
+		GetConfigForCert: func(certmagic.Certificate) (*certmagic.Config, error) { return k.config, nil },
+	})
+	k.config = certmagic.New(k.cache, certmagic.Config{
+		Storage: newStorage(store), Logger: silent, OnEvent: k.logEvent, DefaultServerName: directory.Base().Host,
+		OCSP: certmagic.OCSPConfig{DisableStapling: true},
+	})
+	// certmagic listens for challenges itself, unless it finds these ports taken.
+	host, httpsPort := splitAddr(options.HTTPSAddr)
+	_, httpPort := splitAddr(options.HTTPAddr)
+	k.issuer = certmagic.NewACMEIssuer(k.config, certmagic.ACMEIssuer{
+		CA: options.DirectoryURL, Email: options.Email, Agreed: true, Logger: silent,
+		ListenHost: host, AltHTTPPort: httpPort, AltTLSALPNPort: httpsPort,
+	})
+	// Retries would go to Let's Encrypt's staging server first, whose challenges other replicas cannot look up.
+	k.issuer.TestCA = ""
+	k.config.Issuers = []certmagic.Issuer{k.issuer}
+	return k
+}
+
+// Run keeps the certificates until ctx ends. Both addresses must be listened on by now.
+func (k *Keeper) Run(ctx context.Context) {
+	defer k.cache.Stop()
+	kept := map[string]func(){}
+	for {
+		for host, stop := range kept {
+			if _, served := k.domains.Named(host); !served || ctx.Err() != nil {
+				stop()
+				k.cache.RemoveManaged([]certmagic.SubjectIssuer{{Subject: host}})
+				delete(kept, host)
+			}
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		for _, domain := range k.domains.All() {
+			if kept[domain.Host] == nil {
+				kept[domain.Host] = background(ctx, func(ctx context.Context) { k.keep(ctx, domain.Host) })
+			}
+		}
+		select {
+		case <-ctx.Done():
+		case <-k.changed:
+		}
+	}
+}
+
+// Refresh listens to change.Domains, after the directory has.
+func (k *Keeper) Refresh(context.Context, string) error {
+	select {
+	case k.changed <- struct{}{}:
+	default:
+	}
+	return nil
+}
+
+// keep returns once the host's certificate is in the cache, which renews it from then on.
+func (k *Keeper) keep(ctx context.Context, host string) {
+	for {
+		err := k.load(ctx, host)
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		k.log.Warn("a certificate could not be loaded", "host", host, "error", err)
+		if !pause(ctx, retryPause) {
+			return
+		}
+	}
+}
+
+// load is ManageAsync with its errors returned, since that gives up for good if the store fails once.
+func (k *Keeper) load(ctx context.Context, host string) error {
+	if err := k.config.ObtainCertAsync(ctx, host); err != nil {
+		return err
+	}
+	certificate, err := k.config.CacheManagedCertificate(ctx, host)
+	if err != nil || !certificate.NeedsRenewal(k.config) {
+		return err
+	}
+	return k.cache.RenewManagedCertificates(ctx)
+}
+
+// Sweep deletes the certificates that expired long ago, with their keys.
+func (k *Keeper) Sweep(ctx context.Context) error {
+	return certmagic.CleanStorage(ctx, k.config.Storage, certmagic.CleanStorageOptions{
+		Logger: k.config.Logger, ExpiredCerts: true, ExpiredCertGracePeriod: expiredKept,
+	})
+}
+
+// TLSConfig refuses the handshake for any host but a served domain. It also answers TLS-ALPN challenges.
+func (k *Keeper) TLSConfig() *tls.Config {
+	config := k.config.TLSConfig()
+	config.NextProtos = slices.Insert(config.NextProtos, 0, "http/1.1")
+	config.GetCertificate = func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+		// A challenge can arrive before this replica has heard of its domain.
+		challenge := slices.Equal(hello.SupportedProtos, []string{acmez.ACMETLS1Protocol})
+		if _, served := k.domains.Named(hello.ServerName); !served && !challenge && hello.ServerName != "" {
+			return nil, errNotServed
+		}
+		return k.config.GetCertificate(hello)
+	}
+	return config
+}
+
+// Challenges answers the HTTP challenges of any replica's orders.
+func (k *Keeper) Challenges() http.Handler {
+	return k.issuer.HTTPChallengeHandler(http.NotFoundHandler())
+}
+
+// SecureOrigin returns where a host answers over HTTPS, or "" while it has no valid certificate.
+func (k *Keeper) SecureOrigin(hostHeader string) string {
+	if domain, served := k.domains.Named(hostHeader); served && k.covers(domain.Host) {
+		return domain.Origin
+	}
+	return ""
+}
+
+// Missing counts the served domains with no valid certificate.
+func (k *Keeper) Missing() (count int64) {
+	for _, domain := range k.domains.All() {
+		if !k.covers(domain.Host) {
+			count++
+		}
+	}
+	return count
+}
+
+func (k *Keeper) covers(host string) bool {
+	return slices.ContainsFunc(k.cache.AllMatchingCertificates(host), func(c certmagic.Certificate) bool { return !c.Expired() })
+}
+
+func (k *Keeper) logEvent(ctx context.Context, event string, data map[string]any) error {
+	switch {
+	case event == "cert_obtained":
+		k.log.Info("a certificate was issued", "host", data["identifier"], "renewal", data["renewal"])
+	case event == "cert_failed" && ctx.Err() == nil:
+		k.log.Warn("a certificate was not issued, and will be ordered again", "host", data["identifier"], "error", data["error"])
+	}
+	return nil
+}
+
+// splitAddr takes an address that the settings have checked.
+func splitAddr(addr string) (host string, port int) {
+	host, digits, _ := net.SplitHostPort(addr)
+	port, _ = strconv.Atoi(digits)
+	return host, port
+}
