@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"github.com/gofiber/fiber/v2"
+	"github.com/gofiber/fiber/v2/middleware/cors"
 
 	"signpost/app/api"
 	"signpost/app/server"
@@ -34,10 +35,12 @@ type API struct {
 
 // Mount adds the routes under /v1/.
 func (a *API) Mount() {
-	a.Server.Post("/v1/shortLinks", handle(a, a.createShortLink))
-	a.Server.Post(`/v1/managedShortLinks\:create`, handle(a, a.createManagedLink))
-	a.Server.Get("/v1/+/linkStats", handle(a, a.linkStats))
-	a.Server.All("/v1/:rest+", func(c *fiber.Ctx) error {
+	// Web pages called Google's API too. No cookie counts here, so any origin may.
+	anyOrigin := cors.New()
+	a.Server.Post("/v1/shortLinks", anyOrigin, handle(a, a.createShortLink))
+	a.Server.Post(`/v1/managedShortLinks\:create`, anyOrigin, handle(a, a.createManagedLink))
+	a.Server.Get("/v1/+/linkStats", anyOrigin, handle(a, a.linkStats))
+	a.Server.All("/v1/:rest+", anyOrigin, func(c *fiber.Ctx) error {
 		return a.refuse(c, fault.New(fault.NotFound, "no such operation; Signpost has shortLinks, managedShortLinks:create and linkStats"))
 	})
 }

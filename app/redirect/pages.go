@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
+	"strings"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -73,7 +74,7 @@ func (h *Handler) show(c *fiber.Ctx, request *click.Request, answer *click.Answe
 		return h.render(c, http.StatusOK, "handoff.html", v)
 	case route.Preview, route.Withhold:
 		v.Card = answer.Link.Card()
-		v.Heading = cmp.Or(v.Card.Title, v.ShortURL)
+		v.Heading = cmp.Or(v.Card.Title, request.Domain.Host)
 		return h.render(c, http.StatusOK, "preview.html", v)
 	case route.CheckDevice:
 		v.Heading, v.URL = request.Domain.Host, template.URL(request.Again())
@@ -100,7 +101,8 @@ func (v *view) handOff(answer *click.Answer) {
 	}
 	v.Heading = cmp.Or(v.Card.Title, fmt.Sprintf(v.Words.OpenNamed, v.App.Name))
 	if id := v.App.IOS.AppStoreID; id != "" && v.Page.Platform == agent.IOS {
-		v.Banner = "app-id=" + id + ", app-argument=" + v.Page.ResumeURL
+		// A comma in the visitor's query would start another of the banner's fields.
+		v.Banner = "app-id=" + id + ", app-argument=" + strings.ReplaceAll(v.Page.ResumeURL, ",", "%2C")
 	}
 }
 

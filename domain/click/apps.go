@@ -80,6 +80,10 @@ func (a *Apps) Install(ctx context.Context, caller Caller, carrier string) (Open
 	if !genuine {
 		return Opening{}, fault.New(fault.NotFound, "this holds no install token, or one that has expired")
 	}
+	if token.link == 0 {
+		// A long link is stored nowhere, so the copied address itself says what it means.
+		return a.Resolve(ctx, caller, carrier, "")
+	}
 	found, err := a.installs.LinkByID(ctx, token.link)
 	if err != nil {
 		return Opening{}, err

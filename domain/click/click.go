@@ -135,15 +135,11 @@ func (s *Service) follow(ctx context.Context, request *Request, found *link.Link
 
 // domainAnswer sends a visitor who names no link to the domain's root or not-found destination, if it has one.
 func domainAnswer(request *Request, err error) (Answer, error) {
-	home := request.Domain.Home()
-	to := route.Decision{Action: route.Redirect, URL: home.NotFoundURL, Reason: "no link has this key, and the domain has a not-found URL"}
-	if request.Path == "" && home.RootURL != "" {
-		to.URL, to.Reason = home.RootURL, "the domain has a root URL"
-	}
-	if to.URL == "" || !fault.Is(err, fault.NotFound) || key.Reserved(request.Path) {
+	destination := request.Domain.Home().OwnDestination(request.Path)
+	if destination == "" || !fault.Is(err, fault.NotFound) || key.Reserved(request.Path) {
 		return Answer{}, err
 	}
-	return Answer{Decision: to}, nil
+	return Answer{Decision: route.Decision{Action: route.Redirect, URL: destination, Reason: "the path names no link"}}, nil
 }
 
 func (s *Service) describe(request *Request, found *link.Link, markers markers, query string) route.Visitor {

@@ -40,10 +40,9 @@ func describe(agents Classifier, request *Request, found *link.Link, markers mar
 func handOver(request *Request, answer *Answer, visitor *route.Visitor, seen, installToken string, now time.Time) {
 	found, home := answer.Link, request.Domain.Home()
 	address := request.URLOf(found)
-	resume := route.Resume{URL: address, InstallURL: address}
+	resume := route.Resume{URL: address, InstallURL: weburl.AddQuery(address, route.InstallMarker+"="+installToken)}
 	if !isLong(found) {
 		resume.URL = weburl.AddQuery(weburl.AddQuery(address, visitor.Query), seenMarker+"="+seen)
-		resume.InstallURL = address + "?" + route.InstallMarker + "=" + installToken
 		visitor.InstallToken = installToken
 		answer.Decision = route.Decide(found, visitor, now)
 	}

@@ -5,9 +5,11 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 
 	"signpost/domain/account"
 	"signpost/domain/ident"
+	"signpost/domain/weburl"
 )
 
 type domainKind struct{}
@@ -65,6 +67,26 @@ func (d *Domain) SecondOrigin() string {
 		return ""
 	}
 	return "https://" + d.SecondHost
+}
+
+// OwnDestination returns where a path that names no link leads, or "". Either destination may be
+// one of the domain's own links, so it also ends the loop that deleting that link would leave.
+func (d *Domain) OwnDestination(path string) string {
+	switch {
+	case path == "" && d.RootURL != "" && !d.isAt(d.RootURL, path):
+		return d.RootURL
+	case d.isAt(d.RootURL, path) || d.isAt(d.NotFoundURL, path):
+		return ""
+	}
+	return d.NotFoundURL
+}
+
+func (d *Domain) isAt(destination, path string) bool {
+	if host := weburl.Host(destination); host == "" || host != d.Host && host != d.SecondHost {
+		return false
+	}
+	address, err := url.Parse(destination)
+	return err == nil && strings.Trim(address.Path, "/") == strings.Trim(path, "/")
 }
 
 // AllowsLongLinksTo reports whether a long link, which anyone can write, may lead to the URL.

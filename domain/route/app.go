@@ -119,7 +119,10 @@ func ClaimingApp(l *link.Link, visitor *Visitor) *domains.App {
 	case agent.IOS:
 		app = iosApp(l, visitor)
 	case agent.Android:
-		app = visitor.Apps.OnAndroid(l.Android.Package, l.Key)
+		// With no fingerprint the app is not in assetlinks.json.
+		if app = visitor.Apps.OnAndroid(l.Android.Package, l.Key); app != nil && len(app.Android.Fingerprints) == 0 {
+			return nil
+		}
 	}
 	if app == nil || !app.Claims(l.Key) {
 		return nil

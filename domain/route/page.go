@@ -25,7 +25,7 @@ type Page struct {
 	Clipboard      string `json:"clipboard,omitempty" doc:"Copied on a tap that leads to the App Store, for the app to redeem."`
 	InApp          string `json:"inApp,omitempty" doc:"The app whose built-in browser the page explains how to leave."`
 	WayOut         string `json:"wayOut,omitempty" doc:"Opens the link in the device's own browser."`
-	// ResumeURL is what the copy button copies in an in-app browser.
+	// ResumeURL becomes the page's address, and is what the copy button copies in an in-app browser.
 	ResumeURL string `json:"-"`
 }
 

@@ -54,7 +54,7 @@ func Open(t testing.TB, device Device, loopbackHosts ...string) *Page {
 	p.events = newRecorder(call(p, page.GetFrameTree, cdp.Empty{}).FrameTree.Frame.ID)
 	require.NoError(t, chromedp.Listen(ctx, p.onEvent))
 	t.Cleanup(p.reportProblems)
-	p.emulate(device)
+	p.PoseAs(device)
 	return p
 }
 
@@ -76,7 +76,8 @@ func options(program string, loopbackHosts []string) []chromedp.ExecAllocatorOpt
 	)
 }
 
-func (p *Page) emulate(d Device) {
+// PoseAs makes the browser another device from the next page on.
+func (p *Page) PoseAs(d Device) {
 	p.t.Helper()
 	call(p, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: d.UserAgent, Platform: d.Platform})
 	call(p, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{

@@ -13,20 +13,23 @@ if (carried && navigator.clipboard) {
   }
 }
 
-const resume = byId("resume"), copy = byId("copy");
-if (resume) {
-  // The app's own menu opens the address that the page has, so that must say the visit is counted.
-  history.replaceState(null, "", new URL(resume.value).search + location.hash);
+const app = byId("app");
+// "Open in browser" in any app's menu, like a reload, takes the page's address, so that must say the visit is counted.
+if (app) history.replaceState(null, "", new URL(app.dataset.resume).search + location.hash);
+
+const copy = byId("copy");
+if (copy) {
   copy.hidden = false;
   copy.addEventListener("click", () => {
-    resume.select();
+    byId("resume").select();
     // Built-in browsers often refuse the clipboard API, and allow this.
     if (document.execCommand("copy")) copy.textContent = copy.dataset.done;
   });
 }
 
-const app = document.querySelector("[data-try]");
-if (app && !document.hidden) {
+// Whoever comes back from the fallback must not be sent there again.
+const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+if (app?.hasAttribute("data-try") && !document.hidden && !cameBack) {
   const timer = setTimeout(() => document.hidden || location.replace(byId("fallback").href), 2500);
   for (const event of ["visibilitychange", "pagehide", "blur", "click"]) addEventListener(event, () => clearTimeout(timer), true);
   location.href = app.href;
