@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"database/sql/driver"
 	"fmt"
 
@@ -29,7 +31,7 @@ func (c backupCommand) Run(in invocation) error {
 	}
 	defer view.Close()
 	if err := source.WithSnapshot(in, func(snapshot *store.Snapshot) error { return c.save(snapshot, view) }); err != nil {
-		return fmt.Errorf("no backup was written: %w", err)
+		return fmt.Errorf("no backup was written: %w", cmp.Or(context.Cause(in), err))
 	}
 	return nil
 }

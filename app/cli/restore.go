@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"crypto/rand"
 	"database/sql/driver"
 	"errors"
@@ -68,7 +70,7 @@ func restoreTables(in invocation, file *backup.Reader, databaseID string) error 
 	})
 	_ = bar.Finish()
 	if err != nil {
-		return fmt.Errorf("nothing was restored into %s: %w", in.database(), err)
+		return fmt.Errorf("nothing was restored into %s: %w", in.database(), cmp.Or(context.Cause(in), err))
 	}
 	return nil
 }
