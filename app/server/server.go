@@ -98,6 +98,9 @@ func (s *Server) Stopping() context.Context {
 
 // Serve answers on the listeners until ctx ends, and then waits for the requests under way.
 func (s *Server) Serve(ctx context.Context, listeners ...net.Listener) error {
+	for _, route := range s.GetRoutes(true) {
+		s.Log.Debug("has a route", "method", route.Method, "path", route.Path)
+	}
 	failed := make(chan error, len(listeners))
 	for _, listener := range listeners {
 		go func() { failed <- s.Listener(listener) }()
