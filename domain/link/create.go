@@ -47,6 +47,12 @@ type Entry struct {
 	Refusal error
 }
 
+// KnownByHash reports whether the store keeps the hash, to know the request again. A row that is imported
+// with its key is known by that key, which spares a large import one of its two costly indexes.
+func (e *Entry) KnownByHash() bool {
+	return e.Hash != (RequestHash{}) && (!e.Imported || e.Scheme != "")
+}
+
 // Create makes a link, or returns the one that the same request made before.
 func (s *Service) Create(ctx context.Context, actor account.Actor, request Request) (made Link, created bool, err error) {
 	templates, err := s.templatesFor(ctx, actor, request)

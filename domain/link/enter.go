@@ -44,7 +44,7 @@ func (s *Service) enter(tx Tx, entries []*Entry, insert func([]*Entry) error) er
 func (s *Service) sortOut(tx Tx, entries []*Entry) (fresh []*Entry, repeats map[*Entry]*Entry, err error) {
 	var hashes []RequestHash
 	for _, entry := range entries {
-		if entry.Hash != (RequestHash{}) {
+		if entry.KnownByHash() {
 			hashes = append(hashes, entry.Hash)
 		}
 	}

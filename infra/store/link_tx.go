@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"maps"
 	"slices"
 	"time"
 
@@ -38,25 +40,27 @@ func (t linkTx) Links(ids []link.ID) (map[link.ID]link.Link, error) {
 	return t.store.linksByID(t.DB, ids)
 }
 
+// ByRequest asks the index alone at first, since nearly every request is new.
 func (t linkTx) ByRequest(hashes []link.RequestHash) (map[link.RequestHash]link.Link, error) {
-	links := map[link.RequestHash]link.Link{}
+	requests := map[link.ID]link.RequestHash{}
 	for some := range slices.Chunk(hashes, maxParameters) {
 		values := make([][]byte, len(some))
 		for i := range some {
 			values[i] = some[i][:]
 		}
-		var rows []linkRow
-		err := liveLinks(t.DB).Where("links.request_hash IN ?", values).Find(&rows).Error
-		if err != nil {
+		var id link.ID
+		var hash sql.RawBytes
+		query := t.Raw("SELECT id, request_hash FROM links WHERE request_hash IN ?", values)
+		if err := t.store.scanEach(query, func() { requests[id] = link.RequestHash(hash) }, &id, &hash); err != nil {
 			return nil, err
 		}
-		for i := range rows {
-			if links[link.RequestHash(rows[i].RequestHash)], err = rows[i].link(); err != nil {
-				return nil, err
-			}
-		}
 	}
-	return links, nil
+	found, err := t.Links(slices.Collect(maps.Keys(requests)))
+	links := make(map[link.RequestHash]link.Link, len(found))
+	for id := range found {
+		links[requests[id]] = found[id]
+	}
+	return links, err
 }
 
 func (t linkTx) LeaseWorker(process string) (int, error) {

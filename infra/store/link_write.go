@@ -57,7 +57,7 @@ func (t linkTx) insertLinks(entries []*link.Entry) error {
 		text("campaign", func(i int) string { return entries[i].UTM.Campaign }).
 		text("password_hash", func(i int) string { return entries[i].PasswordHash }).
 		bytes("request_hash", func(i int) []byte {
-			if entries[i].Hash == (link.RequestHash{}) {
+			if !entries[i].KnownByHash() {
 				return nil
 			}
 			return entries[i].Hash[:]

@@ -22,7 +22,6 @@ type linkRow struct {
 	Disabled     bool
 	Key          string
 	PasswordHash string
-	RequestHash  []byte
 	Spec         []byte
 	FetchedHead  string
 	Clicks       int64

@@ -36,6 +36,7 @@ var scenarios = []scenario{
 	{"redirects", (*bench).redirects},
 	{"creates", (*bench).creates},
 	{"webhooks", (*bench).webhooks},
+	{"imports", (*bench).imports},
 	{"sustained", (*bench).sustained},
 	{"links", (*bench).manyLinks},
 	{"stats", (*bench).manyVisits},
@@ -47,11 +48,11 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 5, "interleaved rounds, of which the median counts")
 	flag.DurationVar(&b.duration, "duration", 5*time.Second, "the length of one round")
 	flag.DurationVar(&b.sustain, "sustain", 3*time.Minute, "the length of the sustained load")
-	flag.IntVar(&b.large, "large", 10_000_000, "the links or visits that are compared with 100,000")
+	flag.IntVar(&b.large, "large", 10_000_000, "the links or visits that are compared with 100,000; an import takes a tenth as many rows")
 	databases := flag.String("databases", "sqlite,postgres", "where Signpost stores")
 	bareAddress := flag.String("serve-bare", "", "be the bare Fiber handler on this address")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "scripts/bench [flags] [redirects creates webhooks sustained links stats]\nWith no scenario, the first three run.")
+		fmt.Fprintln(os.Stderr, "scripts/bench [flags] [redirects creates webhooks imports sustained links stats]\nWith no scenario, the first three run.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()

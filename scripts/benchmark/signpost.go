@@ -104,7 +104,11 @@ func (s *signpost) send(method, path string, body any) ([]byte, error) {
 			return nil, err
 		}
 	}
-	request, err := http.NewRequest(method, s.url+path, &content)
+	return s.sendBytes(method, path, content.Bytes())
+}
+
+func (s *signpost) sendBytes(method, path string, body []byte) ([]byte, error) {
+	request, err := http.NewRequest(method, s.url+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -121,8 +125,11 @@ func (s *signpost) send(method, path string, body any) ([]byte, error) {
 	return answer, err
 }
 
-func call[Answer any](s *signpost, method, path string, body any) (answer Answer, err error) {
-	encoded, err := s.send(method, path, body)
+func call[Answer any](s *signpost, method, path string, body any) (Answer, error) {
+	return decode[Answer](s.send(method, path, body))
+}
+
+func decode[Answer any](encoded []byte, err error) (answer Answer, _ error) {
 	if err == nil {
 		err = json.Unmarshal(encoded, &answer)
 	}
