@@ -22,12 +22,16 @@ import (
 // hostileText would add an element to any page that failed to escape it.
 const hostileText = `"'></textarea><b id=injected>{{.}}`
 
-// review checks what every screen must get right.
+// review checks what every screen must get right, in light and in dark.
 func review(page *browser.Page, name string) {
 	page.Eval(`if (document.getElementById("injected")) throw "typed markup became an element";
 		if (document.documentElement.scrollWidth > document.documentElement.clientWidth) throw "the page scrolls sideways"`, nil)
 	page.Axe()
 	page.Screenshot(name)
+	page.Dark()
+	page.Axe("color-contrast", "link-in-text-block")
+	page.Screenshot(name + "-dark")
+	page.Light()
 }
 
 func waitForText(t *testing.T, page *browser.Page, selector, text string) {
@@ -81,11 +85,10 @@ func TestAMemberMakesEditsAndFollowsALinkInABrowser(t *testing.T) {
 	assert.Equal(t, made.ShortURL, copied)
 	review(page, "link-made")
 
-	page.Dark()
 	editAndUndo(t, page, member, made)
 	page.Click(`.tabs a[href^="/-/tester"]`)
 	assert.Contains(t, page.Text(".outcomes"), "shop://sale")
-	review(page, "tester-dark")
+	review(page, "tester")
 
 	page.Click(`.tabs a[href^="/-/analytics"]`)
 	server.Visitor(rig.Windows).With("Referer", "https://blog.example/"+hostileText).Get(made.ShortURL).Location()
@@ -93,7 +96,28 @@ func TestAMemberMakesEditsAndFollowsALinkInABrowser(t *testing.T) {
 	page.Click("#share summary")
 	page.Click("#share button")
 	assert.Equal(t, "1", page.Text(".total"))
-	review(page, "analytics-shared-dark")
+	review(page, "analytics-shared")
+
+	shared := page.Text(".shared code")
+	page.Go(shared)
+	assert.Equal(t, "1", page.Text(".total"))
+	review(page, "shared-report")
+	client := server.Visitor(rig.Windows)
+	assert.Contains(t, client.Get(shared+"/csv?by=referrer").Expect(http.StatusOK).Body, "blog.example")
+	page.Go(server.URL + "/-/analytics/shares")
+	assert.Contains(t, page.Text(".rows a"), "/spring")
+	review(page, "shares")
+	page.Click(".rows .button.danger")
+	page.Click(":popover-open .primary")
+	client.Get(shared).Expect(http.StatusNotFound)
+
+	page.Go(server.URL + "/-/links/1")
+	page.Click(`a[href^="/?copy"]`)
+	page.Click("#section-key summary")
+	page.Click("[data-tag][aria-pressed=true]")
+	page.Click(".submit-bar button")
+	made.Tags = nil
+	assert.Equal(t, made.Spec, member.Link(2).Spec, "the copy differs only in its tags")
 }
 
 func fillEveryField(t *testing.T, page *browser.Page, webhookURL string) {
@@ -148,13 +172,15 @@ func editAndUndo(t *testing.T, page *browser.Page, member *rig.Client, made link
 	page.Fill(named("ios.deepLink"), "shop://autumn")
 	waitForText(t, page, "#draft", "shop://autumn")
 	page.Click("#section-rules [data-remove-row]")
-	review(page, "editor-dark")
+	review(page, "editor")
 	page.Click(".submit-bar button")
 	assert.Empty(t, member.Link(made.ID).Rules)
 
 	page.Click(`.tabs a[href$=history]`)
+	assert.Equal(t, "iOS deep link", page.Text(".history dt"))
 	assert.Equal(t, "shop://autumn", page.Text("ins"))
-	review(page, "history-dark")
+	assert.Contains(t, page.Text(".history dd:last-child del"), "Android, ?"+hostileText)
+	review(page, "history")
 	page.Click(".history button")
 	assert.Equal(t, made.Spec, member.Link(made.ID).Spec)
 }
@@ -176,7 +202,11 @@ func TestAStrangerAndTheirListOnAPhone(t *testing.T) {
 	review(page, "phone-made")
 
 	page.Go(server.URL + "/-/links")
-	page.Fill(named("url"), "https://shop.example/second")
+	page.Eval(`{
+		const clipboardData = new DataTransfer();
+		clipboardData.setData("text/plain", "https://shop.example/second");
+		document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
+	}`, nil)
 	page.Press(browser.Enter)
 	member := server.Member("bo@shop.example")
 	second := member.Link(2)
@@ -193,30 +223,31 @@ func TestAStrangerAndTheirListOnAPhone(t *testing.T) {
 
 	server.Visitor(rig.IPhone).Get(second.ShortURL).Location()
 	member.WaitVisits(1)
-	page.Dark()
 	page.Click(".link-title a")
 	openSections(page)
-	review(page, "phone-editor-dark")
+	review(page, "phone-editor")
 	page.Go(server.URL + "/-/analytics")
 	page.Select(named("tag"), hostileText)
 	assert.Equal(t, "1", page.Text(".total"))
 	page.Click(".toolbar .menu summary")
-	review(page, "phone-analytics-dark")
+	review(page, "phone-analytics")
 
 	page.Go(server.URL + "/-/links")
 	page.Select(named("show"), "starred")
 	page.Check("[data-select-all]")
 	page.Click("[popovertarget=confirm-bulk]")
-	review(page, "phone-confirm-delete-dark")
+	review(page, "phone-confirm-delete")
 	page.Click("[value=delete]")
 	assert.Equal(t, "1 link deleted.", page.Text(".flash"))
 	member.Get("/api/v1/links/2").Expect(http.StatusNotFound)
-	page.Fill(named("search"), hostileText)
-	page.Press(browser.Enter)
-	review(page, "phone-no-match-dark")
+	page.Go(server.URL + "/-/links")
+	page.Fill(named("search"), "none"+hostileText)
+	waitForText(t, page, "#results", "No link matches")
+	assert.Contains(t, page.URL(), "search=none")
+	review(page, "phone-no-match")
 
 	page.Click(".account summary")
 	page.Click(".account button")
 	assert.Equal(t, "You are signed out.", page.Text(".flash"))
-	review(page, "phone-signin-dark")
+	review(page, "phone-signin")
 }

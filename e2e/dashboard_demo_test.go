@@ -46,6 +46,7 @@ func TestTheDemoFillsEveryScreenAndLeavesNothingBehind(t *testing.T) {
 	page.Go(server.URL + "/-/analytics")
 	assert.Contains(t, page.Text("#by-country"), "Germany")
 	assert.Contains(t, page.Text("#funnel"), "Installs")
+	waitForText(t, page, "#live", "just now")
 	page.Eval(`document.querySelector(".point[tabindex='0']").focus()`, nil)
 	today := page.Attr(".point:focus", "aria-label")
 	page.Eval(`document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowLeft", bubbles: true}))`, nil)
@@ -53,11 +54,11 @@ func TestTheDemoFillsEveryScreenAndLeavesNothingBehind(t *testing.T) {
 	page.WaitFor(".point:focus .reading")
 	review(page, "demo-analytics")
 
-	page.Dark()
 	page.Click(`#by-link a[href*="link=4"]`)
 	assert.Contains(t, page.Text("#variants"), "newsletter/story")
-	review(page, "demo-link-analytics-dark")
+	review(page, "demo-link-analytics")
 
+	page.Go("about:blank") // or the live list would poll a server that has stopped
 	require.NoError(t, demo.Process.Signal(syscall.SIGTERM))
 	require.NoError(t, demo.Wait())
 	for _, folder := range []string{scratch, server.DataDir} {

@@ -53,12 +53,8 @@ func (s settingsTour) open(screen string) {
 // inspect checks what every screen owes its reader.
 func (s settingsTour) inspect(name string) {
 	s.t.Helper()
-	s.Screenshot("settings-" + name + "-" + s.device)
 	assert.False(s.t, s.Exists("img[onerror]"), name)
-	var overflow int
-	s.Eval("document.documentElement.scrollWidth - document.documentElement.clientWidth", &overflow)
-	assert.Zero(s.t, overflow, "%s scrolls sideways", name)
-	s.Axe()
+	review(s.Page, "settings-"+name+"-"+s.device)
 }
 
 // submit fills in names and values, and presses Enter in the last field.

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"os"
 	"regexp"
+	"time"
 
 	"signpost/app/demo"
 	"signpost/domain/account"
@@ -16,7 +17,10 @@ import (
 	"signpost/infra/picture"
 )
 
-const demoEmail = "demo@signpost.example"
+const (
+	demoEmail      = "demo@signpost.example"
+	demoVisitPause = 8 * time.Second
+)
 
 type demoCommand struct{}
 
@@ -36,7 +40,7 @@ func serveDemo(p *product) error {
 	if err != nil {
 		return err
 	}
-	err = demo.Fill(p, demo.Parts{
+	crowd, err := demo.Fill(p, demo.Parts{
 		Teams: team.NewService(p.store, p.accounts, signer, p.mailer, policy), Links: p.links,
 		Uploads: upload.NewService(p.store, picture.NewStudio(), p.directory), Agents: p.agents, Sink: p.store,
 	}, actor)
@@ -46,6 +50,9 @@ func serveDemo(p *product) error {
 	if err := account.NewService(p.store, p.store, signer, demoMailer{}, policy).MailSignIn(p, demoEmail, netip.IPv6Loopback()); err != nil {
 		return err
 	}
+	visiting := &tasks{log: p.log}
+	visiting.every(demoVisitPause, "making up a visit", crowd.SendOne)
+	defer visiting.start(p)()
 	return serve(p)
 }
 

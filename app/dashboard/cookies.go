@@ -12,6 +12,8 @@ const (
 	sessionCookie = "signpost_session"
 	csrfCookie    = "signpost_csrf"
 	flashCookie   = "signpost_flash"
+	// wantedCookie holds the page that someone asked for before they were sent to sign in.
+	wantedCookie = "signpost_wanted"
 	// zoneCookie is set by the page's script.
 	zoneCookie = "signpost_zone"
 )

@@ -142,6 +142,7 @@ func membersOnly(next handler) handler {
 		case r.http.Method() == http.MethodPost:
 			return fault.New(fault.Unauthenticated, "you are signed out; sign in and try again")
 		}
+		r.rememberPage()
 		return r.redirect(signInPath, "")
 	}
 }

@@ -44,7 +44,8 @@ type draft struct {
 // deviceRoute is an outcome, and all the devices that have it.
 type deviceRoute struct {
 	click.Outcome
-	Devices string
+	// Devices names a platform as a whole, unless its devices part ways.
+	Devices []string
 }
 
 func (d *Dashboard) showDraft(r *request, saved link.Link) (err error) {
@@ -64,7 +65,7 @@ func (d *Dashboard) tryDraft(r *request, f *linkForm, over link.Link) (draft, er
 	verdict, err := d.testDraft(r, f, &over)
 	if refusal := fault.As(err); refusal != nil && refusal.Kind == fault.Invalid {
 		if f.Get("url") != "" {
-			tried.Problem = sentence(refusal.Field + " " + refusal.Message)
+			tried.Problem = fieldSentence(refusal.Field, refusal.Message)
 		}
 		tried.Card = preview.Card{Title: over.Preview.Title, Description: over.Preview.Description}
 		return tried, nil
@@ -105,22 +106,30 @@ func withoutIntent(outcome click.Outcome) click.Outcome {
 
 // groupOutcomes leaves out the crawlers, since the card shows what they get.
 func groupOutcomes(outcomes []click.Outcome) (routes []deviceRoute) {
-	for _, outcome := range outcomes {
-		if outcome.Bot {
-			continue
+	people := slices.DeleteFunc(slices.Clone(outcomes), func(outcome click.Outcome) bool { return outcome.Bot })
+	for i := range people {
+		people[i] = withoutIntent(people[i])
+	}
+	for _, outcome := range people {
+		name := platformName(outcome.Platform)
+		if slices.ContainsFunc(people, func(other click.Outcome) bool {
+			return other.Platform == outcome.Platform && !sameRoute(other, outcome)
+		}) {
+			name = outcome.Device
 		}
-		outcome = withoutIntent(outcome)
-		same := slices.IndexFunc(routes, func(other deviceRoute) bool {
-			return other.Action == outcome.Action && other.URL == outcome.URL && other.DeepLink == outcome.DeepLink && other.App == outcome.App
-		})
-		if same < 0 {
-			routes = append(routes, deviceRoute{Outcome: outcome, Devices: outcome.Device})
-		} else {
-			routes[same].Devices += " · " + outcome.Device
+		switch same := slices.IndexFunc(routes, func(other deviceRoute) bool { return sameRoute(other.Outcome, outcome) }); {
+		case same < 0:
+			routes = append(routes, deviceRoute{Outcome: outcome, Devices: []string{name}})
+		case !slices.Contains(routes[same].Devices, name):
+			routes[same].Devices = append(routes[same].Devices, name)
 		}
 	}
 	if len(routes) == 1 {
-		routes[0].Devices = "Every device"
+		routes[0].Devices = []string{"Every device"}
 	}
 	return routes
+}
+
+func sameRoute(a, b click.Outcome) bool {
+	return a.Action == b.Action && a.URL == b.URL && a.DeepLink == b.DeepLink && a.App == b.App
 }

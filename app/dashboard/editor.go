@@ -9,6 +9,8 @@ import (
 	"signpost/domain/qr"
 )
 
+const suggestedTags = 24
+
 func (d *Dashboard) mountEditor() {
 	d.get(linksPath+"/:id", d.showEditor)
 	d.post(linksPath+"/:id", d.saveLink)
@@ -25,6 +27,8 @@ type editorView struct {
 	Link      link.Link
 	Domains   []option
 	Templates []link.Template
+	// Tags are some that the workspace uses, to pick from.
+	Tags []string
 	// Secret signs the deliveries to the link's webhook.
 	Secret string
 	Draft  draft
@@ -46,6 +50,9 @@ func (d *Dashboard) renderEditor(r *request, screen string, v *editorView) (err 
 		return err
 	}
 	if v.Templates, err = d.Links.Templates(r, r.actor); err != nil {
+		return err
+	}
+	if v.Tags, err = d.Links.Tags(r, r.actor, "", suggestedTags); err != nil {
 		return err
 	}
 	if v.Secret, err = d.signingSecret(r, v.Link); err != nil {

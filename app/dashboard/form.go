@@ -72,7 +72,7 @@ func (f *form) Refusal() string {
 func (f *form) Field(name, label string) field {
 	described := field{ID: f.name + "-" + name, Name: name, Label: label, Kind: "text", Value: f.Get(name), values: f.Values[name]}
 	if f.refusal != nil && f.refusal.Field == name {
-		described.Error = sentence(label + " " + f.refusal.Message)
+		described.Error = label + " " + strings.TrimSuffix(f.refusal.Message, ".") + "."
 	}
 	return described
 }
@@ -99,6 +99,10 @@ func (f field) Holds(value string) bool {
 
 // sentence turns a fault's message into a sentence.
 func sentence(message string) string {
-	first, size := utf8.DecodeRuneInString(message)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(message[size:], ".") + "."
+	return capitalised(strings.TrimSuffix(message, ".")) + "."
+}
+
+func capitalised(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
 }

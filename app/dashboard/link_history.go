@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"encoding/json"
 	"net/url"
 
 	"signpost/domain/ident"
@@ -21,15 +20,6 @@ type historyView struct {
 	Records []link.Record
 	// Next is the address of the older records, if there are any.
 	Next string
-}
-
-// Value writes a field's value before or after a change: text as it is, and anything else as JSON.
-func (*historyView) Value(encoded json.RawMessage) string {
-	var text string
-	if json.Unmarshal(encoded, &text) == nil {
-		return text
-	}
-	return string(encoded)
 }
 
 func (d *Dashboard) showHistory(r *request) (err error) {

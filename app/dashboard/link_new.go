@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"signpost/domain/account"
+	"signpost/domain/ident"
 	"signpost/domain/link"
 )
 
@@ -18,8 +19,24 @@ func (d *Dashboard) showHome(r *request) error {
 		return r.render("welcome", &emailView{Form: r.formNamed("signin", nil)})
 	case r.signedIn() && !r.actor.Can(account.Create):
 		return r.redirect(linksPath, "")
+	case r.signedIn() && r.http.Query("copy") != "":
+		return d.showCopy(r, ident.Parse[link.ID](r.http.Query("copy")))
 	}
 	return d.newLinkScreen(newLinkForm(link.Request{}, r.zone()), "")(r)
+}
+
+// showCopy fills the form from another link. Sent unchanged, it still makes a new one.
+func (d *Dashboard) showCopy(r *request, id link.ID) error {
+	original, err := d.Links.Get(r, r.actor, id)
+	if err != nil {
+		return err
+	}
+	f := newLinkForm(link.Request{Spec: original.Spec, Domain: original.Domain}, r.zone())
+	f.Set("fresh", "on")
+	if original.HasPassword {
+		return d.newLinkScreen(f, "A password is not copied. Set one under Limits.")(r)
+	}
+	return d.newLinkScreen(f, "")(r)
 }
 
 func (d *Dashboard) newLinkScreen(f *linkForm, notice string) handler {

@@ -42,15 +42,16 @@ func parseScreens(files assets) (screens, error) {
 
 func templateFuncs(files assets) template.FuncMap {
 	return template.FuncMap{
-		"asset":    files.path,
-		"number":   humanize.Comma,
-		"sentence": sentence,
-		"bare":     withoutScheme,
-		"platform": platformName,
-		"country":  countryName,
-		"referrer": weburl.ReferrerHost,
-		"state":    linkState,
-		"copyable": func(label, text string) copyable { return copyable{Label: label, Text: text} },
+		"asset":     files.path,
+		"number":    humanize.Comma,
+		"sentence":  sentence,
+		"fieldName": fieldName,
+		"bare":      withoutScheme,
+		"platform":  platformName,
+		"country":   countryName,
+		"referrer":  weburl.ReferrerHost,
+		"state":     linkState,
+		"copyable":  func(label, text string) copyable { return copyable{Label: label, Text: text} },
 
 		// These refine a field in a pipeline.
 		"kind":        func(kind string, f field) field { f.Kind = kind; return f },

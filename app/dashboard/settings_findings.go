@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"slices"
+
 	"signpost/domain/doctor"
 	"signpost/domain/domains"
 )
@@ -32,7 +34,7 @@ func (s findingScreens) checkDomain(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render("settings_findings", &findingsView{Domain: &domain, Findings: findings})
+	return r.render("settings_findings", &findingsView{Domain: &domain, Findings: worstFirst(findings)})
 }
 
 func (s findingScreens) checkServer(r *request) error {
@@ -40,5 +42,11 @@ func (s findingScreens) checkServer(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.render("settings_findings", &findingsView{Findings: findings})
+	return r.render("settings_findings", &findingsView{Findings: worstFirst(findings)})
+}
+
+func worstFirst(findings []doctor.Finding) []doctor.Finding {
+	weights := map[doctor.Level]int{doctor.Problem: 2, doctor.Warning: 1}
+	slices.SortStableFunc(findings, func(a, b doctor.Finding) int { return weights[b.Level] - weights[a.Level] })
+	return findings
 }

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"cmp"
-	"crypto/subtle"
 	"io"
 	"mime/multipart"
 	"net/url"
@@ -85,15 +84,16 @@ func (s importScreens) show(r *request) error {
 }
 
 // upload passes the file on as it arrives, so that a large one is never in memory.
-func (s importScreens) upload(r *request) (err error) {
+func (s importScreens) upload(r *request) error {
 	var file *multipart.Part
-	if r.form, file, err = readUpToFile(multipart.NewReader(s.server.Body(r.http), string(r.http.Request().Header.MultipartFormBoundary()))); err != nil {
-		return err
+	read := func(r *request) (fields *form, err error) {
+		fields, file, err = readUpToFile(multipart.NewReader(s.server.Body(r.http), string(r.http.Request().Header.MultipartFormBoundary())))
+		return fields, err
 	}
-	expected := r.cookie(csrfCookie)
-	if !r.isSameOrigin() || expected == "" || subtle.ConstantTimeCompare([]byte(expected), []byte(r.form.Get(csrfField))) != 1 {
-		return fault.New(fault.Forbidden, "this form is out of date; go back, reload the page and try again")
-	}
+	return fromOwnFormReadBy(read, func(r *request) error { return s.start(r, file) })(r)
+}
+
+func (s importScreens) start(r *request, file *multipart.Part) error {
 	if file == nil || file.FileName() == "" {
 		return r.refuse(fault.New(fault.Invalid, "choose a file first"), s.list)
 	}

@@ -3,7 +3,9 @@ package dashboard
 import (
 	"net/url"
 
+	"signpost/domain/fault"
 	"signpost/domain/ident"
+	"signpost/domain/link"
 	"signpost/domain/share"
 )
 
@@ -23,6 +25,8 @@ func (d *Dashboard) mountShares() {
 type sharesView struct {
 	frame
 	Shares []share.Share
+	// ShortURLs names the shared links that still exist.
+	ShortURLs map[link.ID]string
 	// Next is the address of the following page, if there may be one.
 	Next string
 }
@@ -37,7 +41,17 @@ func (d *Dashboard) showShares(r *request) error {
 	if err != nil {
 		return err
 	}
-	v := &sharesView{Shares: shares}
+	v := &sharesView{Shares: shares, ShortURLs: map[link.ID]string{}}
+	for _, one := range shares {
+		if one.LinkID == 0 {
+			continue
+		}
+		shared, err := d.Links.Get(r, r.actor, one.LinkID)
+		if err != nil && !fault.Is(err, fault.NotFound) {
+			return err
+		}
+		v.ShortURLs[one.LinkID] = shared.ShortURL
+	}
 	if len(shares) == sharesPerPage {
 		v.Next = address(sharesPath, url.Values{"after": {shares[len(shares)-1].ID.String()}})
 	}

@@ -1,6 +1,11 @@
 package dashboard
 
 import (
+	"strings"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+
 	"signpost/domain/account"
 	"signpost/domain/link"
 )
@@ -75,9 +80,26 @@ func (d *Dashboard) spendTicket(r *request) error {
 	}
 	r.startSession(signedIn)
 	if len(signedIn.Errand) == 0 {
-		return r.redirect(linksPath, "")
+		return r.redirect(r.wantedPage(), "")
 	}
 	return d.runErrand(r, signedIn.Errand)
+}
+
+// rememberPage lets an address from a mail or a colleague survive the sign-in. A script's request is no page.
+func (r *request) rememberPage() {
+	if strings.Contains(r.http.Get(fiber.HeaderAccept), fiber.MIMETextHTML) {
+		r.setCookie(wantedCookie, address(r.http.Path(), r.query()), time.Hour)
+	}
+}
+
+// wantedPage returns the page that was remembered, which is never another site's, or else the list of links.
+func (r *request) wantedPage() string {
+	wanted := r.cookie(wantedCookie)
+	r.clearCookie(wantedCookie)
+	if !strings.HasPrefix(wanted, "/-/") {
+		return linksPath
+	}
+	return wanted
 }
 
 func (d *Dashboard) showSetUp(r *request) error {

@@ -28,33 +28,38 @@ type Parts struct {
 	Sink    visit.Sink
 }
 
-// Fill makes the samples in the actor's workspace.
-func Fill(ctx context.Context, parts Parts, actor account.Actor) error {
+// Fill makes the samples in the actor's workspace, and returns the crowd that has visited them.
+func Fill(ctx context.Context, parts Parts, actor account.Actor) (*Crowd, error) {
 	if _, err := parts.Teams.RenameWorkspace(ctx, actor, "Sample data"); err != nil {
-		return err
+		return nil, err
 	}
 	var picture bytes.Buffer
 	if err := png.Encode(&picture, drawHills()); err != nil {
-		return err
+		return nil, err
 	}
 	uploaded, err := parts.Uploads.Add(ctx, actor, picture.Bytes())
 	if err != nil {
-		return err
+		return nil, err
+	}
+	for _, template := range templates {
+		if _, err := parts.Links.SaveTemplate(ctx, actor, link.Template{TemplateSpec: template}); err != nil {
+			return nil, err
+		}
 	}
 	now := time.Now()
-	visitors := newCrowd(parts.Agents, now)
+	visitors := newCrowd(parts.Agents, parts.Sink, now)
 	for _, sample := range samples(uploaded.URL) {
 		entry, err := parts.Links.PrepareImported(actor, link.Request{Spec: sample.Spec, Key: sample.key},
 			link.Past{CreatedAt: now.AddDate(0, 0, -sample.ageDays)})
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if err := cmp.Or(parts.Links.Enter(ctx, []*link.Entry{entry}), entry.Refusal); err != nil {
-			return err
+			return nil, err
 		}
 		visitors.visit(&entry.Link, sample)
 	}
-	return parts.Sink.CommitVisits(ctx, visit.Batch{JournalID: "demo", To: 1, Records: visitors.inOrder()})
+	return visitors, visitors.commit(ctx)
 }
 
 // drawHills draws a preview picture, so that the demo loads nothing from elsewhere.

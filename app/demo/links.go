@@ -15,6 +15,11 @@ type sample struct {
 	daily, scanned float64
 }
 
+var templates = []link.TemplateSpec{
+	{Name: "Sample: newsletter", UTM: link.UTM{Source: "newsletter", Medium: "email"}},
+	{Name: "Sample: paid social", UTM: link.UTM{Source: "social", Medium: "cpc", Campaign: "spring-sale"}},
+}
+
 // samples lead to reserved .example hosts only. image is the address of an uploaded picture.
 func samples(image string) []sample {
 	return []sample{
@@ -22,7 +27,7 @@ func samples(image string) []sample {
 			Title: "Sample: open roles", URL: "https://shop.example/about/careers", Tags: []string{"company"},
 		}},
 		{key: "app", ageDays: 80, daily: 60, scanned: 0.15, Spec: link.Spec{
-			Title: "Sample: get the app", URL: "https://shop.example/app", Tags: []string{"app"},
+			Title: "Sample: get the app", URL: "https://shop.example/app", Tags: []string{"growth"},
 			IOS:     link.IOS{DeepLink: "shop://home", FallbackURL: "https://shop.example/get/ios"},
 			Android: link.Android{DeepLink: "shop://home", Package: "example.shop", FallbackURL: "https://shop.example/get/android"},
 		}},

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"context"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -35,20 +36,23 @@ var (
 	referrers = []string{"", "https://social.example/", "https://mail.example/", "https://search.example/", "https://blog.example/post", "https://forum.example/"}
 )
 
-// crowd makes up visits, and sends each through the routing that a real one takes.
-type crowd struct {
+// Crowd makes up visits, and sends each through the routing that a real one takes.
+type Crowd struct {
 	agents  click.Classifier
+	sink    visit.Sink
+	links   []*link.Link
 	dice    *rand.Rand
 	now     time.Time
 	records []visit.Record
 }
 
-func newCrowd(agents click.Classifier, now time.Time) *crowd {
-	return &crowd{agents: agents, dice: rand.New(rand.NewPCG(1, 2)), now: now}
+func newCrowd(agents click.Classifier, sink visit.Sink, now time.Time) *Crowd {
+	return &Crowd{agents: agents, sink: sink, dice: rand.New(rand.NewPCG(1, 2)), now: now}
 }
 
-func (c *crowd) visit(l *link.Link, traffic sample) {
+func (c *Crowd) visit(l *link.Link, traffic sample) {
 	const day = 24 * time.Hour
+	c.links = append(c.links, l)
 	for start := l.CreatedAt.Truncate(day).Add(day); start.Before(c.now); start = start.Add(day) {
 		count := traffic.daily * (0.75 + c.dice.Float64()/2)
 		if weekday := start.Weekday(); weekday == time.Saturday || weekday == time.Sunday {
@@ -62,7 +66,7 @@ func (c *crowd) visit(l *link.Link, traffic sample) {
 	}
 }
 
-func (c *crowd) arrive(l *link.Link, at time.Time, scanned bool) {
+func (c *Crowd) arrive(l *link.Link, at time.Time, scanned bool) {
 	const regulars = 900
 	userAgent, from := pick(c.dice, userAgents), pick(c.dice, places)
 	visitor := route.Visitor{
@@ -93,9 +97,22 @@ func (c *crowd) arrive(l *link.Link, at time.Time, scanned bool) {
 	c.records = append(c.records, record)
 }
 
-func (c *crowd) inOrder() []visit.Record {
-	slices.SortStableFunc(c.records, func(a, b visit.Record) int { return a.At.Compare(b.At) })
-	return c.records
+// SendOne makes up a visit at this moment, so that the live list has something to show.
+func (c *Crowd) SendOne(ctx context.Context) error {
+	c.arrive(c.links[c.dice.IntN(len(c.links))], time.Now(), false)
+	return c.commit(ctx)
+}
+
+func (c *Crowd) commit(ctx context.Context) error {
+	const journal = "demo"
+	records := c.records
+	c.records = nil
+	slices.SortStableFunc(records, func(a, b visit.Record) int { return a.At.Compare(b.At) })
+	from, err := c.sink.JournalPosition(ctx, journal)
+	if err != nil {
+		return err
+	}
+	return c.sink.CommitVisits(ctx, visit.Batch{JournalID: journal, From: from, To: from + 1, Records: records})
 }
 
 func pick[Choice any](dice *rand.Rand, choices []Choice) Choice {

@@ -3,6 +3,7 @@ package browser
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
@@ -24,8 +25,8 @@ func (p *Page) Screenshot(name string) {
 }
 
 // Axe fails the test for each fault of accessibility that axe-core finds.
-// SIGNPOST_TEST_AXE names its file, axe.min.js.
-func (p *Page) Axe() {
+// SIGNPOST_TEST_AXE names its file, axe.min.js. With no rules named, all are checked.
+func (p *Page) Axe(rules ...string) {
 	p.t.Helper()
 	path := os.Getenv("SIGNPOST_TEST_AXE")
 	if path == "" {
@@ -35,11 +36,18 @@ func (p *Page) Axe() {
 	}
 	source, err := os.ReadFile(path)
 	require.NoError(p.t, err)
-	p.Eval(string(source)+"\n;0", nil)
+	var loaded bool
+	if p.Eval(`"axe" in window`, &loaded); !loaded {
+		p.Eval(string(source)+"\n;0", nil)
+	}
+	only := ""
+	if len(rules) > 0 {
+		only = "runOnly: " + quote(strings.Join(rules, " ")) + `.split(" "), `
+	}
 
 	// Preloading would fetch the style sheets again, which a strict CSP forbids.
 	var violations []string
-	p.Eval(`axe.run({preload: false, resultTypes: ["violations"]}).then(result => result.violations.flatMap(
+	p.Eval(`axe.run({`+only+`preload: false, resultTypes: ["violations"]}).then(result => result.violations.flatMap(
 		rule => rule.nodes.map(node => rule.id + " at " + node.target + ": " + node.failureSummary)))`, &violations)
 	for _, violation := range violations {
 		p.t.Errorf("accessibility of %s: %s", p.URL(), violation)

@@ -110,9 +110,22 @@ func (p *Page) DisableScripts() {
 // Dark makes the browser prefer a dark colour scheme.
 func (p *Page) Dark() {
 	p.t.Helper()
+	p.prefer("dark")
+}
+
+// Light undoes Dark.
+func (p *Page) Light() {
+	p.t.Helper()
+	p.prefer("light")
+}
+
+func (p *Page) prefer(scheme string) {
+	p.t.Helper()
 	call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}},
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 	})
+	// A colour that is still fading is neither scheme's.
+	p.Eval(`document.getAnimations().filter(a => a instanceof CSSTransition).forEach(a => a.finish())`, nil)
 }
 
 const hide = `() => {

@@ -8,6 +8,17 @@ function on(type, selector, handle) {
   });
 }
 
+// latest runs a request once typing pauses, and drops the one before it.
+function latest(request) {
+  let pending;
+  return (subject) => {
+    pending?.abort();
+    const { signal } = (pending = new AbortController());
+    // A part that cannot be fetched stays as it is; sending the form reports the cause.
+    setTimeout(() => signal.aborted || request(subject, signal).catch(() => {}), 250);
+  };
+}
+
 function announce(message) {
   document.getElementById("announcer").textContent = message;
 }

@@ -1,5 +1,24 @@
 
-// The list of links: selecting many, and starring one without losing the place.
+// The list of links: pasting a URL, searching, selecting many, and starring one without losing the place.
+
+// A URL that is pasted anywhere on the page goes into the field that shortens it.
+on("paste", "body", (_, event) => {
+  const field = document.querySelector(".quick [name=url]");
+  if (!field || event.target.matches("input")) return;
+  event.preventDefault();
+  field.value = event.clipboardData.getData("text/plain");
+  field.focus();
+});
+
+on("input", ".search input", latest(async ({ form }, signal) => {
+  const address = `${form.action}?${new URLSearchParams(new FormData(form))}`;
+  const response = await fetch(address, { signal });
+  const results = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("results");
+  if (!results) return;
+  document.getElementById("results").replaceWith(results);
+  history.replaceState(null, "", address);
+  announce(`Links shown: ${results.querySelectorAll(".links > li").length}`);
+}));
 
 on("change", ".list", (list, event) => {
   const all = list.querySelector("[data-select-all]");

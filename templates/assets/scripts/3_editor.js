@@ -1,17 +1,6 @@
 
 // The editor: the live panes, rows of rules and variants, UTM templates and uploads.
 
-// latest runs a request once typing pauses, and drops the one before it.
-function latest(request) {
-  let pending;
-  return (subject) => {
-    pending?.abort();
-    const { signal } = (pending = new AbortController());
-    // A pane that cannot be fetched stays as it is; saving reports the cause.
-    setTimeout(() => signal.aborted || request(subject, signal).catch(() => {}), 250);
-  };
-}
-
 // showRefusal puts the message of an error page into a place, and clears the place after a success.
 async function showRefusal(place, response) {
   place.hidden = response.ok;
@@ -91,6 +80,26 @@ on("click", "[data-utm]", (button) => {
   for (const name of ["source", "medium", "campaign", "term", "content"]) button.form.elements[`utm.${name}`].value = button.dataset[name];
   edited(button);
 });
+
+const typedTags = (form) => form.elements.tags.value.split(",").map((tag) => tag.trim()).filter(Boolean);
+
+function markTags() {
+  for (const pick of document.querySelectorAll("[data-tag]")) pick.ariaPressed = String(typedTags(pick.form).includes(pick.dataset.tag));
+}
+markTags();
+on("input", "[name=tags]", markTags);
+
+on("click", "[data-tag]", ({ form, dataset: { tag } }) => {
+  const tags = new Set(typedTags(form));
+  if (!tags.delete(tag)) tags.add(tag);
+  form.elements.tags.value = [...tags].join(", ");
+  edited(form.elements.tags);
+});
+
+// The editor's tabs are pages of their own, so a click on one would lose what was typed.
+const holdOn = (event) => event.preventDefault();
+on("input", "[data-draft]", () => addEventListener("beforeunload", holdOn));
+on("submit", "form[method=post]", () => removeEventListener("beforeunload", holdOn));
 
 on("change", "[data-upload]", async (input) => {
   const [file] = input.files;

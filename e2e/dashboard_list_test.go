@@ -1,0 +1,65 @@
+package e2e
+
+import (
+	"fmt"
+	"html"
+	"net/http"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"signpost/e2e/rig"
+)
+
+func TestTheListIsPagedByItsCursorWhileLinksArrive(t *testing.T) {
+	t.Parallel()
+	server := startTeamServer(t)
+	ann := server.Member("ann@shop.example")
+	const count = 120
+	links := make([]rig.JSON, count)
+	for i := range links {
+		links[i] = rig.JSON{"url": fmt.Sprint("https://shop.example/", i), "tags": []string{"a&b"}}
+	}
+	ann.Post("/api/v1/links/bulk/create", rig.JSON{"links": links}).Expect(http.StatusOK)
+	member := signedInClient(t, server.Server, server.mail, "ann@shop.example")
+
+	row, next := regexp.MustCompile(`name="id" value="(\d+)"`), regexp.MustCompile(`rel="next" href="([^"]+)"`)
+	for _, order := range []string{"", "oldest", "clicks"} {
+		seen := map[string]bool{}
+		for address := []string{"", "/-/links?tag=a%26b&sort=" + order}; address != nil; {
+			page := member.get(html.UnescapeString(address[1])).expect(http.StatusOK)
+			for _, found := range row.FindAllStringSubmatch(page.Body, -1) {
+				assert.False(t, seen[found[1]], "link %s is listed twice", found[1])
+				seen[found[1]] = true
+			}
+			ann.CreateLink(rig.JSON{"url": "https://shop.example/untagged", "reuse": false})
+			address = next.FindStringSubmatch(page.Body)
+		}
+		assert.Len(t, seen, count, "sorted by %q", order)
+	}
+}
+
+func TestThePagesTakeAnyQuery(t *testing.T) {
+	t.Parallel()
+	server := startTeamServer(t)
+	made := server.Member("ann@shop.example").CreateLink(rig.JSON{"url": "https://shop.example/"})
+	member := signedInClient(t, server.Server, server.mail, "ann@shop.example")
+	report := []string{"link", "tag", "campaign", "range", "from", "to", "by"}
+	for page, names := range map[string][]string{
+		"/?":                                   {"copy"},
+		"/-/links?":                            {"search", "tag", "campaign", "domain", "show", "sort", "after", "made"},
+		"/-/links/1/qr?":                       {"format", "color", "size", "margin", "logo"},
+		"/-/analytics?":                        report,
+		"/-/analytics/csv?":                    report,
+		"/-/analytics/live?":                   report,
+		"/-/analytics/visits?":                 report,
+		"/-/tester?url=" + made.ShortURL + "&": {"country", "language", "at", "userAgent"},
+	} {
+		for _, name := range names {
+			for _, bad := range []string{"%00", "%ff", "-1", "99999999999999999999", "0000-01-01", "9999-12-31"} {
+				assert.Less(t, member.get(page+name+"="+bad).Status, http.StatusInternalServerError, page+name+"="+bad)
+			}
+		}
+	}
+}
