@@ -77,7 +77,7 @@ func TestABackupUnderLoadHasEachAnsweredClickOnce(t *testing.T) {
 // A new table passes this test with no change to it, unless its rows do not arrive.
 func TestEveryTableArrivesOrIsKnownToBeLeftOut(t *testing.T) {
 	t.Parallel()
-	leftOut := []string{"changes", "journals", "salts", "search_edits", "search_progress", "search_slices"}
+	leftOut := []string{"certificate_locks", "changes", "journals", "salts", "search_edits", "search_progress", "search_slices"}
 	ofMigrations := []string{"compatibility", "goose_db_version"}
 	values := map[string]string{"INTEGER": "1", "SMALLINT": "1", "BOOLEAN": "TRUE", "TEXT": `'ü''"\{,}'`, "VARCHAR": "'NULL'", "BLOB": "x'00ff5c'"}
 
