@@ -37,7 +37,7 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit E
 			}
 		}
 		if domain.WorkspaceID != actor.WorkspaceID {
-			if !domain.Settings.empty() {
+			if !domain.unset() {
 				return errBase
 			}
 			return nil
@@ -56,7 +56,7 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit E
 	return s.get(ctx, actor, id)
 }
 
-func (s *Settings) empty() bool {
+func (s *Settings) unset() bool {
 	return s.RootURL == "" && s.NotFoundURL == "" && s.SecondHost == "" && len(s.LongLinkPatterns) == 0
 }
 
