@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -250,4 +252,32 @@ func TestAStrangerAndTheirListOnAPhone(t *testing.T) {
 	page.Click(".account button")
 	assert.Equal(t, "You are signed out.", page.Text(".flash"))
 	review(page, "phone-signin")
+}
+
+func TestMarkupInEveryTextFieldStaysText(t *testing.T) {
+	t.Parallel()
+	server := startTeamServer(t)
+	server.Member("ada@example.com").CreateLink(rig.JSON{"url": "https://shop.example/"})
+	page := startSettingsTour(t, server, "phone", browser.Phone)
+	page.signIn("ada@example.com")
+	const textFields = `[...document.querySelectorAll("main form[method=post] :is(input, textarea), form[action$=tester] input")]
+		.filter(field => /^(text|textarea|password)$/.test(field.type))`
+	for _, screen := range []string{
+		"/", "/-/links/1", "/-/tester", "/-/settings/apps/new", "/-/settings/webhooks/new", "/-/settings/domains/1", "/-/settings/export",
+	} {
+		page.Go(server.URL + screen)
+		openSections(page.Page)
+		var names []string
+		page.Eval(textFields+`.map(field => field.name)`, &names)
+		require.NotEmpty(t, names, screen)
+		page.Eval(textFields+`.forEach(field => field.value = `+strconv.Quote(hostileText)+`)`, nil)
+		page.Fill("main input"+named(names[0]), hostileText)
+		page.Press(browser.Enter)
+
+		page.WaitFor("[aria-invalid], [role=alert]:not([hidden])")
+		assert.False(t, page.Exists("#injected"), screen)
+		var kept []string
+		page.Eval(textFields+`.filter(field => field.value === `+strconv.Quote(hostileText)+`).map(field => field.name)`, &kept)
+		assert.Subset(t, kept, slices.DeleteFunc(names, func(name string) bool { return name == "password" }), screen)
+	}
 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"html"
 	"net/http"
+	"net/url"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,6 +40,13 @@ func TestTheListIsPagedByItsCursorWhileLinksArrive(t *testing.T) {
 		}
 		assert.Len(t, seen, count, "sorted by %q", order)
 	}
+
+	typed := url.Values{"action": {"tag"}, "id": {"1", "2"}, "tags": {strings.Repeat("x", 1000)}}
+	refused := member.get("/-/links?sort=oldest").submit("/-/links/bulk", typed).expect(http.StatusUnprocessableEntity)
+	assert.Contains(t, refused.text(), "Nothing was changed: the tag ")
+	_, kept := refused.form("/-/links/bulk")
+	assert.Equal(t, typed["id"], kept["id"])
+	assert.Equal(t, typed["tags"], kept["tags"])
 }
 
 func TestThePagesTakeAnyQuery(t *testing.T) {

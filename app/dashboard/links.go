@@ -29,6 +29,8 @@ type linksView struct {
 	// Made is the link that was just created.
 	Made *link.Link
 	Page link.Page
+	// Bulk holds the selection and the tags of a bulk action that was refused.
+	Bulk *form
 }
 
 // listParameters returns the parameters that say which page of the list a request is about.
@@ -56,7 +58,7 @@ func filterOf(asked url.Values) link.Filter {
 
 func (d *Dashboard) showLinks(r *request) (err error) {
 	asked := listParameters(r)
-	v := &linksView{Create: r.formNamed("create", nil), Filter: &form{Values: asked, name: "filter"}}
+	v := &linksView{Create: r.formNamed("create", nil), Bulk: r.formNamed("bulk", nil), Filter: &form{Values: asked, name: "filter"}}
 	if v.Page, err = d.Links.List(r, r.actor, filterOf(asked)); err != nil {
 		return err
 	}

@@ -16,6 +16,9 @@ func (d *Dashboard) applyBulk(r *request) error {
 		ids = append(ids, ident.Parse[link.ID](id))
 	}
 	done, results, err := d.bulk(r, ids)
+	if refusal := fault.As(err); refusal != nil && refusal.Kind == fault.Invalid {
+		return r.refuse(fault.New(fault.Invalid, "nothing was changed: %s %s", bulkSubject(refusal.Field), refusal.Message), d.showLinks)
+	}
 	if err != nil {
 		return err
 	}
@@ -57,4 +60,15 @@ func summarise(done string, results []link.Result) string {
 		summary += fmt.Sprintf(" %d left unchanged: %s.", len(refusals), refusals[0])
 	}
 	return summary
+}
+
+// bulkSubject puts a field of the bulk use cases into the list's words.
+func bulkSubject(field string) string {
+	switch field {
+	case "ids":
+		return "the selection"
+	case "action":
+		return "the action"
+	}
+	return "the tag"
 }
