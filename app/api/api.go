@@ -123,7 +123,7 @@ func (a *API) identify(anonymous bool) func(huma.Context, func(huma.Context)) {
 		call := caller{Context: request.UserContext(), request: request}
 		if token := BearerToken(request); token != "" || !anonymous {
 			var err error
-			if call.Actor, err = a.Authenticate(call, token); err != nil {
+			if call.Actor, err = a.Authenticate(request, token); err != nil {
 				problem := a.problem(request, err)
 				_ = huma.WriteErr(a.huma, ctx, problem.Status, problem.Detail) // it only fills the response's buffer
 				return
@@ -134,14 +134,15 @@ func (a *API) identify(anonymous bool) func(huma.Context, func(huma.Context)) {
 }
 
 // Authenticate returns who holds an API token, within the token's rate limit.
-func (a *API) Authenticate(ctx context.Context, token string) (account.Actor, error) {
+func (a *API) Authenticate(c *fiber.Ctx, token string) (account.Actor, error) {
 	if token == "" {
 		return account.Actor{}, errNoToken
 	}
-	actor, err := a.accounts.Authenticate(ctx, account.APIToken, token)
+	actor, err := a.accounts.Authenticate(c.UserContext(), account.APIToken, token)
 	if err != nil {
 		return account.Actor{}, err
 	}
+	actor.Client, actor.Unmetered = a.server.Client(c), a.calls == nil
 	return actor, a.calls.Take(actor.Credential.ID)
 }
 

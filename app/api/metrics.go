@@ -16,7 +16,7 @@ func (a *API) MetricsGuard(metricsToken string) func(*fiber.Ctx) error {
 		if metricsToken != "" && subtle.ConstantTimeCompare([]byte(token), []byte(metricsToken)) == 1 {
 			return nil
 		}
-		actor, err := a.Authenticate(c.UserContext(), token)
+		actor, err := a.Authenticate(c, token)
 		if err != nil {
 			return err
 		}

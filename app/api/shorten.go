@@ -63,7 +63,7 @@ func (o linkOperations) shortenLink(c *fiber.Ctx) (link.Link, error) {
 		return link.Link{}, fault.New(fault.Forbidden, "another site may not make links in your name")
 	}
 	_, password, _ := (&http.Request{Header: http.Header{fiber.HeaderAuthorization: {c.Get(fiber.HeaderAuthorization)}}}).BasicAuth()
-	actor, err := o.Authenticate(c.UserContext(), cmp.Or(password, BearerToken(c)))
+	actor, err := o.Authenticate(c, cmp.Or(password, BearerToken(c)))
 	if err != nil {
 		return link.Link{}, err
 	}

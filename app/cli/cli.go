@@ -21,12 +21,12 @@ type commands struct {
 	Token  tokenCommand  `cmd:"" help:"Print an API token, making the account and its workspace if they are missing."`
 	Health healthCommand `cmd:"" help:"Exit with 0 if the server on this machine is ready."`
 
-	Webhooks   webhookCommands   `embed:""`
-	Apps       appCommands       `embed:""`
-	Transfer   transferCommands  `embed:""`
-	Dashboard  dashboardCommands `embed:""`
-	Data       dataCommands      `embed:""`
-	Operations operationCommands `embed:""`
+	Webhooks  webhookCommands   `embed:""`
+	Apps      appCommands       `embed:""`
+	Transfer  transferCommands  `embed:""`
+	Dashboard dashboardCommands `embed:""`
+	Data      dataCommands      `embed:""`
+	Abuse     abuseCommands     `embed:""`
 }
 
 // invocation is what every command's Run method gets. Its context ends on SIGTERM or Ctrl-C.

@@ -20,6 +20,7 @@ func (s *serving) wireDashboard() error {
 	})
 	if err == nil {
 		s.wireSettings(d)
+		d.MountAbuse(s.abuse)
 	}
 	return err
 }

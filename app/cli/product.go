@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"signpost/domain/abuse"
 	"signpost/domain/account"
 	"signpost/domain/change"
 	"signpost/domain/domains"
@@ -28,6 +29,7 @@ type product struct {
 	agents    *useragent.Classifier
 	linkCache *cache.Links
 	directory *domains.Directory
+	blocklist *abuse.Blocklist
 
 	accounts *account.Service
 	links    *link.Service
@@ -80,7 +82,8 @@ func (p *product) wire() (err error) {
 	}
 	p.guard = outbound.NewGuard(p.config.OutboundAllow)
 	p.agents = useragent.NewClassifier()
-	p.linkCache = cache.NewLinks(p.store)
+	p.blocklist = abuse.NewBlocklist(p.store)
+	p.linkCache = cache.NewLinks(abuse.ScreenedLinks{Source: p.store, Blocklist: p.blocklist})
 	actors := cache.NewActors(p.store)
 
 	p.store.Listen(change.Keys, p.linkCache.Forget)
@@ -89,8 +92,8 @@ func (p *product) wire() (err error) {
 
 	p.accounts = account.NewService(p.store, actors, jwt.NewSigner(p.store.Instance().TokenSecret), p.mailer,
 		account.Policy{BaseURL: p.config.BaseURL.String(), OpenSignup: p.config.OpenSignup})
-	p.links = link.NewService(p.store, p.directory, link.WebhookScreen(p.guard.Check))
+	p.links = link.NewService(p.store, p.directory, link.WebhookScreen(p.guard.Check), link.URLScreen(p.directory.Screen))
 	p.visits = visit.NewService(p.store, p.directory)
 	p.stats = stats.NewService(p.store, p.directory)
-	return nil
+	return p.wireBlocklist()
 }

@@ -41,7 +41,7 @@ type serving struct {
 	campaignParts
 	transferParts
 	teamParts
-	operationParts
+	abuseParts
 }
 
 // serve stops in the order that loses nothing: first the requests, then the tasks, then what is left in the journal.
@@ -63,7 +63,7 @@ func (s *serving) wire() error {
 	// Routes match in the order of mounting, and a short link takes whatever is left.
 	for _, step := range []func() error{
 		s.wireServer, s.wireClicks, s.wireWebhooks, s.wireCampaigns, s.wireTransfer, s.wireApps, s.wireTeams,
-		s.wireOperations, s.wireDashboard, s.wireRedirect,
+		s.wireAbuse, s.wireDashboard, s.wireRedirect,
 	} {
 		if err := step(); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 	"time"
@@ -22,7 +23,7 @@ type webhookParts struct {
 
 func (s *serving) wireWebhooks() error {
 	poster := outbound.NewPoster(s.guard, outbound.PostTimeout)
-	s.webhooks = webhook.NewService(s.store, poster, s.guard.Check)
+	s.webhooks = webhook.NewService(s.store, poster, func(url string) error { return cmp.Or(s.guard.Check(url), s.directory.Screen(url)) })
 	s.follower = visit.NewFollower(s.visits)
 	s.api.MountWebhooks(s.webhooks)
 	s.api.MountVisitStream(s.follower)

@@ -32,6 +32,7 @@ func (r *request) identify() (err error) {
 		return nil
 	}
 	r.actor, err = r.dashboard.Accounts.Authenticate(r, account.Session, session)
+	r.actor.Client = r.client()
 	if fault.Is(err, fault.Unauthenticated) {
 		r.clearCookie(sessionCookie)
 		return nil
@@ -47,6 +48,7 @@ func (r *request) signedIn() bool {
 func (r *request) startSession(signedIn account.SignedIn) {
 	r.setCookie(sessionCookie, signedIn.Session, account.SessionLifetime)
 	r.actor = signedIn.Actor
+	r.actor.Client = r.client()
 }
 
 func (r *request) query() url.Values {

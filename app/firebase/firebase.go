@@ -4,7 +4,6 @@ package firebase
 
 import (
 	"cmp"
-	"context"
 	"net/http"
 
 	"github.com/gofiber/fiber/v2"
@@ -21,7 +20,7 @@ import (
 
 // Authenticator returns who holds an API token.
 type Authenticator interface {
-	Authenticate(ctx context.Context, token string) (account.Actor, error)
+	Authenticate(c *fiber.Ctx, token string) (account.Actor, error)
 }
 
 // API holds what the operations call.
@@ -53,7 +52,7 @@ func handle[Output any](a *API, operation func(*fiber.Ctx, account.Actor) (Outpu
 		if token == "" {
 			return a.refuse(c, fault.New(fault.Unauthenticated, "send an API token as the key parameter"))
 		}
-		actor, err := a.Tokens.Authenticate(c.UserContext(), token)
+		actor, err := a.Tokens.Authenticate(c, token)
 		if err != nil {
 			return a.refuse(c, err)
 		}

@@ -63,6 +63,8 @@ type view struct {
 	ToStore bool
 	// Banner is the content of Safari's Smart App Banner.
 	Banner string
+
+	Revealed *revealed
 }
 
 func (h *Handler) show(c *fiber.Ctx, request *click.Request, answer *click.Answer) error {

@@ -53,6 +53,9 @@ func (h *Handler) MountLinks() {
 
 func (h *Handler) follow(c *fiber.Ctx) error {
 	request := h.read(c)
+	if request.AsksToReveal() {
+		return h.reveal(c, &request)
+	}
 	answer, err := h.clicks.Follow(c.UserContext(), &request)
 	// A browser that remembered the answer would skip the next edit, and the next count.
 	c.Response().Header.SetCanonical([]byte(fiber.HeaderCacheControl), []byte("no-store"))

@@ -23,6 +23,7 @@ type words struct {
 	PasswordTitle, PasswordHelp, Password, WrongPassword, TooManyGuesses string
 	NotFoundTitle, NotFoundHelp, EndedTitle, EndedHelp                   string
 	NotStartedTitle, NotStartedHelp, DisabledTitle                       string
+	RevealTitle, RevealElsewhere, RevealGuarded, Report                  string
 	UnavailableTitle, UnavailableHelp, RefusedTitle                      string
 }
 

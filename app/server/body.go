@@ -49,7 +49,7 @@ func (s *Server) Body(c *fiber.Ctx) io.Reader {
 		body.stream = bytes.NewReader(nil)
 	}
 	if rule.streamed {
-		body.patient = c.Context().Conn()
+		body.patient, body.timeout = c.Context().Conn(), s.options.Timeouts.Read
 	}
 	return body
 }
@@ -99,13 +99,16 @@ func tooLarge(maxBytes int64) error {
 type boundedBody struct {
 	stream         io.Reader
 	read, maxBytes int64
-	// patient is the connection, where its deadline moves on with every read.
+	// patient is the connection, where its deadline moves on by timeout once renewAt bytes are read.
 	patient net.Conn
+	timeout time.Duration
+	renewAt int64
 }
 
 func (b *boundedBody) Read(into []byte) (int, error) {
-	if b.patient != nil {
-		_ = b.patient.SetReadDeadline(time.Now().Add(readTimeout)) // a closed connection fails the read too
+	if b.patient != nil && b.read >= b.renewAt {
+		b.renewAt = b.read + streamStep
+		_ = b.patient.SetReadDeadline(time.Now().Add(b.timeout)) // a closed connection fails the read too
 	}
 	n, err := b.stream.Read(into)
 	b.read += int64(n)

@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,18 +21,25 @@ const (
 	// MaxHeaderBytes covers the request line and all headers. It fits the longest URL, encoded, as a parameter.
 	MaxHeaderBytes = 32 << 10
 
-	readTimeout  = 30 * time.Second
-	writeTimeout = 60 * time.Second
-	idleTimeout  = 2 * time.Minute
-	stopTimeout  = 10 * time.Second
+	stopTimeout = 10 * time.Second
 )
 
-// Options say whose word counts about a client.
+// Timeouts end the connections of clients that are too slow.
+type Timeouts struct {
+	// Read is for a whole request, and Write for a whole answer. A stream gets them anew for each streamStep.
+	Read, Write time.Duration
+	// Idle is the wait for a connection's next request.
+	Idle time.Duration
+}
+
+// Options say whose word counts about a client, and how long it is waited for.
 type Options struct {
 	TrustedProxies []netip.Prefix
 	CountryHeader  string
 	// Countries may be nil.
 	Countries Countries
+	// Timeouts may be left out.
+	Timeouts Timeouts
 }
 
 // Server is the Fiber app on which the other packages mount their routes.
@@ -49,6 +57,7 @@ type Server struct {
 
 // New returns a server with no routes.
 func New(options Options, log *slog.Logger) *Server {
+	options.Timeouts = cmp.Or(options.Timeouts, Timeouts{Read: 30 * time.Second, Write: time.Minute, Idle: 2 * time.Minute})
 	s := &Server{Log: log, options: options, outageWarning: rate.Sometimes{Interval: 10 * time.Second}}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.App = fiber.New(fiber.Config{
@@ -58,9 +67,9 @@ func New(options Options, log *slog.Logger) *Server {
 		DisableStartupMessage: true,
 		ErrorHandler:          s.handleError,
 		ReadBufferSize:        MaxHeaderBytes,
-		ReadTimeout:           readTimeout,
-		WriteTimeout:          writeTimeout,
-		IdleTimeout:           idleTimeout,
+		ReadTimeout:           options.Timeouts.Read,
+		WriteTimeout:          options.Timeouts.Write,
+		IdleTimeout:           options.Timeouts.Idle,
 		// Bodies arrive as streams, so that an import takes flat memory. readBody bounds all others.
 		StreamRequestBody:            true,
 		DisablePreParseMultipartForm: true,

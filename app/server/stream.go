@@ -10,6 +10,9 @@ import (
 	"github.com/gofiber/fiber/v2"
 )
 
+// streamStep is what a client must move within a time-out to be given another.
+const streamStep = 32 << 10
+
 // ErrClientGone is what a Stream's writer returns once nobody reads.
 var ErrClientGone = errors.New("the client has gone")
 
@@ -20,7 +23,7 @@ func (s *Server) Stream(c *fiber.Ctx, write func(ctx context.Context, out *bufio
 	conn := c.Context().Conn()
 	c.Set("X-Accel-Buffering", "no") // nginx would otherwise hold the stream back
 	c.Context().SetBodyStreamWriter(func(chunks *bufio.Writer) {
-		out := bufio.NewWriterSize(patientWriter{chunks: chunks, conn: conn}, 32<<10)
+		out := bufio.NewWriterSize(patientWriter{chunks: chunks, conn: conn, timeout: s.options.Timeouts.Write}, streamStep)
 		err := write(s.stopping, out)
 		if err == nil {
 			err = out.Flush()
@@ -40,12 +43,13 @@ func (s *Server) Download(c *fiber.Ctx, name, mediaType string, write func(ctx c
 }
 
 type patientWriter struct {
-	chunks *bufio.Writer
-	conn   net.Conn
+	chunks  *bufio.Writer
+	conn    net.Conn
+	timeout time.Duration
 }
 
 func (w patientWriter) Write(data []byte) (int, error) {
-	deadlineErr := w.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
+	deadlineErr := w.conn.SetWriteDeadline(time.Now().Add(w.timeout))
 	n, err := w.chunks.Write(data)
 	if errors.Join(deadlineErr, err, w.chunks.Flush()) != nil {
 		return n, ErrClientGone

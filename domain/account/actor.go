@@ -2,6 +2,7 @@
 package account
 
 import (
+	"net/netip"
 	"slices"
 
 	"signpost/domain/fault"
@@ -75,6 +76,10 @@ type Actor struct {
 	TimeZone string
 	// Credential is the token or session that the actor presented.
 	Credential Credential
+	// Client is where the request came from, and zero for a command. It is for rate limits, and is never stored.
+	Client netip.Addr
+	// Unmetered is set where the operator has lifted every rate limit on calls like this one.
+	Unmetered bool
 }
 
 // Can reports whether both the role and the credential allow the scope.
@@ -91,6 +96,19 @@ func (a Actor) May(scope Scope) error {
 		return fault.New(fault.Forbidden, "this token lacks the %s scope", scope)
 	}
 	return nil
+}
+
+// MayOperate guards what concerns the whole server.
+func (a Actor) MayOperate() error {
+	if !a.Operator {
+		return fault.New(fault.Forbidden, "only the server's operator can do this")
+	}
+	return a.May(Manage)
+}
+
+// Console is the actor of a command that concerns the whole server. Whoever can run one holds the database.
+func Console() Actor {
+	return Actor{Operator: true, Role: Owner, Credential: Credential{Scopes: Scopes}}
 }
 
 // Scopes returns all that the actor can do.

@@ -82,10 +82,15 @@ type Service struct {
 
 // NewService returns the account use cases.
 func NewService(store Store, actors Actors, signer Signer, mailer Mailer, policy Policy) *Service {
+	// By invitation only members get mail, and a whole office may sign in from one address.
+	mailsPerClient := 600
+	if policy.OpenSignup {
+		mailsPerClient = 30
+	}
 	return &Service{
 		store: store, actors: actors, signer: signer, mailer: mailer, policy: policy,
 		mailsByMailbox:  limit.New[string]("mails to this address", 5, time.Hour),
-		mailsByClient:   limit.New[netip.Prefix]("mails from this client", 30, time.Hour),
+		mailsByClient:   limit.New[netip.Prefix]("mails from this client", mailsPerClient, time.Hour),
 		errandsByClient: limit.New[netip.Prefix]("requests without a token", 120, time.Minute),
 	}
 }

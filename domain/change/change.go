@@ -12,10 +12,12 @@ const (
 	Access Topic = "access"
 	// Domains concerns short domains and their apps.
 	Domains Topic = "domains"
+	// Blocklist concerns one host that was blocked or unblocked.
+	Blocklist Topic = "blocklist"
 )
 
 // Topics lists every topic.
-var Topics = []Topic{Keys, Access, Domains}
+var Topics = []Topic{Keys, Access, Domains, Blocklist}
 
 // Change says that something went stale.
 type Change struct {

@@ -73,7 +73,7 @@ func (s *Service) CheckDomain(ctx context.Context, actor account.Actor, id domai
 			Remedy: fmt.Sprintf("Publish a TXT record at %s with the value %s, and then verify the domain.", domain.Proof.Name, domain.Proof.Value),
 		}}, nil
 	}
-	if err := s.runs.Take(actor.WorkspaceID); err != nil {
+	if err := s.runs.Unless(actor.Unmetered).Take(actor.WorkspaceID); err != nil {
 		return nil, err
 	}
 	return s.examine(ctx, s.Directory.ByID(id)), nil

@@ -24,6 +24,7 @@ type Source interface {
 type Directory struct {
 	source    Source
 	base      *url.URL
+	blocklist Blocklist
 	reloading sync.Mutex
 	current   atomic.Pointer[snapshot]
 }
@@ -68,6 +69,7 @@ func (d *Directory) Reload(ctx context.Context) error {
 			second.Main = domain
 		}
 	}
+	d.dropRefused(next)
 	d.current.Store(next)
 	return nil
 }

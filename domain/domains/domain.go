@@ -39,6 +39,7 @@ type Domain struct {
 	Main *Domain `json:"-"`
 
 	longLinkPatterns []*regexp.Regexp
+	screen           func(destination string) error
 }
 
 // Proof is a DNS record that only the domain's owner can publish.
@@ -91,7 +92,8 @@ func (d *Domain) isAt(destination, path string) bool {
 
 // AllowsLongLinksTo reports whether a long link, which anyone can write, may lead to the URL.
 func (d *Domain) AllowsLongLinksTo(destination string) bool {
-	return slices.ContainsFunc(d.longLinkPatterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(destination) })
+	return slices.ContainsFunc(d.longLinkPatterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(destination) }) &&
+		d.screen(destination) == nil
 }
 
 // locate fills in what follows from the host, which for the base domain is a setting.

@@ -1,6 +1,7 @@
 package domains
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -43,6 +44,12 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit E
 			return nil
 		}
 		if err := domain.clean(id); err != nil {
+			return err
+		}
+		if err := cmp.Or(
+			fault.At("rootUrl", s.directory.Screen(domain.RootURL)),
+			fault.At("notFoundUrl", s.directory.Screen(domain.NotFoundURL)),
+		); err != nil {
 			return err
 		}
 		if err := checkSecondHost(tx, all, &domain); err != nil {

@@ -25,7 +25,7 @@ func (s *Service) Verify(ctx context.Context, actor account.Actor, id ID) (Domai
 	if err != nil || claimed.Verified {
 		return claimed, err
 	}
-	if err := s.lookUps.Take(actor.WorkspaceID); err != nil {
+	if err := s.lookUps.Unless(actor.Unmetered).Take(actor.WorkspaceID); err != nil {
 		return Domain{}, err
 	}
 	proof := claimed.Proof

@@ -40,6 +40,14 @@ func New[Key comparable](what string, count int, period time.Duration) *Limiter[
 	}
 }
 
+// Unless returns no limit for a caller who is exempt.
+func (l *Limiter[Key]) Unless(exempt bool) *Limiter[Key] {
+	if exempt {
+		return nil
+	}
+	return l
+}
+
 // Take spends one use, or returns a RateLimited fault that says how long to wait.
 func (l *Limiter[Key]) Take(key Key) error {
 	if l == nil {

@@ -31,7 +31,8 @@ type RequestHash [16]byte
 // Entry is a checked request on its way into the store, and then its outcome.
 type Entry struct {
 	Link
-	Hash RequestHash
+	Creator *account.Actor
+	Hash    RequestHash
 	// Matching belongs to Link.Key, which is empty until a key has been drawn by Scheme.
 	Matching key.Matching
 	Scheme   key.Scheme
@@ -95,7 +96,7 @@ func (s *Service) prepare(actor account.Actor, request Request, hashPassword fun
 	if err := actor.May(account.Write); err != nil && request.WebhookURL != "" {
 		return nil, err
 	}
-	entry, err := s.check(actor.WorkspaceID, &request, key.Choose)
+	entry, err := s.check(&actor, &request, key.Choose)
 	if err != nil {
 		return nil, err
 	}
@@ -109,20 +110,21 @@ func (s *Service) prepare(actor account.Actor, request Request, hashPassword fun
 	return entry, err
 }
 
-func (s *Service) check(workspace account.WorkspaceID, request *Request, checkKey func(string) (key.Key, error)) (*Entry, error) {
+func (s *Service) check(creator *account.Actor, request *Request, checkKey func(string) (key.Key, error)) (*Entry, error) {
 	if request.UTMTemplate != "" {
 		return nil, fault.Field("utmTemplate", "is not the name of one of the workspace's UTM templates")
 	}
 	if err := s.checkSpec(&request.Spec); err != nil {
 		return nil, err
 	}
-	domain, err := s.domains.For(workspace, request.Domain)
+	domain, err := s.domains.For(creator.WorkspaceID, request.Domain)
 	if err != nil {
 		return nil, err
 	}
 	entry := &Entry{
-		Link:   Link{Spec: request.Spec, WorkspaceID: workspace, DomainID: domain.ID},
-		Scheme: cmp.Or(request.KeyScheme, key.SchemeSequence),
+		Link:    Link{Spec: request.Spec, WorkspaceID: creator.WorkspaceID, DomainID: domain.ID},
+		Creator: creator,
+		Scheme:  cmp.Or(request.KeyScheme, key.SchemeSequence),
 	}
 	if !slices.Contains(key.Schemes, entry.Scheme) {
 		return nil, fault.Field("keyScheme", "must be sequence, print, tiny, snowflake, uuid or unguessable")

@@ -10,15 +10,15 @@ import (
 // Enter stores prepared entries in one transaction, and leaves each one's outcome in it.
 // An entry that is refused does not stop the others.
 func (s *Service) Enter(ctx context.Context, entries []*Entry) error {
-	return s.store.WriteLinks(ctx, func(tx Tx) error { return s.enter(tx, entries, tx.Insert) })
+	return s.store.WriteLinks(ctx, func(tx Tx) error { return s.enter(tx, entries, s.quota, tx.Insert) })
 }
 
-func (s *Service) enter(tx Tx, entries []*Entry, insert func([]*Entry) error) error {
+func (s *Service) enter(tx Tx, entries []*Entry, quota Quota, insert func([]*Entry) error) error {
 	fresh, repeats, err := s.sortOut(tx, entries)
 	if err != nil {
 		return err
 	}
-	accepted, err := s.claimKeys(tx, fresh)
+	accepted, err := s.claimKeys(tx, withinQuota(quota, fresh))
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func (s *Service) PrepareImported(actor account.Actor, request Request, past Pas
 	if err := cleanTime("createdAt", &past.CreatedAt); err != nil {
 		return nil, err
 	}
-	entry, err := s.check(actor.WorkspaceID, &request, key.Adopt)
+	entry, err := s.check(&actor, &request, key.Adopt)
 	if err != nil {
 		return nil, err
 	}
@@ -46,11 +46,11 @@ func (s *Service) PrepareImported(actor account.Actor, request Request, past Pas
 
 var errRehearsed = errors.New("the rehearsal is over")
 
-// Rehearse leaves the outcomes in the entries that Enter would, and stores nothing.
+// Rehearse leaves the outcomes in the entries that Enter would with no quota, and stores nothing.
 // The ids and the drawn keys that it shows are not reserved.
 func (s *Service) Rehearse(ctx context.Context, entries []*Entry) error {
 	err := s.store.WriteLinks(ctx, func(tx Tx) error {
-		if err := s.enter(tx, entries, func([]*Entry) error { return nil }); err != nil {
+		if err := s.enter(tx, entries, nil, func([]*Entry) error { return nil }); err != nil {
 			return err
 		}
 		return errRehearsed

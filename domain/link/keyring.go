@@ -20,6 +20,8 @@ type Holder struct {
 	WorkspaceID account.WorkspaceID
 	// LinkID is zero once the link is deleted. The key then stays with its workspace.
 	LinkID ID
+	// Disabled outlasts the link, so that deleting it and making it again brings no visitor back.
+	Disabled bool
 }
 
 // keyring hands out keys within one transaction.
@@ -113,6 +115,9 @@ func (e *Entry) clash(holders []Holder) error {
 		// Once another workspace's key is deleted, a key that accepts its spelling would get its visitors.
 		inherits := !ours && e.key().Accepts(holder.Text)
 		switch {
+		case holder.Disabled && !e.Disabled:
+			// Any key in its slot could take some spelling of it.
+			return &fault.Error{Kind: fault.Conflict, Field: "key", Message: "is taken by a link that the operator has disabled"}
 		case !holder.Accepts(e.Key) && !inherits:
 		case chosen && ours && (holder.LinkID == 0 || holder.LinkID == e.ID):
 		case e.Imported && chosen && ours && holder.Text != e.Key:

@@ -30,7 +30,7 @@ type Link struct {
 	ShortURL string `json:"shortUrl"`
 	Spec
 	HasPassword bool      `json:"hasPassword,omitempty"`
-	Disabled    bool      `json:"disabled,omitempty" doc:"The operator has switched the link off."`
+	Disabled    bool      `json:"disabled,omitempty" doc:"The operator has switched off the link, or the account that made it."`
 	Clicks      int64     `json:"clicks" doc:"Visits by people."`
 	CreatedAt   time.Time `json:"createdAt"`
 	UpdatedAt   time.Time `json:"updatedAt"`

@@ -13,3 +13,11 @@ func (guard WebhookScreen) Check(field URLField) error {
 	}
 	return fault.At(field.Name, guard(*field.Value))
 }
+
+// URLScreen puts every URL of a link through one check.
+type URLScreen func(url string) error
+
+// Check implements Screen.
+func (check URLScreen) Check(field URLField) error {
+	return fault.At(field.Name, check(*field.Value))
+}

@@ -50,6 +50,7 @@ type Service struct {
 	store   Store
 	domains *domains.Directory
 	screens []Screen
+	quota   Quota
 	queue   createQueue
 
 	countriesUnknown bool

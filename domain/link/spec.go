@@ -71,6 +71,17 @@ func (s *Spec) URLs() iter.Seq[URLField] {
 	return slices.Values(fields)
 }
 
+// Destinations yields the URLs that a visitor can be sent to.
+func (s *Spec) Destinations() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for field := range s.URLs() {
+			if !field.WebOnly && !yield(*field.Value) {
+				return
+			}
+		}
+	}
+}
+
 // Clean checks the spec, and puts it in the one form that equal requests share.
 func (s *Spec) Clean() (err error) {
 	if s.Preview, err = s.Preview.Clean(); err != nil {

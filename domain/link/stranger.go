@@ -18,8 +18,7 @@ type errand struct {
 // Errand checks the request of someone who has yet to prove an address, so that they hear of
 // a mistake or a taken key now rather than after the mail. It returns the request for a ticket to carry.
 func (s *Service) Errand(ctx context.Context, request Request) ([]byte, error) {
-	const noWorkspace = 0
-	entry, err := s.check(noWorkspace, &request, key.Choose)
+	entry, err := s.check(&account.Actor{}, &request, key.Choose)
 	if err != nil {
 		return nil, err
 	}

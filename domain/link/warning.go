@@ -15,6 +15,11 @@ func (s *Service) WarnOfCountryRules() {
 
 // Warnings returns what is doubtful in a spec, whether it is saved or not.
 func (s *Service) Warnings(spec *Spec) (warnings []Warning) {
+	for field := range spec.URLs() {
+		if !field.WebOnly && s.domains.Blocks(*field.Value) {
+			warnings = append(warnings, Warning{Field: field.Name, Message: "leads to a host that the operator has blocked, so the link is switched off"})
+		}
+	}
 	for i := range spec.Rules {
 		if s.countriesUnknown && len(spec.Rules[i].Countries) > 0 {
 			warnings = append(warnings, Warning{

@@ -50,7 +50,7 @@ func (s *Service) Invite(ctx context.Context, actor account.Actor, email string,
 		ID: rand.Text(), Email: email, Role: role, CreatedAt: now, ExpiresAt: now.AddDate(0, 0, invitationDays),
 		InvitedBy: actor.Email, InviterID: actor.UserID, WorkspaceID: actor.WorkspaceID, WorkspaceName: actor.WorkspaceName,
 	}
-	if err := s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) error { return s.record(tx, invitation) }); err != nil {
+	if err := s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) error { return s.record(tx, actor, invitation) }); err != nil {
 		return Invitation{}, err
 	}
 	if err := s.mail(ctx, invitation); err != nil {
@@ -59,7 +59,7 @@ func (s *Service) Invite(ctx context.Context, actor account.Actor, email string,
 	return invitation, nil
 }
 
-func (s *Service) record(tx Tx, invitation Invitation) error {
+func (s *Service) record(tx Tx, actor account.Actor, invitation Invitation) error {
 	inviter, members, err := findMember(tx, invitation.InviterID)
 	switch {
 	case err != nil:
@@ -71,10 +71,10 @@ func (s *Service) record(tx Tx, invitation Invitation) error {
 	case len(members) >= maxMembers:
 		return fault.New(fault.Conflict, "a workspace with %d members cannot invite more", maxMembers)
 	}
-	if err := s.invitationsBySender.Take(invitation.InviterID); err != nil {
+	if err := s.invitationsBySender.Unless(actor.Unmetered).Take(invitation.InviterID); err != nil {
 		return err
 	}
-	if err := s.invitationsByMailbox.Take(account.Mailbox(invitation.Email)); err != nil {
+	if err := s.invitationsByMailbox.Unless(actor.Unmetered).Take(account.Mailbox(invitation.Email)); err != nil {
 		return err
 	}
 	return tx.Invite(invitation)

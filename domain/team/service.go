@@ -59,10 +59,15 @@ type Service struct {
 
 // NewService returns the team use cases.
 func NewService(store Store, sessions Sessions, signer account.Signer, mailer account.Mailer, policy account.Policy) *Service {
+	// Where anyone can own a workspace, an invitation is a mail that a stranger can send.
+	invitationsPerDay := maxMembers
+	if policy.OpenSignup {
+		invitationsPerDay = 100
+	}
 	return &Service{
 		store: store, sessions: sessions, signer: signer, mailer: mailer, policy: policy,
 		newWorkspaces:        limit.New[account.UserID]("new workspaces", maxOwned, 24*time.Hour),
-		invitationsBySender:  limit.New[account.UserID]("invitations from this account", 100, 24*time.Hour),
+		invitationsBySender:  limit.New[account.UserID]("invitations from this account", invitationsPerDay, 24*time.Hour),
 		invitationsByMailbox: limit.New[string]("invitations to this address", 5, time.Hour),
 	}
 }

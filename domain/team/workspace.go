@@ -56,7 +56,7 @@ func (s *Service) CreateWorkspace(ctx context.Context, actor account.Actor, name
 	if owned := slices.DeleteFunc(joined, func(w Workspace) bool { return w.Role != account.Owner }); len(owned) >= maxOwned {
 		return Workspace{}, fault.New(fault.Conflict, "one person can own %d workspaces; delete or leave one first", maxOwned)
 	}
-	if err := s.newWorkspaces.Take(actor.UserID); err != nil {
+	if err := s.newWorkspaces.Unless(actor.Unmetered).Take(actor.UserID); err != nil {
 		return Workspace{}, err
 	}
 	id, err := s.store.AddWorkspace(ctx, actor.UserID, name)

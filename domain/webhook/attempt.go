@@ -76,7 +76,7 @@ func (s *Service) SendTest(ctx context.Context, actor account.Actor, id Endpoint
 	if err != nil {
 		return Attempt{}, err
 	}
-	if err := s.tests.Take(actor.WorkspaceID); err != nil {
+	if err := s.tests.Unless(actor.Unmetered).Take(actor.WorkspaceID); err != nil {
 		return Attempt{}, err
 	}
 	webhookID := "test_" + rand.Text()
@@ -122,7 +122,7 @@ func (s *Service) Replay(ctx context.Context, actor account.Actor, id EndpointID
 	if !from.Before(to) {
 		return 0, fault.Field("from", "must be before to")
 	}
-	if err := s.replays.Take(actor.WorkspaceID); err != nil {
+	if err := s.replays.Unless(actor.Unmetered).Take(actor.WorkspaceID); err != nil {
 		return 0, err
 	}
 	events, err := s.store.PastEvents(ctx, endpoint, from, to, MaxReplay+1)

@@ -14,6 +14,12 @@ import (
 	"time"
 )
 
+const (
+	unset = -1
+	// openCreateLimit is far more than people make by hand, and far less than a spammer wants.
+	openCreateLimit = 10_000
+)
+
 // Config holds every setting, checked.
 type Config struct {
 	Addr string
@@ -33,6 +39,7 @@ type Config struct {
 	CountryHeader   string
 	CountryFile     string
 	APIRate         int
+	CreateLimit     int
 	VisitRetention  time.Duration
 	JournalMaxBytes int64
 	MetricsToken    string
@@ -53,7 +60,7 @@ type Setting struct {
 
 // Load reads the settings from an environment in the form of os.Environ. Its error names the bad setting.
 func Load(environment []string) (*Config, error) {
-	c := &Config{}
+	c := &Config{CreateLimit: unset}
 	settings := c.settings()
 	values := map[string]string{}
 	for _, pair := range environment {
@@ -91,6 +98,11 @@ func (c *Config) derive() {
 		if host, port, _ := net.SplitHostPort(c.Addr); isWildcard(host) {
 			c.BaseURL.Host = net.JoinHostPort("localhost", port)
 			c.warn("SIGNPOST_BASE_URL is not set, so short links will start with %s", c.BaseURL)
+		}
+	}
+	if c.CreateLimit == unset {
+		if c.CreateLimit = 0; c.OpenSignup {
+			c.CreateLimit = openCreateLimit
 		}
 	}
 	c.MailFrom = cmp.Or(c.MailFrom, "signpost@"+mailDomain(c.BaseURL.Hostname()))

@@ -72,7 +72,7 @@ func (g *Guard) checkDial(_, address string, _ syscall.RawConn) error {
 }
 
 func (g *Guard) mayReach(host string) bool {
-	if address, ok := literalAddress(host); ok {
+	if address, ok := weburl.Address(host); ok {
 		return g.permits(address)
 	}
 	switch host[strings.LastIndexByte(host, '.')+1:] {

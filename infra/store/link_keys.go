@@ -19,7 +19,7 @@ func (s *Store) LinksInSlot(ctx context.Context, slot link.Slot) (keys []key.Key
 	var row linkRow
 	var rows []linkRow
 	err = s.scanEach(s.read(ctx).Raw(`
-		SELECT k.key, k.matching, l.id, l.workspace_id, l.domain_id, l.endpoint_id, l.disabled, l.key, l.password_hash, l.spec, l.fetched_head
+		SELECT k.key, k.matching, l.id, l.workspace_id, l.domain_id, l.endpoint_id, `+switchedOff("l")+`, l.key, l.password_hash, l.spec, l.fetched_head
 		FROM link_keys k JOIN links l ON l.id = k.link_id JOIN workspaces w ON w.id = l.workspace_id AND NOT w.deleted
 		WHERE k.domain_id = ? AND k.fold = ? AND NOT l.deleted ORDER BY k.matching DESC`, slot.DomainID, slot.Fold),
 		func() { keys, rows = append(keys, held), append(rows, row) },
@@ -59,10 +59,11 @@ func (t linkTx) Holders(slots []link.Slot) (map[link.Slot][]link.Holder, error) 
 			var holder link.Holder
 			err := t.store.scanEach(t.Raw(`
 				SELECT fold, key, matching, workspace_id,
-					COALESCE((SELECT id FROM links WHERE id = link_id AND NOT deleted), 0)
+					COALESCE((SELECT id FROM links WHERE id = link_id AND NOT deleted), 0),
+					EXISTS (SELECT 1 FROM links WHERE links.id = link_id AND `+switchedOff("links")+`)
 				FROM link_keys WHERE domain_id = ? AND fold IN ?`, domain, some),
 				func() { holders[slot] = append(holders[slot], holder) },
-				&slot.Fold, &holder.Text, &holder.Matching, &holder.WorkspaceID, &holder.LinkID)
+				&slot.Fold, &holder.Text, &holder.Matching, &holder.WorkspaceID, &holder.LinkID, &holder.Disabled)
 			if err != nil {
 				return nil, err
 			}

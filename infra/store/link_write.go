@@ -47,6 +47,7 @@ func (t linkTx) insertLinks(entries []*link.Entry) error {
 		number("id", func(i int) int64 { return int64(entries[i].ID) }).
 		number("workspace_id", func(i int) int64 { return int64(entries[i].WorkspaceID) }).
 		number("domain_id", func(i int) int64 { return int64(entries[i].DomainID) }).
+		number("creator_id", func(i int) int64 { return int64(entries[i].Creator.UserID) }).
 		number("endpoint_id", func(i int) int64 { return int64(entries[i].EndpointID) }).
 		number("created_at", func(i int) int64 { return int64(millisOf(entries[i].CreatedAt)) }).
 		number("updated_at", func(i int) int64 { return int64(millisOf(entries[i].UpdatedAt)) }).

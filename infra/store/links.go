@@ -19,7 +19,7 @@ type linkRow struct {
 	EndpointID   link.EndpointID
 	CreatedAt    millis
 	UpdatedAt    millis
-	Disabled     bool
+	Disabled     bool `gorm:"column:switched_off"`
 	Key          string
 	PasswordHash string
 	Spec         []byte
@@ -37,10 +37,15 @@ func (r *linkRow) link() (link.Link, error) {
 	return l, err
 }
 
+// switchedOff is the condition that the operator has disabled a row of links, or the account that made it.
+func switchedOff(links string) string {
+	return "(" + links + ".disabled OR COALESCE((SELECT disabled FROM users WHERE users.id = " + links + ".creator_id), FALSE))"
+}
+
 // liveLinks selects linkRows that are not deleted, with their clicks.
 func liveLinks(db *gorm.DB) *gorm.DB {
 	return db.Table("links").
-		Select("links.*, COALESCE(link_counts.clicks, 0) AS clicks").
+		Select("links.*, COALESCE(link_counts.clicks, 0) AS clicks, " + switchedOff("links") + " AS switched_off").
 		Joins("LEFT JOIN link_counts ON link_counts.link_id = links.id").
 		Where("NOT links.deleted")
 }

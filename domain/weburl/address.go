@@ -1,4 +1,4 @@
-package outbound
+package weburl
 
 import (
 	"encoding/binary"
@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// literalAddress reads a host that is an IP address, also in the old spellings
+// Address reads a host that is an IP address, also in the old spellings
 // that browsers and C resolvers take: 2130706433, 0x7f.1, 0177.0.0.1.
-func literalAddress(host string) (netip.Addr, bool) {
+func Address(host string) (netip.Addr, bool) {
 	if address, err := netip.ParseAddr(host); err == nil {
 		return address, true
 	}
@@ -24,6 +24,9 @@ func literalAddress(host string) (netip.Addr, bool) {
 		if i == len(parts)-1 {
 			width = len(octets) - i
 		}
+		if part == "0x" {
+			part = "0" // as browsers read it
+		}
 		number, err := strconv.ParseUint(part, 0, 8*width)
 		if err != nil {
 			return netip.Addr{}, false
@@ -32,4 +35,14 @@ func literalAddress(host string) (netip.Addr, bool) {
 		copy(octets[i:], wide[len(wide)-width:])
 	}
 	return netip.AddrFrom4(octets), true
+}
+
+// Canonical gives all spellings of an IP address one form. It takes what Host returns, and leaves a name as it is.
+func Canonical(host string) string {
+	if couldBeAddress := host != "" && (host[0] <= '9' || strings.Contains(host, ":")); couldBeAddress {
+		if address, ok := Address(host); ok {
+			return address.Unmap().String()
+		}
+	}
+	return host
 }

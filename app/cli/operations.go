@@ -1,9 +1,0 @@
-package cli
-
-type operationCommands struct{}
-
-type operationParts struct{}
-
-func (s *serving) wireOperations() error {
-	return nil
-}

@@ -1,0 +1,33 @@
+package redirect
+
+import (
+	"net/http"
+
+	"github.com/gofiber/fiber/v2"
+
+	"signpost/domain/click"
+	"signpost/domain/route"
+	"signpost/domain/weburl"
+)
+
+// revealed is the part of a view that only the page at KEY+ has.
+type revealed struct {
+	click.Outlook
+	Place, ReportURL string
+}
+
+// reveal answers KEY+ with where the link leads.
+func (h *Handler) reveal(c *fiber.Ctx, request *click.Request) error {
+	c.Set(fiber.HeaderCacheControl, "no-store")
+	outlook, err := h.clicks.Reveal(c.UserContext(), request)
+	switch {
+	case err != nil:
+		return h.showError(c, request, err)
+	case outlook.Stop != "":
+		return h.show(c, request, &click.Answer{Link: outlook.Link, Decision: route.Decision{Action: outlook.Stop}})
+	}
+	w, shortURL := h.pages.dictionary.pick(request.AcceptLanguage), request.URLOf(outlook.Link)
+	return h.render(c, http.StatusOK, "reveal.html", view{Words: w, Heading: w.RevealTitle, ShortURL: shortURL, Revealed: &revealed{
+		Outlook: outlook, Place: click.PlaceOf(outlook.URL), ReportURL: h.domains.Base().Origin + "/-/report?url=" + weburl.Escape(shortURL),
+	}})
+}

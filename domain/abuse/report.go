@@ -1,0 +1,136 @@
+package abuse
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"signpost/domain/account"
+	"signpost/domain/fault"
+	"signpost/domain/ident"
+	"signpost/domain/limit"
+	"signpost/domain/link"
+	"signpost/domain/plaintext"
+)
+
+const (
+	maxDetailsChars = 2000
+	// maxReportsOfLink keeps one link from burying the others. More would tell the operator nothing new.
+	maxReportsOfLink = 10
+)
+
+// ReportsPath is the dashboard's page of reports.
+const ReportsPath = "/-/settings/abuse"
+
+type reportKind struct{}
+
+// ReportID identifies a report.
+type ReportID = ident.ID[reportKind]
+
+// Reason is what a link is accused of. Its values are stored.
+type Reason string
+
+// Reasons lists every reason.
+var Reasons = []Reason{"phishing", "malware", "spam", "other"}
+
+// Complaint is what a visitor says about a link.
+type Complaint struct {
+	ShortURL string
+	Reason   Reason
+	Details  string
+}
+
+// Report is a complaint that waits for the operator. It holds nothing about who made it.
+type Report struct {
+	ID          ReportID  `json:"id"`
+	Reason      Reason    `json:"reason" enum:"phishing,malware,spam,other"`
+	Details     string    `json:"details,omitempty"`
+	Destination string    `json:"destination" doc:"The link's url when it was reported."`
+	CreatedAt   time.Time `json:"createdAt"`
+	Link        Suspect   `json:"link"`
+}
+
+// ReportStore keeps reports.
+type ReportStore interface {
+	// AddReport returns how many reports the link had. With atMost of them, it adds none.
+	AddReport(ctx context.Context, report Report, atMost int) (earlier int, err error)
+	// Reports returns those before one, or from the last for 0, newest first.
+	Reports(ctx context.Context, before ReportID, limit int) ([]Report, error)
+	// CloseReports deletes a report, and the earlier ones of its link.
+	CloseReports(ctx context.Context, id ReportID) error
+	// OperatorEmail is empty on a server that has no operator.
+	OperatorEmail(ctx context.Context) (string, error)
+}
+
+// Report takes anyone's complaint. The first about a link is mailed to the operator.
+func (s *Service) Report(ctx context.Context, client netip.Addr, complaint Complaint) error {
+	if err := complaint.clean(); err != nil {
+		return err
+	}
+	if err := s.reportsByClient.Take(limit.Client(client)); err != nil {
+		return err
+	}
+	accused, err := s.find(ctx, complaint.ShortURL)
+	if err != nil {
+		return err
+	}
+	report := Report{
+		Reason: complaint.Reason, Details: complaint.Details, Destination: accused.URL, CreatedAt: time.Now(), Link: Suspect{ID: accused.ID},
+	}
+	earlier, err := s.Store.AddReport(ctx, report, maxReportsOfLink)
+	if err == nil && earlier == 0 && !accused.Disabled {
+		if err := s.mailOperator(ctx, accused, report.Reason); err != nil {
+			s.Log.Warn("a link was reported, and the operator got no mail about it", "link", accused.ID, "error", err)
+		}
+	}
+	return err
+}
+
+func (c *Complaint) clean() error {
+	c.Details = plaintext.Storable(strings.TrimSpace(strings.ReplaceAll(c.Details, "\r\n", "\n")))
+	switch {
+	case !slices.Contains(Reasons, c.Reason):
+		return fault.Field("reason", "must be phishing, malware, spam or other")
+	case utf8.RuneCountInString(c.Details) > maxDetailsChars:
+		return fault.Field("details", "is longer than %d characters", maxDetailsChars)
+	}
+	return nil
+}
+
+// mailOperator leaves out the visitor's words and the link's addresses, for which a spam filter would drop the mail.
+func (s *Service) mailOperator(ctx context.Context, accused *link.Link, reason Reason) error {
+	operator, err := s.Store.OperatorEmail(ctx)
+	if err != nil || operator == "" {
+		return err
+	}
+	if err := s.mails.Take(struct{}{}); err != nil {
+		return err
+	}
+	text := fmt.Sprintf("A visitor has reported the link with the id %s (reason: %s). It works until you disable it:\n\n%s\n\n"+
+		"You get no more mail about this link until you close the report.\n", accused.ID, reason, s.Domains.Base().Origin+ReportsPath)
+	return s.Mailer.Send(ctx, operator, "A short link was reported", text)
+}
+
+// Reports returns a page of the open reports, newest first. after is the last of the page before, or 0.
+func (s *Service) Reports(ctx context.Context, actor account.Actor, after ReportID, limit int) ([]Report, error) {
+	if err := actor.MayOperate(); err != nil {
+		return nil, err
+	}
+	reports, err := s.Store.Reports(ctx, after, limit)
+	for i := range reports {
+		s.present(&reports[i].Link)
+	}
+	return reports, err
+}
+
+// CloseReport deletes a report, and the earlier ones about its link.
+func (s *Service) CloseReport(ctx context.Context, actor account.Actor, id ReportID) error {
+	if err := actor.MayOperate(); err != nil {
+		return err
+	}
+	return s.Store.CloseReports(ctx, id)
+}

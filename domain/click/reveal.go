@@ -1,0 +1,60 @@
+package click
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"signpost/domain/link"
+	"signpost/domain/route"
+	"signpost/domain/weburl"
+)
+
+// Outlook is what anyone may know of a link before following it.
+type Outlook struct {
+	Link *link.Link
+	// Stop is set for a link that leads nowhere now: it is Disabled, NotStarted or Ended.
+	Stop route.Action
+	// URL is empty where a password or a click cap guards it.
+	URL string
+	// Elsewhere are the other hosts and app schemes that some visitors get. Their full URLs may be meant for a few only.
+	Elsewhere []string
+}
+
+// AsksToReveal reports whether the path is KEY+. No key ends in a plus.
+func (r *Request) AsksToReveal() bool {
+	return strings.HasSuffix(r.Path, "+")
+}
+
+// Reveal says where the link at KEY+ leads. It counts no visit and spends no click.
+func (s *Service) Reveal(ctx context.Context, request *Request) (Outlook, error) {
+	found, err := s.Links.Find(ctx, request.Domain.Home().ID, strings.TrimSuffix(request.Path, "+"))
+	if err != nil {
+		return Outlook{}, err
+	}
+	switch decision := route.Decide(found, &route.Visitor{Probe: true}, time.Now()); {
+	case decision.Action == route.Withhold:
+		return Outlook{Link: found}, nil
+	case decision.Action == route.Ended && decision.URL != "":
+		return Outlook{Link: found, URL: decision.URL}, nil
+	case slices.Contains([]route.Action{route.Disabled, route.NotStarted, route.Ended}, decision.Action):
+		return Outlook{Link: found, Stop: decision.Action}, nil
+	}
+	outlook := Outlook{Link: found, URL: found.URL}
+	for destination := range found.Destinations() {
+		if place := PlaceOf(destination); place != PlaceOf(found.URL) && !slices.Contains(outlook.Elsewhere, place) {
+			outlook.Elsewhere = append(outlook.Elsewhere, place)
+		}
+	}
+	return outlook, nil
+}
+
+// PlaceOf returns a URL's host, in Punycode and without user-info so that it cannot pass for another; or its app's scheme.
+func PlaceOf(destination string) string {
+	if weburl.IsWeb(destination) {
+		return weburl.Canonical(weburl.Host(destination))
+	}
+	scheme, _, _ := strings.Cut(destination, ":")
+	return scheme + ":"
+}

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"signpost/domain/change"
+)
+
+// hostsPerWrite lets other writers in while a long list is stored.
+const hostsPerWrite = 10_000
+
+// EachBlockedHost implements abuse.HostSource.
+func (s *Store) EachBlockedHost(ctx context.Context, only string, use func(string)) error {
+	query := s.read(ctx).Table("blocked_hosts").Select("host")
+	if only != "" {
+		query = query.Where("host = ?", only)
+	}
+	var host string
+	return s.scanEach(query, func() { use(host) }, &host)
+}
+
+// BlockHosts implements abuse.HostStore.
+func (s *Store) BlockHosts(ctx context.Context, hosts []string) error {
+	return s.writeHosts(ctx, hosts, func(t *tx, some []string) error {
+		return t.insert(into("blocked_hosts", len(some)).text("host", func(i int) string { return some[i] }).ending("ON CONFLICT DO NOTHING"))
+	})
+}
+
+// UnblockHosts implements abuse.HostStore.
+func (s *Store) UnblockHosts(ctx context.Context, hosts []string) error {
+	return s.writeHosts(ctx, hosts, func(t *tx, some []string) error {
+		for few := range slices.Chunk(some, maxParameters) {
+			if err := t.Exec("DELETE FROM blocked_hosts WHERE host IN ?", few).Error; err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// writeHosts announces once, since each announcement empties every cache of links. It does so after a failure too.
+func (s *Store) writeHosts(ctx context.Context, hosts []string, write func(t *tx, some []string) error) (err error) {
+	for some := range slices.Chunk(hosts, hostsPerWrite) {
+		if err = s.write(ctx, func(t *tx) error { return write(t, some) }); err != nil {
+			break
+		}
+	}
+	subject := ""
+	if len(hosts) == 1 {
+		subject = hosts[0]
+	}
+	return errors.Join(err, s.write(context.WithoutCancel(ctx), func(t *tx) error {
+		t.announce(change.Blocklist, subject)
+		return nil
+	}))
+}
+
+// CountBlockedHosts implements abuse.HostStore.
+func (s *Store) CountBlockedHosts(ctx context.Context) (count int, err error) {
+	err = s.read(ctx).Raw("SELECT COUNT(*) FROM blocked_hosts").Scan(&count).Error
+	return count, err
+}
+
+// CountBlockedAmong implements abuse.HostStore.
+func (s *Store) CountBlockedAmong(ctx context.Context, hosts []string) (total int, err error) {
+	for some := range slices.Chunk(hosts, maxParameters) {
+		var count int
+		if err := s.read(ctx).Raw("SELECT COUNT(*) FROM blocked_hosts WHERE host IN ?", some).Scan(&count).Error; err != nil {
+			return 0, err
+		}
+		total += count
+	}
+	return total, nil
+}
+
+// BlockedHosts implements abuse.HostStore.
+func (s *Store) BlockedHosts(ctx context.Context, containing, after string, limit int) (hosts []string, err error) {
+	query := s.read(ctx).Table("blocked_hosts").Where("host > ?", after)
+	if containing != "" {
+		// Both databases have replace, and unlike LIKE it gives no character a meaning.
+		query = query.Where("replace(host, ?, '') <> host", containing)
+	}
+	err = query.Order("host").Limit(limit).Pluck("host", &hosts).Error
+	return hosts, err
+}
