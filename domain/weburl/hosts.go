@@ -5,7 +5,7 @@ import (
 	"regexp"
 )
 
-var namedHostPattern = regexp.MustCompile(`://([^/\\?#;&]+)`)
+var namedHostPattern = regexp.MustCompile(`://(?:[^/\\?#]*@)?([^/\\?#;&]+)`)
 
 // HostsIn returns the canonical hosts that a cleaned URL can take a visitor to. For an app's scheme these are all
 // that it names, since intent://, googlechrome:// and microsoft-edge:https:// each open a web page.
