@@ -80,7 +80,7 @@ func TestReportsAreCheckedBoundedAndMailedOnce(t *testing.T) {
 
 func TestAVisitorReportsALinkAndTheOperatorActs(t *testing.T) {
 	t.Parallel()
-	for name, device := range map[string]browser.Device{"phone": browser.IPhone, "desktop": browser.Desktop} {
+	for name, device := range map[string]browser.Device{"phone": browser.Phone, "desktop": browser.Desktop} {
 		t.Run(name, func(t *testing.T) {
 			s := startPublicServer(t)
 			made := s.stranger.CreateLink(rig.JSON{"url": "https://login.phish.example/verify?next=account", "ios": rig.JSON{"deepLink": "shop://sale"}})

@@ -95,7 +95,7 @@ func TestBlockedHostsAndLoopsAreRefusedOnEveryWayIn(t *testing.T) {
 			refused(s.stranger.Patch(domain, rig.JSON{field: address}).Expect(http.StatusUnprocessableEntity), field)
 		}
 		refused(s.stranger.Post("/api/v1/webhooks", rig.JSON{"url": address}).Expect(http.StatusUnprocessableEntity), "url")
-		refused(s.stranger.Post("/api/v1/links/bulk", rig.JSON{"links": []rig.JSON{{"url": address}}}), `"failed":1`)
+		refused(s.stranger.Post("/api/v1/links/bulk/create", rig.JSON{"links": []rig.JSON{{"url": address}}}), `"failed":1`)
 		refused(s.stranger.Post("/api/v1/imports", "url\n"+address+"\n"), `"created":0`)
 		refused(s.stranger.Get("/api/v1/shorten?url="+url.QueryEscape(address)), "Bad URL")
 		refused(s.stranger.Post("/v1/shortLinks", rig.JSON{"longDynamicLink": s.URL + "/?link=" + url.QueryEscape(address)}), "INVALID_ARGUMENT")
@@ -232,7 +232,7 @@ func TestNewLinksAreRationedOnEveryWayIn(t *testing.T) {
 	assert.Contains(t, imported.Body, "too many new links in this workspace")
 
 	const fresh = "https://shop.example/fresh"
-	bulk := s.stranger.Post("/api/v1/links/bulk", rig.JSON{"links": []rig.JSON{{"url": fresh}}})
+	bulk := s.stranger.Post("/api/v1/links/bulk/create", rig.JSON{"links": []rig.JSON{{"url": fresh}}})
 	assert.Contains(t, bulk.Body, `"status":429`)
 	for _, refused := range []rig.Response{
 		bulk,
