@@ -67,7 +67,7 @@ func TestReportsAreCheckedBoundedAndMailedOnce(t *testing.T) {
 	assert.Len(t, s.inbox.Messages(), 1)
 
 	s.stranger.Delete("/api/v1/links/" + made.ID.String()).Expect(http.StatusNoContent)
-	reports := rig.Decode[rig.Page[abuse.Report]](s.operator.Get(operatorAPI + "/reports")).Items
+	reports := rig.Decode[rig.Page[abuse.LinkReport]](s.operator.Get(operatorAPI + "/reports")).Items
 	require.Len(t, reports, 10)
 	assert.Equal(t, "https://phish.example", reports[0].Destination)
 	assert.Equal(t, abuse.Suspect{ID: made.ID, ShortURL: made.ShortURL, Destinations: []string{}, Creator: strangerEmail, Deleted: true}, reports[0].Link)
@@ -75,7 +75,7 @@ func TestReportsAreCheckedBoundedAndMailedOnce(t *testing.T) {
 	signedInClient(t, s.Server, s.inbox, strangerEmail).get(abuse.ReportsPath).expect(http.StatusForbidden)
 
 	s.operator.Delete(operatorAPI + "/reports/" + reports[0].ID.String()).Expect(http.StatusNoContent)
-	assert.Empty(t, rig.Decode[rig.Page[abuse.Report]](s.operator.Get(operatorAPI+"/reports")).Items)
+	assert.Empty(t, rig.Decode[rig.Page[abuse.LinkReport]](s.operator.Get(operatorAPI+"/reports")).Items)
 }
 
 func TestAVisitorReportsALinkAndTheOperatorActs(t *testing.T) {

@@ -48,13 +48,13 @@ type abuseOperations struct {
 	abuse *abuse.Service
 }
 
-func (o abuseOperations) reports(call caller, input *struct{ Paging }) (*body[page[abuse.Report]], error) {
+func (o abuseOperations) reports(call caller, input *struct{ Paging }) (*body[page[abuse.LinkReport]], error) {
 	after, err := cursor[abuse.ReportID](input.After)
 	if err != nil {
 		return nil, err
 	}
 	reports, err := o.abuse.Reports(call, call.Actor, after, input.Limit)
-	return answer(pageOf(reports, func(r *abuse.Report) abuse.ReportID { return r.ID }), err)
+	return answer(pageOf(reports, func(r *abuse.LinkReport) abuse.ReportID { return r.ID }), err)
 }
 
 func (o abuseOperations) closeReport(call caller, input *byID) (*nothing, error) {

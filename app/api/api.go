@@ -34,6 +34,7 @@ func New(srv *server.Server, accounts *account.Service, rate int) *API {
 	config.OpenAPIPath = prefix + "/openapi"
 	// Huma's docs page loads from a CDN, and its hook adds a $schema field to every answer.
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
+	config.Transformers = []huma.Transformer{shortenProblem}
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		"token": {Type: "http", Scheme: "bearer", BearerFormat: "JWT"},
@@ -98,7 +99,10 @@ func register[Input, Output any](a *API, op operation, handle func(call caller, 
 		described.Security = []map[string][]string{{"token": {}}, {}}
 	}
 	if op.maxBody != 0 {
-		a.server.AllowBody(described.Path, op.maxBody)
+		a.server.AllowBody(described.Path, op.maxBody, func(c *fiber.Ctx) error {
+			_, err := a.accounts.Authenticate(c.UserContext(), account.APIToken, BearerToken(c))
+			return err
+		})
 	}
 	described.Responses = map[string]*huma.Response{"default": {
 		Description: "Problem details.", Content: map[string]*huma.MediaType{"application/problem+json": asJSON[huma.ErrorModel](a)["application/json"]},
@@ -172,4 +176,17 @@ func (a *API) problem(c *fiber.Ctx, err error) *huma.ErrorModel {
 		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
 	}
 	return problem
+}
+
+// shortenProblem keeps the first of Huma's validation errors, without the input that each repeats.
+// For unknown fields that is the whole body once for each, and it may hold a password.
+func shortenProblem(_ huma.Context, _ string, answer any) (any, error) {
+	const maxErrors = 20
+	if problem, ok := answer.(*huma.ErrorModel); ok {
+		problem.Errors = problem.Errors[:min(len(problem.Errors), maxErrors)]
+		for _, detail := range problem.Errors {
+			detail.Value = nil
+		}
+	}
+	return answer, nil
 }

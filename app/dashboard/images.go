@@ -8,6 +8,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"signpost/app/server"
+	"signpost/domain/account"
 	"signpost/domain/fault"
 	"signpost/domain/ident"
 	"signpost/domain/qr"
@@ -20,7 +21,11 @@ const (
 )
 
 func (d *Dashboard) mountImages() {
-	d.server.AllowBody(uploadPath, upload.MaxBytes+server.MaxBodyBytes)
+	d.server.AllowBody(uploadPath, upload.MaxBytes+server.MaxBodyBytes, func(c *fiber.Ctx) error {
+		r := &request{Context: c.UserContext(), http: c, dashboard: d}
+		_, err := d.Accounts.Authenticate(r, account.Session, r.cookie(sessionCookie))
+		return err
+	})
 	d.post(uploadPath, d.uploadImage)
 	d.get(linksPath+"/:id/qr", d.sendCode)
 }

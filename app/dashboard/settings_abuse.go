@@ -23,7 +23,7 @@ func (s abuseScreens) mountReports() {
 
 type abuseView struct {
 	settingsFrame
-	Reports               []abuse.Report
+	Reports               []abuse.LinkReport
 	Links                 []abuse.Suspect
 	Accounts              []abuse.Account
 	LinkForm, AccountForm *form

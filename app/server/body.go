@@ -28,11 +28,13 @@ type bodyRule struct {
 	pathPrefix string
 	maxBytes   int64
 	streamed   bool
+	admit      func(*fiber.Ctx) error
 }
 
 // AllowBody sets the body limit of the paths under a prefix. Call it before serving.
-func (s *Server) AllowBody(pathPrefix string, maxBytes int64) {
-	s.bodies = append(s.bodies, bodyRule{pathPrefix: pathPrefix, maxBytes: maxBytes})
+// A body above MaxBodyBytes is read only if admit passes its headers, so that strangers cannot fill the memory.
+func (s *Server) AllowBody(pathPrefix string, maxBytes int64, admit func(*fiber.Ctx) error) {
+	s.bodies = append(s.bodies, bodyRule{pathPrefix: pathPrefix, maxBytes: maxBytes, admit: admit})
 }
 
 // StreamBody is AllowBody for handlers that read the body bit by bit, through Body.
@@ -75,9 +77,19 @@ func (s *Server) withBody(c *fiber.Ctx) error {
 	case rule.streamed:
 		return abandonBody(c, c.Next())
 	}
+	if length := c.Request().Header.ContentLength(); rule.admit != nil && (length > MaxBodyBytes || length == chunked) {
+		leave, err := s.admitLarge(c, rule)
+		if err != nil {
+			return abandonBody(c, err)
+		}
+		defer leave()
+	}
 	body, err := io.ReadAll(s.Body(c))
 	if err != nil {
 		return abandonBody(c, err)
+	}
+	if err := checkValueCount(body, rule.maxBytes); err != nil {
+		return err
 	}
 	c.Request().SetBodyStream(bytes.NewReader(body), len(body))
 	return c.Next()

@@ -52,6 +52,7 @@ type Server struct {
 	stopping context.Context
 	stop     context.CancelFunc
 
+	largeBodies   chan struct{}
 	outageWarning rate.Sometimes
 }
 
@@ -59,6 +60,7 @@ type Server struct {
 func New(options Options, log *slog.Logger) *Server {
 	options.Timeouts = cmp.Or(options.Timeouts, Timeouts{Read: 30 * time.Second, Write: time.Minute, Idle: 2 * time.Minute})
 	s := &Server{Log: log, options: options, outageWarning: rate.Sometimes{Interval: 10 * time.Second}}
+	s.largeBodies = make(chan struct{}, maxLargeBodies)
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.App = fiber.New(fiber.Config{
 		// Otherwise Fiber reuses a request's strings once its handler returns.

@@ -44,8 +44,8 @@ type Complaint struct {
 	Details  string
 }
 
-// Report is a complaint that waits for the operator. It holds nothing about who made it.
-type Report struct {
+// LinkReport is a complaint that waits for the operator. It holds nothing about who made it.
+type LinkReport struct {
 	ID          ReportID  `json:"id"`
 	Reason      Reason    `json:"reason" enum:"phishing,malware,spam,other"`
 	Details     string    `json:"details,omitempty"`
@@ -57,9 +57,9 @@ type Report struct {
 // ReportStore keeps reports.
 type ReportStore interface {
 	// AddReport returns how many reports the link had. With atMost of them, it adds none.
-	AddReport(ctx context.Context, report Report, atMost int) (earlier int, err error)
+	AddReport(ctx context.Context, report LinkReport, atMost int) (earlier int, err error)
 	// Reports returns those before one, or from the last for 0, newest first.
-	Reports(ctx context.Context, before ReportID, limit int) ([]Report, error)
+	Reports(ctx context.Context, before ReportID, limit int) ([]LinkReport, error)
 	// CloseReports deletes a report, and the earlier ones of its link.
 	CloseReports(ctx context.Context, id ReportID) error
 	// OperatorEmail is empty on a server that has no operator.
@@ -78,7 +78,7 @@ func (s *Service) Report(ctx context.Context, client netip.Addr, complaint Compl
 	if err != nil {
 		return err
 	}
-	report := Report{
+	report := LinkReport{
 		Reason: complaint.Reason, Details: complaint.Details, Destination: accused.URL, CreatedAt: time.Now(), Link: Suspect{ID: accused.ID},
 	}
 	earlier, err := s.Store.AddReport(ctx, report, maxReportsOfLink)
@@ -116,7 +116,7 @@ func (s *Service) mailOperator(ctx context.Context, accused *link.Link, reason R
 }
 
 // Reports returns a page of the open reports, newest first. after is the last of the page before, or 0.
-func (s *Service) Reports(ctx context.Context, actor account.Actor, after ReportID, limit int) ([]Report, error) {
+func (s *Service) Reports(ctx context.Context, actor account.Actor, after ReportID, limit int) ([]LinkReport, error) {
 	if err := actor.MayOperate(); err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ type abuseReportRow struct {
 func (abuseReportRow) TableName() string { return "abuse_reports" }
 
 // AddReport implements abuse.ReportStore.
-func (s *Store) AddReport(ctx context.Context, report abuse.Report, atMost int) (earlier int, err error) {
+func (s *Store) AddReport(ctx context.Context, report abuse.LinkReport, atMost int) (earlier int, err error) {
 	err = s.write(ctx, func(t *tx) error {
 		if err := t.awaitLinks(); err != nil {
 			return err
@@ -37,7 +37,7 @@ func (s *Store) AddReport(ctx context.Context, report abuse.Report, atMost int) 
 }
 
 // Reports implements abuse.ReportStore.
-func (s *Store) Reports(ctx context.Context, before abuse.ReportID, limit int) ([]abuse.Report, error) {
+func (s *Store) Reports(ctx context.Context, before abuse.ReportID, limit int) ([]abuse.LinkReport, error) {
 	var rows []struct {
 		Report  abuseReportRow `gorm:"embedded"`
 		Suspect suspectRow     `gorm:"embedded"`
@@ -46,14 +46,14 @@ func (s *Store) Reports(ctx context.Context, before abuse.ReportID, limit int) (
 	if err := newestFirst(query, "r.id", int64(before), limit).Scan(&rows).Error; err != nil {
 		return nil, err
 	}
-	reports := make([]abuse.Report, len(rows))
+	reports := make([]abuse.LinkReport, len(rows))
 	for i, row := range rows {
 		suspect, err := row.Suspect.suspect()
 		if err != nil {
 			return nil, err
 		}
 		r := row.Report
-		reports[i] = abuse.Report{
+		reports[i] = abuse.LinkReport{
 			ID: r.ID, Reason: r.Reason, Details: r.Details, Destination: r.Destination, CreatedAt: r.CreatedAt.time(), Link: suspect,
 		}
 	}
