@@ -93,7 +93,7 @@ func TestEveryRouteIsInTheTable(t *testing.T) {
 		if unquoted, err := strconv.Unquote(path); err == nil {
 			path = unquoted
 		}
-		// Fiber answers HEAD with the handler of GET.
+		// HEAD is answered by the handler of GET.
 		if method != http.MethodHead && !needsNoRule.MatchString(path) {
 			served[method+" "+pathParameter.ReplaceAllString(strings.ReplaceAll(path, `\`, ""), "/*")] = true
 		}
