@@ -111,8 +111,8 @@ func TestWastefulBodiesTakeLittleMemory(t *testing.T) {
 
 	unknownFields := strings.Join(numbered(10_000, func(i int) string { return fmt.Sprintf(`"f%d": 0`, i) }), ",")
 	assert.Less(t, len(visitor.Post("/api/v1/links", "{"+unknownFields+"}").Expect(http.StatusUnprocessableEntity).Body), 4000)
-	visitor.Post("/api/v1/links", zeros(500_000)).Expect(http.StatusRequestEntityTooLarge)
-	member.Post("/api/v1/links/bulk/create", `{"links": [`+zeros(2_000_000)+"]}").Expect(http.StatusRequestEntityTooLarge)
+	assert.Contains(t, visitor.Post("/api/v1/links", zeros(500_000)).Expect(http.StatusUnprocessableEntity).Body, "JSON values")
+	assert.Contains(t, member.Post("/api/v1/links/bulk/create", `{"links": [`+zeros(2_000_000)+"]}").Expect(http.StatusUnprocessableEntity).Body, "JSON values")
 	member.Post("/api/v1/links/bulk/create", `{"links": [{"url": "shop.example/?`+strings.Repeat(`\",`, 800_000)+`"}]}`).Expect(http.StatusOK)
 
 	large := strings.Repeat(" ", 16<<20)

@@ -48,7 +48,7 @@ func checkValueCount(body []byte, maxBytes int64) error {
 		}
 	}
 	if values > maxValues {
-		return fault.New(fault.TooLarge, "the request's body holds more than %d JSON values", maxValues)
+		return fault.New(fault.Invalid, "the request's body holds more than %d JSON values", maxValues)
 	}
 	return nil
 }
