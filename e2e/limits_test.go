@@ -126,5 +126,6 @@ func TestWastefulBodiesTakeLittleMemory(t *testing.T) {
 		})
 	}
 	strangers.Wait()
-	assert.Less(t, peakMemory(t, server)-before, 300<<20)
+	// This leaves room for the race detector, which multiplies what the server takes.
+	assert.Less(t, peakMemory(t, server)-before, 500<<20)
 }

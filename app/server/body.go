@@ -127,7 +127,7 @@ func (b *boundedBody) Read(into []byte) (int, error) {
 	switch {
 	case b.read > b.maxBytes:
 		return 0, tooLarge(b.maxBytes)
-	case err != nil && err != io.EOF: //nolint:errorlint // a reader's EOF is never wrapped
+	case err != nil && err != io.EOF:
 		// The cause is left out, since it holds the client's address.
 		return n, fault.New(fault.Invalid, "the request's body did not arrive whole")
 	}

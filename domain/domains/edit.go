@@ -43,13 +43,7 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit E
 			}
 			return nil
 		}
-		if err := domain.clean(id); err != nil {
-			return err
-		}
-		if err := cmp.Or(
-			fault.At("rootUrl", s.directory.Screen(domain.RootURL)),
-			fault.At("notFoundUrl", s.directory.Screen(domain.NotFoundURL)),
-		); err != nil {
+		if err := s.checkSettings(&domain); err != nil {
 			return err
 		}
 		if err := checkSecondHost(tx, all, &domain); err != nil {
@@ -102,4 +96,14 @@ func checkSecondHost(tx Tx, all []Domain, domain *Domain) error {
 		return fault.Field("secondHost", "has links of its own, which would stop working")
 	}
 	return err
+}
+
+func (s *Service) checkSettings(domain *Domain) error {
+	if err := domain.clean(domain.ID); err != nil {
+		return err
+	}
+	return cmp.Or(
+		fault.At("rootUrl", s.directory.Screen(domain.RootURL)),
+		fault.At("notFoundUrl", s.directory.Screen(domain.NotFoundURL)),
+	)
 }
