@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"runtime/debug"
 	"time"
 
 	"signpost/app/api"
@@ -52,6 +53,8 @@ func serve(p *product) error {
 	}
 	err := s.wire()
 	if err == nil {
+		// Starting leaves much garbage, and an idle server would not collect it for minutes.
+		debug.FreeOSMemory()
 		stopTasks := s.tasks.start(context.WithoutCancel(p))
 		err = s.listen()
 		stopTasks()

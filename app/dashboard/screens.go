@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 
@@ -17,8 +18,9 @@ import (
 	"signpost/templates"
 )
 
-// screens holds each screen's template, by its file's name without .html.
-type screens map[string]*template.Template
+// screens holds each screen's template, by its file's name without .html. Each has its own copy of the
+// shared parts, which together would be a quarter of an idle server's memory, so one is parsed when it is first shown.
+type screens map[string]func() (*template.Template, error)
 
 func parseScreens(files assets) (screens, error) {
 	parts, err := template.New("").Funcs(templateFuncs(files)).ParseFS(templates.Dashboard, "dashboard/parts/*.html")
@@ -31,11 +33,9 @@ func parseScreens(files assets) (screens, error) {
 	}
 	parsed := screens{}
 	for _, name := range names {
-		screen, err := template.Must(parts.Clone()).ParseFS(templates.Dashboard, name)
-		if err != nil {
-			return nil, err
-		}
-		parsed[strings.TrimSuffix(path.Base(name), ".html")] = screen
+		parsed[strings.TrimSuffix(path.Base(name), ".html")] = sync.OnceValues(func() (*template.Template, error) {
+			return template.Must(parts.Clone()).ParseFS(templates.Dashboard, name)
+		})
 	}
 	return parsed, nil
 }
@@ -103,7 +103,11 @@ func (r *request) renderPart(screen, part string, v view) error {
 
 func (r *request) execute(screen, part string, v view) error {
 	var page bytes.Buffer
-	if err := r.dashboard.screens[screen].ExecuteTemplate(&page, part, v); err != nil {
+	parsed, err := r.dashboard.screens[screen]()
+	if err == nil {
+		err = parsed.ExecuteTemplate(&page, part, v)
+	}
+	if err != nil {
 		return fmt.Errorf("rendering %s: %w", screen, err)
 	}
 	return r.http.Type("html", "utf-8").Send(page.Bytes())

@@ -10,7 +10,7 @@ import (
 
 const (
 	// maxBatch bounds the drainer's memory, and how long it keeps other writers waiting.
-	maxBatch = 50_000
+	maxBatch = 40_000
 	// maxBatchBytes does the same when every visit brings long headers of its own.
 	maxBatchBytes = 16 << 20
 	readStep      = 1000

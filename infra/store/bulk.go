@@ -22,18 +22,18 @@ type column struct {
 	name         string
 	postgresType string
 	at           func(row int) any
-	all          func() any
+	between      func(from, to int) any
 }
 
-func newColumn[Value any](name, postgresType string, count int, value func(row int) Value) column {
+func newColumn[Value any](name, postgresType string, value func(row int) Value) column {
 	return column{
 		name:         name,
 		postgresType: postgresType,
 		at:           func(row int) any { return value(row) },
-		all: func() any {
-			values := make([]Value, count)
-			for row := range values {
-				values[row] = value(row)
+		between: func(from, to int) any {
+			values := make([]Value, to-from)
+			for i := range values {
+				values[i] = value(from + i)
 			}
 			return values
 		},
@@ -45,23 +45,23 @@ func into(table string, count int) *bulk {
 }
 
 func (b *bulk) number(name string, value func(row int) int64) *bulk {
-	b.columns = append(b.columns, newColumn(name, "bigint", b.count, value))
+	b.columns = append(b.columns, newColumn(name, "bigint", value))
 	return b
 }
 
 func (b *bulk) flag(name string, value func(row int) bool) *bulk {
-	b.columns = append(b.columns, newColumn(name, "boolean", b.count, value))
+	b.columns = append(b.columns, newColumn(name, "boolean", value))
 	return b
 }
 
 func (b *bulk) text(name string, value func(row int) string) *bulk {
-	b.columns = append(b.columns, newColumn(name, "text", b.count, value))
+	b.columns = append(b.columns, newColumn(name, "text", value))
 	return b
 }
 
 // bytes stores a nil slice as NULL.
 func (b *bulk) bytes(name string, value func(row int) []byte) *bulk {
-	b.columns = append(b.columns, newColumn(name, "bytea", b.count, value))
+	b.columns = append(b.columns, newColumn(name, "bytea", value))
 	return b
 }
 

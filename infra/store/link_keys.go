@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"signpost/domain/change"
 	"signpost/domain/domains"
@@ -54,6 +55,7 @@ func (t linkTx) Holders(slots []link.Slot) (map[link.Slot][]link.Holder, error) 
 		}
 	}
 	for domain, all := range folds {
+		slices.Sort(all)
 		for some := range slices.Chunk(all, maxParameters) {
 			slot := link.Slot{DomainID: domain}
 			var holder link.Holder
@@ -74,25 +76,33 @@ func (t linkTx) Holders(slots []link.Slot) (map[link.Slot][]link.Holder, error) 
 
 // insertKeys also takes back a key that the workspace had before.
 func (t *tx) insertKeys(entries []*link.Entry) error {
-	slots := make([]link.Slot, len(entries))
+	type row struct {
+		*link.Entry
+		fold string
+	}
+	rows, ending := make([]row, len(entries)), ""
 	for i, entry := range entries {
-		slots[i] = link.SlotOf(entry.DomainID, entry.Key)
+		slot := link.SlotOf(entry.DomainID, entry.Key)
+		rows[i] = row{entry, slot.Fold}
 		if entry.Crowded {
-			t.announce(change.Keys, slots[i].String())
+			t.announce(change.Keys, slot.String())
+			// Only here can the key exist, and both databases pay for this clause on every row.
+			ending = "ON CONFLICT (domain_id, fold, key) DO UPDATE SET matching = excluded.matching, former = FALSE, link_id = excluded.link_id"
 		} else {
-			t.announceHere(change.Keys, slots[i].String())
+			t.announceHere(change.Keys, slot.String())
 		}
 	}
-	return t.insert(into("link_keys", len(entries)).
-		number("domain_id", func(i int) int64 { return int64(entries[i].DomainID) }).
-		text("fold", func(i int) string { return slots[i].Fold }).
-		text("key", func(i int) string { return entries[i].Key }).
-		number("matching", func(i int) int64 { return int64(entries[i].Matching) }).
+	// In the order of the index, a large batch visits each of its pages once.
+	slices.SortStableFunc(rows, func(a, b row) int { return strings.Compare(a.fold, b.fold) })
+	return t.insert(into("link_keys", len(rows)).
+		number("domain_id", func(i int) int64 { return int64(rows[i].DomainID) }).
+		text("fold", func(i int) string { return rows[i].fold }).
+		text("key", func(i int) string { return rows[i].Key }).
+		number("matching", func(i int) int64 { return int64(rows[i].Matching) }).
 		flag("former", func(int) bool { return false }).
-		number("workspace_id", func(i int) int64 { return int64(entries[i].WorkspaceID) }).
-		number("link_id", func(i int) int64 { return int64(entries[i].ID) }).
-		ending(`ON CONFLICT (domain_id, fold, key) DO UPDATE
-			SET matching = excluded.matching, former = FALSE, link_id = excluded.link_id`))
+		number("workspace_id", func(i int) int64 { return int64(rows[i].WorkspaceID) }).
+		number("link_id", func(i int) int64 { return int64(rows[i].ID) }).
+		ending(ending))
 }
 
 func (t *tx) renameKey(revision *link.Revision) error {

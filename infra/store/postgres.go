@@ -25,6 +25,9 @@ import (
 const (
 	postgresReaders = 10
 	postgresWriters = 6
+	// postgresRowsPerInsert keeps a statement small, since the driver holds several copies of it.
+	postgresRowsPerInsert = 2048
+	planLifetime          = 500 * time.Millisecond
 )
 
 type postgres struct {
@@ -40,17 +43,31 @@ func (d postgres) connect() (reader, writer *sql.DB, err error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second
 	}
-	// A prepared statement keeps the plan made while its table was nearly empty, which is a full scan,
-	// until autovacuum comes by. Planning each time costs far less.
-	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	open := func(connections int) *sql.DB {
-		pool := stdlib.OpenDB(*config)
+	open := func(connections int, mode pgx.QueryExecMode, options ...stdlib.OptionOpenDB) *sql.DB {
+		config.DefaultQueryExecMode = mode
+		pool := stdlib.OpenDB(*config, options...)
 		pool.SetMaxOpenConns(connections)
 		pool.SetMaxIdleConns(connections)
 		pool.SetConnMaxIdleTime(5 * time.Minute)
 		return pool
 	}
-	return open(postgresReaders), open(postgresWriters), nil
+	// Reads are planned for their own values. Writes take turns, so planning each would hold up all the others.
+	return open(postgresReaders, pgx.QueryExecModeCacheDescribe),
+		open(postgresWriters, pgx.QueryExecModeCacheStatement, stdlib.OptionResetSession(dropOldPlans)), nil
+}
+
+// dropOldPlans keeps a plan that was made for a nearly empty table, which is a full scan, from outliving the table's growth.
+func dropOldPlans(ctx context.Context, conn *pgx.Conn) error {
+	const key = "plansSince"
+	notes := conn.PgConn().CustomData()
+	if since, _ := notes[key].(time.Time); time.Since(since) < planLifetime {
+		return nil
+	}
+	notes[key] = time.Now()
+	if _, err := conn.Exec(ctx, "DISCARD PLANS"); err != nil {
+		return driver.ErrBadConn // database/sql ignores any other error, and would use the connection
+	}
+	return nil
 }
 
 func (postgres) gorm(pool *sql.DB) gorm.Dialector {
@@ -81,14 +98,20 @@ func (postgres) in(column string, ids []int64) clause.Expr {
 	return gorm.Expr(column+" = ANY(CAST(? AS bigint[]))", "{"+joinNumbers(ids)+"}")
 }
 
-// insert sends each column as one array, so the statement is the same for any number of rows, and worth
-// preparing. In the select list unnest streams its rows, and is about as fast as COPY; after FROM it stores them first.
-func (postgres) insert(t *tx, rows *bulk) ([]int64, error) {
+// insert sends each column as one array, so the statement is the same for any number of rows.
+// In the select list unnest streams its rows, and is about as fast as COPY; after FROM it stores them first.
+func (postgres) insert(t *tx, rows *bulk) (returned []int64, err error) {
 	sources := make([]string, len(rows.columns))
-	arguments := []any{pgx.QueryExecModeCacheStatement}
 	for i, column := range rows.columns {
-		sources[i], arguments = fmt.Sprintf("unnest($%d::%s[])", i+1, column.postgresType), append(arguments, column.all())
+		sources[i] = fmt.Sprintf("unnest($%d::%s[])", i+1, column.postgresType)
 	}
 	statement := rows.sql("INSERT", "SELECT "+strings.Join(sources, ", "))
-	return appendNumbers(nil)(t.Statement.ConnPool.QueryContext(t.Statement.Context, statement, arguments...))
+	for from := 0; from < rows.count && err == nil; from += postgresRowsPerInsert {
+		var arguments []any
+		for _, column := range rows.columns {
+			arguments = append(arguments, column.between(from, min(from+postgresRowsPerInsert, rows.count)))
+		}
+		returned, err = appendNumbers(returned)(t.Statement.ConnPool.QueryContext(t.Statement.Context, statement, arguments...))
+	}
+	return returned, err
 }

@@ -136,7 +136,7 @@ func (t *tx) insertRestored(tables schema, table backup.Table, rows [][]driver.V
 	}
 	batch := into(table.Name, len(rows))
 	for i, name := range table.Columns {
-		batch.columns = append(batch.columns, newColumn(name, string(types[i]), len(rows), func(row int) driver.Value { return rows[row][i] }))
+		batch.columns = append(batch.columns, newColumn(name, string(types[i]), func(row int) driver.Value { return rows[row][i] }))
 	}
 	if err := t.insert(batch); err != nil {
 		return fmt.Errorf("table %s: %w", table.Name, err)
