@@ -15,6 +15,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"signpost/domain/link"
+	"signpost/domain/linkfile"
 	"signpost/domain/transfer"
 	"signpost/e2e/rig"
 )
@@ -114,7 +115,7 @@ func TestAnImportReportsWhatItDid(t *testing.T) {
 		assert.Equal(t, importCounts(report), importCounts(dry))
 		assert.Equal(t, report.Failed, dry.Failed)
 		assert.Equal(t, []transfer.Move{{From: "old.example", To: "127.0.0.1", Links: 1}}, dry.Moved)
-		assert.Equal(t, []transfer.Column{{Name: "Short link", Field: "shortUrl"}, {Name: "URL", Field: "url"}, {Name: "Clicks", Field: "clicks"}, {Name: "Owner"}}, dry.Columns)
+		assert.Equal(t, []linkfile.Column{{Name: "Short link", Field: "shortUrl"}, {Name: "URL", Field: "url"}, {Name: "Clicks", Field: "clicks"}, {Name: "Owner"}}, dry.Columns)
 		assert.Equal(t, transfer.Sample{Row: 4, Domain: "127.0.0.1", Key: "one", URL: "https://shop.example/1", Clicks: 42}, dry.Sample[0])
 		assert.Len(t, exportedLinks(t, member), 1102)
 

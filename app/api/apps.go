@@ -7,6 +7,7 @@ import (
 
 	"signpost/domain/domains"
 	"signpost/domain/ident"
+	"signpost/domain/mergepatch"
 )
 
 // MountApps adds the operations on registered apps.
@@ -54,7 +55,7 @@ func (o appOperations) list(call caller, input *struct{ Paging }) (*body[page[do
 	if err != nil {
 		return nil, err
 	}
-	return answer(pageWithin(all, input.Paging, func(app *domains.App) domains.AppID { return app.ID }))
+	return answer(pageByID(all, input.Paging, func(app *domains.App) domains.AppID { return app.ID }))
 }
 
 func (o appOperations) get(call caller, input *byID) (*body[domains.App], error) {
@@ -63,7 +64,7 @@ func (o appOperations) get(call caller, input *byID) (*body[domains.App], error)
 
 func (o appOperations) edit(call caller, input *appEdit) (*body[domains.App], error) {
 	return answer(o.apps.UpdateApp(call, call.Actor, ident.Parse[domains.AppID](input.ID), func(spec *domains.AppSpec) error {
-		return merge(spec, input.RawBody)
+		return mergepatch.Apply(spec, input.RawBody)
 	}))
 }
 

@@ -6,6 +6,7 @@ import (
 	"signpost/domain/doctor"
 	"signpost/domain/domains"
 	"signpost/domain/ident"
+	"signpost/domain/mergepatch"
 )
 
 // MountDomains adds the operations on short domains, and the doctor's.
@@ -79,7 +80,7 @@ func (o domainOperations) list(call caller, input *struct{ Paging }) (*body[page
 	if err != nil {
 		return nil, err
 	}
-	return answer(pageWithin(all, input.Paging, func(d *domains.Domain) domains.ID { return d.ID }))
+	return answer(pageByID(all, input.Paging, func(d *domains.Domain) domains.ID { return d.ID }))
 }
 
 func (o domainOperations) get(call caller, input *byID) (*body[domains.Domain], error) {
@@ -89,7 +90,7 @@ func (o domainOperations) get(call caller, input *byID) (*body[domains.Domain], 
 func (o domainOperations) edit(call caller, input *domainEdit) (*body[domains.Domain], error) {
 	return answer(o.domains.Update(call, call.Actor, ident.Parse[domains.ID](input.ID), domains.Edit{
 		Default:  input.Body.Default,
-		Settings: func(settings *domains.Settings) error { return merge(settings, input.RawBody) },
+		Settings: func(settings *domains.Settings) error { return mergepatch.Apply(settings, input.RawBody) },
 	}))
 }
 
@@ -109,13 +110,4 @@ func (o domainOperations) check(call caller, input *byID) (*body[findings], erro
 func (o domainOperations) checkServer(call caller, _ *nothing) (*body[findings], error) {
 	found, err := o.doctor.CheckServer(call, call.Actor)
 	return answer(findings{Items: found}, err)
-}
-
-// pageWithin pages a short list that is read whole, in the order of its ids.
-func pageWithin[Item, Kind any](all []Item, paging Paging, idOf func(*Item) ident.ID[Kind]) (page[Item], error) {
-	after, err := cursor[ident.ID[Kind]](paging.After)
-	for len(all) > 0 && idOf(&all[0]) <= after {
-		all = all[1:]
-	}
-	return pageOf(all[:min(len(all), paging.Limit)], idOf), err
 }

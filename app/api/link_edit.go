@@ -1,15 +1,14 @@
 package api
 
 import (
-	"cmp"
 	"encoding/json"
 
 	"github.com/danielgtaylor/huma/v2"
-	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"signpost/domain/fault"
 	"signpost/domain/ident"
 	"signpost/domain/link"
+	"signpost/domain/mergepatch"
 )
 
 // linkPatch has all of a link's fields, so that a client may send back what it read. Those it cannot edit are ignored.
@@ -52,25 +51,10 @@ func editOf(patch []byte) (link.Edit, error) {
 	if err := json.Unmarshal(patch, &fields); err != nil {
 		return link.Edit{}, fault.New(fault.Invalid, "the patch is not a JSON object")
 	}
-	edit := link.Edit{Key: fields.Key, Domain: fields.Domain, Spec: func(spec *link.Spec) error { return merge(spec, patch) }}
+	edit := link.Edit{Key: fields.Key, Domain: fields.Domain, Spec: func(spec *link.Spec) error { return mergepatch.Apply(spec, patch) }}
 	if fields.Password == nil {
 		return edit, nil
 	}
 	edit.Password = new(string)
 	return edit, fault.At("password", json.Unmarshal(fields.Password, edit.Password))
-}
-
-// merge applies an RFC 7396 patch to a value.
-func merge[Value any](value *Value, patch []byte) error {
-	before, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	after, err := jsonpatch.MergePatch(before, patch)
-	var merged Value
-	if err := cmp.Or(err, json.Unmarshal(after, &merged)); err != nil {
-		return fault.New(fault.Invalid, "the patch does not apply: %s", err)
-	}
-	*value = merged
-	return nil
 }

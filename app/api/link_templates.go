@@ -2,7 +2,6 @@ package api
 
 import (
 	"net/http"
-	"slices"
 
 	"signpost/domain/ident"
 	"signpost/domain/link"
@@ -28,8 +27,8 @@ func (o linkOperations) createTemplate(call caller, input *body[link.TemplateSpe
 
 func (o linkOperations) listTemplates(call caller, input *struct{ Paging }) (*body[page[link.Template]], error) {
 	templates, err := o.links.Templates(call, call.Actor)
-	templates = slices.DeleteFunc(templates, func(t link.Template) bool { return link.CompareNames(t.Name, input.After) <= 0 })
-	return answer(pageOf(templates[:min(len(templates), input.Limit)], func(t *link.Template) *label { return &label{Name: t.Name} }), err)
+	nameOf := func(t *link.Template) *label { return &label{Name: t.Name} }
+	return answer(pageWithin(templates, input.Limit, nameOf, func(l *label) bool { return link.CompareNames(l.Name, input.After) <= 0 }), err)
 }
 
 func (o linkOperations) getTemplate(call caller, input *byID) (*body[link.Template], error) {

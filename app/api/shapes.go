@@ -1,15 +1,12 @@
 package api
 
 import (
-	"fmt"
 	"path"
 	"reflect"
 	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
-
-	"signpost/domain/fault"
 )
 
 // body is an answer that is nothing but its JSON.
@@ -28,38 +25,6 @@ type nothing struct{}
 // byID is the input of an operation on one thing.
 type byID struct {
 	ID string `path:"id"`
-}
-
-// Paging is the part of an input that picks a page. Huma reads only exported embedded types.
-type Paging struct {
-	After string `query:"after" doc:"The next of the page before."`
-	Limit int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
-}
-
-// cursor reads an after that is an id.
-func cursor[ID ~int64](after string) (ID, error) {
-	if after == "" {
-		return 0, nil
-	}
-	id, err := strconv.ParseInt(after, 10, 64)
-	if err != nil || id < 0 {
-		return 0, fault.Field("after", "is not a cursor that a page gave as next")
-	}
-	return ID(id), nil
-}
-
-// page is a part of a list.
-type page[Item any] struct {
-	Items []Item `json:"items" nullable:"false" doc:"Empty at the end of the list."`
-	Next  string `json:"next" doc:"Pass it as after for the following page."`
-}
-
-// pageOf takes Next from the last item.
-func pageOf[Item any, Cursor fmt.Stringer](items []Item, cursorOf func(*Item) Cursor) page[Item] {
-	if len(items) == 0 {
-		return page[Item]{Items: []Item{}}
-	}
-	return page[Item]{Items: items, Next: cursorOf(&items[len(items)-1]).String()}
 }
 
 // optionalBool reads a parameter whose enum is true and false.

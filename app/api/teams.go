@@ -1,11 +1,8 @@
 package api
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
-	"slices"
-	"time"
 
 	"signpost/domain/account"
 	"signpost/domain/ident"
@@ -106,19 +103,4 @@ func (o teamOperations) invite(call caller, input *body[newInvitation]) (*body[t
 
 func (o teamOperations) uninvite(call caller, input *byID) (*nothing, error) {
 	return nil, o.teams.Uninvite(call, call.Actor, input.ID)
-}
-
-// place is the cursor of a short list that is read whole. It stays good when its item is deleted.
-type place string
-
-func (p place) String() string { return string(p) }
-
-func placeAt(made time.Time, id string) place {
-	return place(fmt.Sprintf("%015d.%s", made.UnixMilli(), id))
-}
-
-func pageByPlace[Item any](items []Item, paging Paging, placeOf func(*Item) place) page[Item] {
-	items = slices.DeleteFunc(items, func(item Item) bool { return placeOf(&item) <= place(paging.After) })
-	slices.SortFunc(items, func(a, b Item) int { return cmp.Compare(placeOf(&a), placeOf(&b)) })
-	return pageOf(items[:min(len(items), paging.Limit)], placeOf)
 }

@@ -1,13 +1,13 @@
 package api
 
 import (
-	"bufio"
-	"context"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"signpost/app/server"
 	"signpost/domain/ident"
+	"signpost/domain/linkfile"
 	"signpost/domain/table"
 	"signpost/domain/transfer"
 )
@@ -57,7 +57,7 @@ type importAnswer struct {
 func (o transferOperations) start(call caller, input *struct {
 	DryRun    bool               `query:"dryRun" doc:"Store nothing, and report what would happen."`
 	Domain    string             `query:"domain" doc:"Takes the rows that name no domain of the workspace. Left out, its default domain."`
-	DateOrder transfer.DateOrder `query:"dateOrder" enum:"dmy,mdy" doc:"How to read 01/02/2024, where the file's other dates do not show it."`
+	DateOrder linkfile.DateOrder `query:"dateOrder" enum:"dmy,mdy" doc:"How to read 01/02/2024, where the file's other dates do not show it."`
 	Sheet     string             `query:"sheet" doc:"The sheet of a workbook. Left out, the one that looks most like a list of links."`
 	Name      string             `query:"name" doc:"What the report calls the file."`
 },
@@ -93,8 +93,6 @@ func (o transferOperations) export(call caller, input *struct {
 ) (*huma.StreamResponse, error) {
 	links, err := o.transfers.Export(call, call.Actor)
 	return respond(func() {
-		o.server.Download(call.request, "links."+string(input.Format), input.Format.MediaType(), func(_ context.Context, out *bufio.Writer) error {
-			return table.Write(out, input.Format, transfer.Columns(), links)
-		})
+		server.Download(o.server, call.request, "links", input.Format, linkfile.ExportColumns(), links)
 	}), err
 }

@@ -1,15 +1,14 @@
 package api
 
 import (
-	"bufio"
 	"cmp"
-	"context"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"signpost/app/server"
 	"signpost/domain/agent"
 	"signpost/domain/ident"
 	"signpost/domain/link"
@@ -100,9 +99,5 @@ func (o visitOperations) export(call caller, input *struct {
 		return nil, err
 	}
 	visits, err := o.visits.Export(call, call.Actor, filter)
-	return respond(func() {
-		o.server.Download(call.request, "visits."+string(input.Format), input.Format.MediaType(), func(_ context.Context, out *bufio.Writer) error {
-			return table.Write(out, input.Format, visit.Columns, visits)
-		})
-	}), err
+	return respond(func() { server.Download(o.server, call.request, "visits", input.Format, visit.Columns, visits) }), err
 }

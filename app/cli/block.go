@@ -38,7 +38,7 @@ func (l hostList) apply(in invocation, done string, edit blocklistEdit) error {
 		list = io.MultiReader(l.File, strings.NewReader("\n"), list)
 	}
 	return withProduct(in, func(p *product) error {
-		tally, err := edit(p.newAbuse(), p, account.Console(), list)
+		tally, err := edit(p.abuse, p, account.Console(), list)
 		if err != nil {
 			return err
 		}

@@ -1,4 +1,5 @@
 // Package cli holds the commands, and is the one place that wires the domain to its adapters.
+// services.go builds the use cases; serve.go runs them behind routes.go and beside tasks.go.
 package cli
 
 import (
@@ -17,16 +18,22 @@ import (
 )
 
 type commands struct {
-	Serve  serveCommand  `cmd:"" default:"1" help:"Migrate the database and serve. This is the default."`
-	Token  tokenCommand  `cmd:"" help:"Print an API token, making the account and its workspace if they are missing."`
-	Health healthCommand `cmd:"" help:"Exit with 0 if the server on this machine is ready."`
-
-	Webhooks  webhookCommands   `embed:""`
-	Apps      appCommands       `embed:""`
-	Transfer  transferCommands  `embed:""`
-	Dashboard dashboardCommands `embed:""`
-	Data      dataCommands      `embed:""`
-	Abuse     abuseCommands     `embed:""`
+	Serve   serveCommand   `cmd:"" default:"1" help:"Migrate the database and serve. This is the default."`
+	Demo    demoCommand    `cmd:"" help:"Serve a throwaway workspace of sample links and visits."`
+	Token   tokenCommand   `cmd:"" help:"Print an API token, making the account and its workspace if they are missing."`
+	Domain  domainCommands `cmd:"" help:"Add and verify short domains."`
+	Import  importCommand  `cmd:"" help:"Import links from a CSV, XLSX, JSON or JSON Lines file."`
+	Test    testCommand    `cmd:"" help:"Say what a link does on each device, and why, without counting a visit."`
+	Tail    tailCommand    `cmd:"" help:"Print a server's visits as JSON Lines, as they happen."`
+	Block   blockCommand   `cmd:"" help:"Block destination hosts, with their subdomains."`
+	Unblock unblockCommand `cmd:"" help:"Take hosts off the blocklist."`
+	Disable disableCommand `cmd:"" help:"Switch off a link, or an account with its sessions, tokens and links."`
+	Enable  enableCommand  `cmd:"" help:"Switch a link or an account on again."`
+	Backup  backupCommand  `cmd:"" help:"Write all data to one file, also while the server runs."`
+	Restore restoreCommand `cmd:"" help:"Fill an empty SQLite or PostgreSQL database from a backup."`
+	Doctor  doctorCommand  `cmd:"" help:"Check the database, the mail server and each domain's association files."`
+	Health  healthCommand  `cmd:"" help:"Exit with 0 if the server on this machine is ready."`
+	Version versionCommand `cmd:"" help:"Print this release's version."`
 }
 
 // invocation is what every command's Run method gets. Its context ends on SIGTERM or Ctrl-C.

@@ -11,10 +11,6 @@ import (
 
 	"signpost/app/demo"
 	"signpost/domain/account"
-	"signpost/domain/team"
-	"signpost/domain/upload"
-	"signpost/infra/jwt"
-	"signpost/infra/picture"
 )
 
 const (
@@ -35,22 +31,18 @@ func (demoCommand) Run(in invocation) error {
 }
 
 func serveDemo(p *product) error {
-	signer, policy := jwt.NewSigner(p.store.Instance().TokenSecret), account.Policy{BaseURL: p.config.BaseURL.String()}
 	actor, err := p.accounts.Assume(p, demoEmail)
 	if err != nil {
 		return err
 	}
-	crowd, err := demo.Fill(p, demo.Parts{
-		Teams: team.NewService(p.store, p.accounts, signer, p.mailer, policy), Links: p.links,
-		Uploads: upload.NewService(p.store, picture.NewStudio(), p.directory), Agents: p.agents, Sink: p.store,
-	}, actor)
+	crowd, err := demo.Fill(p, demo.Parts{Teams: p.teams, Links: p.links, Uploads: p.uploads, Agents: p.agents, Sink: p.store}, actor)
 	if err != nil {
 		return err
 	}
-	if err := account.NewService(p.store, p.store, signer, demoMailer{}, policy).MailSignIn(p, demoEmail, netip.IPv6Loopback()); err != nil {
+	if err := account.NewService(p.store, p.store, p.signer, demoMailer{}, p.signup).MailSignIn(p, demoEmail, netip.IPv6Loopback()); err != nil {
 		return err
 	}
-	visiting := &tasks{log: p.log}
+	visiting := &schedule{log: p.log}
 	visiting.every(demoVisitPause, "making up a visit", crowd.SendOne)
 	defer visiting.start(p)()
 	return serve(p)

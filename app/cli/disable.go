@@ -28,13 +28,13 @@ func (c switchTarget) set(in invocation, disabled bool) error {
 	state := map[bool]string{true: "disabled", false: "enabled"}[disabled]
 	return withProduct(in, func(p *product) error {
 		if strings.Contains(c.Target, "@") && !strings.Contains(c.Target, "/") {
-			if err := p.newAbuse().SetAccountDisabled(p, account.Console(), c.Target, disabled); err != nil {
+			if err := p.abuse.SetAccountDisabled(p, account.Console(), c.Target, disabled); err != nil {
 				return err
 			}
 			_, err := fmt.Printf("The account %s is %s.\n", c.Target, state)
 			return err
 		}
-		suspect, err := p.newAbuse().SetLinkDisabled(p, account.Console(), c.Target, disabled)
+		suspect, err := p.abuse.SetLinkDisabled(p, account.Console(), c.Target, disabled)
 		if err != nil {
 			return err
 		}

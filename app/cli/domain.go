@@ -23,7 +23,7 @@ func (c domainAddCommand) Run(in invocation) error {
 		if err != nil {
 			return err
 		}
-		domain, _, err := p.newDomains().Add(p, actor, c.Host)
+		domain, _, err := p.domains.Add(p, actor, c.Host)
 		switch {
 		case err != nil:
 		case domain.Verified:
@@ -42,7 +42,7 @@ func (c domainVerifyCommand) Run(in invocation) error {
 		if err != nil {
 			return err
 		}
-		domain, err := p.newDomains().Vouch(p, actor, c.Host)
+		domain, err := p.domains.Vouch(p, actor, c.Host)
 		if err != nil {
 			return err
 		}

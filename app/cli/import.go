@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"signpost/domain/linkfile"
 	"signpost/domain/transfer"
 	"signpost/infra/spool"
 )
@@ -15,7 +16,7 @@ type importCommand struct {
 	Email     string             `required:"" placeholder:"ADDRESS" help:"Whose workspace takes the links."`
 	DryRun    bool               `help:"Store no link, and report what would happen."`
 	Domain    string             `placeholder:"HOST" help:"Takes the rows that name no domain of the workspace. Left out: its default domain."`
-	DateOrder transfer.DateOrder `placeholder:"dmy|mdy" help:"How to read 01/02/2024, where the file's other dates do not show it."`
+	DateOrder linkfile.DateOrder `placeholder:"dmy|mdy" help:"How to read 01/02/2024, where the file's other dates do not show it."`
 	Sheet     string             `placeholder:"NAME" help:"The sheet of a workbook."`
 }
 
@@ -24,6 +25,8 @@ func (c importCommand) Run(in invocation) error {
 	if err != nil {
 		return err
 	}
+	// Only the server has a quota: whoever can run a command holds the database.
+	in.config.CreateLimit = 0
 	return withProduct(in, func(p *product) error {
 		actor, err := p.accounts.Assume(p, c.Email)
 		if err != nil {

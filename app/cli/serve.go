@@ -2,20 +2,25 @@ package cli
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
+	"path/filepath"
 	"runtime/debug"
-	"time"
+	"sync/atomic"
 
-	"signpost/app/api"
 	"signpost/app/server"
-	"signpost/domain/link"
+	"signpost/domain/change"
+	"signpost/domain/click"
+	"signpost/domain/transfer"
+	"signpost/domain/visit"
+	"signpost/domain/webhook"
+	"signpost/infra/certs"
 	"signpost/infra/geo"
-	"signpost/infra/outbound"
+	"signpost/infra/journal"
+	"signpost/infra/spool"
 )
-
-const changePoll = 200 * time.Millisecond
 
 type serveCommand struct{}
 
@@ -30,74 +35,73 @@ func (serveCommand) Run(in invocation) error {
 // serving is the product with all that only the server needs.
 type serving struct {
 	*product
-	server  *server.Server
-	api     *api.API
-	metrics server.Metrics
-	tasks   *tasks
-
-	httpsParts
-	clickParts
-	webhookParts
-	appParts
-	campaignParts
-	transferParts
-	teamParts
-	abuseParts
+	server     *server.Server
+	journal    *journal.Journal
+	recorder   *visit.Recorder
+	drainer    *visit.Drainer
+	salts      *visit.Salts
+	clicks     *click.Service
+	dispatcher *webhook.Dispatcher
+	transfers  *transfer.Service
+	// certificates is nil unless SIGNPOST_HTTPS_ADDR is set.
+	certificates *certs.Keeper
+	// webhookBacklog is counted by a task, so that the metrics answer while the database does not.
+	webhookBacklog atomic.Int64
 }
 
 // serve stops in the order that loses nothing: first the requests, then the tasks, then what is left in the journal.
-func serve(p *product) error {
-	s := &serving{product: p, tasks: &tasks{log: p.log}}
+func serve(p *product) (err error) {
+	s := &serving{product: p}
 	if err := s.openJournal(); err != nil {
 		return err
 	}
-	err := s.wire()
-	if err == nil {
-		// Starting leaves much garbage, and an idle server would not collect it for minutes.
-		debug.FreeOSMemory()
-		stopTasks := s.tasks.start(context.WithoutCancel(p))
-		err = s.listen()
-		stopTasks()
+	defer func() { err = errors.Join(err, s.closeJournal()) }()
+	if err := s.buildServer(); err != nil {
+		return err
 	}
-	return errors.Join(err, s.closeJournal())
+	if err := s.mountRoutes(); err != nil {
+		return err
+	}
+	// Starting leaves much garbage, and an idle server would not collect it for minutes.
+	debug.FreeOSMemory()
+	stopTasks := s.tasks().start(context.WithoutCancel(s))
+	defer stopTasks()
+	return s.listen()
 }
 
-func (s *serving) wire() error {
-	// Routes match in the order of mounting, and a short link takes whatever is left.
-	for _, step := range []func() error{
-		s.wireServer, s.wireClicks, s.wireWebhooks, s.wireCampaigns, s.wireTransfer, s.wireApps, s.wireTeams,
-		s.wireAbuse, s.wireDashboard, s.wireRedirect,
-	} {
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *serving) wireServer() error {
+func (s *serving) buildServer() (err error) {
 	options := server.Options{TrustedProxies: s.config.TrustedProxies, CountryHeader: s.config.CountryHeader}
 	if s.config.CountryFile != "" {
-		countries, err := geo.Open(s.config.CountryFile)
-		if err != nil {
+		if options.Countries, err = geo.Open(s.config.CountryFile); err != nil {
 			return fmt.Errorf("SIGNPOST_COUNTRY_FILE: %w", err)
 		}
-		options.Countries = countries
 	}
 	s.server = server.New(options, s.log)
-	s.server.MountHealth(s.store.Ping)
 
-	s.api = api.New(s.server, s.accounts, s.config.APIRate)
-	s.metrics = s.server.MountMetrics(s.api.MetricsGuard(s.config.MetricsToken))
-	s.wireHTTPS()
-	s.api.MountLinks(s.links)
-	s.api.MountVisits(s.visits)
-	s.api.MountStats(s.stats)
+	if s.salts, err = visit.NewSalts(s, s.store); err != nil {
+		return err
+	}
+	s.recorder = visit.NewRecorder(s.journal, s.log)
+	s.clicks = click.NewService(click.Parts{
+		Links: s.linkCache, Caps: s.store, Agents: s.agents, Screen: s.screen, Recorder: s.recorder, Salts: s.salts,
+		SplitKey: visit.Salt(s.store.Instance().SplitKey),
+	})
+	s.dispatcher = webhook.NewDispatcher(webhook.DispatcherParts{
+		Queue: s.store, Poster: s.poster, Domains: s.directory, Holder: s.journal.ID(), Log: s.log,
+		Notices: webhook.NewNotices(s.store, s.mailer, s.config.BaseURL.String()),
+	})
 
-	s.tasks.every(changePoll, "hearing of changes", s.store.PollChanges)
-	s.tasks.every(10*time.Minute, "sweeping", s.store.Sweep)
-	if s.config.FetchPreviews {
-		s.tasks.add(func(ctx context.Context) { link.FetchPreviews(ctx, s.store, outbound.NewPageFetcher(s.guard), s.log) })
+	imports := spool.Folder(filepath.Join(s.config.DataDir, "imports"))
+	if err := imports.Reset(); err != nil {
+		return fmt.Errorf("SIGNPOST_DATA_DIR has no room for imports: %w", err)
+	}
+	s.transfers = s.newTransfers(imports)
+
+	if s.config.HTTPSAddr != "" {
+		s.certificates = certs.NewKeeper(s.store, s.directory, certs.Options{
+			DirectoryURL: s.config.ACMEURL, Email: s.config.ACMEEmail, HTTPAddr: s.config.Addr, HTTPSAddr: s.config.HTTPSAddr,
+		}, s.log)
+		s.store.Listen(change.Domains, s.certificates.Refresh)
 	}
 	return nil
 }
@@ -116,4 +120,19 @@ func (s *serving) listen() error {
 		fmt.Printf("\nOpen this link to become the operator. It works once:\n\n  %s\n\n", setUpURL)
 	}
 	return s.serveOn(listener)
+}
+
+// serveOn adds the HTTPS listener, if there is one. Orders begin only now that their challenges can be answered.
+func (s *serving) serveOn(plain net.Listener) error {
+	if s.certificates == nil {
+		return s.server.Serve(s, plain)
+	}
+	secure, err := tls.Listen("tcp", s.config.HTTPSAddr, s.certificates.TLSConfig())
+	if err != nil {
+		return errors.Join(fmt.Errorf("SIGNPOST_HTTPS_ADDR cannot be listened on: %w", err), plain.Close())
+	}
+	s.log.Info("serving HTTPS", "addr", s.config.HTTPSAddr)
+	ordering := schedule{runs: []func(context.Context){s.certificates.Run}}
+	defer ordering.start(context.WithoutCancel(s))()
+	return s.server.Serve(s, plain, secure)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"signpost/domain/clock"
 	"signpost/domain/fault"
 )
 
@@ -42,10 +43,7 @@ func (c tailCommand) Run(in invocation) error {
 			return err
 		}
 		in.log.Warn("the stream has ended; reconnecting", "error", err)
-		select {
-		case <-in.Done():
-		case <-time.After(tailRetryPause):
-		}
+		clock.Sleep(in, tailRetryPause)
 	}
 }
 

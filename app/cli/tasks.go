@@ -2,51 +2,67 @@ package cli
 
 import (
 	"context"
-	"log/slog"
-	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
+	"signpost/domain/clock"
+	"signpost/domain/link"
+	"signpost/infra/outbound"
 )
 
-// tasks is the list of all that runs in the background of a server.
-type tasks struct {
-	log  *slog.Logger
-	runs []func(context.Context)
+// tasks lists all that runs in the background of a server.
+func (s *serving) tasks() *schedule {
+	tasks := &schedule{log: s.log}
+	tasks.add(s.drainer.Run)
+	tasks.add(s.dispatcher.Run)
+	tasks.add(s.purgeWorkspaces)
+	tasks.add(s.stopImportsAtEnd)
+	tasks.every(200*time.Millisecond, "hearing of changes", s.store.PollChanges)
+	tasks.every(time.Second, "indexing links for search", s.indexLinks)
+	tasks.every(5*time.Second, "counting the webhook backlog", s.countWebhookBacklog)
+	tasks.every(5*time.Minute, "rotating salts", s.salts.Rotate)
+	tasks.every(10*time.Minute, "sweeping", s.store.Sweep)
+	tasks.every(time.Hour, "sweeping webhooks", func(ctx context.Context) error { return s.store.SweepWebhooks(ctx, time.Now()) })
+	tasks.every(time.Hour, "sweeping imports", s.store.SweepImports)
+	tasks.every(time.Hour, "sweeping invitations", s.store.SweepInvitations)
+	tasks.every(time.Hour, "forgetting expired install tokens", s.store.SweepRedemptions)
+	if s.config.FetchPreviews {
+		tasks.add(func(ctx context.Context) { link.FetchPreviews(ctx, s.store, outbound.NewPageFetcher(s.guard), s.log) })
+	}
+	if kept := s.config.VisitRetention; kept > 0 {
+		tasks.every(min(max(kept, time.Second), time.Minute), "expiring visits", func(ctx context.Context) error {
+			return s.store.ExpireVisits(ctx, time.Now().Add(-kept))
+		})
+	}
+	if s.certificates != nil {
+		tasks.every(24*time.Hour, "sweeping certificates", s.certificates.Sweep)
+	}
+	return tasks
 }
 
-// add takes a task that runs until its context ends.
-func (t *tasks) add(run func(context.Context)) {
-	t.runs = append(t.runs, run)
-}
-
-// every takes a step that runs at the start and then after each pause. A failure is logged, and the next run tries again.
-func (t *tasks) every(pause time.Duration, doing string, step func(context.Context) error) {
-	t.add(func(ctx context.Context) {
-		warning := rate.Sometimes{Interval: time.Minute}
-		for ctx.Err() == nil {
-			limited, cancel := context.WithTimeout(ctx, max(pause, 5*time.Second))
-			if err := step(limited); err != nil && ctx.Err() == nil {
-				warning.Do(func() { t.log.Warn(doing+" failed", "error", err) })
-			}
-			cancel()
-			select {
-			case <-ctx.Done():
-			case <-time.After(pause):
-			}
+// purgeWorkspaces is no step for schedule.every, whose time limit a large workspace would outlast.
+func (s *serving) purgeWorkspaces(ctx context.Context) {
+	for clock.Sleep(ctx, time.Second) {
+		if err := s.store.PurgeWorkspaces(ctx); err != nil && ctx.Err() == nil {
+			s.log.Warn("emptying a deleted workspace failed", "error", err)
+			clock.Sleep(ctx, time.Minute)
 		}
-	})
+	}
 }
 
-// start returns a function that ends every task and waits for it.
-func (t *tasks) start(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	for _, run := range t.runs {
-		running.Go(func() { run(ctx) })
+func (s *serving) stopImportsAtEnd(ctx context.Context) {
+	<-ctx.Done()
+	s.transfers.Stop()
+}
+
+func (s *serving) indexLinks(ctx context.Context) error {
+	_, err := s.store.IndexLinks(ctx, time.Second)
+	return err
+}
+
+func (s *serving) countWebhookBacklog(ctx context.Context) error {
+	events, err := s.store.WebhookBacklog(ctx)
+	if err == nil {
+		s.webhookBacklog.Store(events)
 	}
-	return func() {
-		cancel()
-		running.Wait()
-	}
+	return err
 }

@@ -17,7 +17,7 @@ type testCommand struct {
 
 func (c testCommand) Run(in invocation) error {
 	return withProduct(in, func(p *product) error {
-		verdict, err := p.newTester().TestAny(p, click.Trial(c))
+		verdict, err := p.tester.TestAny(p, click.Trial(c))
 		for _, outcome := range verdict.Outcomes {
 			printOutcome(outcome)
 		}

@@ -18,11 +18,11 @@ func (c tokenCommand) Run(in invocation) error {
 		if err != nil {
 			return err
 		}
-		token, err := p.accounts.CreateToken(p, actor, account.TokenRequest{Name: c.Name, Scopes: c.Scopes})
+		issued, err := p.accounts.IssueToken(p, actor, account.TokenRequest{Name: c.Name, Scopes: c.Scopes})
 		if err != nil {
 			return err
 		}
-		_, err = fmt.Println(token)
+		_, err = fmt.Println(issued.Secret)
 		return err
 	})
 }

@@ -5,12 +5,14 @@ import (
 	"context"
 	"net/url"
 
+	"signpost/app/server"
 	"signpost/domain/account"
 	"signpost/domain/fault"
 	"signpost/domain/ident"
 	"signpost/domain/link"
 	"signpost/domain/share"
 	"signpost/domain/stats"
+	"signpost/domain/table"
 	"signpost/domain/visit"
 )
 
@@ -127,7 +129,7 @@ func (d *Dashboard) downloadVisits(r *request) error {
 	}
 	visits, err := d.Visits.Export(r, r.actor, visit.Filter{LinkID: of.Subject.LinkID, From: of.Period.From, To: of.Period.To})
 	if err == nil {
-		sendCSV(r, "visits", visit.Columns, visits)
+		server.Download(d.server, r.http, "visits", table.CSV, visit.Columns, visits)
 	}
 	return err
 }

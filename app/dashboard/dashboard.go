@@ -1,15 +1,18 @@
 // Package dashboard serves the pages for people: the form at /, and everything under /-/.
-// Its screens call the same use cases as the API, and check no permission of their own.
+// Its screens call the same use cases as the API, which check every permission. A screen asks only to know what to offer.
 package dashboard
 
 import (
 	"net/http"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/gofiber/fiber/v2"
 
 	"signpost/app/server"
+	"signpost/domain/abuse"
 	"signpost/domain/account"
 	"signpost/domain/click"
+	"signpost/domain/doctor"
 	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/link"
@@ -17,6 +20,7 @@ import (
 	"signpost/domain/share"
 	"signpost/domain/stats"
 	"signpost/domain/team"
+	"signpost/domain/transfer"
 	"signpost/domain/upload"
 	"signpost/domain/visit"
 	"signpost/domain/webhook"
@@ -41,6 +45,10 @@ type Parts struct {
 	Stats     *stats.Service
 	Ticker    *stats.Ticker
 	Shares    *share.Service
+	Doctor    *doctor.Service
+	Transfers *transfer.Service
+	Abuse     *abuse.Service
+	OpenAPI   *huma.OpenAPI
 }
 
 // Dashboard is where each group of screens is mounted.
@@ -52,19 +60,19 @@ type Dashboard struct {
 	origins *http.CrossOriginProtection
 }
 
-// Mount adds the assets and every screen but the settings.
-func Mount(srv *server.Server, parts Parts) (*Dashboard, error) {
+// Mount adds the assets and every screen.
+func Mount(srv *server.Server, parts Parts) error {
 	base := parts.Directory.Base().Origin
 	d := &Dashboard{Parts: parts, server: srv, cookies: newCookieJar(base), origins: http.NewCrossOriginProtection()}
 	if err := d.origins.AddTrustedOrigin(base); err != nil {
-		return nil, err
+		return err
 	}
 	files, err := loadAssets()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if d.screens, err = parseScreens(files); err != nil {
-		return nil, err
+		return err
 	}
 	d.mountAssets(files)
 	d.mountSignIn()
@@ -79,7 +87,9 @@ func Mount(srv *server.Server, parts Parts) (*Dashboard, error) {
 	d.mountShares()
 	d.get("/-/tester", d.showTester)
 	d.post("/-/workspaces/switch", d.switchWorkspace)
-	return d, nil
+	d.mountSettings()
+	d.mountAbuse()
+	return nil
 }
 
 // handler answers a request. An error that it returns becomes an error page.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"html/template"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -96,10 +95,8 @@ func (d *Dashboard) testDraft(r *request, f *linkForm, edited *link.Link) (click
 
 // withoutIntent describes a redirect to an intent: URL as the hand-off that it is to the visitor.
 func withoutIntent(outcome click.Outcome) click.Outcome {
-	_, rest, isIntent := strings.Cut(outcome.URL, ";S.browser_fallback_url=")
-	encoded, _, _ := strings.Cut(rest, ";")
-	if fallback, err := url.PathUnescape(encoded); isIntent && err == nil && outcome.DeepLink != "" {
-		outcome.Action, outcome.URL = route.HandOff, fallback
+	if outcome.IntentFallback != "" {
+		outcome.Action, outcome.URL = route.HandOff, outcome.IntentFallback
 	}
 	return outcome
 }

@@ -1,8 +1,6 @@
 package dashboard
 
 import (
-	"net/url"
-
 	"signpost/domain/ident"
 	"signpost/domain/link"
 )
@@ -18,8 +16,7 @@ type historyView struct {
 	frame
 	Link    link.Link
 	Records []link.Record
-	// Next is the address of the older records, if there are any.
-	Next string
+	Next    link.RecordID
 }
 
 func (d *Dashboard) showHistory(r *request) (err error) {
@@ -28,13 +25,12 @@ func (d *Dashboard) showHistory(r *request) (err error) {
 		return err
 	}
 	after := ident.Parse[link.RecordID](r.http.Query("after"))
-	if v.Records, err = d.Links.History(r, r.actor, v.Link.ID, after, recordsPerPage+1); err != nil {
+	records, err := d.Links.History(r, r.actor, v.Link.ID, after, recordsPerPage+1)
+	if err != nil {
 		return err
 	}
-	if len(v.Records) > recordsPerPage {
-		v.Records = v.Records[:recordsPerPage]
-		v.Next = address(r.http.Path(), url.Values{"after": {v.Records[recordsPerPage-1].ID.String()}})
-	}
+	records, last := cutPage(records, recordsPerPage)
+	v.Records, v.Next = records, last.ID
 	return r.render("link_history", v)
 }
 

@@ -1,13 +1,11 @@
 package dashboard
 
 import (
-	"bufio"
 	"cmp"
-	"context"
-	"iter"
 	"strconv"
 	"time"
 
+	"signpost/app/server"
 	"signpost/domain/stats"
 	"signpost/domain/table"
 )
@@ -36,28 +34,22 @@ func (r *report) download(source reportSource) error {
 	case err != nil:
 		return err
 	case query.By == "":
-		sendCSV(r.request, "clicks", pointColumns, infallible(read.Series))
+		sendCSV(r.request, "clicks", pointColumns, read.Series)
 	default:
 		sendCSV(r.request, "clicks-by-"+string(query.By), []table.Column[stats.Share]{
 			{Name: string(query.By), Cell: func(s *stats.Share) string { return cmp.Or(s.ShortURL, s.Value) }},
 			{Name: "clicks", Cell: func(s *stats.Share) string { return strconv.FormatInt(s.Clicks, 10) }},
-		}, infallible(read.Breakdown))
+		}, read.Breakdown)
 	}
 	return nil
 }
 
-func sendCSV[Row any](r *request, name string, columns []table.Column[Row], rows iter.Seq2[Row, error]) {
-	r.dashboard.server.Download(r.http, name+".csv", table.CSV.MediaType(), func(_ context.Context, out *bufio.Writer) error {
-		return table.Write(out, table.CSV, columns, rows)
-	})
-}
-
-func infallible[Row any](rows []Row) iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
+func sendCSV[Row any](r *request, name string, columns []table.Column[Row], rows []Row) {
+	server.Download(r.dashboard.server, r.http, name, table.CSV, columns, func(yield func(Row, error) bool) {
 		for _, row := range rows {
 			if !yield(row, nil) {
 				return
 			}
 		}
-	}
+	})
 }

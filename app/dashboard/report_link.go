@@ -8,19 +8,16 @@ import (
 
 const reportLinkPath = "/-/report"
 
-// MountAbuse adds the page on which anyone can report a link, and the operator's screens.
-func (d *Dashboard) MountAbuse(service *abuse.Service) {
-	screens := abuseScreens{d, service}
+// mountAbuse adds the page on which anyone can report a link, and the operator's screens.
+func (d *Dashboard) mountAbuse() {
+	screens := abuseScreens{d}
 	d.getPublic(reportLinkPath, screens.showComplaint)
 	d.postPublic(reportLinkPath, screens.complain)
 	screens.mountReports()
 	screens.mountBlocklist()
 }
 
-type abuseScreens struct {
-	*Dashboard
-	abuse *abuse.Service
-}
+type abuseScreens struct{ *Dashboard }
 
 type complaintView struct {
 	frame
@@ -35,7 +32,7 @@ func (s abuseScreens) showComplaint(r *request) error {
 
 func (s abuseScreens) complain(r *request) error {
 	complaint := abuse.Complaint{ShortURL: r.form.Get("url"), Reason: abuse.Reason(r.form.Get("reason")), Details: r.form.Get("details")}
-	if err := s.abuse.Report(r, r.client(), complaint); err != nil {
+	if err := s.Abuse.Report(r, r.client(), complaint); err != nil {
 		return r.refuse(err, s.showComplaint)
 	}
 	return r.render("report_link", &complaintView{})

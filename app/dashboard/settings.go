@@ -5,50 +5,29 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/danielgtaylor/huma/v2"
-
-	"signpost/domain/doctor"
-	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/ident"
 	"signpost/domain/link"
-	"signpost/domain/team"
-	"signpost/domain/transfer"
-	"signpost/domain/upload"
-	"signpost/domain/visit"
-	"signpost/domain/webhook"
 )
 
 const settingsPath = "/-/settings"
 
-// SettingsParts are the use cases behind the settings.
-type SettingsParts struct {
-	Teams     *team.Service
-	Domains   *domains.Service
-	Doctor    *doctor.Service
-	Webhooks  *webhook.Service
-	Transfers *transfer.Service
-	Uploads   *upload.Service
-	Visits    *visit.Service
-	OpenAPI   *huma.OpenAPI
-}
-
-// MountSettings adds the screens under /-/settings, and the page that accepts an invitation.
-func (d *Dashboard) MountSettings(parts SettingsParts) {
+// mountSettings adds the screens under /-/settings, and the page that accepts an invitation.
+func (d *Dashboard) mountSettings() {
 	d.get(settingsPath, func(r *request) error { return r.redirect(workspacePath, "") })
-	workspaceScreens{d, parts.Teams}.mount()
+	workspaceScreens{d}.mount()
 	profileScreens{d}.mount()
-	memberScreens{d, parts.Teams}.mount()
+	memberScreens{d}.mount()
 	tokenScreens{d}.mount()
-	domainScreens{d, parts.Domains}.mount()
-	appScreens{d, parts.Domains}.mount()
-	findingScreens{d, parts.Domains, parts.Doctor}.mount()
-	webhookScreens{d, parts.Webhooks}.mount()
+	domainScreens{d}.mount()
+	appScreens{d}.mount()
+	findingScreens{d}.mount()
+	webhookScreens{d}.mount()
 	utmScreens{d}.mount()
-	imageScreens{d, parts.Uploads}.mount()
-	importScreens{d, parts.Transfers, parts.Domains}.mount()
-	exportScreens{d, parts.Transfers, parts.Visits}.mount()
-	referenceScreens{d, parts.OpenAPI}.mount()
+	imageScreens{d}.mount()
+	importScreens{d}.mount()
+	exportScreens{d}.mount()
+	referenceScreens{d}.mount()
 }
 
 // settingsFrame is the frame of a screen that has the settings' navigation beside it.
@@ -111,15 +90,11 @@ func settingID[ID ~int64](r *request) ID {
 
 // typedLink finds the link whose short URL was typed into a field.
 func (d *Dashboard) typedLink(r *request, field, shortURL string) (link.ID, error) {
-	page, err := d.Links.List(r, r.actor, link.Filter{Search: shortURL, Shelf: link.Both, Limit: 1})
-	if err != nil && !fault.Is(err, fault.Invalid) {
-		return 0, err
+	id, err := d.Links.IDAt(r, r.actor, shortURL)
+	if err == nil && id == 0 {
+		err = fault.Field(field, "cannot be “%.100s”, which is no short link of this workspace", shortURL)
 	}
-	// A search also finds a link by a word in its title, which is not what was asked for.
-	if len(page.Links) == 0 || !strings.EqualFold(withoutScheme(page.Links[0].ShortURL), withoutScheme(shortURL)) {
-		return 0, fault.Field(field, "cannot be “%.100s”, which is no short link of this workspace", shortURL)
-	}
-	return page.Links[0].ID, nil
+	return id, err
 }
 
 // bindLines shows a list with one item on each line.

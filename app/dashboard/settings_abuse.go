@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"net/url"
 
 	"signpost/domain/abuse"
@@ -41,42 +42,36 @@ func (*abuseView) BlockPath(destination string) string {
 	return blocklistPath + "?hosts=" + url.QueryEscape(weburl.Host(destination))
 }
 
-func (s abuseScreens) listReports(r *request) (err error) {
+func (s abuseScreens) listReports(r *request) error {
 	query := r.query()
-	v := &abuseView{settingsFrame: r.settingsFrame(), LinkForm: r.formNamed("link", nil), AccountForm: r.formNamed("account", nil)}
-	if v.Reports, err = s.abuse.Reports(r, r.actor, ident.Parse[abuse.ReportID](query.Get("reports")), abusePageSize); err != nil {
+	reports, reportsErr := s.Abuse.Reports(r, r.actor, ident.Parse[abuse.ReportID](query.Get("reports")), abusePageSize+1)
+	links, linksErr := s.Abuse.DisabledLinks(r, r.actor, ident.Parse[link.ID](query.Get("links")), abusePageSize+1)
+	accounts, accountsErr := s.Abuse.DisabledAccounts(r, r.actor, ident.Parse[account.UserID](query.Get("accounts")), abusePageSize+1)
+	if err := cmp.Or(reportsErr, linksErr, accountsErr); err != nil {
 		return err
 	}
-	if v.Links, err = s.abuse.DisabledLinks(r, r.actor, ident.Parse[link.ID](query.Get("links")), abusePageSize); err != nil {
-		return err
-	}
-	if v.Accounts, err = s.abuse.DisabledAccounts(r, r.actor, ident.Parse[account.UserID](query.Get("accounts")), abusePageSize); err != nil {
-		return err
-	}
-	v.MoreReports, v.MoreLinks, v.MoreAccounts = lastOfFullPage(v.Reports).ID, lastOfFullPage(v.Links).ID, lastOfFullPage(v.Accounts).ID
-	return r.render("settings_abuse", v)
-}
-
-func lastOfFullPage[Item any](items []Item) (last Item) {
-	if len(items) == abusePageSize {
-		return items[len(items)-1]
-	}
-	return last
+	reports, lastReport := cutPage(reports, abusePageSize)
+	links, lastLink := cutPage(links, abusePageSize)
+	accounts, lastAccount := cutPage(accounts, abusePageSize)
+	return r.render("settings_abuse", &abuseView{
+		settingsFrame: r.settingsFrame(), LinkForm: r.formNamed("link", nil), AccountForm: r.formNamed("account", nil),
+		Reports: reports, Links: links, Accounts: accounts, MoreReports: lastReport.ID, MoreLinks: lastLink.ID, MoreAccounts: lastAccount.ID,
+	})
 }
 
 func (s abuseScreens) closeReport(r *request) error {
-	return r.conclude(s.abuse.CloseReport(r, r.actor, settingID[abuse.ReportID](r)), s.listReports, abuse.ReportsPath, "The report is closed.")
+	return r.conclude(s.Abuse.CloseReport(r, r.actor, settingID[abuse.ReportID](r)), s.listReports, abuse.ReportsPath, "The report is closed.")
 }
 
 func (s abuseScreens) switchLink(disabled bool, done string) handler {
 	return func(r *request) error {
-		_, err := s.abuse.SetLinkDisabled(r, r.actor, r.form.Get("url"), disabled)
+		_, err := s.Abuse.SetLinkDisabled(r, r.actor, r.form.Get("url"), disabled)
 		return r.conclude(err, s.listReports, abuse.ReportsPath, done)
 	}
 }
 
 func (s abuseScreens) switchAccount(disabled bool, done string) handler {
 	return func(r *request) error {
-		return r.conclude(s.abuse.SetAccountDisabled(r, r.actor, r.form.Get("email"), disabled), s.listReports, abuse.ReportsPath, done)
+		return r.conclude(s.Abuse.SetAccountDisabled(r, r.actor, r.form.Get("email"), disabled), s.listReports, abuse.ReportsPath, done)
 	}
 }

@@ -9,10 +9,7 @@ import (
 
 const appsPath = settingsPath + "/apps"
 
-type appScreens struct {
-	*Dashboard
-	domains *domains.Service
-}
+type appScreens struct{ *Dashboard }
 
 func (s appScreens) mount() {
 	s.get(appsPath, s.list)
@@ -39,7 +36,7 @@ func appFields(app *domains.AppSpec) bindings {
 
 // hosts returns the domains that an app of the workspace can be tied to.
 func (s appScreens) hosts(r *request) (hosts []option, err error) {
-	all, err := s.domains.List(r, r.actor)
+	all, err := s.Domains.List(r, r.actor)
 	second := map[string]bool{}
 	for _, domain := range all {
 		second[domain.SecondHost] = true
@@ -59,7 +56,7 @@ type appsView struct {
 }
 
 func (s appScreens) list(r *request) error {
-	apps, appsErr := s.domains.ListApps(r, r.actor)
+	apps, appsErr := s.Domains.ListApps(r, r.actor)
 	hosts, hostsErr := s.hosts(r)
 	if err := cmp.Or(appsErr, hostsErr); err != nil {
 		return err
@@ -83,7 +80,7 @@ func (s appScreens) showNew(r *request) error {
 }
 
 func (s appScreens) show(r *request) error {
-	app, err := s.domains.GetApp(r, r.actor, settingID[domains.AppID](r))
+	app, err := s.Domains.GetApp(r, r.actor, settingID[domains.AppID](r))
 	if err != nil {
 		return err
 	}
@@ -110,15 +107,15 @@ func (s appScreens) add(r *request) error {
 	if err := s.read(r, &spec); err != nil {
 		return r.refuse(err, s.showNew)
 	}
-	added, err := s.domains.AddApp(r, r.actor, spec)
+	added, err := s.Domains.AddApp(r, r.actor, spec)
 	return r.conclude(err, s.showNew, appPath(added.ID), "The app is added.")
 }
 
 func (s appScreens) save(r *request) error {
-	saved, err := s.domains.UpdateApp(r, r.actor, settingID[domains.AppID](r), func(spec *domains.AppSpec) error { return s.read(r, spec) })
+	saved, err := s.Domains.UpdateApp(r, r.actor, settingID[domains.AppID](r), func(spec *domains.AppSpec) error { return s.read(r, spec) })
 	return r.conclude(err, s.show, appPath(saved.ID), "The app is saved.")
 }
 
 func (s appScreens) remove(r *request) error {
-	return r.conclude(s.domains.RemoveApp(r, r.actor, settingID[domains.AppID](r)), s.show, appsPath, "The app is removed.")
+	return r.conclude(s.Domains.RemoveApp(r, r.actor, settingID[domains.AppID](r)), s.show, appsPath, "The app is removed.")
 }

@@ -24,18 +24,19 @@ type blocklistView struct {
 
 func (s abuseScreens) listBlocked(r *request) error {
 	query := r.query()
-	hosts, err := s.abuse.BlockedHosts(r, r.actor, query.Get("search"), query.Get("after"), abusePageSize)
+	hosts, err := s.Abuse.BlockedHosts(r, r.actor, query.Get("search"), query.Get("after"), abusePageSize+1)
 	if err != nil {
 		return err
 	}
+	hosts, last := cutPage(hosts, abusePageSize)
 	return r.render("settings_blocklist", &blocklistView{
 		settingsFrame: r.settingsFrame(), Form: r.formNamed("block", url.Values{"hosts": {query.Get("hosts")}}),
-		Hosts: hosts, Search: query.Get("search"), More: lastOfFullPage(hosts),
+		Hosts: hosts, Search: query.Get("search"), More: last,
 	})
 }
 
 func (s abuseScreens) block(r *request) error {
-	tally, err := s.abuse.Block(r, r.actor, strings.NewReader(r.form.Get("hosts")))
+	tally, err := s.Abuse.Block(r, r.actor, strings.NewReader(r.form.Get("hosts")))
 	done := fmt.Sprintf("Newly blocked: %d.", tally.Changed)
 	if tally.Skipped > 0 {
 		done += fmt.Sprintf(" Skipped: %d. Line %d %s.", tally.Skipped, tally.FirstSkipped[0].Line, tally.FirstSkipped[0].Reason)
@@ -44,6 +45,6 @@ func (s abuseScreens) block(r *request) error {
 }
 
 func (s abuseScreens) unblock(r *request) error {
-	_, err := s.abuse.Unblock(r, r.actor, strings.NewReader(r.form.Get("host")))
+	_, err := s.Abuse.Unblock(r, r.actor, strings.NewReader(r.form.Get("host")))
 	return r.conclude(err, s.listBlocked, blocklistPath, "The host is off the blocklist.")
 }

@@ -10,10 +10,7 @@ import (
 
 const domainsPath = settingsPath + "/domains"
 
-type domainScreens struct {
-	*Dashboard
-	domains *domains.Service
-}
+type domainScreens struct{ *Dashboard }
 
 func (s domainScreens) mount() {
 	s.get(domainsPath, s.list)
@@ -43,7 +40,7 @@ type domainsView struct {
 }
 
 func (s domainScreens) list(r *request) error {
-	all, err := s.domains.List(r, r.actor)
+	all, err := s.Domains.List(r, r.actor)
 	if err != nil {
 		return err
 	}
@@ -51,7 +48,7 @@ func (s domainScreens) list(r *request) error {
 }
 
 func (s domainScreens) add(r *request) error {
-	added, _, err := s.domains.Add(r, r.actor, r.form.Get("host"))
+	added, _, err := s.Domains.Add(r, r.actor, r.form.Get("host"))
 	return r.conclude(err, s.list, domainPath(added.ID), "")
 }
 
@@ -79,7 +76,7 @@ func (v *domainView) RecordType() string {
 }
 
 func (s domainScreens) show(r *request) error {
-	all, err := s.domains.List(r, r.actor)
+	all, err := s.Domains.List(r, r.actor)
 	if err != nil {
 		return err
 	}
@@ -103,22 +100,22 @@ func (s domainScreens) show(r *request) error {
 }
 
 func (s domainScreens) save(r *request) error {
-	saved, err := s.domains.Update(r, r.actor, settingID[domains.ID](r), domains.Edit{
+	saved, err := s.Domains.Update(r, r.actor, settingID[domains.ID](r), domains.Edit{
 		Settings: func(settings *domains.Settings) error { return domainFields(settings).read(r.form.Values) },
 	})
 	return r.conclude(err, s.show, domainPath(saved.ID), "The domain's settings are saved.")
 }
 
 func (s domainScreens) verify(r *request) error {
-	verified, err := s.domains.Verify(r, r.actor, settingID[domains.ID](r))
+	verified, err := s.Domains.Verify(r, r.actor, settingID[domains.ID](r))
 	return r.conclude(err, s.show, domainPath(verified.ID), verified.Host+" is verified. You can make links on it now.")
 }
 
 func (s domainScreens) makeDefault(r *request) error {
-	chosen, err := s.domains.Update(r, r.actor, settingID[domains.ID](r), domains.Edit{Default: new(true)})
+	chosen, err := s.Domains.Update(r, r.actor, settingID[domains.ID](r), domains.Edit{Default: new(true)})
 	return r.conclude(err, s.show, domainPath(chosen.ID), "New links now go on "+chosen.Host+".")
 }
 
 func (s domainScreens) remove(r *request) error {
-	return r.conclude(s.domains.Remove(r, r.actor, settingID[domains.ID](r)), s.show, domainsPath, "The domain is removed.")
+	return r.conclude(s.Domains.Remove(r, r.actor, settingID[domains.ID](r)), s.show, domainsPath, "The domain is removed.")
 }

@@ -1,26 +1,21 @@
 package dashboard
 
 import (
-	"bufio"
 	"cmp"
-	"context"
 	"iter"
 	"strings"
 
+	"signpost/app/server"
 	"signpost/domain/agent"
+	"signpost/domain/linkfile"
 	"signpost/domain/stats"
 	"signpost/domain/table"
-	"signpost/domain/transfer"
 	"signpost/domain/visit"
 )
 
 const exportPath = settingsPath + "/export"
 
-type exportScreens struct {
-	*Dashboard
-	transfers *transfer.Service
-	visits    *visit.Service
-}
+type exportScreens struct{ *Dashboard }
 
 func (s exportScreens) mount() {
 	s.get(exportPath, s.show)
@@ -38,11 +33,11 @@ func (s exportScreens) show(r *request) error {
 }
 
 func (s exportScreens) exportLinks(r *request) error {
-	links, err := s.transfers.Export(r, r.actor)
+	links, err := s.Transfers.Export(r, r.actor)
 	if err != nil {
 		return err
 	}
-	sendExport(r, "links", transfer.Columns(), links)
+	sendExport(r, "links", linkfile.ExportColumns(), links)
 	return nil
 }
 
@@ -66,7 +61,7 @@ func (s exportScreens) exportVisits(r *request) error {
 	if err := cmp.Or(fromErr, toErr, linkErr); err != nil {
 		return r.refuse(err, s.show)
 	}
-	visits, err := s.visits.Export(r, r.actor, filter)
+	visits, err := s.Visits.Export(r, r.actor, filter)
 	if err != nil {
 		return r.refuse(err, s.show)
 	}
@@ -79,7 +74,5 @@ func sendExport[Row any](r *request, name string, columns []table.Column[Row], r
 	if r.form.Get("format") == string(table.JSONLines) {
 		format = table.JSONLines
 	}
-	r.dashboard.server.Download(r.http, name+"."+string(format), format.MediaType(), func(_ context.Context, out *bufio.Writer) error {
-		return table.Write(out, format, columns, rows)
-	})
+	server.Download(r.dashboard.server, r.http, name, format, columns, rows)
 }

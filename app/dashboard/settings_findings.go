@@ -7,11 +7,7 @@ import (
 	"signpost/domain/domains"
 )
 
-type findingScreens struct {
-	*Dashboard
-	domains *domains.Service
-	doctor  *doctor.Service
-}
+type findingScreens struct{ *Dashboard }
 
 func (s findingScreens) mount() {
 	s.get(domainsPath+"/:id/findings", s.checkDomain)
@@ -26,11 +22,11 @@ type findingsView struct {
 }
 
 func (s findingScreens) checkDomain(r *request) error {
-	domain, err := s.domains.Get(r, r.actor, settingID[domains.ID](r))
+	domain, err := s.Domains.Get(r, r.actor, settingID[domains.ID](r))
 	if err != nil {
 		return err
 	}
-	findings, err := s.doctor.CheckDomain(r, r.actor, domain.ID)
+	findings, err := s.Doctor.CheckDomain(r, r.actor, domain.ID)
 	if err != nil {
 		return err
 	}
@@ -38,7 +34,7 @@ func (s findingScreens) checkDomain(r *request) error {
 }
 
 func (s findingScreens) checkServer(r *request) error {
-	findings, err := s.doctor.CheckServer(r, r.actor)
+	findings, err := s.Doctor.CheckServer(r, r.actor)
 	if err != nil {
 		return err
 	}

@@ -12,10 +12,7 @@ const (
 	imagesOnAPage   = 30
 )
 
-type imageScreens struct {
-	*Dashboard
-	uploads *upload.Service
-}
+type imageScreens struct{ *Dashboard }
 
 func (s imageScreens) mount() {
 	s.get(savedImagesPath, s.list)
@@ -34,17 +31,15 @@ func (*savedImagesView) Size(bytes int) string {
 }
 
 func (s imageScreens) list(r *request) error {
-	images, err := s.uploads.List(r, r.actor, ident.Parse[upload.ID](r.http.Query("after")), imagesOnAPage+1)
+	images, err := s.Uploads.List(r, r.actor, ident.Parse[upload.ID](r.http.Query("after")), imagesOnAPage+1)
 	if err != nil {
 		return err
 	}
-	v := &savedImagesView{settingsFrame: r.settingsFrame(), Images: images}
-	if len(images) > imagesOnAPage {
-		v.Images, v.Next = images[:imagesOnAPage], images[imagesOnAPage-1].ID
-	}
+	images, last := cutPage(images, imagesOnAPage)
+	v := &savedImagesView{settingsFrame: r.settingsFrame(), Images: images, Next: last.ID}
 	return r.render("settings_images", v)
 }
 
 func (s imageScreens) delete(r *request) error {
-	return r.conclude(s.uploads.Delete(r, r.actor, settingID[upload.ID](r)), s.list, savedImagesPath, "The image is deleted.")
+	return r.conclude(s.Uploads.Delete(r, r.actor, settingID[upload.ID](r)), s.list, savedImagesPath, "The image is deleted.")
 }

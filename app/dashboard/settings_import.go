@@ -6,9 +6,9 @@ import (
 	"mime/multipart"
 	"net/url"
 
-	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/ident"
+	"signpost/domain/linkfile"
 	"signpost/domain/transfer"
 )
 
@@ -21,11 +21,7 @@ const (
 	maxUploadFieldBytes = 1024
 )
 
-type importScreens struct {
-	*Dashboard
-	transfers *transfer.Service
-	domains   *domains.Service
-}
+type importScreens struct{ *Dashboard }
 
 func (s importScreens) mount() {
 	s.get(importPath, s.list)
@@ -43,15 +39,13 @@ type importsView struct {
 }
 
 func (s importScreens) list(r *request) error {
-	reports, reportsErr := s.transfers.List(r, r.actor, ident.Parse[transfer.ID](r.http.Query("after")), importsOnAPage+1)
-	all, domainsErr := s.domains.List(r, r.actor)
+	reports, reportsErr := s.Transfers.List(r, r.actor, ident.Parse[transfer.ID](r.http.Query("after")), importsOnAPage+1)
+	all, domainsErr := s.Domains.List(r, r.actor)
 	if err := cmp.Or(reportsErr, domainsErr); err != nil {
 		return err
 	}
-	v := &importsView{settingsFrame: r.settingsFrame(), Reports: reports}
-	if len(reports) > importsOnAPage {
-		v.Reports, v.Next = reports[:importsOnAPage], reports[importsOnAPage-1].ID
-	}
+	reports, last := cutPage(reports, importsOnAPage)
+	v := &importsView{settingsFrame: r.settingsFrame(), Reports: reports, Next: last.ID}
 	initial := url.Values{}
 	for _, domain := range all {
 		if domain.Verified {
@@ -76,7 +70,7 @@ func (*importView) Count(n int) int64 {
 }
 
 func (s importScreens) show(r *request) error {
-	report, err := s.transfers.Get(r, r.actor, settingID[transfer.ID](r))
+	report, err := s.Transfers.Get(r, r.actor, settingID[transfer.ID](r))
 	if err != nil {
 		return err
 	}
@@ -97,9 +91,9 @@ func (s importScreens) start(r *request, file *multipart.Part) error {
 	if file == nil || file.FileName() == "" {
 		return r.refuse(fault.New(fault.Invalid, "choose a file first"), s.list)
 	}
-	report, err := s.transfers.Start(r, r.actor, uploadedFile{file}, transfer.Options{
+	report, err := s.Transfers.Start(r, r.actor, uploadedFile{file}, transfer.Options{
 		Name: file.FileName(), DryRun: r.http.QueryBool("preview"),
-		Domain: r.form.Get("domain"), DateOrder: transfer.DateOrder(r.form.Get("dateOrder")), Sheet: r.form.Get("sheet"),
+		Domain: r.form.Get("domain"), DateOrder: linkfile.DateOrder(r.form.Get("dateOrder")), Sheet: r.form.Get("sheet"),
 	})
 	return r.conclude(err, s.list, importPath+"/"+report.ID.String(), "")
 }

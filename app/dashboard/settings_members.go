@@ -9,10 +9,7 @@ import (
 
 const membersPath = settingsPath + "/members"
 
-type memberScreens struct {
-	*Dashboard
-	teams *team.Service
-}
+type memberScreens struct{ *Dashboard }
 
 func (s memberScreens) mount() {
 	s.get(membersPath, s.list)
@@ -39,7 +36,7 @@ type memberLine struct {
 }
 
 func (s memberScreens) list(r *request) error {
-	members, err := s.teams.Members(r, r.actor)
+	members, err := s.Teams.Members(r, r.actor)
 	if err != nil {
 		return err
 	}
@@ -52,7 +49,7 @@ func (s memberScreens) list(r *request) error {
 		v.Members = append(v.Members, memberLine{Member: member, Fixed: member.MayStepDown(members) != nil})
 	}
 	if r.actor.Can(account.Manage) {
-		if v.Invitations, err = s.teams.Invitations(r, r.actor); err != nil {
+		if v.Invitations, err = s.Teams.Invitations(r, r.actor); err != nil {
 			return err
 		}
 	}
@@ -60,22 +57,22 @@ func (s memberScreens) list(r *request) error {
 }
 
 func (s memberScreens) invite(r *request) error {
-	sent, err := s.teams.Invite(r, r.actor, r.form.Get("email"), account.Role(r.form.Get("role")))
+	sent, err := s.Teams.Invite(r, r.actor, r.form.Get("email"), account.Role(r.form.Get("role")))
 	return r.conclude(err, s.list, membersPath, "An invitation is on its way to "+sent.Email+".")
 }
 
 func (s memberScreens) setRole(r *request) error {
-	member, err := s.teams.SetRole(r, r.actor, settingID[account.UserID](r), account.Role(r.form.Get("role")))
+	member, err := s.Teams.SetRole(r, r.actor, settingID[account.UserID](r), account.Role(r.form.Get("role")))
 	return r.conclude(err, s.list, membersPath, member.Email+" now has the "+string(member.Role)+" role.")
 }
 
 func (s memberScreens) remove(r *request) error {
-	err := s.teams.Remove(r, r.actor, settingID[account.UserID](r))
+	err := s.Teams.Remove(r, r.actor, settingID[account.UserID](r))
 	return r.conclude(err, s.list, membersPath, "The member is removed, and their sessions and tokens have ended.")
 }
 
 func (s memberScreens) uninvite(r *request) error {
-	return r.conclude(s.teams.Uninvite(r, r.actor, r.http.Params("id")), s.list, membersPath, "The invitation is withdrawn.")
+	return r.conclude(s.Teams.Uninvite(r, r.actor, r.http.Params("id")), s.list, membersPath, "The invitation is withdrawn.")
 }
 
 type invitationView struct {
@@ -85,7 +82,7 @@ type invitationView struct {
 
 // showInvitation spends nothing, since mail scanners open every URL.
 func (s memberScreens) showInvitation(r *request) error {
-	invitation, err := s.teams.Invitation(r, r.http.Params("token"))
+	invitation, err := s.Teams.Invitation(r, r.http.Params("token"))
 	if err != nil {
 		return err
 	}
@@ -93,7 +90,7 @@ func (s memberScreens) showInvitation(r *request) error {
 }
 
 func (s memberScreens) accept(r *request) error {
-	signedIn, err := s.teams.Accept(r, r.http.Params("token"))
+	signedIn, err := s.Teams.Accept(r, r.http.Params("token"))
 	if err != nil {
 		return err
 	}

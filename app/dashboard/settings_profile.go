@@ -2,9 +2,7 @@ package dashboard
 
 const profilePath = settingsPath + "/profile"
 
-type profileScreens struct {
-	*Dashboard
-}
+type profileScreens struct{ *Dashboard }
 
 func (s profileScreens) mount() {
 	s.get(profilePath, s.show)

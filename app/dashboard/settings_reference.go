@@ -19,10 +19,7 @@ const (
 	maxFieldDepth = 4
 )
 
-type referenceScreens struct {
-	*Dashboard
-	api *huma.OpenAPI
-}
+type referenceScreens struct{ *Dashboard }
 
 func (s referenceScreens) mount() {
 	s.get(referencePath, s.show)
@@ -59,8 +56,8 @@ type referenceField struct {
 
 func (s referenceScreens) show(r *request) error {
 	v := &referenceView{settingsFrame: r.settingsFrame(), Origin: s.Directory.Base().Origin, Topic: r.http.Query("topic", "Links")}
-	for _, path := range slices.Sorted(maps.Keys(s.api.Paths)) {
-		item := s.api.Paths[path]
+	for _, path := range slices.Sorted(maps.Keys(s.OpenAPI.Paths)) {
+		item := s.OpenAPI.Paths[path]
 		for _, op := range []*huma.Operation{item.Post, item.Get, item.Put, item.Patch, item.Delete} {
 			if op == nil {
 				continue
@@ -154,7 +151,7 @@ func (s referenceScreens) field(name string, schema *huma.Schema, required bool)
 
 func (s referenceScreens) resolve(schema *huma.Schema) *huma.Schema {
 	if schema != nil && schema.Ref != "" {
-		schema = s.api.Components.Schemas.SchemaFromRef(schema.Ref)
+		schema = s.OpenAPI.Components.Schemas.SchemaFromRef(schema.Ref)
 	}
 	return cmp.Or(schema, &huma.Schema{})
 }

@@ -9,9 +9,7 @@ import (
 
 const tokensPath = settingsPath + "/tokens"
 
-type tokenScreens struct {
-	*Dashboard
-}
+type tokenScreens struct{ *Dashboard }
 
 func (s tokenScreens) mount() {
 	s.get(tokensPath, s.list)

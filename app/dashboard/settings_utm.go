@@ -7,9 +7,7 @@ import (
 
 const utmPath = settingsPath + "/utm"
 
-type utmScreens struct {
-	*Dashboard
-}
+type utmScreens struct{ *Dashboard }
 
 func (s utmScreens) mount() {
 	s.get(utmPath, s.list)

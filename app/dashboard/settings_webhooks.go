@@ -12,10 +12,7 @@ const (
 	deliveriesOnAPage = 20
 )
 
-type webhookScreens struct {
-	*Dashboard
-	webhooks *webhook.Service
-}
+type webhookScreens struct{ *Dashboard }
 
 func (s webhookScreens) mount() {
 	s.get(webhooksPath, s.list)
@@ -45,14 +42,12 @@ type endpointsView struct {
 }
 
 func (s webhookScreens) list(r *request) error {
-	endpoints, err := s.webhooks.List(r, r.actor, ident.Parse[webhook.EndpointID](r.http.Query("after")), endpointsOnAPage+1)
+	endpoints, err := s.Webhooks.List(r, r.actor, ident.Parse[webhook.EndpointID](r.http.Query("after")), endpointsOnAPage+1)
 	if err != nil {
 		return err
 	}
-	v := &endpointsView{settingsFrame: r.settingsFrame(), Endpoints: endpoints}
-	if len(endpoints) > endpointsOnAPage {
-		v.Endpoints, v.Next = endpoints[:endpointsOnAPage], endpoints[endpointsOnAPage-1].ID
-	}
+	endpoints, last := cutPage(endpoints, endpointsOnAPage)
+	v := &endpointsView{settingsFrame: r.settingsFrame(), Endpoints: endpoints, Next: last.ID}
 	return r.render("settings_webhooks", v)
 }
 
@@ -68,7 +63,7 @@ type endpointView struct {
 }
 
 func (s webhookScreens) show(r *request) error {
-	endpoint, err := s.webhooks.Get(r, r.actor, settingID[webhook.EndpointID](r))
+	endpoint, err := s.Webhooks.Get(r, r.actor, settingID[webhook.EndpointID](r))
 	if err != nil {
 		return err
 	}
@@ -81,12 +76,12 @@ func (s webhookScreens) show(r *request) error {
 	if outcome := r.http.Query("outcome"); outcome == "delivered" || outcome == "failed" {
 		v.Outcome, filter.OK = outcome, new(outcome == "delivered")
 	}
-	if v.Attempts, err = s.webhooks.Attempts(r, r.actor, endpoint.ID, filter); err != nil {
+	attempts, err := s.Webhooks.Attempts(r, r.actor, endpoint.ID, filter)
+	if err != nil {
 		return err
 	}
-	if len(v.Attempts) > deliveriesOnAPage {
-		v.Attempts, v.Next = v.Attempts[:deliveriesOnAPage], v.Attempts[deliveriesOnAPage-1].ID
-	}
+	attempts, last := cutPage(attempts, deliveriesOnAPage)
+	v.Attempts, v.Next = attempts, last.ID
 	return r.render("settings_webhook", v)
 }
 
@@ -102,7 +97,7 @@ func (s webhookScreens) showNew(r *request) error {
 }
 
 func (s webhookScreens) showEdit(r *request) error {
-	endpoint, err := s.webhooks.Get(r, r.actor, settingID[webhook.EndpointID](r))
+	endpoint, err := s.Webhooks.Get(r, r.actor, settingID[webhook.EndpointID](r))
 	if err != nil {
 		return err
 	}
@@ -128,7 +123,7 @@ func (s webhookScreens) create(r *request) error {
 	if err != nil {
 		return r.refuse(err, s.showNew)
 	}
-	made, err := s.webhooks.Create(r, r.actor, settings)
+	made, err := s.Webhooks.Create(r, r.actor, settings)
 	return r.conclude(err, s.showNew, endpointPath(made.ID), "The webhook is added. Send a test to see that it arrives.")
 }
 
@@ -137,10 +132,10 @@ func (s webhookScreens) edit(r *request) error {
 	if err != nil {
 		return r.refuse(err, s.showEdit)
 	}
-	edited, err := s.webhooks.Edit(r, r.actor, settingID[webhook.EndpointID](r), settings)
+	edited, err := s.Webhooks.Edit(r, r.actor, settingID[webhook.EndpointID](r), settings)
 	return r.conclude(err, s.showEdit, endpointPath(edited.ID), "The webhook is saved.")
 }
 
 func (s webhookScreens) delete(r *request) error {
-	return r.conclude(s.webhooks.Delete(r, r.actor, settingID[webhook.EndpointID](r)), s.show, webhooksPath, "The webhook is deleted.")
+	return r.conclude(s.Webhooks.Delete(r, r.actor, settingID[webhook.EndpointID](r)), s.show, webhooksPath, "The webhook is deleted.")
 }

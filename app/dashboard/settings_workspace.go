@@ -12,10 +12,7 @@ const (
 	workspacesPath = settingsPath + "/workspaces"
 )
 
-type workspaceScreens struct {
-	*Dashboard
-	teams *team.Service
-}
+type workspaceScreens struct{ *Dashboard }
 
 func (s workspaceScreens) mount() {
 	s.get(workspacePath, s.show)
@@ -35,7 +32,7 @@ type workspaceView struct {
 }
 
 func (s workspaceScreens) show(r *request) error {
-	members, err := s.teams.Members(r, r.actor)
+	members, err := s.Teams.Members(r, r.actor)
 	if err != nil {
 		return err
 	}
@@ -57,19 +54,19 @@ func (s workspaceScreens) show(r *request) error {
 }
 
 func (s workspaceScreens) rename(r *request) error {
-	_, err := s.teams.RenameWorkspace(r, r.actor, r.form.Get("name"))
+	_, err := s.Teams.RenameWorkspace(r, r.actor, r.form.Get("name"))
 	return r.conclude(err, s.show, workspacePath, "The workspace has its new name.")
 }
 
 func (s workspaceScreens) leave(r *request) error {
-	if err := s.teams.Remove(r, r.actor, r.actor.UserID); err != nil {
+	if err := s.Teams.Remove(r, r.actor, r.actor.UserID); err != nil {
 		return r.refuse(err, s.show)
 	}
 	return s.moveOn(r, "You have left the workspace.")
 }
 
 func (s workspaceScreens) delete(r *request) error {
-	if err := s.teams.DeleteWorkspace(r, r.actor, r.form.Get("confirm")); err != nil {
+	if err := s.Teams.DeleteWorkspace(r, r.actor, r.form.Get("confirm")); err != nil {
 		return r.refuse(err, s.show)
 	}
 	return s.moveOn(r, "The workspace is deleted.")
@@ -77,7 +74,7 @@ func (s workspaceScreens) delete(r *request) error {
 
 // moveOn takes someone whose workspace is gone to another of theirs, or signs them out.
 func (s workspaceScreens) moveOn(r *request, message string) error {
-	remaining, err := s.teams.Workspaces(r, r.actor)
+	remaining, err := s.Teams.Workspaces(r, r.actor)
 	if err != nil {
 		return err
 	}
@@ -105,17 +102,17 @@ type workspaceListView struct {
 }
 
 func (s workspaceScreens) list(r *request) error {
-	joined, err := s.teams.Workspaces(r, r.actor)
+	joined, err := s.Teams.Workspaces(r, r.actor)
 	if err != nil {
 		return err
 	}
 	return r.render("settings_workspaces", &workspaceListView{
-		settingsFrame: r.settingsFrame(), Joined: joined, CanCreate: s.teams.MayCreateWorkspace(r.actor) == nil, Form: r.formNamed("create", nil),
+		settingsFrame: r.settingsFrame(), Joined: joined, CanCreate: s.Teams.MayCreateWorkspace(r.actor) == nil, Form: r.formNamed("create", nil),
 	})
 }
 
 func (s workspaceScreens) create(r *request) error {
-	made, err := s.teams.CreateWorkspace(r, r.actor, r.form.Get("name"))
+	made, err := s.Teams.CreateWorkspace(r, r.actor, r.form.Get("name"))
 	if err != nil {
 		return r.refuse(err, s.list)
 	}

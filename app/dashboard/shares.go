@@ -1,8 +1,6 @@
 package dashboard
 
 import (
-	"net/url"
-
 	"signpost/domain/fault"
 	"signpost/domain/ident"
 	"signpost/domain/link"
@@ -27,8 +25,7 @@ type sharesView struct {
 	Shares []share.Share
 	// ShortURLs names the shared links that still exist.
 	ShortURLs map[link.ID]string
-	// Next is the address of the following page, if there may be one.
-	Next string
+	Next      share.ID
 }
 
 // ReportOf returns the address of the members' own report on a subject.
@@ -37,11 +34,12 @@ func (*sharesView) ReportOf(subject share.Subject) string {
 }
 
 func (d *Dashboard) showShares(r *request) error {
-	shares, err := d.Shares.List(r, r.actor, ident.Parse[share.ID](r.http.Query("after")), sharesPerPage)
+	shares, err := d.Shares.List(r, r.actor, ident.Parse[share.ID](r.http.Query("after")), sharesPerPage+1)
 	if err != nil {
 		return err
 	}
-	v := &sharesView{Shares: shares, ShortURLs: map[link.ID]string{}}
+	shares, last := cutPage(shares, sharesPerPage)
+	v := &sharesView{Shares: shares, Next: last.ID, ShortURLs: map[link.ID]string{}}
 	for _, one := range shares {
 		if one.LinkID == 0 {
 			continue
@@ -51,9 +49,6 @@ func (d *Dashboard) showShares(r *request) error {
 			return err
 		}
 		v.ShortURLs[one.LinkID] = shared.ShortURL
-	}
-	if len(shares) == sharesPerPage {
-		v.Next = address(sharesPath, url.Values{"after": {shares[len(shares)-1].ID.String()}})
 	}
 	return r.render("shares", v)
 }

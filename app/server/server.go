@@ -72,7 +72,7 @@ func New(options Options, log *slog.Logger) *Server {
 		ReadTimeout:           options.Timeouts.Read,
 		WriteTimeout:          options.Timeouts.Write,
 		IdleTimeout:           options.Timeouts.Idle,
-		// Bodies arrive as streams, so that an import takes flat memory. readBody bounds all others.
+		// Bodies arrive as streams, so that an import takes flat memory. withBody bounds all others.
 		StreamRequestBody:            true,
 		DisablePreParseMultipartForm: true,
 		BodyLimit:                    MaxBodyBytes,
@@ -100,11 +100,6 @@ func (s *Server) handle(c *fiber.Ctx) (err error) {
 		return s.withBody(c)
 	}
 	return c.Next()
-}
-
-// Stopping ends when the server begins to stop. A response that would never end by itself watches it.
-func (s *Server) Stopping() context.Context {
-	return s.stopping
 }
 
 // Serve answers on the listeners until ctx ends, and then waits for the requests under way.

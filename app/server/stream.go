@@ -4,10 +4,13 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"iter"
 	"net"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
+
+	"signpost/domain/table"
 )
 
 // streamStep is what a client must move within a time-out to be given another.
@@ -35,11 +38,11 @@ func (s *Server) Stream(c *fiber.Ctx, write func(ctx context.Context, out *bufio
 	})
 }
 
-// Download is Stream for a file that the browser should save.
-func (s *Server) Download(c *fiber.Ctx, name, mediaType string, write func(ctx context.Context, out *bufio.Writer) error) {
-	c.Attachment(name)
-	c.Set(fiber.HeaderContentType, mediaType)
-	s.Stream(c, write)
+// Download streams rows as a file that the browser should save. name has no extension.
+func Download[Row any](s *Server, c *fiber.Ctx, name string, format table.Format, columns []table.Column[Row], rows iter.Seq2[Row, error]) {
+	c.Attachment(name + "." + string(format))
+	c.Set(fiber.HeaderContentType, format.MediaType())
+	s.Stream(c, func(_ context.Context, out *bufio.Writer) error { return table.Write(out, format, columns, rows) })
 }
 
 type patientWriter struct {

@@ -2,7 +2,6 @@ package abuse
 
 import (
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/link"
-	"signpost/domain/weburl"
 )
 
 // Suspect is a link of any workspace, as the operator sees it.
@@ -107,26 +105,21 @@ func (s *Service) DisabledAccounts(ctx context.Context, actor account.Actor, aft
 
 func (s *Service) present(suspect *Suspect) {
 	suspect.ShortURL = s.Domains.ByID(suspect.DomainID).ShortURL(suspect.Key)
-	suspect.Blocked = slices.ContainsFunc(suspect.Destinations, s.Domains.Blocks)
+	suspect.Blocked = slices.ContainsFunc(suspect.Destinations, s.Blocklist.Blocks)
 }
 
 // find takes a short URL as a visitor got it. A host that is not served here is refused,
 // so that another shortener's link never accuses one of ours with the same key.
 func (s *Service) find(ctx context.Context, shortURL string) (*link.Link, error) {
-	cleaned, err := weburl.CleanWeb(shortURL)
+	place, err := s.Domains.Locate(shortURL)
 	if err != nil {
 		return nil, fault.At("url", err)
 	}
 	errNotOurs := fault.Field("url", "is not a short link of this server")
-	address, err := url.Parse(cleaned)
-	if err != nil {
+	if !place.Named {
 		return nil, errNotOurs
 	}
-	domain, served := s.Domains.Named(address.Host)
-	if !served {
-		return nil, errNotOurs
-	}
-	found, err := s.Links.Find(ctx, domain.Home().ID, strings.TrimSuffix(strings.TrimPrefix(address.Path, "/"), "+"))
+	found, err := s.Links.Find(ctx, place.Domain.Home().ID, strings.TrimSuffix(place.Path, "+"))
 	if fault.Is(err, fault.NotFound) {
 		return nil, errNotOurs
 	}

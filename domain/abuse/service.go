@@ -22,11 +22,12 @@ type Store interface {
 
 // Parts are what a Service works with.
 type Parts struct {
-	Store   Store
-	Links   click.Links
-	Domains *domains.Directory
-	Mailer  account.Mailer
-	Log     *slog.Logger
+	Store     Store
+	Links     click.Links
+	Domains   *domains.Directory
+	Blocklist *Blocklist
+	Mailer    account.Mailer
+	Log       *slog.Logger
 }
 
 // Service holds the use cases. All but Report are the operator's.

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"time"
 
+	"signpost/domain/clock"
 	"signpost/domain/fault"
 )
 
@@ -66,7 +67,7 @@ func (s *Service) Authenticate(ctx context.Context, purpose Purpose, token strin
 // issue stores a credential and returns it with its JWT, which is kept nowhere.
 func (s *Service) issue(ctx context.Context, credential Credential) (Credential, string, error) {
 	credential.ID = rand.Text()
-	credential.CreatedAt = time.Now().UTC().Truncate(time.Millisecond)
+	credential.CreatedAt = clock.Now()
 	if err := s.store.AddCredential(ctx, credential); err != nil {
 		return Credential{}, "", err
 	}

@@ -49,12 +49,6 @@ type NewToken struct {
 	Secret string `json:"token" doc:"Shown only now."`
 }
 
-// CreateToken is IssueToken for a caller that needs only the secret.
-func (s *Service) CreateToken(ctx context.Context, actor Actor, request TokenRequest) (string, error) {
-	issued, err := s.IssueToken(ctx, actor, request)
-	return issued.Secret, err
-}
-
 // IssueToken makes an API token for the actor. It can do no more than the actor can, and
 // expires no later than a token that asks for it.
 func (s *Service) IssueToken(ctx context.Context, actor Actor, request TokenRequest) (NewToken, error) {

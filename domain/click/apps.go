@@ -61,7 +61,7 @@ func (a *Apps) Resolve(ctx context.Context, caller Caller, shortURL, password st
 		return Opening{}, err
 	}
 	request.Password = password
-	found, err := find(ctx, a.clicks.Links, &request)
+	found, err := find(ctx, a.clicks.Links, a.clicks.Screen, &request)
 	if err != nil {
 		return Opening{}, err
 	}

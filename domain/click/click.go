@@ -15,6 +15,7 @@ import (
 	"signpost/domain/link"
 	"signpost/domain/route"
 	"signpost/domain/visit"
+	"signpost/domain/weburl"
 )
 
 // Request is a visitor's request. Its strings may be reused once Follow returns, so nothing keeps them.
@@ -73,6 +74,7 @@ type Parts struct {
 	Links    Links
 	Caps     Caps
 	Agents   Classifier
+	Screen   weburl.Screen
 	Recorder *visit.Recorder
 	Salts    *visit.Salts
 	// SplitKey never changes, so that a visitor keeps their variant from day to day.
@@ -92,12 +94,12 @@ func NewService(parts Parts) *Service {
 
 // Follow decides what the visitor gets. If that is a visit, it is in the journal before Follow returns.
 func (s *Service) Follow(ctx context.Context, request *Request) (Answer, error) {
-	found, err := find(ctx, s.Links, request)
+	found, err := find(ctx, s.Links, s.Screen, request)
 	switch {
 	case asksForTester(request, found, err):
 		return Answer{Tester: true}, nil
 	case err != nil:
-		return domainAnswer(request, err)
+		return s.domainAnswer(request, err)
 	}
 	return s.follow(ctx, request, found)
 }
@@ -134,8 +136,8 @@ func (s *Service) follow(ctx context.Context, request *Request, found *link.Link
 }
 
 // domainAnswer sends a visitor who names no link to the domain's root or not-found destination, if it has one.
-func domainAnswer(request *Request, err error) (Answer, error) {
-	destination := request.Domain.Home().OwnDestination(request.Path)
+func (s *Service) domainAnswer(request *Request, err error) (Answer, error) {
+	destination := request.Domain.Home().OwnDestination(request.Path, s.Screen)
 	if destination == "" || !fault.Is(err, fault.NotFound) || key.Reserved(request.Path) {
 		return Answer{}, err
 	}

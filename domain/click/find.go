@@ -2,7 +2,6 @@ package click
 
 import (
 	"context"
-	"net/url"
 	"strings"
 
 	"signpost/domain/appstore"
@@ -17,12 +16,12 @@ import (
 var errNoLink = fault.Missing("link")
 
 // find returns the link that the path names, or else the one that a long link's query describes.
-func find(ctx context.Context, links Links, request *Request) (found *link.Link, err error) {
+func find(ctx context.Context, links Links, screen weburl.Screen, request *Request) (found *link.Link, err error) {
 	if err = errNoLink; request.Path != "" {
 		found, err = links.Find(ctx, request.Domain.Home().ID, request.Path)
 	}
 	if err != nil && fault.Is(err, fault.NotFound) && HasLongLink(request.Query) && !key.Reserved(request.Path) {
-		return longLink(request)
+		return longLink(request, screen)
 	}
 	return found, err
 }
@@ -37,7 +36,7 @@ func isLong(l *link.Link) bool {
 	return l.ID == 0
 }
 
-func longLink(request *Request) (*link.Link, error) {
+func longLink(request *Request, screen weburl.Screen) (*link.Link, error) {
 	home := request.Domain.Home()
 	if len(home.LongLinkPatterns) == 0 {
 		return nil, fault.New(fault.Invalid, "long links are not allowed on this domain")
@@ -57,7 +56,8 @@ func longLink(request *Request) (*link.Link, error) {
 	// The payload is judged as it was written, before gclid is added to it.
 	payload, _ := weburl.CleanWeb(values.Get("link")) // Translate has checked it
 	for _, destination := range []string{payload, long.DesktopURL, long.IOS.FallbackURL, long.IOS.IPadFallbackURL, long.Android.FallbackURL} {
-		if destination != "" && !home.AllowsLongLinksTo(destination) && !isStorePageOf(home.Apps, destination) {
+		allowed := destination == "" || home.AllowsLongLinksTo(destination) && screen.Check(destination) == nil
+		if !allowed && !isStorePageOf(home.Apps, destination) {
 			return nil, fault.New(fault.Invalid, "the domain does not allow long links to lead to %.200s", destination)
 		}
 	}
@@ -94,13 +94,6 @@ func (r *Request) URLOf(found *link.Link) string {
 
 // requestFor returns the request that opening a URL makes.
 func requestFor(directory *domains.Directory, typed string) (Request, error) {
-	cleaned, err := weburl.CleanWeb(typed)
-	if err != nil {
-		return Request{}, fault.At("url", err)
-	}
-	address, err := url.Parse(cleaned)
-	if err != nil {
-		return Request{}, fault.Field("url", "is not a short link")
-	}
-	return Request{Domain: directory.Serving(address.Host), Path: strings.TrimPrefix(address.Path, "/"), Query: address.RawQuery}, nil
+	place, err := directory.Locate(typed)
+	return Request{Domain: place.Domain, Path: place.Path, Query: place.Query}, fault.At("url", err)
 }

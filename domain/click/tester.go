@@ -13,6 +13,7 @@ import (
 	"signpost/domain/plaintext"
 	"signpost/domain/route"
 	"signpost/domain/visit"
+	"signpost/domain/weburl"
 )
 
 // Tester says what a link would do, from the steps that serve a click, and counts nothing.
@@ -20,6 +21,7 @@ type Tester struct {
 	Links   Links
 	Caps    Caps
 	Agents  Classifier
+	Screen  weburl.Screen
 	Domains *domains.Directory
 }
 
@@ -52,6 +54,8 @@ type Outcome struct {
 	URL      string      `json:"url,omitempty" doc:"Where the redirect leads; for a page, its fallback."`
 	Variant  string      `json:"variant,omitempty" doc:"The tester always draws the first arm of a split."`
 	Page     *route.Page `json:"page,omitempty"`
+
+	IntentFallback string `json:"-"`
 }
 
 // Step is one answer of the server.
@@ -75,7 +79,7 @@ func (t *Tester) TestAny(ctx context.Context, trial Trial) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	found, err := find(ctx, t.Links, &request)
+	found, err := find(ctx, t.Links, t.Screen, &request)
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -109,7 +113,7 @@ func (t *Tester) find(ctx context.Context, actor account.Actor, typed string) (R
 	if err := cmp.Or(actor.May(account.Read), err); err != nil {
 		return Request{}, nil, err
 	}
-	found, err := find(ctx, t.Links, &request)
+	found, err := find(ctx, t.Links, t.Screen, &request)
 	if err == nil && !isLong(found) && found.WorkspaceID != actor.WorkspaceID {
 		return Request{}, nil, errNoLink
 	}
@@ -160,6 +164,7 @@ func (t *Tester) walk(request Request, found *link.Link, on device, clickLeft bo
 		outcome.Platform, outcome.Bot = visitor.Agent.Platform, visitor.Agent.Bot
 		outcome.Step = Step{Action: answer.Action, Reason: answer.Reason}
 		outcome.DeepLink, outcome.URL, outcome.Variant, outcome.Page = answer.DeepLink, answer.URL, answer.Variant, answer.Page
+		outcome.IntentFallback = answer.IntentFallback
 
 		// The device itself knows what it is, also where the server never asks.
 		markers.device = on.marker

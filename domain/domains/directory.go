@@ -3,6 +3,7 @@ package domains
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -24,7 +25,6 @@ type Source interface {
 type Directory struct {
 	source    Source
 	base      *url.URL
-	blocklist Blocklist
 	reloading sync.Mutex
 	current   atomic.Pointer[snapshot]
 }
@@ -69,7 +69,6 @@ func (d *Directory) Reload(ctx context.Context) error {
 			second.Main = domain
 		}
 	}
-	d.dropRefused(next)
 	d.current.Store(next)
 	return nil
 }
@@ -109,6 +108,29 @@ func (d *Directory) Serving(hostHeader string) *Domain {
 		return domain
 	}
 	return d.Base()
+}
+
+// Place is where on this server a URL leads.
+type Place struct {
+	// Domain is the one that is Serving the host, and Named says whether that is its own.
+	Domain *Domain
+	Named  bool
+	// Path is decoded, and has no first slash.
+	Path, Query string
+}
+
+// Locate reads a short URL as someone typed it. Its error is about that field.
+func (d *Directory) Locate(typed string) (Place, error) {
+	cleaned, err := weburl.CleanWeb(typed)
+	if err != nil {
+		return Place{}, err
+	}
+	address, err := url.Parse(cleaned)
+	if err != nil {
+		return Place{}, errors.New("is not a short link")
+	}
+	domain, named := d.Named(address.Host)
+	return Place{Domain: cmp.Or(domain, d.Base()), Named: named, Path: strings.TrimPrefix(address.Path, "/"), Query: address.RawQuery}, nil
 }
 
 // For returns the named domain if the workspace may make links on it, or its default one for an empty name.

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strings"
 
 	"signpost/domain/account"
 	"signpost/domain/ident"
@@ -39,7 +38,6 @@ type Domain struct {
 	Main *Domain `json:"-"`
 
 	longLinkPatterns []*regexp.Regexp
-	screen           func(destination string) error
 }
 
 // Proof is a DNS record that only the domain's owner can publish.
@@ -70,30 +68,21 @@ func (d *Domain) SecondOrigin() string {
 	return "https://" + d.SecondHost
 }
 
-// OwnDestination returns where a path that names no link leads, or "". Either destination may be
-// one of the domain's own links, so it also ends the loop that deleting that link would leave.
-func (d *Domain) OwnDestination(path string) string {
+// OwnDestination returns where a path that names no link leads, or "". A destination is screened
+// again, since it may have been saved before its host was blocked, or came to be served here.
+func (d *Domain) OwnDestination(path string, screen weburl.Screen) string {
 	switch {
-	case path == "" && d.RootURL != "" && !d.isAt(d.RootURL, path):
+	case path == "" && d.RootURL != "" && screen.Check(d.RootURL) == nil:
 		return d.RootURL
-	case d.isAt(d.RootURL, path) || d.isAt(d.NotFoundURL, path):
-		return ""
+	case d.NotFoundURL != "" && screen.Check(d.NotFoundURL) == nil:
+		return d.NotFoundURL
 	}
-	return d.NotFoundURL
-}
-
-func (d *Domain) isAt(destination, path string) bool {
-	if host := weburl.Host(destination); host == "" || host != d.Host && host != d.SecondHost {
-		return false
-	}
-	address, err := url.Parse(destination)
-	return err == nil && strings.Trim(address.Path, "/") == strings.Trim(path, "/")
+	return ""
 }
 
 // AllowsLongLinksTo reports whether a long link, which anyone can write, may lead to the URL.
 func (d *Domain) AllowsLongLinksTo(destination string) bool {
-	return slices.ContainsFunc(d.longLinkPatterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(destination) }) &&
-		d.screen(destination) == nil
+	return slices.ContainsFunc(d.longLinkPatterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(destination) })
 }
 
 // locate fills in what follows from the host, which for the base domain is a setting.

@@ -103,7 +103,7 @@ func (s *Service) checkSettings(domain *Domain) error {
 		return err
 	}
 	return cmp.Or(
-		fault.At("rootUrl", s.directory.Screen(domain.RootURL)),
-		fault.At("notFoundUrl", s.directory.Screen(domain.NotFoundURL)),
+		fault.At("rootUrl", s.screen.Check(domain.RootURL)),
+		fault.At("notFoundUrl", s.screen.Check(domain.NotFoundURL)),
 	)
 }

@@ -10,6 +10,7 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/fault"
 	"signpost/domain/limit"
+	"signpost/domain/weburl"
 )
 
 // MaxDomains bounds the domains of one workspace.
@@ -52,13 +53,14 @@ type Service struct {
 	store     Store
 	directory *Directory
 	resolver  Resolver
+	screen    weburl.Screen
 	lookUps   *limit.Limiter[account.WorkspaceID]
 }
 
 // NewService returns the use cases of domains and apps.
-func NewService(store Store, directory *Directory, resolver Resolver) *Service {
+func NewService(store Store, directory *Directory, resolver Resolver, screen weburl.Screen) *Service {
 	return &Service{
-		store: store, directory: directory, resolver: resolver,
+		store: store, directory: directory, resolver: resolver, screen: screen,
 		lookUps: limit.New[account.WorkspaceID]("attempts to verify a domain", 60, time.Minute),
 	}
 }

@@ -29,7 +29,7 @@ func TestOnlyTheWorkspaceWhoseProofIsPublishedGetsADomain(t *testing.T) {
 	ctx, store, dns := t.Context(), storetest.OpenAt(t, storetest.Options(t)), &zone{}
 	directory, err := domains.NewDirectory(ctx, store, &url.URL{Scheme: "https", Host: "go.example"})
 	require.NoError(t, err)
-	service := domains.NewService(store, directory, dns)
+	service := domains.NewService(store, directory, dns, nil)
 	claim := func(email string) (verify func() error, proof domains.Proof) {
 		actor, err := store.Enrol(ctx, email, account.JoinedOrNew, account.NoClaim)
 		require.NoError(t, err)

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
+	"signpost/domain/mergepatch"
 )
 
 // The fields of a Change that are not in the Spec.
@@ -77,11 +77,5 @@ func (c *Change) revert(spec *Spec) (err error) {
 			return err
 		}
 	}
-	current, err := json.Marshal(spec)
-	if err != nil {
-		return err
-	}
-	reverted, err := jsonpatch.MergePatch(current, patch)
-	*spec = Spec{}
-	return cmp.Or(err, json.Unmarshal(reverted, spec))
+	return mergepatch.Apply(spec, patch)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"signpost/domain/account"
+	"signpost/domain/clock"
 	"signpost/domain/fault"
 	"signpost/domain/key"
 )
@@ -126,7 +127,7 @@ func (s *Service) revise(keys *keyring, revision *Revision, edit Edit) (err erro
 	if edit.Password != nil {
 		revision.After.PasswordHash = *edit.Password
 	}
-	revision.After.UpdatedAt = now()
+	revision.After.UpdatedAt = clock.Now()
 	s.present(&revision.After)
 	revision.Changes, err = changesBetween(&revision.Before, &revision.After)
 	return err

@@ -4,13 +4,14 @@ import (
 	"context"
 	"time"
 
+	"signpost/domain/clock"
 	"signpost/domain/key"
 )
 
 // Enter stores prepared entries in one transaction, and leaves each one's outcome in it.
 // An entry that is refused does not stop the others.
 func (s *Service) Enter(ctx context.Context, entries []*Entry) error {
-	return s.store.WriteLinks(ctx, func(tx Tx) error { return s.enter(tx, entries, s.quota, tx.Insert) })
+	return s.store.WriteLinks(ctx, func(tx Tx) error { return s.enter(tx, entries, s.policy.Quota, tx.Insert) })
 }
 
 func (s *Service) enter(tx Tx, entries []*Entry, quota Quota, insert func([]*Entry) error) error {
@@ -22,7 +23,7 @@ func (s *Service) enter(tx Tx, entries []*Entry, quota Quota, insert func([]*Ent
 	if err != nil {
 		return err
 	}
-	at := now()
+	at := clock.Now()
 	for _, entry := range accepted {
 		entry.Created, entry.UpdatedAt = true, at
 		if entry.CreatedAt.IsZero() {

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"signpost/domain/clock"
 	"signpost/domain/preview"
 	"signpost/domain/weburl"
 )
@@ -55,10 +56,7 @@ func FetchPreviews(ctx context.Context, store FetchStore, fetcher HeadFetcher, l
 		fetch, err := store.ClaimFetch(ctx, fetchLease)
 		if err != nil || fetch == nil {
 			// An unreachable database is logged by the drainer, and needs no second voice.
-			select {
-			case <-ctx.Done():
-			case <-time.After(fetchIdlePoll):
-			}
+			clock.Sleep(ctx, fetchIdlePoll)
 			continue
 		}
 		running.Go(func() error {

@@ -3,7 +3,6 @@ package link
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"signpost/domain/fault"
 	"signpost/domain/key"
 	"signpost/domain/plaintext"
-	"signpost/domain/weburl"
 )
 
 // Limits on lists.
@@ -150,21 +148,25 @@ func (s *Service) find(ctx context.Context, query *Query, search string) ([]Link
 	return []Link{found}, err
 }
 
-// linkAt returns the workspace's link that a visitor of the address would get, or 0.
+// IDAt returns the workspace's link that a visitor of the address would get, or 0.
+func (s *Service) IDAt(ctx context.Context, actor account.Actor, address string) (ID, error) {
+	if err := actor.May(account.Read); err != nil {
+		return 0, err
+	}
+	return s.linkAt(ctx, actor.WorkspaceID, address)
+}
+
 func (s *Service) linkAt(ctx context.Context, workspace account.WorkspaceID, address string) (ID, error) {
-	if address = strings.TrimSpace(address); !weburl.IsWeb(address) {
-		address = "//" + address
+	// Locate would take go/wiki, whose host has no dot, for a stray word.
+	if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+		address = "https://" + address
 	}
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || len(parsed.Path) < len("/k") {
+	place, err := s.domains.Locate(address)
+	if err != nil || !place.Named || place.Path == "" {
 		return 0, nil
 	}
-	domain, err := s.domains.For(workspace, parsed.Host)
-	if err != nil {
-		return 0, nil
-	}
-	typed := plaintext.Storable(parsed.Path[1:])
-	keys, links, err := s.store.LinksInSlot(ctx, SlotOf(domain.ID, typed))
+	typed := plaintext.Storable(place.Path)
+	keys, links, err := s.store.LinksInSlot(ctx, SlotOf(place.Domain.Home().ID, typed))
 	if index := key.Match(typed, keys); index >= 0 && links[index].WorkspaceID == workspace {
 		return links[index].ID, nil
 	}

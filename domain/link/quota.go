@@ -13,11 +13,6 @@ type Quota interface {
 	Spend(creator *account.Actor, on domains.ID) error
 }
 
-// Ration makes every new link count against a quota. Call it before the service is used.
-func (s *Service) Ration(quota Quota) {
-	s.quota = quota
-}
-
 // withinQuota refuses the entries that are past the quota, and returns the others. It sees only those that
 // need a new link, so a repeated request is free, and a file that is imported again gets further each time.
 func withinQuota(quota Quota, entries []*Entry) []*Entry {

@@ -3,11 +3,12 @@ package link
 import (
 	"context"
 	"crypto/rand"
-	"time"
 
 	"signpost/domain/account"
 	"signpost/domain/domains"
+	"signpost/domain/fault"
 	"signpost/domain/key"
+	"signpost/domain/weburl"
 )
 
 // Store keeps links.
@@ -40,29 +41,32 @@ type Tx interface {
 	Delete(links []*Link) error
 }
 
-// Screen refuses URLs that this server will not lead to or call.
-type Screen interface {
-	Check(field URLField) error
+// Policy is what a server asks of its links. The zero value asks nothing.
+type Policy struct {
+	// Screen is for every URL of a new or edited link but its webhook's, which has WebhookScreen.
+	Screen, WebhookScreen weburl.Screen
+	// Blocks spots the destinations that were blocked after they were saved.
+	Blocks func(destination string) bool
+	Quota  Quota
+	// CountriesUnknown is set where a rule about countries can never match.
+	CountriesUnknown bool
 }
 
 // Service holds the use cases of links.
 type Service struct {
 	store   Store
 	domains *domains.Directory
-	screens []Screen
-	quota   Quota
+	policy  Policy
 	queue   createQueue
-
-	countriesUnknown bool
 
 	// process and snowflake are used only inside WriteLinks, which is what guards them.
 	process   string
 	snowflake key.Snowflake
 }
 
-// NewService returns the link use cases. Every URL of a new or edited link must pass every screen.
-func NewService(store Store, directory *domains.Directory, screens ...Screen) *Service {
-	return &Service{store: store, domains: directory, screens: screens, process: rand.Text()}
+// NewService returns the link use cases.
+func NewService(store Store, directory *domains.Directory, policy Policy) *Service {
+	return &Service{store: store, domains: directory, policy: policy, process: rand.Text()}
 }
 
 // Get returns one of the workspace's links.
@@ -88,16 +92,13 @@ func (s *Service) checkSpec(spec *Spec) error {
 		return err
 	}
 	for field := range spec.URLs() {
-		for _, screen := range s.screens {
-			if err := screen.Check(field); err != nil {
-				return err
-			}
+		screen := s.policy.Screen
+		if field.Value == &spec.WebhookURL {
+			screen = s.policy.WebhookScreen
+		}
+		if err := screen.Check(*field.Value); err != nil {
+			return fault.At(field.Name, err)
 		}
 	}
 	return nil
-}
-
-// now is cut to what the store keeps, so that a link reads back as it was first answered.
-func now() time.Time {
-	return time.Now().UTC().Truncate(time.Millisecond)
 }

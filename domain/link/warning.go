@@ -8,20 +8,15 @@ type Warning struct {
 	Message string `json:"message"`
 }
 
-// WarnOfCountryRules is for a server with no source of countries. Call it before the service is used.
-func (s *Service) WarnOfCountryRules() {
-	s.countriesUnknown = true
-}
-
 // Warnings returns what is doubtful in a spec, whether it is saved or not.
 func (s *Service) Warnings(spec *Spec) (warnings []Warning) {
 	for field := range spec.URLs() {
-		if !field.WebOnly && s.domains.Blocks(*field.Value) {
+		if !field.WebOnly && s.policy.Blocks != nil && s.policy.Blocks(*field.Value) {
 			warnings = append(warnings, Warning{Field: field.Name, Message: "leads to a host that the operator has blocked, so the link is switched off"})
 		}
 	}
 	for i := range spec.Rules {
-		if s.countriesUnknown && len(spec.Rules[i].Countries) > 0 {
+		if s.policy.CountriesUnknown && len(spec.Rules[i].Countries) > 0 {
 			warnings = append(warnings, Warning{
 				Field: fmt.Sprintf("rules[%d].countries", i),
 				Message: "never matches, since this server does not know its visitors' countries; " +

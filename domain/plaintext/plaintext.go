@@ -37,3 +37,15 @@ func Storable(text string) string {
 	const replacement = string(utf8.RuneError)
 	return strings.ReplaceAll(strings.ToValidUTF8(text, replacement), "\x00", replacement)
 }
+
+// Excerpt shortens a user's text for a report.
+func Excerpt(text string) string {
+	const maxChars = 60
+	count := 0
+	for end := range text {
+		if count++; count > maxChars {
+			return text[:end] + "…"
+		}
+	}
+	return text
+}

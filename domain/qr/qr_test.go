@@ -23,7 +23,7 @@ func TestAPreviewIsTheCodeThatTheLinkWillHave(t *testing.T) {
 	actor, err := store.Enrol(ctx, "ada@example.com", account.JoinedOrNew, account.NoClaim)
 	require.NoError(t, err)
 	actor.Credential = account.Credential{Scopes: account.Scopes}
-	links := link.NewService(store, directory)
+	links := link.NewService(store, directory, link.Policy{})
 	codes := qr.NewService(store, links, picture.NewStudio())
 
 	previewed, err := codes.Preview(ctx, actor, "https://go.example/frühling", qr.Style{})

@@ -48,7 +48,8 @@ func aimAtAndroid(l *link.Link, visitor *Visitor) Decision {
 	decision := aimAtApp(l, visitor, to)
 	if decision.Action == HandOff && visitor.Agent.FollowsIntents && hasOwnScheme(decision.DeepLink) && weburl.IsWeb(decision.URL) {
 		decision.Action, decision.Reason = Redirect, "Chrome on Android opens the app, or else the fallback, from an intent"
-		decision.URL = Intent(decision.DeepLink, packageOf(l, to.app), decision.URL)
+		decision.IntentFallback = decision.URL
+		decision.URL = Intent(decision.DeepLink, packageOf(l, to.app), decision.IntentFallback)
 	}
 	return decision
 }

@@ -70,6 +70,8 @@ type Decision struct {
 	URL    string
 	// DeepLink is what the hand-off page opens.
 	DeepLink string
+	// IntentFallback is set when URL is an intent: URL that Signpost wrote, and is the web address within it.
+	IntentFallback string
 	// Destination is what the visit records: the deep link or the web address, before the visitor's own query.
 	Destination string
 	// Variant is the letter of the split's arm, if one was used.

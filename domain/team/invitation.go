@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/clock"
 	"signpost/domain/fault"
 )
 
@@ -45,7 +46,7 @@ func (s *Service) Invite(ctx context.Context, actor account.Actor, email string,
 	if err := checkRole(role); err != nil {
 		return Invitation{}, err
 	}
-	now := time.Now().UTC().Truncate(time.Millisecond)
+	now := clock.Now()
 	invitation := Invitation{
 		ID: rand.Text(), Email: email, Role: role, CreatedAt: now, ExpiresAt: now.AddDate(0, 0, invitationDays),
 		InvitedBy: actor.Email, InviterID: actor.UserID, WorkspaceID: actor.WorkspaceID, WorkspaceName: actor.WorkspaceName,

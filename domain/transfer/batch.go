@@ -3,13 +3,13 @@ package transfer
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"sync"
 	"time"
 
 	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/link"
+	"signpost/domain/linkfile"
+	"signpost/domain/plaintext"
 )
 
 // A batch is one transaction. It closes early when its rows are very long, or slow, as those with a password are.
@@ -47,40 +47,20 @@ type batcher struct {
 	*job
 	out     chan<- *batch
 	current *batch
-	dates   calendar
 	sampled int
 }
 
-func newBatcher(j *job, out chan<- *batch) *batcher {
-	b := &batcher{job: j, out: out, current: &batch{began: time.Now()}}
-	b.dates = calendar{order: sync.OnceValue(b.dateOrder), dayZero: excelDayZero()}
-	if j.source.workbook != nil {
-		b.dates.dayZero = j.source.workbook.DayZero()
-	}
-	return b
-}
-
-func (b *batcher) dateOrder() DateOrder {
-	if b.options.DateOrder != "" {
-		return b.options.DateOrder
-	}
-	order, shownBy := settleOrder(b.source.rows)
-	if first, settled := map[DateOrder]string{DayFirst: "day", MonthFirst: "month"}[order]; settled {
-		b.current.notes = append(b.current.notes, fmt.Sprintf("Dates are read with the %s first, as in row %d.", first, shownBy))
-	}
-	return order
-}
-
 func (b *batcher) read(ctx context.Context) error {
+	b.current = &batch{began: time.Now()}
 	count := 0
-	for r, err := range b.source.rows {
+	for row, err := range b.reader.Rows() {
 		if count++; count > MaxRows {
 			err = fault.New(fault.TooLarge, "the file has more than %d rows; split it", MaxRows)
 		}
 		if err != nil {
 			return cmp.Or(b.send(ctx), err)
 		}
-		b.add(r)
+		b.add(&row)
 		full := len(b.current.items) >= min(max(count/10, minBatchItems), maxBatchItems)
 		if full || b.current.bytes >= batchBytes || time.Since(b.current.began) >= batchTime {
 			if err := b.send(ctx); err != nil {
@@ -101,43 +81,40 @@ func (b *batcher) send(ctx context.Context) error {
 	}
 }
 
-func (b *batcher) add(r row) {
-	b.current.rows, b.current.percent = b.current.rows+1, r.percent
-	for _, cell := range r.cells {
-		b.current.bytes += len(cell)
-	}
-	rec, err := r.read(b.dates)
-	if err != nil {
-		b.current.items = append(b.current.items, item{row: r.number, flaw: err})
+func (b *batcher) add(row *linkfile.Row) {
+	b.current.rows, b.current.bytes, b.current.percent = b.current.rows+1, b.current.bytes+row.Bytes, row.Percent
+	b.current.notes = append(b.current.notes, row.Notes...)
+	if row.Flaw != nil {
+		b.current.items = append(b.current.items, item{row: row.Number, flaw: row.Flaw})
 		return
 	}
-	for _, at := range rec.addresses() {
-		made := b.prepare(r.number, &rec, at)
+	for _, at := range row.Addresses() {
+		made := b.prepare(row, at)
 		b.current.items = append(b.current.items, made)
 		if made.flaw == nil {
 			b.current.entries = append(b.current.entries, made.entry)
 			// The row's total is counted once, however many addresses it has.
-			rec.clicks = 0
+			row.Clicks = 0
 		} else if known := fault.As(made.flaw); known == nil || known.Field != "key" {
 			return
 		}
 	}
 }
 
-func (b *batcher) prepare(number int, rec *record, at address) item {
-	domain, move := b.place(at.domain)
-	request := rec.Request
-	request.Key, request.Domain = at.key, domain.Host
-	entry, err := b.links.PrepareImported(b.actor, request, link.Past{CreatedAt: rec.createdAt, Clicks: rec.clicks})
+func (b *batcher) prepare(row *linkfile.Row, at linkfile.Address) item {
+	domain, move := b.place(at.Domain)
+	request := row.Request
+	request.Key, request.Domain = at.Key, domain.Host
+	entry, err := b.links.PrepareImported(b.actor, request, row.Past)
 	if err != nil {
-		return item{row: number, flaw: err}
+		return item{row: row.Number, flaw: err}
 	}
-	entry.Disabled = rec.disabled
+	entry.Disabled = row.Disabled
 	if b.sampled < sampleSize {
 		b.sampled++
-		b.current.sample = append(b.current.sample, sampleOf(number, domain.Host, entry))
+		b.current.sample = append(b.current.sample, sampleOf(row.Number, domain.Host, entry))
 	}
-	return item{row: number, entry: entry, move: move}
+	return item{row: row.Number, entry: entry, move: move}
 }
 
 // place keeps a link on its own domain, where the workspace has that.
@@ -148,5 +125,5 @@ func (b *batcher) place(host string) (*domains.Domain, Move) {
 	if own, err := b.domains.For(b.actor.WorkspaceID, host); err == nil {
 		return own, Move{}
 	}
-	return b.home, Move{From: clip(host), To: b.home.Host}
+	return b.home, Move{From: plaintext.Excerpt(host), To: b.home.Host}
 }

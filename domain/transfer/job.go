@@ -11,8 +11,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"signpost/domain/account"
+	"signpost/domain/clock"
 	"signpost/domain/domains"
 	"signpost/domain/fault"
+	"signpost/domain/linkfile"
 )
 
 const (
@@ -28,8 +30,8 @@ type job struct {
 	options Options
 	// home takes the rows that name no domain of the workspace.
 	home   *domains.Domain
-	file   File
-	source source
+	file   linkfile.File
+	reader *linkfile.Reader
 
 	cancel context.CancelCauseFunc
 	// err is set before ended is closed.
@@ -40,17 +42,20 @@ type job struct {
 	report Report
 }
 
-func (j *job) open(ctx context.Context, open func() (File, error)) (err error) {
+func (j *job) open(ctx context.Context, open func() (linkfile.File, error)) (err error) {
 	if j.file, err = open(); err != nil {
 		return err
 	}
-	if j.source, err = openSource(j.file, j.openWorkbook, j.options.Sheet); err != nil {
+	if j.file.Size() > MaxFileBytes {
+		return fault.New(fault.TooLarge, "the file is larger than %d GiB; split it", MaxFileBytes>>30)
+	}
+	if j.reader, err = linkfile.Open(j.file, j.openWorkbook, linkfile.Options{Sheet: j.options.Sheet, DateOrder: j.options.DateOrder}); err != nil {
 		return err
 	}
-	now := time.Now().UTC().Truncate(time.Millisecond)
+	now := clock.Now()
 	j.report = Report{
 		WorkspaceID: j.actor.WorkspaceID, Name: j.options.Name, DryRun: j.options.DryRun, Failed: []Failure{},
-		Columns: j.source.columns, Notes: j.source.notes, StartedAt: now, UpdatedAt: now,
+		Columns: j.reader.Columns, Notes: j.reader.Notes, StartedAt: now, UpdatedAt: now,
 	}
 	j.report.ID, err = j.store.AddImport(ctx, j.report)
 	return err
@@ -58,8 +63,8 @@ func (j *job) open(ctx context.Context, open func() (File, error)) (err error) {
 
 func (j *job) release() {
 	var err error
-	if j.source.workbook != nil {
-		err = j.source.workbook.Close()
+	if j.reader != nil {
+		err = j.reader.Close()
 	}
 	if j.file != nil {
 		err = errors.Join(err, j.file.Close())
@@ -97,7 +102,7 @@ func (j *job) transfer(ctx context.Context) error {
 	group.Go(func() error {
 		defer close(batches)
 		// The rows before a damaged part of the file still go in.
-		readErr = newBatcher(j, batches).read(ctx)
+		readErr = (&batcher{job: j, out: batches}).read(ctx)
 		return nil
 	})
 	group.Go(func() error { return j.write(ctx, batches) })
@@ -128,12 +133,7 @@ func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 }
 
 func (j *job) beat(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(heartbeat):
-		}
+	for clock.Sleep(ctx, heartbeat) {
 		// Any other failure is made good by the next beat.
 		if err := j.store.SaveImport(ctx, j.snapshot()); fault.Is(err, fault.NotFound) {
 			j.cancel(fault.New(fault.Gone, "the workspace has been deleted"))
@@ -169,6 +169,6 @@ func (j *job) snapshot() Report {
 	defer j.mutex.Unlock()
 	report := j.report
 	// The other lists only grow, so their old part can be shared.
-	report.Moved, report.UpdatedAt = slices.Clone(report.Moved), time.Now().UTC().Truncate(time.Millisecond)
+	report.Moved, report.UpdatedAt = slices.Clone(report.Moved), clock.Now()
 	return report
 }

@@ -7,6 +7,7 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/ident"
 	"signpost/domain/link"
+	"signpost/domain/linkfile"
 )
 
 // Limits on what a report keeps. Its counts cover everything.
@@ -38,8 +39,8 @@ type Report struct {
 	Moved       []Move    `json:"moved,omitempty" doc:"Links whose domain the workspace lacks, for the first 20 such domains."`
 	Notes       []string  `json:"notes,omitempty" doc:"What else to know about how the file was read."`
 
-	Columns []Column `json:"columns,omitempty" doc:"The file's columns, and what each was taken for."`
-	Sample  []Sample `json:"sample,omitempty" doc:"The first links, as they were understood."`
+	Columns []linkfile.Column `json:"columns,omitempty" doc:"The file's columns, and what each was taken for."`
+	Sample  []Sample          `json:"sample,omitempty" doc:"The first links, as they were understood."`
 
 	StartedAt time.Time `json:"startedAt"`
 	UpdatedAt time.Time `json:"updatedAt"`
@@ -58,12 +59,6 @@ type Move struct {
 	From  string `json:"from"`
 	To    string `json:"to"`
 	Links int    `json:"links"`
-}
-
-// Column is a column of the file.
-type Column struct {
-	Name  string `json:"name"`
-	Field string `json:"field,omitempty" doc:"Left out for a column that is not imported."`
 }
 
 // Sample shows how a row was understood.

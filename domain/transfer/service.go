@@ -12,6 +12,7 @@ import (
 	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/link"
+	"signpost/domain/linkfile"
 	"signpost/domain/plaintext"
 )
 
@@ -40,7 +41,7 @@ type Store interface {
 
 // Spool keeps an upload on disk until its File is closed.
 type Spool interface {
-	Keep(upload io.Reader) (File, error)
+	Keep(upload io.Reader) (linkfile.File, error)
 }
 
 // Options steer an import.
@@ -50,7 +51,7 @@ type Options struct {
 	DryRun bool
 	// Domain takes the rows that name no domain of the workspace. Empty is its default domain.
 	Domain    string
-	DateOrder DateOrder
+	DateOrder linkfile.DateOrder
 	// Sheet picks a sheet of a workbook. Empty is the one that looks most like a list of links.
 	Sheet string
 	// BesideServer leaves pauses in which a server in another process can write.
@@ -63,19 +64,19 @@ type Service struct {
 	links        *link.Service
 	domains      *domains.Directory
 	spool        Spool
-	openWorkbook WorkbookOpener
+	openWorkbook linkfile.WorkbookOpener
 	log          *slog.Logger
 	slots        *slots
 }
 
 // NewService returns the use cases. Call Stop before closing the store.
-func NewService(store Store, links *link.Service, directory *domains.Directory, spool Spool, open WorkbookOpener, log *slog.Logger) *Service {
+func NewService(store Store, links *link.Service, directory *domains.Directory, spool Spool, open linkfile.WorkbookOpener, log *slog.Logger) *Service {
 	return &Service{store: store, links: links, domains: directory, spool: spool, openWorkbook: open, log: log, slots: newSlots()}
 }
 
 // Start imports an upload. It waits for a small file; otherwise the report is not Done, and Get follows it.
 func (s *Service) Start(ctx context.Context, actor account.Actor, upload io.Reader, options Options) (Report, error) {
-	running, err := s.begin(ctx, actor, options, func() (File, error) { return s.spool.Keep(upload) })
+	running, err := s.begin(ctx, actor, options, func() (linkfile.File, error) { return s.spool.Keep(upload) })
 	if err != nil {
 		return Report{}, err
 	}
@@ -90,8 +91,8 @@ func (s *Service) Start(ctx context.Context, actor account.Actor, upload io.Read
 }
 
 // Run imports a file to its end, and closes it. It passes the report to watch as the work goes on.
-func (s *Service) Run(ctx context.Context, actor account.Actor, file File, options Options, watch func(Report)) (Report, error) {
-	running, err := s.begin(ctx, actor, options, func() (File, error) { return file, nil })
+func (s *Service) Run(ctx context.Context, actor account.Actor, file linkfile.File, options Options, watch func(Report)) (Report, error) {
+	running, err := s.begin(ctx, actor, options, func() (linkfile.File, error) { return file, nil })
 	if err != nil {
 		return Report{}, err
 	}
@@ -133,13 +134,13 @@ func (s *Service) List(ctx context.Context, actor account.Actor, after ID, limit
 }
 
 // begin refuses what it can before the upload is read, and a file that holds no links before anything is stored.
-func (s *Service) begin(ctx context.Context, actor account.Actor, options Options, open func() (File, error)) (*job, error) {
+func (s *Service) begin(ctx context.Context, actor account.Actor, options Options, open func() (linkfile.File, error)) (*job, error) {
 	// Write is asked for too, since a create-only token may sit inside an app, where anyone can read it.
 	if err := cmp.Or(actor.May(account.Create), actor.May(account.Write)); err != nil {
 		return nil, err
 	}
 	home, err := s.domains.For(actor.WorkspaceID, options.Domain)
-	if err := cmp.Or(err, options.DateOrder.check(), plaintext.Line("name", &options.Name, maxNameChars)); err != nil {
+	if err := cmp.Or(err, options.DateOrder.Check(), plaintext.Line("name", &options.Name, maxNameChars)); err != nil {
 		return nil, err
 	}
 	if err := s.slots.take(actor.WorkspaceID); err != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/clock"
 	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/ident"
@@ -97,7 +98,7 @@ func (s *Service) Add(ctx context.Context, actor account.Actor, uploaded []byte)
 		return Image{}, err
 	}
 	file.Name = strings.ToLower(rand.Text()) + "." + strings.TrimPrefix(file.MediaType, "image/")
-	file.Bytes, file.CreatedAt = len(file.Content), time.Now().UTC().Truncate(time.Millisecond)
+	file.Bytes, file.CreatedAt = len(file.Content), clock.Now()
 	s.present(&file.Image)
 	err = s.store.AddUpload(ctx, actor.WorkspaceID, &file, func(used Usage) error {
 		if used.Images >= QuotaImages || used.Bytes+file.Bytes > QuotaBytes {

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"signpost/domain/clock"
 )
 
 const (
@@ -65,10 +67,7 @@ func (d *Drainer) Run(ctx context.Context) {
 			continue
 		}
 		// A batch has a fixed cost, so a busy server does better with fewer and larger ones.
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(max(6*time.Since(started), shortestPause), longestPause)):
-		}
+		clock.Sleep(ctx, min(max(6*time.Since(started), shortestPause), longestPause))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/clock"
 	"signpost/domain/fault"
 )
 
@@ -89,10 +90,7 @@ func (f *Feed) Pages(ctx context.Context, identify func(context.Context) (accoun
 				}
 			}
 			if len(page) < followPage {
-				select {
-				case <-ctx.Done():
-				case <-time.After(followPause):
-				}
+				clock.Sleep(ctx, followPause)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/clock"
 	"signpost/domain/fault"
 	"signpost/domain/ident"
 )
@@ -80,7 +81,7 @@ func (s *Service) SendTest(ctx context.Context, actor account.Actor, id Endpoint
 		return Attempt{}, err
 	}
 	webhookID := "test_" + rand.Text()
-	var event payload = &Event[TestData]{ID: webhookID, Type: Test, Timestamp: now(), Data: TestData{EndpointID: id}}
+	var event payload = &Event[TestData]{ID: webhookID, Type: Test, Timestamp: clock.Now(), Data: TestData{EndpointID: id}}
 	if endpoint.batched() {
 		webhookID = "batch_" + webhookID
 		event = batchOf(webhookID, []payload{event})

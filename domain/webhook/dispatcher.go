@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"signpost/domain/account"
+	"signpost/domain/clock"
 	"signpost/domain/domains"
 	"signpost/domain/visit"
 )
@@ -172,7 +173,7 @@ func (d *Dispatcher) take(stop, abort context.Context, t *turn) {
 	limited, cancel := context.WithTimeout(stop, storeTimeout)
 	defer cancel()
 	err := t.send(limited, abort)
-	report := t.report(now())
+	report := t.report(clock.Now())
 	if d.warn(stop, err); err != nil && stop.Err() == nil {
 		// Reading may well fail again, and the next turn would start at once.
 		report.Endpoint.RestingUntil = report.Endpoint.RestingUntil.Add(time.Second)

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"time"
+
+	"signpost/domain/clock"
 )
 
 const (
@@ -118,6 +120,6 @@ func (h *Health) hopeless(at time.Time) bool {
 func (e *Endpoint) resume() {
 	e.State, e.RestingUntil = Active, time.Time{}
 	if e.Failures > 0 {
-		e.FailingSince, e.Failures = now(), 1
+		e.FailingSince, e.Failures = clock.Now(), 1
 	}
 }

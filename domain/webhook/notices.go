@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/clock"
 	"signpost/domain/limit"
 	"signpost/domain/weburl"
 )
@@ -48,7 +49,7 @@ func (n *Notices) disabled(ctx context.Context, endpoint Endpoint, reason string
 	ctx, cancel := context.WithTimeout(ctx, mailTimeout)
 	defer cancel()
 	text := fmt.Sprintf(disabledMail, n.baseURL, endpoint.ID, weburl.Host(endpoint.URL), reason,
-		QueuedFor.Hours()/24, now().Add(-time.Minute).Format(time.RFC3339))
+		QueuedFor.Hours()/24, clock.Now().Add(-time.Minute).Format(time.RFC3339))
 	owners, err := n.owners.OwnerEmails(ctx, endpoint.WorkspaceID)
 	for _, owner := range owners {
 		err = errors.Join(err, n.mailer.Send(ctx, owner, "A webhook endpoint was disabled", text))

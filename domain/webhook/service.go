@@ -5,9 +5,11 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/clock"
 	"signpost/domain/fault"
 	"signpost/domain/limit"
 	"signpost/domain/link"
+	"signpost/domain/weburl"
 )
 
 // How long a rotated secret goes on signing.
@@ -52,13 +54,13 @@ type Tx interface {
 type Service struct {
 	store  Store
 	poster Poster
-	screen func(url string) error
+	screen weburl.Screen
 
 	tests, replays *limit.Limiter[account.WorkspaceID]
 }
 
 // NewService returns the webhook use cases. screen refuses a URL that poster would never call.
-func NewService(store Store, poster Poster, screen func(url string) error) *Service {
+func NewService(store Store, poster Poster, screen weburl.Screen) *Service {
 	return &Service{
 		store: store, poster: poster, screen: screen,
 		tests:   limit.New[account.WorkspaceID]("test events", 60, time.Minute),
@@ -129,7 +131,7 @@ func (s *Service) Rotate(ctx context.Context, actor account.Actor, id EndpointID
 		if overlap < 0 || overlap > MaxOverlap {
 			return fault.Field("overlapSeconds", "must be from 0 to %.0f", MaxOverlap.Seconds())
 		}
-		e.FormerSecret, e.FormerSecretUntil, e.Secret = e.Secret, now().Add(overlap), NewSecret()
+		e.FormerSecret, e.FormerSecretUntil, e.Secret = e.Secret, clock.Now().Add(overlap), NewSecret()
 		return nil
 	})
 }
@@ -218,9 +220,4 @@ func allowChange(tx Tx, before, after *Endpoint) error {
 		return fault.Field("linkIds", "holds an id that is none of this workspace's links")
 	}
 	return err
-}
-
-// now is cut to what the store keeps, so that a time reads back as it was first answered.
-func now() time.Time {
-	return time.Now().UTC().Truncate(time.Millisecond)
 }

@@ -41,12 +41,12 @@ type Settings struct {
 	Headers   map[string]string `json:"headers,omitzero" doc:"Up to 20 headers to send with each request."`
 }
 
-func (s *Settings) clean(screen func(url string) error) (err error) {
+func (s *Settings) clean(screen weburl.Screen) (err error) {
 	if s.URL != "" {
 		if s.URL, err = weburl.CleanWeb(s.URL); err != nil {
 			return fault.At("url", err)
 		}
-		if err := screen(s.URL); err != nil {
+		if err := screen.Check(s.URL); err != nil {
 			return fault.At("url", err)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/mholt/acmez/v3"
 	"go.uber.org/zap"
 
+	"signpost/domain/clock"
 	"signpost/domain/domains"
 )
 
@@ -113,7 +114,7 @@ func (k *Keeper) keep(ctx context.Context, host string) {
 			return
 		}
 		k.log.Warn("a certificate could not be loaded", "host", host, "error", err)
-		if !pause(ctx, retryPause) {
+		if !clock.Sleep(ctx, retryPause) {
 			return
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"sync"
 	"time"
+
+	"signpost/domain/clock"
 )
 
 const (
@@ -38,7 +40,7 @@ func (l *locks) Lock(ctx context.Context, name string) error {
 			l.held.Store(name, heldLock{holder: holder, stopExtending: l.extend(name, holder)})
 			return nil
 		}
-		if !pause(ctx, wait) {
+		if !clock.Sleep(ctx, wait) {
 			return ctx.Err()
 		}
 	}
@@ -58,7 +60,7 @@ func (l *locks) Unlock(ctx context.Context, name string) error {
 
 func (l *locks) extend(name, holder string) (stop func()) {
 	return background(context.Background(), func(ctx context.Context) {
-		for pause(ctx, l.lease/3) {
+		for clock.Sleep(ctx, l.lease/3) {
 			// At worst the lease lapses, and two replicas order the same certificate.
 			_, _ = l.store.LeaseCertificateLock(ctx, name, holder, time.Now().Add(l.lease))
 		}
@@ -73,15 +75,5 @@ func background(ctx context.Context, run func(context.Context)) (stop func()) {
 	return func() {
 		cancel()
 		running.Wait()
-	}
-}
-
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
 	}
 }

@@ -43,8 +43,3 @@ func (c *Countries) Country(address netip.Addr) string {
 	}
 	return strings.ToUpper(code)
 }
-
-// Close releases the file's memory.
-func (c *Countries) Close() error {
-	return c.reader.Close()
-}

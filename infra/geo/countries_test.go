@@ -39,7 +39,6 @@ func openSample(t testing.TB) (countries *geo.Countries, path string) {
 
 	countries, err = geo.Open(path)
 	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, countries.Close()) })
 	return countries, path
 }
 

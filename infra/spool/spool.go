@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"signpost/domain/fault"
-	"signpost/domain/transfer"
+	"signpost/domain/linkfile"
 )
 
 // Folder is where one server keeps uploads while it imports them.
@@ -23,7 +23,7 @@ func (f Folder) Reset() error {
 }
 
 // Keep implements transfer.Spool.
-func (f Folder) Keep(upload io.Reader) (transfer.File, error) {
+func (f Folder) Keep(upload io.Reader) (linkfile.File, error) {
 	created, err := os.CreateTemp(string(f), "upload-")
 	if err != nil {
 		return nil, noRoom(err)
@@ -43,7 +43,7 @@ func noRoom(err error) error {
 }
 
 // Open returns a file of the user's own, which stays when it is closed.
-func Open(path string) (transfer.File, error) {
+func Open(path string) (linkfile.File, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func newCounting(t *testing.T) *counting {
 	directory, err := domains.NewDirectory(t.Context(), opened, &url.URL{Scheme: "https", Host: "go.example"})
 	require.NoError(t, err)
 	return &counting{
-		T: t, store: opened, links: link.NewService(opened, directory),
+		T: t, store: opened, links: link.NewService(opened, directory, link.Policy{}),
 		visits: visit.NewService(opened, directory), stats: stats.NewService(opened, directory),
 	}
 }

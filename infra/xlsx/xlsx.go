@@ -12,7 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"signpost/domain/fault"
-	"signpost/domain/transfer"
+	"signpost/domain/linkfile"
 )
 
 const (
@@ -25,8 +25,8 @@ const (
 var errDamaged = fault.New(fault.Invalid, "the file is a zip archive, but no readable XLSX workbook; unzip it, or save it again as .xlsx or CSV")
 
 // Opener returns a function that opens workbooks, and unzips their large parts to a folder. "" is the system's.
-func Opener(folder string) transfer.WorkbookOpener {
-	return func(file transfer.File) (transfer.Workbook, error) {
+func Opener(folder string) linkfile.WorkbookOpener {
+	return func(file linkfile.File) (linkfile.Workbook, error) {
 		if err := checkSize(file); err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func Opener(folder string) transfer.WorkbookOpener {
 }
 
 // checkSize trusts the sizes in the archive's directory, since archive/zip fails a part that outgrows its own.
-func checkSize(file transfer.File) error {
+func checkSize(file linkfile.File) error {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
 		return errDamaged

@@ -56,7 +56,7 @@ func (s seeder) links(count int) (keys []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	service := link.NewService(s.store, directory)
+	service := link.NewService(s.store, directory, link.Policy{})
 	for made := 0; made < count; made += seedBatch {
 		entries := make([]*link.Entry, min(seedBatch, count-made))
 		for i := range entries {

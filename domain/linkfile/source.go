@@ -1,4 +1,4 @@
-package transfer
+package linkfile
 
 import (
 	"bytes"
@@ -12,16 +12,7 @@ import (
 // maxRowBytes is above the largest link that the API takes.
 const maxRowBytes = 2 << 20
 
-// File is a file on disk. It is read more than once.
-type File interface {
-	io.ReaderAt
-	io.Closer
-	// Name is the file's path.
-	Name() string
-	Size() int64
-}
-
-// row is a row of a table or an object of a JSON file. Empty ones are never yielded.
+// row is a Row that has only been cut into cells. Empty ones are never yielded.
 type row struct {
 	// number is what the user's spreadsheet or editor shows.
 	number int
@@ -51,8 +42,6 @@ func openSource(file File, openWorkbook WorkbookOpener, sheet string) (source, e
 	switch {
 	case err != nil:
 		return source{}, err
-	case file.Size() > MaxFileBytes:
-		return source{}, fault.New(fault.TooLarge, "the file is larger than %d GiB; split it", MaxFileBytes>>30)
 	case bytes.Equal(start, []byte("PK\x03\x04")):
 		return openSheets(file, openWorkbook, sheet)
 	case bytes.Equal(start, []byte("\xd0\xcf\x11\xe0")):

@@ -7,12 +7,28 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+
+	"signpost/infra/store"
 )
 
-type dataCommands struct {
-	Backup  backupCommand  `cmd:"" help:"Write all data to one file, also while the server runs."`
-	Restore restoreCommand `cmd:"" help:"Fill an empty SQLite or PostgreSQL database from a backup."`
-	Version versionCommand `cmd:"" help:"Print this release's version."`
+func openStore(in invocation) (*store.Store, error) {
+	opened, err := store.Open(in, in.storeOptions())
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be opened: %w", in.database(), err)
+	}
+	return opened, nil
+}
+
+func (in invocation) storeOptions() store.Options {
+	return store.Options{DatabaseURL: in.config.DatabaseURL, DataDir: in.config.DataDir, FetchPreviews: in.config.FetchPreviews}
+}
+
+// database names the database in an error, by the setting that chose it.
+func (in invocation) database() string {
+	if in.config.DatabaseURL != "" {
+		return "the database of SIGNPOST_DATABASE_URL"
+	}
+	return "the database in SIGNPOST_DATA_DIR"
 }
 
 func (in invocation) journalDir() string {

@@ -1,15 +1,15 @@
-package transfer
+package linkfile
 
 import (
 	"errors"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"signpost/domain/dynamiclink"
 	"signpost/domain/fault"
 	"signpost/domain/link"
+	"signpost/domain/plaintext"
 )
 
 var (
@@ -18,24 +18,24 @@ var (
 	errProse     = errors.New("is not a URL; write it like https://shop.example/sale")
 )
 
-// address is where a short link was. With no key, one is generated.
-type address struct {
-	domain, key string
+// Address is where a short link was. With no key, one is generated.
+type Address struct {
+	Domain, Key string
 }
 
-// record is what a row says.
-type record struct {
+// Record is what a row says.
+type Record struct {
 	link.Request
-	short     address
-	custom    []address
-	clicks    int64
-	createdAt time.Time
+	link.Past
+	Disabled bool
+
+	short     Address
+	custom    []Address
 	protected bool
-	disabled  bool
 }
 
 // read interprets a row. A fault names the column as the file does.
-func (r row) read(dates calendar) (rec record, err error) {
+func (r row) read(dates calendar) (rec Record, err error) {
 	if r.flaw != nil {
 		return rec, r.flaw
 	}
@@ -51,7 +51,7 @@ func (r row) read(dates calendar) (rec record, err error) {
 			continue
 		}
 		if err := rec.set(f, cell, dates); err != nil {
-			return rec, fault.Field(columnName(r.layout.names, i), "%q %s", clip(cell), err)
+			return rec, fault.Field(columnName(r.layout.names, i), "%q %s", plaintext.Excerpt(cell), err)
 		}
 	}
 	if rec.protected && rec.Password == "" {
@@ -85,7 +85,7 @@ func (r row) dateCells() (cells []string) {
 	return cells
 }
 
-func (rec *record) set(f field, cell string, dates calendar) (err error) {
+func (rec *Record) set(f field, cell string, dates calendar) (err error) {
 	switch f {
 	case fieldURL:
 		// "Note: ask Ada" would pass for a link into an app called note.
@@ -113,9 +113,9 @@ func (rec *record) set(f field, cell string, dates calendar) (err error) {
 	case fieldTags:
 		rec.Tags, err = parseTags(cell)
 	case fieldClicks:
-		rec.clicks, err = parseCount(cell)
+		rec.Clicks, err = parseCount(cell)
 	case fieldCreatedAt:
-		rec.createdAt, err = dates.parse(cell)
+		rec.CreatedAt, err = dates.parse(cell)
 	case fieldArchived:
 		var archived bool
 		archived, err = parseFlag(cell)
@@ -123,7 +123,7 @@ func (rec *record) set(f field, cell string, dates calendar) (err error) {
 	case fieldStatus:
 		rec.Archived = rec.Archived || slices.Contains([]string{"archived", "hidden"}, simplify(cell))
 	case fieldDisabled:
-		rec.disabled, err = parseFlag(cell)
+		rec.Disabled, err = parseFlag(cell)
 	case fieldHasPassword:
 		rec.protected, err = parseFlag(cell)
 	case fieldPassword:
@@ -162,22 +162,22 @@ func cleanTitle(cell string) string {
 	return cell
 }
 
-// addresses returns every address that must work, of which the first takes the row's clicks.
-func (rec *record) addresses() []address {
+// Addresses returns every address that must work, of which the first takes the row's clicks.
+func (rec *Record) Addresses() []Address {
 	own := rec.short
 	if rec.Key != "" {
-		own.key = rec.Key
+		own.Key = rec.Key
 	}
 	if rec.Domain != "" {
-		own.domain = rec.Domain
+		own.Domain = rec.Domain
 	}
-	if len(rec.custom) > 0 && (own.key == "" || slices.Contains(rec.custom, own)) {
+	if len(rec.custom) > 0 && (own.Key == "" || slices.Contains(rec.custom, own)) {
 		return rec.custom
 	}
 	return append(rec.custom, own)
 }
 
-func parseAddresses(cell string) (addresses []address, err error) {
+func parseAddresses(cell string) (addresses []Address, err error) {
 	const maxAddresses = 100
 	cells, err := parseTags(cell)
 	if len(cells) > maxAddresses {
@@ -194,7 +194,7 @@ func parseAddresses(cell string) (addresses []address, err error) {
 }
 
 // parseAddress reads https://bit.ly/abc, bit.ly/abc and abc.
-func parseAddress(cell string) (address, error) {
+func parseAddress(cell string) (Address, error) {
 	host, path := cutHost(cell)
 	if !strings.Contains(cell, "://") && !strings.ContainsAny(host, ".:") {
 		host, path = "", cell
@@ -206,9 +206,9 @@ func parseAddress(cell string) (address, error) {
 		path = plain
 	}
 	if path = strings.Trim(path, "/"); path == "" {
-		return address{}, errNoKey
+		return Address{}, errNoKey
 	}
-	return address{domain: host, key: path}, nil
+	return Address{Domain: host, Key: path}, nil
 }
 
 func cutHost(cell string) (host, path string) {

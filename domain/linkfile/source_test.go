@@ -1,18 +1,16 @@
-package transfer
+package linkfile
 
 import (
 	"encoding/csv"
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"signpost/domain/account"
 	"signpost/domain/fault"
 )
 
@@ -36,7 +34,7 @@ func readAll(content string) (described []string, err error) {
 		if rec, err := r.read(calendar{order: func() DateOrder { return "" }}); err != nil {
 			described = append(described, fmt.Sprintf("%d! %s", r.number, err))
 		} else {
-			described = append(described, strings.Join(strings.Fields(fmt.Sprintln(r.number, rec.addresses()[0].key, rec.URL, rec.Title)), " "))
+			described = append(described, strings.Join(strings.Fields(fmt.Sprintln(r.number, rec.Addresses()[0].Key, rec.URL, rec.Title)), " "))
 		}
 	}
 	return described, nil
@@ -124,27 +122,4 @@ func FuzzOnlyFaultsComeOfAFile(f *testing.F) {
 			assert.True(t, fault.Is(err, fault.Invalid), "%v", err)
 		}
 	})
-}
-
-func TestASilentImportCountsAsCutOff(t *testing.T) {
-	assert.False(t, Report{UpdatedAt: time.Now()}.settled().Done)
-	silent := Report{UpdatedAt: time.Now().Add(-time.Minute)}
-	assert.True(t, silent.settled().Done)
-	assert.Contains(t, silent.settled().Error, "cut off")
-	silent.Done = true
-	assert.Empty(t, silent.settled().Error)
-}
-
-func TestRunningImportsAreBounded(t *testing.T) {
-	bound := newSlots()
-	for range maxRunningInWorkspace {
-		require.NoError(t, bound.take(1))
-	}
-	assert.True(t, fault.Is(bound.take(1), fault.RateLimited))
-	for other := range account.WorkspaceID(maxRunning - maxRunningInWorkspace) {
-		require.NoError(t, bound.take(2+other))
-	}
-	assert.Error(t, bound.take(99))
-	bound.free(1)
-	assert.NoError(t, bound.take(1))
 }

@@ -1,8 +1,7 @@
-package transfer
+package linkfile
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -24,7 +23,8 @@ const (
 	MonthFirst DateOrder = "mdy"
 )
 
-func (o DateOrder) check() error {
+// Check lets the empty order pass.
+func (o DateOrder) Check() error {
 	if o != "" && o != DayFirst && o != MonthFirst {
 		return fault.Field("dateOrder", "must be dmy or mdy")
 	}
@@ -36,6 +36,12 @@ var (
 	errAmbiguous = errors.New("could have the day or the month first, and the file's other dates do not settle it; set the date order to dmy or mdy")
 
 	clockPattern = regexp.MustCompile(`(?i)(?:T|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? *([AP]M)? *(?:Z|UTC|GMT)? *(?:([+-])(\d\d?):?(\d\d)?)?(?: UTC| \(.*\))?$`)
+	// dayFrills are a weekday, the ending of 15th and the t of Sept.
+	dayFrills = regexp.MustCompile(`\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b|(sep)t\b`)
+	shortYear = regexp.MustCompile(`^((?:[a-z]+|\d\d?) \w+ )(\d\d)$`)
+
+	// plainLayouts are the ways to write a day that can mean only one.
+	plainLayouts = []string{"2006 1 2", "Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006", "2006 Jan 2", "2006 January 2"}
 )
 
 // calendar reads the dates of one file. A time with no zone is UTC.
@@ -122,86 +128,38 @@ func cutClock(cell string) (date string, sinceMidnight time.Duration, err error)
 }
 
 func (c calendar) readDay(date string) (time.Time, error) {
-	numbers, month, ok := dateParts(date)
+	date = bareDay(date)
+	for _, layout := range plainLayouts {
+		if day, err := time.Parse(layout, date); err == nil {
+			return day, nil
+		}
+	}
+	dayFirst, monthFirst := bothWays(date)
 	switch {
-	case !ok:
+	case dayFirst.IsZero() && monthFirst.IsZero():
 		return time.Time{}, errNotADate
-	case month != 0 && numbers[0] > 31:
-		return dayOf(numbers[0], month, numbers[1])
-	case month != 0:
-		return dayOf(numbers[1], month, numbers[0])
-	case numbers[0] > 31:
-		return dayOf(numbers[0], numbers[1], numbers[2])
+	case dayFirst.IsZero():
+		return monthFirst, nil
+	case monthFirst.IsZero(), dayFirst.Equal(monthFirst), c.order() == DayFirst:
+		return dayFirst, nil
+	case c.order() == MonthFirst:
+		return monthFirst, nil
 	}
-	order := shownOrder(numbers)
-	if order == "" && numbers[0] != numbers[1] {
-		if order = c.order(); order == "" {
-			return time.Time{}, errAmbiguous
-		}
-	}
-	if order == MonthFirst {
-		return dayOf(numbers[2], numbers[0], numbers[1])
-	}
-	return dayOf(numbers[2], numbers[1], numbers[0])
+	return time.Time{}, errAmbiguous
 }
 
-// dateParts returns three numbers, or two and the month that was named in English.
-func dateParts(date string) (numbers []int, month int, ok bool) {
-	words := strings.FieldsFunc(strings.ToLower(date), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("/.,-年月日년월일", r) })
-	for _, word := range words {
-		if number, err := strconv.Atoi(strings.TrimRight(word, "stndrh")); err == nil {
-			numbers = append(numbers, number)
-		} else if named := monthNamed(word); named != 0 {
-			month = named
-		} else if !isWeekday(word) {
-			return nil, 0, false
-		}
-	}
-	return numbers, month, len(numbers) == 3 && month == 0 || len(numbers) == 2 && month != 0
+// bareDay leaves a date's three parts, with one space between them and the year in full.
+func bareDay(date string) string {
+	date = dayFrills.ReplaceAllString(strings.ToLower(date), "$1$2")
+	parts := strings.FieldsFunc(date, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("/.,-年月日년월일", r) })
+	return shortYear.ReplaceAllString(strings.Join(parts, " "), "${1}20$2")
 }
 
-func monthNamed(word string) int {
-	for month := time.January; month <= time.December; month++ {
-		if abbreviates(word, month) {
-			return int(month)
-		}
-	}
-	return 0
-}
-
-func isWeekday(word string) bool {
-	for day := time.Sunday; day <= time.Saturday; day++ {
-		if abbreviates(word, day) {
-			return true
-		}
-	}
-	return false
-}
-
-func abbreviates(word string, name fmt.Stringer) bool {
-	return len(word) >= 3 && strings.HasPrefix(strings.ToLower(name.String()), word)
-}
-
-func dayOf(year, month, day int) (time.Time, error) {
-	if year < 100 {
-		year += 2000
-	}
-	at := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	if at.Year() != year || int(at.Month()) != month || at.Day() != day {
-		return time.Time{}, errNotADate
-	}
-	return at, nil
-}
-
-// shownOrder returns the one order in which three numbers that end with the year can be a date.
-func shownOrder(numbers []int) DateOrder {
-	switch {
-	case numbers[0] > 12:
-		return DayFirst
-	case numbers[1] > 12:
-		return MonthFirst
-	}
-	return ""
+// bothWays reads three numbers that end with the year. A reading that gives no date is zero.
+func bothWays(bare string) (dayFirst, monthFirst time.Time) {
+	dayFirst, _ = time.Parse("2 1 2006", bare)
+	monthFirst, _ = time.Parse("1 2 2006", bare)
+	return dayFirst, monthFirst
 }
 
 // settleOrder returns the order that all of a file's dates agree on, with the first row that shows it.
@@ -222,11 +180,14 @@ func settleOrder(all rows) (order DateOrder, shownBy int) {
 	return order, shownBy
 }
 
+// orderOfCell returns the one order in which a cell can be a date, or "".
 func orderOfCell(cell string) DateOrder {
 	date, _, _ := cutClock(norm.NFKC.String(cell))
-	numbers, month, ok := dateParts(date)
-	if !ok || month != 0 || numbers[0] > 31 || numbers[1] > 31 || min(numbers[0], numbers[1]) > 12 {
+	switch dayFirst, monthFirst := bothWays(bareDay(date)); {
+	case dayFirst.IsZero() == monthFirst.IsZero():
 		return ""
+	case monthFirst.IsZero():
+		return DayFirst
 	}
-	return shownOrder(numbers)
+	return MonthFirst
 }

@@ -1,4 +1,4 @@
-package transfer
+package linkfile
 
 import (
 	"strings"
@@ -19,6 +19,7 @@ func TestSpellingsOfADate(t *testing.T) {
 		},
 		"2024-08-15T00:00:00Z": {"2024/08/15", "20240815", "15-Aug-24", "August 15th, 2024", "2024年8月15日", "2024. 8. 15.", "8/15/2024 12:00 AM"},
 		"2024-05-05T00:00:00Z": {"5/5/2024"},
+		"2099-09-21T00:00:00Z": {"9/21/99", "Sept. 21, 2099", "Monday, 21st September 2099", "2099-SEP-21", "September 21 99"},
 	} {
 		for _, spelling := range spellings {
 			got, err := dates.parse(spelling)

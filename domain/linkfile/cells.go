@@ -1,4 +1,4 @@
-package transfer
+package linkfile
 
 import (
 	"encoding/json"
@@ -86,18 +86,6 @@ func parseTagList(list []byte) ([]string, error) {
 		names[i] = object.Name
 	}
 	return names, nil
-}
-
-// clip shortens a user's text for a report.
-func clip(text string) string {
-	const maxChars = 60
-	count := 0
-	for end := range text {
-		if count++; count > maxChars {
-			return text[:end] + "…"
-		}
-	}
-	return text
 }
 
 func quoteAll(names []string) string {

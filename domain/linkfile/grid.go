@@ -1,4 +1,4 @@
-package transfer
+package linkfile
 
 import (
 	"errors"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"signpost/domain/plaintext"
 	"signpost/domain/table"
 )
 
@@ -149,7 +150,7 @@ func isBareURL(cell string) bool {
 
 func columnName(names []string, index int) string {
 	if name := strings.TrimSpace(names[index]); name != "" {
-		return clip(name)
+		return plaintext.Excerpt(name)
 	}
 	return fmt.Sprintf("column %d", index+1)
 }

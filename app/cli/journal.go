@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"signpost/domain/visit"
+	"signpost/infra/journal"
+)
+
+const lastDrainTimeout = 45 * time.Second
+
+func (s *serving) openJournal() (err error) {
+	s.journal, err = journal.Open(s.journalDir(), s.store.Instance().DatabaseID, s.config.JournalMaxBytes, s.log)
+	if err != nil {
+		return fmt.Errorf("the journal in SIGNPOST_DATA_DIR cannot be opened: %w", err)
+	}
+	s.drainer = visit.NewDrainer(s.journal, s.store, s.log)
+	return nil
+}
+
+// closeJournal does not fail if the database is away, since nothing is lost by that.
+func (s *serving) closeJournal() error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(s), lastDrainTimeout)
+	defer cancel()
+	if err := s.drainer.Drain(ctx); err != nil {
+		s.log.Warn("some visits stay in the journal until this data directory is served again", "error", err)
+	}
+	return s.journal.Close()
+}

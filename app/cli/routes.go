@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"signpost/app/api"
+	"signpost/app/dashboard"
+	"signpost/app/firebase"
+	"signpost/app/redirect"
+	"signpost/app/server"
+	"signpost/domain/click"
+	"signpost/domain/doctor"
+	"signpost/domain/stats"
+	"signpost/domain/visit"
+)
+
+// mountRoutes goes by the order in which routes match. A short link takes whatever is left.
+func (s *serving) mountRoutes() error {
+	rest, checks := api.New(s.server, s.accounts, s.config.APIRate), s.newDoctor(s.guard.Transport())
+	redirects, err := redirect.New(s.server, s.clicks, s.directory)
+	if err != nil {
+		return err
+	}
+
+	// These two come before HTTPS, since plain HTTP keeps answering them.
+	s.server.MountHealth(s.store.Ping)
+	s.publish(s.server.MountMetrics(rest.MetricsGuard(s.config.MetricsToken)))
+	if s.certificates != nil {
+		s.server.MountHTTPS(s.certificates)
+	}
+
+	s.mountAPI(rest, checks)
+	(&firebase.API{
+		Server: s.server, Tokens: rest, Links: s.links, Tester: s.tester, Platforms: stats.NewPlatforms(s.stats, s.store),
+	}).Mount()
+	redirects.MountFixedPaths()
+	err = dashboard.Mount(s.server, dashboard.Parts{
+		Directory: s.directory, Accounts: s.accounts, Teams: s.teams, Domains: s.domains, Doctor: checks,
+		Links: s.links, Tester: s.tester, Codes: s.codes, Uploads: s.uploads, Transfers: s.transfers, Webhooks: s.webhooks,
+		Visits: s.visits, Stats: s.stats, Ticker: stats.NewTicker(s.stats, s.store), Shares: s.shares,
+		Abuse: s.abuse, OpenAPI: rest.OpenAPI(),
+	})
+	redirects.MountLinks()
+	return err
+}
+
+func (s *serving) mountAPI(rest *api.API, checks *doctor.Service) {
+	rest.MountLinks(s.links)
+	rest.MountVisits(s.visits)
+	rest.MountStats(s.stats)
+	rest.MountWebhooks(s.webhooks)
+	rest.MountVisitStream(visit.NewFollower(s.visits))
+	rest.MountCodes(s.codes)
+	rest.MountImages(s.uploads)
+	rest.MountTransfer(s.transfers)
+	rest.MountDomains(s.domains, checks)
+	rest.MountApps(s.domains)
+	rest.MountOpens(click.NewApps(s.clicks, s.directory, s.store))
+	rest.MountTester(s.tester)
+	rest.MountAccount()
+	rest.MountTeams(s.teams)
+	rest.MountAbuse(s.abuse)
+	rest.MountShares(s.shares)
+	rest.Seal()
+}
+
+func (s *serving) publish(metrics server.Metrics) {
+	metrics.Counter("cache_hits_total", "Clicks whose link was in memory.", s.linkCache.Hits)
+	metrics.Counter("cache_misses_total", "Clicks whose link had to be read.", s.linkCache.Misses)
+	metrics.Gauge("cache_entries", "Keys in memory, unknown ones included.", s.linkCache.Size)
+	metrics.Gauge("journal_backlog_bytes", "Visits in the journal that the database does not have yet.", s.journal.Backlog)
+	metrics.Counter("journal_dropped_total", "Visits lost because the journal or its disk was full.", s.recorder.Dropped)
+	metrics.Gauge("webhook_backlog_events", "Events that endpoints have yet to get, over all replicas.", s.webhookBacklog.Load)
+	metrics.Counter("webhook_delivered_total", "Events that receivers accepted.", s.dispatcher.Delivered)
+	metrics.Counter("webhook_failed_total", "Requests to receivers that failed.", s.dispatcher.Failed)
+	metrics.Counter("webhook_abandoned_total", "Events whose last try failed.", s.dispatcher.Abandoned)
+	if s.certificates != nil {
+		metrics.Gauge("certificates_missing", "Served domains with no valid certificate.", s.certificates.Missing)
+	}
+}
