@@ -71,7 +71,7 @@ func (s *serving) publish(metrics server.Metrics) {
 	metrics.Gauge("webhook_backlog_events", "Events that endpoints have yet to get, over all replicas.", s.webhookBacklog.Load)
 	metrics.Counter("webhook_delivered_total", "Events that receivers accepted.", s.dispatcher.Delivered)
 	metrics.Counter("webhook_failed_total", "Requests to receivers that failed.", s.dispatcher.Failed)
-	metrics.Counter("webhook_abandoned_total", "Events whose last try failed.", s.dispatcher.Abandoned)
+	metrics.Counter("webhook_abandoned_total", "Events whose last try failed, or that waited too long.", s.dispatcher.Abandoned)
 	if s.certificates != nil {
 		metrics.Gauge("certificates_missing", "Served domains with no valid certificate.", s.certificates.Missing)
 	}

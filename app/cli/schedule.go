@@ -27,7 +27,7 @@ func (s *schedule) every(pause time.Duration, doing string, step func(context.Co
 	s.add(func(ctx context.Context) {
 		warning := rate.Sometimes{Interval: time.Minute}
 		for ctx.Err() == nil {
-			limited, cancel := context.WithTimeout(ctx, max(pause, 5*time.Second))
+			limited, cancel := context.WithTimeout(ctx, max(pause, time.Minute))
 			if err := step(limited); err != nil && ctx.Err() == nil {
 				warning.Do(func() { s.log.Warn(doing+" failed", "error", err) })
 			}

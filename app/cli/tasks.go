@@ -21,7 +21,7 @@ func (s *serving) tasks() *schedule {
 	tasks.every(5*time.Second, "counting the webhook backlog", s.countWebhookBacklog)
 	tasks.every(5*time.Minute, "rotating salts", s.salts.Rotate)
 	tasks.every(10*time.Minute, "sweeping", s.store.Sweep)
-	tasks.every(time.Hour, "sweeping webhooks", func(ctx context.Context) error { return s.store.SweepWebhooks(ctx, time.Now()) })
+	tasks.every(time.Hour, "sweeping webhooks", s.dispatcher.Sweep)
 	tasks.every(time.Hour, "sweeping imports", s.store.SweepImports)
 	tasks.every(time.Hour, "sweeping invitations", s.store.SweepInvitations)
 	tasks.every(time.Hour, "forgetting expired install tokens", s.store.SweepRedemptions)

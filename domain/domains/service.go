@@ -36,6 +36,7 @@ type Tx interface {
 	Domains(workspace account.WorkspaceID) ([]Domain, error)
 	// IsServed reports whether any workspace has verified the host.
 	IsServed(host string) (bool, error)
+	// HasLinks is for any domain but the base.
 	HasLinks(id ID) (bool, error)
 	// SaveDomain gives a new domain its id.
 	SaveDomain(domain *Domain) error

@@ -41,7 +41,11 @@ func (p *Platforms) Events(ctx context.Context, actor account.Actor, id link.ID,
 	if err != nil {
 		return nil, err
 	}
-	counts, err := p.store.AppEvents(ctx, Subject{WorkspaceID: actor.WorkspaceID, LinkID: id}, from)
+	var counts []PlatformEvents
+	err = p.stats.inTurn(ctx, func(ctx context.Context) (err error) {
+		counts, err = p.store.AppEvents(ctx, Subject{WorkspaceID: actor.WorkspaceID, LinkID: id}, from)
+		return err
+	})
 	for _, share := range shares {
 		counts = append(counts, PlatformEvents{Platform: agent.Platform(share.Value), Kind: visit.Web, Count: share.Clicks})
 	}

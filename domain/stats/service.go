@@ -44,11 +44,12 @@ type Store interface {
 type Service struct {
 	store   Store
 	domains *domains.Directory
+	turns   chan struct{}
 }
 
 // NewService returns the stats use cases.
 func NewService(store Store, directory *domains.Directory) *Service {
-	return &Service{store: store, domains: directory}
+	return &Service{store: store, domains: directory, turns: make(chan struct{}, concurrentReads)}
 }
 
 // Report returns totals, a series and, if one is asked for, a breakdown.
@@ -61,10 +62,12 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, query Query) 
 	if report.Series, err = query.emptySeries(); err != nil {
 		return Report{}, err
 	}
-	err = s.store.Counts(ctx, of, Stretch{Quarter, query.From, query.To}, func(start time.Time, counts Counts) {
-		next := sort.Search(len(report.Series), func(i int) bool { return report.Series[i].Start.After(start) })
-		report.Series[next-1].Add(counts)
-		report.Add(counts)
+	err = s.inTurn(ctx, func(ctx context.Context) error {
+		return s.store.Counts(ctx, of, Stretch{Quarter, query.From, query.To}, func(start time.Time, counts Counts) {
+			next := sort.Search(len(report.Series), func(i int) bool { return report.Series[i].Start.After(start) })
+			report.Series[next-1].Add(counts)
+			report.Add(counts)
+		})
 	})
 	if err == nil && query.By != "" {
 		report.Breakdown, err = s.breakdown(ctx, of, query)
@@ -102,14 +105,17 @@ func (s *Service) subject(ctx context.Context, actor account.Actor, query *Query
 
 func (s *Service) breakdown(ctx context.Context, of Subject, query Query) (shares []Share, err error) {
 	stretches := cover(query.From, query.To, time.Now())
-	switch query.By {
-	case ByQR:
-		shares, err = s.byQR(ctx, of, stretches)
-	case ByLink, ByTag, ByDomain, ByCampaign:
-		shares, err = s.byLinks(ctx, of, stretches, query)
-	default:
-		shares, err = s.store.ClicksByValue(ctx, of, stretches, query.By, query.Limit)
-	}
+	err = s.inTurn(ctx, func(ctx context.Context) (err error) {
+		switch query.By {
+		case ByQR:
+			shares, err = s.byQR(ctx, of, stretches)
+		case ByLink, ByTag, ByDomain, ByCampaign:
+			shares, err = s.byLinks(ctx, of, stretches, query)
+		default:
+			shares, err = s.store.ClicksByValue(ctx, of, stretches, query.By, query.Limit)
+		}
+		return err
+	})
 	slices.SortFunc(shares, func(a, b Share) int { return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Value, b.Value)) })
 	return shares, err
 }

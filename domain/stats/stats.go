@@ -9,7 +9,7 @@ import (
 )
 
 // The spans of roll-ups. Every time zone in use is a whole number of quarters from UTC,
-// so quarters add up to any zone's hours and days. Whole UTC days keep long ranges cheap.
+// so quarters add up to any zone's hours and days. Whole UTC days keep the breakdown of a long range cheap.
 const (
 	Quarter  = 15 * time.Minute
 	WholeDay = 24 * time.Hour

@@ -47,6 +47,8 @@ type Queue interface {
 	Events(ctx context.Context, workspace account.WorkspaceID, ids []EventID) ([]visit.Visit, []LinkEvent, error)
 	// SettleTurns stores reports and ends their leases. It returns them, less those whose lease was lost.
 	SettleTurns(ctx context.Context, holder string, reports []Report) ([]Report, error)
+	// SweepWebhooks deletes what has grown too old by a time. It counts the events that each endpoint lost, after a failure too.
+	SweepWebhooks(ctx context.Context, now time.Time) (dropped map[EndpointID]int64, err error)
 }
 
 // LinkEvent is a change to a link, with the link's JSON at the time.
@@ -105,8 +107,18 @@ func (d *Dispatcher) Delivered() int64 { return d.delivered.Load() }
 // Failed counts the requests that have failed since the start.
 func (d *Dispatcher) Failed() int64 { return d.failed.Load() }
 
-// Abandoned counts the events whose last try has failed since the start.
+// Abandoned counts the events given up since the start: their last try failed, or they waited too long.
 func (d *Dispatcher) Abandoned() int64 { return d.abandoned.Load() }
+
+// Sweep gives up the events that have waited longer than QueuedFor, and forgets old history.
+func (d *Dispatcher) Sweep(ctx context.Context) error {
+	dropped, err := d.queue.SweepWebhooks(ctx, time.Now())
+	for endpoint, events := range dropped {
+		d.abandoned.Add(events)
+		d.log.Warn("webhook events waited too long, and were dropped", "endpoint", endpoint, "events", events)
+	}
+	return err
+}
 
 // Run delivers until ctx ends, and then stores what the turns under way have done.
 func (d *Dispatcher) Run(ctx context.Context) {

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 
+	"gorm.io/gorm/clause"
+
 	"signpost/domain/abuse"
 	"signpost/domain/link"
 )
@@ -21,7 +23,9 @@ func (abuseReportRow) TableName() string { return "abuse_reports" }
 // AddReport implements abuse.ReportStore.
 func (s *Store) AddReport(ctx context.Context, report abuse.LinkReport, atMost int) (earlier int, err error) {
 	err = s.write(ctx, func(t *tx) error {
-		if err := t.awaitLinks(); err != nil {
+		// The reports on one link take turns, so that the count holds.
+		reported := t.Table("links").Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate}).Where("id = ?", report.Link.ID)
+		if _, err := exists(reported); err != nil {
 			return err
 		}
 		err := t.Raw("SELECT COUNT(*) FROM abuse_reports WHERE link_id = ?", report.Link.ID).Scan(&earlier).Error
@@ -43,7 +47,7 @@ func (s *Store) Reports(ctx context.Context, before abuse.ReportID, limit int) (
 		Suspect suspectRow     `gorm:"embedded"`
 	}
 	query := suspects(s.read(ctx)).Select("r.*, " + suspectColumns).Joins("JOIN abuse_reports r ON r.link_id = l.id")
-	if err := newestFirst(query, "r.id", int64(before), limit).Scan(&rows).Error; err != nil {
+	if err := newestFirst(query, "r.id", before, limit).Scan(&rows).Error; err != nil {
 		return nil, err
 	}
 	reports := make([]abuse.LinkReport, len(rows))

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 
-	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"signpost/domain/account"
@@ -136,10 +135,4 @@ func (s *Store) SetTimeZone(ctx context.Context, user account.UserID, zone strin
 // HasOperator implements account.Store.
 func (s *Store) HasOperator(ctx context.Context) (bool, error) {
 	return exists(s.read(ctx).Table("instance").Where("operator_id IS NOT NULL"))
-}
-
-func exists(query *gorm.DB) (bool, error) {
-	var one int
-	err := query.Select("1").Limit(1).Scan(&one).Error
-	return one == 1, err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"gorm.io/gorm"
+
 	"signpost/domain/account"
 	"signpost/domain/agent"
 	"signpost/domain/link"
@@ -31,7 +33,7 @@ func (s *Store) Redeem(ctx context.Context, workspace account.WorkspaceID, nonce
 
 // SweepRedemptions forgets the tokens that have expired. It waits a day, since replicas' clocks may differ.
 func (s *Store) SweepRedemptions(ctx context.Context) error {
-	return s.writer.WithContext(ctx).Exec("DELETE FROM install_redemptions WHERE expires_at < ?", millisOf(time.Now().Add(-24*time.Hour))).Error
+	return s.deleteInSteps(ctx, "install_redemptions", "nonce", gorm.Expr("expires_at < ?", millisOf(time.Now().Add(-24*time.Hour))))
 }
 
 // AppEvents implements stats.AppStore. Roll-ups do not divide opens and installs by platform, so it reads the visits.

@@ -1,18 +1,25 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"slices"
 	"sync"
 	"time"
 
 	"signpost/domain/change"
 )
 
-// changesKept outlasts any pause of a healthy process. One that was away longer forgets everything.
-const changesKept = time.Hour
+const (
+	// changesKept outlasts any pause of a healthy process. One that was away longer forgets everything.
+	changesKept    = time.Hour
+	changesPerPoll = 5000
+	// pollTimeout gives up on a dead connection long before a listener would have to.
+	pollTimeout = 5 * time.Second
+)
 
-// Listener forgets what a change made stale. If it fails, it hears of the change again.
+// Listener forgets what a change made stale. If it fails, it hears of the change again,
+// and the topic's later listeners wait until then.
 type Listener func(ctx context.Context, subject string) error
 
 // feed tells caches of changes: those of this process at their commit, and those of others by polling.
@@ -21,8 +28,9 @@ type Listener func(ctx context.Context, subject string) error
 type feed struct {
 	mutex     sync.RWMutex
 	listeners map[change.Topic][]Listener
-	// seen is used by PollChanges alone.
-	seen int64
+	// seen and unheard are used by PollChanges alone.
+	seen    int64
+	unheard []change.Change
 }
 
 type changeRow struct {
@@ -40,14 +48,25 @@ func (s *Store) Listen(topic change.Topic, listener Listener) {
 
 // PollChanges tells the listeners what has changed since the last call. Only one goroutine may call it.
 func (s *Store) PollChanges(ctx context.Context) error {
-	const pageSize = 5000
-	var rows []changeRow
-	err := s.read(ctx).Table("changes").Where("id > ?", s.feed.seen).Order("id").Limit(pageSize).Find(&rows).Error
-	if err != nil || len(rows) == 0 {
+	changes, err := s.nextChanges(ctx)
+	if err != nil {
 		return err
 	}
-	var changes []change.Change
-	if missedSome := rows[0].ID > s.feed.seen+1; missedSome {
+	// What failed before comes last, so that it holds up nothing else.
+	s.feed.unheard, err = s.feed.tell(ctx, withoutRepeats(append(changes, s.feed.unheard...)))
+	return err
+}
+
+func (s *Store) nextChanges(ctx context.Context) (changes []change.Change, err error) {
+	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	var rows []changeRow
+	err = s.lookUp(ctx).Table("changes").Where("id > ?", s.feed.seen).Order("id").Limit(changesPerPoll).Find(&rows).Error
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	last := rows[len(rows)-1].ID
+	if missedSome := last-s.feed.seen > int64(len(rows)); missedSome {
 		for _, topic := range change.Topics {
 			changes = append(changes, change.Change{Topic: topic})
 		}
@@ -55,11 +74,18 @@ func (s *Store) PollChanges(ctx context.Context) error {
 	for _, row := range rows {
 		changes = append(changes, change.Change{Topic: row.Topic, Subject: row.Subject})
 	}
-	if err := s.feed.tell(ctx, changes); err != nil {
-		return err
-	}
-	s.feed.seen = rows[len(rows)-1].ID
-	return nil
+	s.feed.seen = last
+	return changes, nil
+}
+
+// withoutRepeats drops each change that an earlier one covers. A listener reads the present, so once is enough.
+func withoutRepeats(changes []change.Change) []change.Change {
+	told := map[change.Change]bool{}
+	return slices.DeleteFunc(changes, func(changed change.Change) bool {
+		covered := told[changed] || told[change.Change{Topic: changed.Topic}]
+		told[changed] = true
+		return covered
+	})
 }
 
 func (s *Store) startFeed(ctx context.Context) error {
@@ -67,15 +93,19 @@ func (s *Store) startFeed(ctx context.Context) error {
 	return s.read(ctx).Raw("SELECT value FROM counters WHERE name = 'changes'").Scan(&s.feed.seen).Error
 }
 
-func (f *feed) tell(ctx context.Context, changes []change.Change) (err error) {
+// tell returns the changes that a listener failed on, and the first failure.
+func (f *feed) tell(ctx context.Context, changes []change.Change) (unheard []change.Change, first error) {
 	f.mutex.RLock()
 	defer f.mutex.RUnlock()
 	for _, changed := range changes {
 		for _, listener := range f.listeners[changed.Topic] {
-			err = errors.Join(err, listener(ctx, changed.Subject))
+			if err := listener(ctx, changed.Subject); err != nil {
+				unheard, first = append(unheard, changed), cmp.Or(first, err)
+				break
+			}
 		}
 	}
-	return err
+	return unheard, first
 }
 
 // announce tells every process, once the transaction has committed.

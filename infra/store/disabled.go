@@ -43,14 +43,6 @@ func (r *suspectRow) suspect() (abuse.Suspect, error) {
 	return suspect, err
 }
 
-// newestFirst picks a page of the rows before an id, or from the last for 0.
-func newestFirst(query *gorm.DB, column string, before int64, limit int) *gorm.DB {
-	if before != 0 {
-		query = query.Where(column+" < ?", before)
-	}
-	return query.Order(column + " DESC").Limit(limit)
-}
-
 // Suspect implements abuse.SwitchStore.
 func (s *Store) Suspect(ctx context.Context, id link.ID) (abuse.Suspect, error) {
 	var row suspectRow
@@ -85,7 +77,7 @@ func (s *Store) SetLinkDisabled(ctx context.Context, id link.ID, disabled bool) 
 func (s *Store) DisabledLinks(ctx context.Context, before link.ID, limit int) (disabled []abuse.Suspect, err error) {
 	var rows []suspectRow
 	query := suspects(s.read(ctx)).Where("l.disabled AND NOT l.deleted")
-	if err := newestFirst(query, "l.id", int64(before), limit).Scan(&rows).Error; err != nil {
+	if err := newestFirst(query, "l.id", before, limit).Scan(&rows).Error; err != nil {
 		return nil, err
 	}
 	disabled = make([]abuse.Suspect, len(rows))
@@ -111,6 +103,6 @@ func (s *Store) SetAccountDisabled(ctx context.Context, email string, disabled b
 
 // DisabledAccounts implements abuse.SwitchStore.
 func (s *Store) DisabledAccounts(ctx context.Context, before account.UserID, limit int) (accounts []abuse.Account, err error) {
-	err = newestFirst(s.read(ctx).Table("users").Select("id, email").Where("disabled"), "id", int64(before), limit).Scan(&accounts).Error
+	err = newestFirst(s.read(ctx).Table("users").Select("id, email").Where("disabled"), "id", before, limit).Scan(&accounts).Error
 	return accounts, err
 }

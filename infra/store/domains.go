@@ -66,11 +66,8 @@ func (s *Store) Domains(ctx context.Context, workspace account.WorkspaceID) ([]d
 // WriteDomains implements domains.Store.
 func (s *Store) WriteDomains(ctx context.Context, write func(domains.Tx) error) error {
 	return s.write(ctx, func(t *tx) error {
-		if _, err := t.advance("links", 0); err != nil {
-			return err
-		}
 		t.announce(change.Domains, "")
-		return write(domainTx{t})
+		return inOrder(t.awaitLinks, func() error { return write(domainTx{t}) })
 	})
 }
 
@@ -85,8 +82,9 @@ func (t domainTx) IsServed(host string) (bool, error) {
 	return exists(t.Table("domains").Where("host = ? AND verified AND workspace_id IS NOT NULL", host))
 }
 
+// HasLinks repeats the condition of links_by_domain, which leaves out the base domain.
 func (t domainTx) HasLinks(id domains.ID) (bool, error) {
-	return exists(t.Table("link_keys k").Joins("JOIN links l ON l.id = k.link_id").Where("k.domain_id = ? AND NOT l.deleted", id))
+	return exists(t.Table("links").Where("domain_id = ? AND domain_id <> 1 AND NOT deleted", id))
 }
 
 func (t domainTx) SaveDomain(domain *domains.Domain) error {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"gorm.io/gorm"
+
 	"signpost/domain/account"
 	"signpost/domain/transfer"
 )
@@ -57,12 +59,8 @@ func (s *Store) Import(ctx context.Context, workspace account.WorkspaceID, id tr
 
 // Imports implements transfer.Store.
 func (s *Store) Imports(ctx context.Context, workspace account.WorkspaceID, after transfer.ID, limit int) (reports []transfer.Report, err error) {
-	query := s.read(ctx).Where("workspace_id = ?", workspace)
-	if after != 0 {
-		query = query.Where("id < ?", after)
-	}
 	var rows []importRow
-	if err := query.Order("id DESC").Limit(limit).Find(&rows).Error; err != nil {
+	if err := newestFirst(s.read(ctx).Where("workspace_id = ?", workspace), "id", after, limit).Find(&rows).Error; err != nil {
 		return nil, err
 	}
 	reports = make([]transfer.Report, len(rows))
@@ -76,5 +74,5 @@ func (s *Store) Imports(ctx context.Context, workspace account.WorkspaceID, afte
 
 // SweepImports deletes old reports.
 func (s *Store) SweepImports(ctx context.Context) error {
-	return s.writer.WithContext(ctx).Exec("DELETE FROM imports WHERE updated_at < ?", millisOf(time.Now().Add(-transfer.ReportsKept))).Error
+	return s.deleteInSteps(ctx, "imports", "id", gorm.Expr("updated_at < ?", millisOf(time.Now().Add(-transfer.ReportsKept))))
 }

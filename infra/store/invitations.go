@@ -57,7 +57,7 @@ func (s *Store) Invitation(ctx context.Context, id string) (team.Invitation, err
 
 // SweepInvitations deletes those that have expired, which hold the address of someone who never joined.
 func (s *Store) SweepInvitations(ctx context.Context) error {
-	return s.writer.WithContext(ctx).Exec("DELETE FROM invitations WHERE expires_at < ?", nowMillis()).Error
+	return s.deleteInSteps(ctx, "invitations", "id", gorm.Expr("expires_at < ?", nowMillis()))
 }
 
 func (t teamTx) Invite(i team.Invitation) error {

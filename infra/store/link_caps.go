@@ -19,6 +19,6 @@ func (s *Store) SpendClick(ctx context.Context, id link.ID, maxClicks int64) (bo
 
 // HasClickLeft implements click.Caps.
 func (s *Store) HasClickLeft(ctx context.Context, id link.ID, maxClicks int64) (bool, error) {
-	reached, err := exists(s.read(ctx).Table("link_counts").Where("link_id = ? AND (spent >= ? OR clicks >= ?)", id, maxClicks, maxClicks))
+	reached, err := exists(s.lookUp(ctx).Table("link_counts").Where("link_id = ? AND (spent >= ? OR clicks >= ?)", id, maxClicks, maxClicks))
 	return !reached, err
 }

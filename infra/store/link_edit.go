@@ -77,7 +77,7 @@ func (t linkTx) Delete(doomed []*link.Link) error {
 		func() error {
 			return t.Exec(`
 				UPDATE links SET deleted = TRUE, updated_at = ?, password_hash = '', request_hash = NULL, spec = '{}', fetched_head = ''
-				WHERE ?`, nowMillis(), t.store.amongLinks("id", idsOfLinks(doomed))).Error
+				WHERE ?`, nowMillis(), among(t.store, "id", idsOfLinks(doomed))).Error
 		},
 	)
 }
@@ -87,7 +87,7 @@ func (t linkTx) deleteRowsOf(links []*link.Link, tables ...string) error {
 		return nil
 	}
 	for _, table := range tables {
-		if err := t.Exec("DELETE FROM "+table+" WHERE ?", t.store.amongLinks("link_id", idsOfLinks(links))).Error; err != nil {
+		if err := t.Exec("DELETE FROM "+table+" WHERE ?", among(t.store, "link_id", idsOfLinks(links))).Error; err != nil {
 			return err
 		}
 	}

@@ -54,11 +54,8 @@ func (t linkTx) insertRevisions(revisions []*link.Revision) error {
 // LinkHistory implements link.HistoryStore.
 func (s *Store) LinkHistory(ctx context.Context, id link.ID, before link.RecordID, limit int) (records []link.Record, err error) {
 	query := s.read(ctx).Table("link_revisions").Where("link_id = ?", id)
-	if before != 0 {
-		query = query.Where("id < ?", before)
-	}
 	var rows []revisionRow
-	if err := query.Order("id DESC").Limit(limit).Find(&rows).Error; err != nil {
+	if err := newestFirst(query, "id", before, limit).Find(&rows).Error; err != nil {
 		return nil, err
 	}
 	records = make([]link.Record, len(rows))

@@ -83,14 +83,14 @@ func (s *Store) indexEdited(ctx context.Context, ids []link.ID) error {
 		if err := t.awaitLinks(); err != nil {
 			return err
 		}
-		bits, err := s.signatures(t.DB, s.amongLinks("id", ids))
+		bits, err := s.signatures(t.DB, among(s, "id", ids))
 		if err != nil {
 			return err
 		}
 		if err := t.addBits(bits); err != nil {
 			return err
 		}
-		return t.Exec("DELETE FROM search_edits WHERE ?", s.amongLinks("link_id", ids)).Error
+		return t.Exec("DELETE FROM search_edits WHERE ?", among(s, "link_id", ids)).Error
 	})
 }
 

@@ -19,7 +19,7 @@ func (s *Store) LinksInSlot(ctx context.Context, slot link.Slot) (keys []key.Key
 	var held key.Key
 	var row linkRow
 	var rows []linkRow
-	err = s.scanEach(s.read(ctx).Raw(`
+	err = s.scanEach(s.lookUp(ctx).Raw(`
 		SELECT k.key, k.matching, l.id, l.workspace_id, l.domain_id, l.endpoint_id, `+switchedOff("l")+`, l.key, l.password_hash, l.spec, l.fetched_head
 		FROM link_keys k JOIN links l ON l.id = k.link_id JOIN workspaces w ON w.id = l.workspace_id AND NOT w.deleted
 		WHERE k.domain_id = ? AND k.fold = ? AND NOT l.deleted ORDER BY k.matching DESC`, slot.DomainID, slot.Fold),
@@ -121,7 +121,7 @@ func (t *tx) announceLinks(links ...*link.Link) error {
 		t.announce(change.Keys, link.SlotOf(l.DomainID, l.Key).String())
 	}
 	var slot link.Slot
-	return t.store.scanEach(t.Raw("SELECT domain_id, fold FROM link_keys WHERE former AND ?", t.store.amongLinks("link_id", idsOfLinks(links))),
+	return t.store.scanEach(t.Raw("SELECT domain_id, fold FROM link_keys WHERE former AND ?", among(t.store, "link_id", idsOfLinks(links))),
 		func() { t.announce(change.Keys, slot.String()) }, &slot.DomainID, &slot.Fold)
 }
 

@@ -121,7 +121,7 @@ func (l *listing) check(ctx context.Context, ids []link.ID) error {
 			break
 		}
 		matching := map[link.ID]bool{}
-		err := l.store.eachListable(l.store.read(ctx), l.store.amongLinks("id", some), func(candidate *link.Link) {
+		err := l.store.eachListable(l.store.read(ctx), among(l.store, "id", some), func(candidate *link.Link) {
 			matching[candidate.ID] = l.Matches(candidate)
 		})
 		if err != nil {

@@ -32,7 +32,7 @@ func (l *listing) fillClicked(ctx context.Context) error {
 		return err
 	}
 	if len(ids) < maxCandidates {
-		if ids, _, err = l.ranked(l.store.read(ctx).Where(l.store.amongLinks("link_id", ids)), l.After); err != nil {
+		if ids, _, err = l.ranked(l.store.read(ctx).Where(among(l.store, "link_id", ids)), l.After); err != nil {
 			return err
 		}
 		return l.check(ctx, ids)
@@ -80,7 +80,7 @@ func (l *listing) ranked(counts *gorm.DB, after link.Position) (ids []link.ID, l
 
 func (l *listing) neverClicked(ctx context.Context, ids []link.ID) ([]link.ID, error) {
 	clicked, err := l.store.linkIDs(l.store.read(ctx).Raw(
-		"SELECT link_id FROM link_counts WHERE clicks > 0 AND ? ORDER BY link_id", l.store.amongLinks("link_id", ids)))
+		"SELECT link_id FROM link_counts WHERE clicks > 0 AND ? ORDER BY link_id", among(l.store, "link_id", ids)))
 	return slices.DeleteFunc(ids, func(id link.ID) bool {
 		_, found := slices.BinarySearch(clicked, id)
 		return found

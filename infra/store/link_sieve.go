@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"signpost/domain/account"
 	"signpost/domain/link"
 )
 
@@ -17,15 +18,18 @@ const (
 
 // sieve proposes the links that may match one query, from the search index.
 type sieve struct {
-	store    *Store
-	reach    searchReach
-	features []feature
-	sifted   map[segment]*bitmap
+	store     *Store
+	workspace account.WorkspaceID
+	reach     searchReach
+	features  []feature
+	sifted    map[segment]*bitmap
+	// stride is how many segments pass between two tries to skip some, and untilSkip how many of them are left.
+	stride, untilSkip int
 }
 
 func (s *Store) newSieve(ctx context.Context, query *link.Query) (*sieve, error) {
 	reach, err := s.searchReach(ctx)
-	return &sieve{store: s, reach: reach, features: queryFeatures(query), sifted: map[segment]*bitmap{}}, err
+	return &sieve{store: s, workspace: query.WorkspaceID, reach: reach, features: queryFeatures(query), sifted: map[segment]*bitmap{}}, err
 }
 
 // next returns up to count candidates beyond a link, going up or down by step. Going down from 0 starts at the newest.
@@ -34,6 +38,9 @@ func (v *sieve) next(ctx context.Context, after, step link.ID, count int) (ids [
 		after = v.reach.Last + 1
 	}
 	for id := after + step; id > 0 && id <= v.reach.Last && len(ids) < count; {
+		if id, err = v.skip(ctx, id, step); err != nil || id == 0 {
+			return ids, err
+		}
 		within := segmentOf(id)
 		candidates, err := v.sift(ctx, within)
 		if err != nil {
@@ -46,6 +53,29 @@ func (v *sieve) next(ctx context.Context, after, step link.ID, count int) (ids [
 		}
 	}
 	return ids, nil
+}
+
+// skip passes over other workspaces' links, from one id to the workspace's nearest, or to 0 if it has no more.
+// Each try that gains no segment doubles the way to the next, so a workspace that is in all of them pays little.
+func (v *sieve) skip(ctx context.Context, from, step link.ID) (nearest link.ID, err error) {
+	if v.untilSkip > 0 {
+		v.untilSkip--
+		return from, nil
+	}
+	pick, beyond := "MIN(id)", "id >= ?"
+	if step == downwards {
+		pick, beyond = "MAX(id)", "id <= ?"
+	}
+	shelf := "SELECT " + pick + " AS id FROM links WHERE workspace_id = ? AND NOT deleted AND " + beyond + " AND archived = "
+	err = v.store.read(ctx).Raw("SELECT COALESCE("+pick+", 0) FROM ("+shelf+"FALSE UNION ALL "+shelf+"TRUE) AS shelves",
+		v.workspace, from, v.workspace, from).Scan(&nearest).Error
+	if segmentOf(nearest) == segmentOf(from) {
+		v.stride = 2*v.stride + 1
+	} else {
+		v.stride = 0
+	}
+	v.untilSkip = v.stride
+	return nearest, err
 }
 
 // keep returns those of ids that are candidates.

@@ -25,7 +25,7 @@ func (s *Store) utmTemplates(db *gorm.DB, workspace account.WorkspaceID) (templa
 // SaveUTMTemplate implements link.TemplateStore.
 func (s *Store) SaveUTMTemplate(ctx context.Context, workspace account.WorkspaceID, template *link.Template, admit func([]link.Template) error) error {
 	return s.write(ctx, func(t *tx) error {
-		if err := t.awaitLinks(); err != nil {
+		if err := t.lockWorkspace(workspace); err != nil {
 			return err
 		}
 		saved, err := s.utmTemplates(t.DB, workspace)

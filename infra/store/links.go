@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"signpost/domain/account"
 	"signpost/domain/domains"
@@ -69,21 +68,12 @@ func (s *Store) linksByID(db *gorm.DB, ids []link.ID) (map[link.ID]link.Link, er
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	links, err := findLinks(liveLinks(db).Where(s.amongLinks("links.id", ids)))
+	links, err := findLinks(liveLinks(db).Where(among(s, "links.id", ids)))
 	byID := make(map[link.ID]link.Link, len(links))
 	for i := range links {
 		byID[links[i].ID] = links[i]
 	}
 	return byID, err
-}
-
-// amongLinks is the condition that a column holds one of the ids.
-func (s *Store) amongLinks(column string, ids []link.ID) clause.Expr {
-	numbers := make([]int64, len(ids))
-	for i, id := range ids {
-		numbers[i] = int64(id)
-	}
-	return s.dialect.in(column, numbers)
 }
 
 // Link implements link.Store.

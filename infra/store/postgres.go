@@ -23,7 +23,8 @@ import (
 )
 
 const (
-	postgresReaders = 10
+	postgresReaders = 8
+	postgresExpress = 6
 	postgresWriters = 6
 	// postgresRowsPerInsert keeps a statement small, since the driver holds several copies of it.
 	postgresRowsPerInsert = 2048
@@ -31,14 +32,14 @@ const (
 )
 
 type postgres struct {
-	url string
+	url     string
+	patient bool
 }
 
-// connect keeps two pools, so that writers waiting for their turn never use up the connections that clicks need.
-func (d postgres) connect() (reader, writer *sql.DB, err error) {
+func (d postgres) connect() (pools, error) {
 	config, err := pgx.ParseConfig(d.url)
 	if err != nil {
-		return nil, nil, err
+		return pools{}, err
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second
@@ -52,8 +53,12 @@ func (d postgres) connect() (reader, writer *sql.DB, err error) {
 		return pool
 	}
 	// Reads are planned for their own values. Writes take turns, so planning each would hold up all the others.
-	return open(postgresReaders, pgx.QueryExecModeCacheDescribe),
-		open(postgresWriters, pgx.QueryExecModeCacheStatement, stdlib.OptionResetSession(dropOldPlans)), nil
+	return pools{
+		read:    open(postgresReaders, pgx.QueryExecModeCacheDescribe),
+		express: open(postgresExpress, pgx.QueryExecModeCacheDescribe),
+		write: open(postgresWriters, pgx.QueryExecModeCacheStatement,
+			stdlib.OptionAfterConnect(d.limitSilence), stdlib.OptionResetSession(dropOldPlans)),
+	}, nil
 }
 
 // dropOldPlans keeps a plan that was made for a nearly empty table, which is a full scan, from outliving the table's growth.
@@ -68,6 +73,18 @@ func dropOldPlans(ctx context.Context, conn *pgx.Conn) error {
 		return driver.ErrBadConn // database/sql ignores any other error, and would use the connection
 	}
 	return nil
+}
+
+// limitSilence has the database end a transaction whose process is frozen or cut off, since its locks stop
+// every other replica. A limit that the operator has set stays. It is no start-up parameter, which poolers refuse.
+func (d postgres) limitSilence(ctx context.Context, conn *pgx.Conn) error {
+	if d.patient {
+		return nil
+	}
+	_, err := conn.Exec(ctx, `
+		SELECT set_config('idle_in_transaction_session_timeout', '15s', FALSE)
+		WHERE current_setting('idle_in_transaction_session_timeout') = '0'`)
+	return err
 }
 
 func (postgres) gorm(pool *sql.DB) gorm.Dialector {
@@ -86,8 +103,8 @@ func (postgres) migrate(ctx context.Context, pool *sql.DB, version int64) error 
 
 func (postgres) unavailable(err error) bool {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		const connection, resources, shutdown = "08", "53", "57"
-		return slices.Contains([]string{connection, resources, shutdown}, refusal.Code[:2])
+		const connection, resources, shutdown, silentTooLong = "08", "53", "57", "25P03"
+		return refusal.Code == silentTooLong || slices.Contains([]string{connection, resources, shutdown}, refusal.Code[:2])
 	}
 	_, network := errors.AsType[net.Error](err)
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)

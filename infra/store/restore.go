@@ -37,6 +37,7 @@ func CheckRestorable(manifest backup.Manifest) error {
 // Restore fills an empty database, and leaves it empty if it fails. The rows go into the schema that they came
 // from, in one transaction, and are then migrated as they would have been by an upgrade.
 func Restore(ctx context.Context, options Options, from Restoration) error {
+	options.patient = true // the backup may come down a slow pipe
 	s, err := open(options, func(s *Store) error {
 		return inOrder(
 			func() error { return s.migrate(ctx, 1) }, // so that there are tables to lock and look into

@@ -23,6 +23,7 @@ import (
 const (
 	sqliteFile    = "signpost.db"
 	sqliteReaders = 8
+	sqliteExpress = 4
 	// sqliteRowsPerInsert spreads the driver's cost for a statement, without a statement that is slow to compile.
 	sqliteRowsPerInsert = 64
 )
@@ -32,19 +33,22 @@ type sqlite struct {
 }
 
 // connect keeps one connection for writing, so that writers queue here instead of spinning on SQLite's lock.
-func (d sqlite) connect() (reader, writer *sql.DB, err error) {
+func (d sqlite) connect() (p pools, err error) {
 	if err := os.MkdirAll(d.dir, 0o700); err != nil {
-		return nil, nil, err
+		return p, err
 	}
 	// synchronous(FULL) because the journal is released on the word of a commit.
 	// secure_delete so that a destroyed salt does not linger in a free page.
-	writer, err = d.open(1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(FAST)",
+	p.write, err = d.open(1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(FAST)",
 		"temp_store(MEMORY)", "cache_size(-16000)", "wal_autocheckpoint(8000)", "journal_size_limit(67108864)")
 	if err != nil {
-		return nil, nil, err
+		return p, err
 	}
-	reader, err = d.open(sqliteReaders, "query_only(ON)")
-	return reader, writer, err
+	if p.read, err = d.open(sqliteReaders, "query_only(ON)"); err != nil {
+		return p, err
+	}
+	p.express, err = d.open(sqliteExpress, "query_only(ON)")
+	return p, err
 }
 
 func (d sqlite) open(connections int, pragmas ...string) (*sql.DB, error) {

@@ -1,5 +1,5 @@
 // Package store keeps everything in SQLite or PostgreSQL, through GORM. It implements the domain's
-// store interfaces, one file for each, and checks no permissions.
+// store interfaces, and checks no permissions.
 package store
 
 import (
@@ -25,24 +25,31 @@ type Options struct {
 	DataDir     string
 	// FetchPreviews queues a fetch for each new link that wants one.
 	FetchPreviews bool
+	// patient lets a transaction wait for its input for any time.
+	patient bool
 }
 
 // Store is safe for concurrent use, also beside other processes on the same database.
 type Store struct {
-	dialect        dialect
-	reader, writer *gorm.DB
-	readPool       *sql.DB
-	writePool      *sql.DB
-	options        Options
-	instance       Instance
-	feed           feed
-	ingest         ingestMemory
+	dialect                 dialect
+	pools                   pools
+	reader, express, writer *gorm.DB
+	options                 Options
+	instance                Instance
+	feed                    feed
+	ingest                  ingestMemory
+}
+
+// pools keep kinds of work from using up each other's connections.
+type pools struct {
+	read, write *sql.DB
+	// express is for the reads that clicks depend on. Each is a look-up by key, so none waits behind a report.
+	express *sql.DB
 }
 
 // dialect is all that differs between the two databases.
 type dialect interface {
-	// connect returns the pools for reading and for writing, which may be one.
-	connect() (reader, writer *sql.DB, err error)
+	connect() (pools, error)
 	gorm(pool *sql.DB) gorm.Dialector
 	// migrate applies the migrations up to a version.
 	migrate(ctx context.Context, pool *sql.DB, version int64) error
@@ -70,9 +77,9 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 func open(options Options, prepare func(*Store) error) (_ *Store, err error) {
 	s := &Store{options: options, dialect: sqlite{dir: options.DataDir}}
 	if options.DatabaseURL != "" {
-		s.dialect = postgres{url: options.DatabaseURL}
+		s.dialect = postgres{url: options.DatabaseURL, patient: options.patient}
 	}
-	if s.readPool, s.writePool, err = s.dialect.connect(); err != nil {
+	if s.pools, err = s.dialect.connect(); err != nil {
 		return nil, err
 	}
 	if err := prepare(s); err != nil {
@@ -82,13 +89,17 @@ func open(options Options, prepare func(*Store) error) (_ *Store, err error) {
 }
 
 func (s *Store) migrate(ctx context.Context, version int64) error {
-	return s.dialect.migrate(ctx, s.writePool, version)
+	return s.dialect.migrate(ctx, s.pools.write, version)
 }
 
 func (s *Store) startSessions() (err error) {
-	if s.reader, err = s.session(s.readPool); err == nil {
-		s.writer, err = s.session(s.writePool)
+	if s.reader, err = s.session(s.pools.read); err != nil {
+		return err
 	}
+	if s.express, err = s.session(s.pools.express); err != nil {
+		return err
+	}
+	s.writer, err = s.session(s.pools.write)
 	return err
 }
 
@@ -103,16 +114,21 @@ func (s *Store) session(pool *sql.DB) (*gorm.DB, error) {
 
 // Close ends every connection.
 func (s *Store) Close() error {
-	return errors.Join(s.readPool.Close(), s.writePool.Close())
+	return errors.Join(s.pools.read.Close(), s.pools.express.Close(), s.pools.write.Close())
 }
 
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error {
-	return s.read(ctx).Exec("SELECT 1").Error
+	return s.lookUp(ctx).Exec("SELECT 1").Error
 }
 
 func (s *Store) read(ctx context.Context) *gorm.DB {
 	return s.reader.WithContext(ctx)
+}
+
+// lookUp is read on the express connections.
+func (s *Store) lookUp(ctx context.Context) *gorm.DB {
+	return s.express.WithContext(ctx)
 }
 
 // tx is a write transaction.
@@ -135,13 +151,16 @@ func (s *Store) write(ctx context.Context, work func(*tx) error) error {
 		return t.shareChanges()
 	})
 	if err == nil {
-		_ = s.feed.tell(ctx, t.changes) // a listener that fails hears again from PollChanges
+		_, _ = s.feed.tell(ctx, t.changes) // a listener that fails hears again from PollChanges
 	}
 	return err
 }
 
 // advance adds to a counter and returns its new value. The counter's row stays locked until the
 // transaction ends, so advancing it by 0 waits for this transaction's turn.
+//
+// Against deadlocks, a transaction takes the locks that it needs in this order: its workspace's row, and
+// then the counters links, visits, texts, link_events, parcels and changes.
 func (t *tx) advance(counter string, by int) (value int64, err error) {
 	err = t.Raw("UPDATE counters SET value = value + ? WHERE name = ? RETURNING value", by, counter).Scan(&value).Error
 	return value, err
@@ -162,14 +181,6 @@ func (s *Store) translate(err error) error {
 		return fmt.Errorf("%w: %w", fault.New(fault.Unavailable, "the database is not available; try again shortly"), err)
 	}
 	return err
-}
-
-// found turns a query that matched no row into a NotFound fault.
-func found(result *gorm.DB, thing string) error {
-	if errors.Is(result.Error, gorm.ErrRecordNotFound) || result.Error == nil && result.RowsAffected == 0 {
-		return fault.Missing(thing)
-	}
-	return result.Error
 }
 
 // millis is a time as it is stored. The zero time is 0.

@@ -66,12 +66,17 @@ type teamTx struct {
 // ChangeTeam implements team.Store.
 func (s *Store) ChangeTeam(ctx context.Context, workspace account.WorkspaceID, change func(team.Tx) error) error {
 	return s.write(ctx, func(t *tx) error {
-		// Unlike FOR UPDATE, this lock lets others go on inserting rows that refer to the workspace.
-		if err := found(t.Exec("UPDATE workspaces SET name = name WHERE id = ? AND NOT deleted", workspace), "workspace"); err != nil {
+		if err := t.lockWorkspace(workspace); err != nil {
 			return err
 		}
 		return change(teamTx{tx: t, workspace: workspace})
 	})
+}
+
+// lockWorkspace makes transactions on one workspace take turns, so that what one has counted holds when it writes.
+// Unlike FOR UPDATE, this lock lets others go on inserting rows that refer to the workspace.
+func (t *tx) lockWorkspace(workspace account.WorkspaceID) error {
+	return found(t.Exec("UPDATE workspaces SET name = name WHERE id = ? AND NOT deleted", workspace), "workspace")
 }
 
 func (t teamTx) Members() ([]team.Member, error) {

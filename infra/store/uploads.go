@@ -37,7 +37,7 @@ func (s *Store) AddUpload(ctx context.Context, workspace account.WorkspaceID, fi
 			Bytes: file.Bytes, CreatedAt: millisOf(file.CreatedAt), Content: file.Content,
 		}
 		err := inOrder(
-			t.awaitLinks,
+			func() error { return t.lockWorkspace(workspace) },
 			func() error {
 				return t.Raw("SELECT COUNT(*) AS images, COALESCE(SUM(bytes), 0) AS bytes FROM uploads WHERE workspace_id = ?", workspace).Scan(&used).Error
 			},
@@ -52,11 +52,8 @@ func (s *Store) AddUpload(ctx context.Context, workspace account.WorkspaceID, fi
 // Uploads implements upload.Store.
 func (s *Store) Uploads(ctx context.Context, workspace account.WorkspaceID, before upload.ID, limit int) ([]upload.Image, error) {
 	query := s.read(ctx).Omit("content").Where("workspace_id = ?", workspace)
-	if before != 0 {
-		query = query.Where("id < ?", before)
-	}
 	var rows []uploadRow
-	err := query.Order("id DESC").Limit(limit).Find(&rows).Error
+	err := newestFirst(query, "id", before, limit).Find(&rows).Error
 	images := make([]upload.Image, len(rows))
 	for i := range rows {
 		images[i] = rows[i].image()

@@ -1,70 +1,87 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
+
+	"gorm.io/gorm"
 
 	"signpost/domain/account"
 	"signpost/domain/stats"
 	"signpost/domain/visit"
 )
 
-// expiryStep bounds one delete, so that the drainer and creates never wait long behind it.
-const expiryStep = 10_000
+// holds give, for a workspace whose webhooks are behind, the first visit that one has yet to get.
+// That visit stays, and so do the workspace's later ones.
+type holds map[account.WorkspaceID]visit.ID
 
 // ExpireVisits deletes the raw visits from before a time, and the user agents and referrers that only they used.
-// Roll-ups stay, and so do visits that a webhook has yet to get.
+// Roll-ups stay, and so do the visits that are held for a webhook.
 func (s *Store) ExpireVisits(ctx context.Context, before time.Time) error {
-	var workspaces []account.WorkspaceID
-	if err := s.read(ctx).Table("workspaces").Pluck("id", &workspaces).Error; err != nil {
-		return err
-	}
 	var end visit.ID
 	err := s.read(ctx).Raw("SELECT COALESCE(MAX(last_id), 0) + 1 FROM visit_quarters WHERE start <= ?", before.Unix()).Scan(&end).Error
 	if err != nil {
 		return err
 	}
-	queued, err := s.oldestQueuedVisit(s.read(ctx))
+	held, err := s.holdsBelow(ctx, end)
 	if err != nil {
 		return err
 	}
-	held := queued != 0 && queued < end
-	if held {
-		end = queued
-	}
-	for _, workspace := range workspaces {
-		err := s.deleteInSteps(ctx, `
-			DELETE FROM visits WHERE workspace_id = ? AND id IN (
-				SELECT id FROM visits WHERE workspace_id = ? AND id < ? AND at < ? LIMIT ?)`,
-			workspace, workspace, end, before.UnixMilli(), expiryStep)
-		if err != nil {
-			return err
-		}
-	}
-	if held {
-		return nil
-	}
-	return s.expireLeftovers(ctx, before)
-}
-
-// expireLeftovers spares yesterday's texts whatever the retention, since a replica whose clock is behind
-// may still take them as settled.
-func (s *Store) expireLeftovers(ctx context.Context, before time.Time) error {
-	day := min(visit.DayOf(before), visit.DayOf(time.Now())-1)
 	return inOrder(
-		func() error {
-			return s.deleteInSteps(ctx, "DELETE FROM texts WHERE last_used < ? AND id IN (SELECT id FROM texts WHERE last_used < ? LIMIT ?)", day, day, expiryStep)
-		},
-		func() error {
-			return s.writer.WithContext(ctx).Exec("DELETE FROM visit_quarters WHERE start < ?", startOf(before, stats.Quarter)).Error
-		},
+		func() error { return s.deleteVisits(ctx, before, end, held) },
+		func() error { return s.expireTexts(ctx, before, held) },
+		func() error { return s.expireQuarters(ctx, before, end, held) },
 	)
 }
 
-func (s *Store) deleteInSteps(ctx context.Context, statement string, values ...any) error {
-	for {
-		if deleted := s.writer.WithContext(ctx).Exec(statement, values...); deleted.RowsAffected < expiryStep {
-			return deleted.Error
+func (s *Store) holdsBelow(ctx context.Context, end visit.ID) (holds, error) {
+	held := holds{}
+	var workspace account.WorkspaceID
+	var first visit.ID
+	return held, s.scanEach(s.read(ctx).Raw(`
+		SELECT e.workspace_id, MIN(p.oldest_visit) FROM parcels p JOIN endpoints e ON e.id = p.endpoint_id
+		WHERE p.oldest_visit > 0 AND p.oldest_visit < ? GROUP BY e.workspace_id`, end),
+		func() { held[workspace] = first }, &workspace, &first)
+}
+
+func (s *Store) deleteVisits(ctx context.Context, before time.Time, end visit.ID, held holds) error {
+	var workspaces []account.WorkspaceID
+	err := s.read(ctx).Table("workspaces").Where("(SELECT MIN(id) FROM visits WHERE workspace_id = workspaces.id) < ?", end).Pluck("id", &workspaces).Error
+	if err != nil {
+		return err
+	}
+	for _, workspace := range workspaces {
+		expired := gorm.Expr("workspace_id = ? AND id < ? AND at < ?", workspace, cmp.Or(held[workspace], end), before.UnixMilli())
+		if err := s.deleteInSteps(ctx, "visits", "id", expired); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+// expireTexts spares yesterday's texts whatever the retention, since a replica whose clock is behind
+// may still take them as settled. For the same reason it spares those of the day before a held visit.
+func (s *Store) expireTexts(ctx context.Context, before time.Time, held holds) error {
+	day := min(visit.DayOf(before), visit.DayOf(time.Now())-1)
+	for workspace, first := range held {
+		var at millis
+		err := s.read(ctx).Raw("SELECT at FROM visits WHERE workspace_id = ? AND id >= ? ORDER BY id LIMIT 1", workspace, first).Scan(&at).Error
+		if err != nil {
+			return err
+		}
+		unused := gorm.Expr("last_used < ? AND workspace_id = ?", min(day, visit.DayOf(time.UnixMilli(int64(at)))-1), workspace)
+		if err := s.deleteInSteps(ctx, "texts", "id", unused); err != nil {
+			return err
+		}
+	}
+	return s.deleteInSteps(ctx, "texts", "id", gorm.Expr("last_used < ? AND NOT (?)", day, s.dialect.in("workspace_id", numbersOf(held))))
+}
+
+// expireQuarters leaves those that lead to a visit that is still stored.
+func (s *Store) expireQuarters(ctx context.Context, before time.Time, end visit.ID, held holds) error {
+	for _, first := range held {
+		end = min(end, first)
+	}
+	return s.deleteInSteps(ctx, "visit_quarters", "start", gorm.Expr("start < ? AND last_id < ?", startOf(before, stats.Quarter), end))
 }

@@ -16,7 +16,7 @@ func (s *Store) LatestVisits(ctx context.Context, of stats.Subject, limit int) (
 	if of.LinkID != 0 {
 		query = query.Where("link_id = ?", of.LinkID)
 	} else {
-		query = query.Where("id > (SELECT MAX(id) FROM visits) - ?", latestWindow)
+		query = query.Where("id > (SELECT value FROM counters WHERE name = 'visits') - ?", latestWindow)
 	}
 	if of.Tag != "" {
 		query = query.Where("EXISTS (SELECT 1 FROM link_tags t WHERE t.workspace_id = visits.workspace_id AND t.tag = ? AND t.link_id = visits.link_id)", of.Tag)

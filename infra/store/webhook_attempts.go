@@ -36,14 +36,11 @@ func (r *attemptRow) attempt() webhook.Attempt {
 // Attempts implements webhook.Store.
 func (s *Store) Attempts(ctx context.Context, id webhook.EndpointID, filter webhook.AttemptFilter) ([]webhook.Attempt, error) {
 	query := s.read(ctx).Where("endpoint_id = ?", id)
-	if filter.After != 0 {
-		query = query.Where("id < ?", filter.After)
-	}
 	if filter.OK != nil {
 		query = query.Where("ok = ?", *filter.OK)
 	}
 	var rows []attemptRow
-	err := query.Order("id DESC").Limit(filter.Limit).Find(&rows).Error
+	err := newestFirst(query, "id", filter.After, filter.Limit).Find(&rows).Error
 	attempts := make([]webhook.Attempt, len(rows))
 	for i := range rows {
 		attempts[i] = rows[i].attempt()
@@ -80,7 +77,7 @@ func (t *tx) logAttempts(logs []endpointLog) error {
 		if count == 0 {
 			continue
 		}
-		var logged int64 // GORM counts no rows when it scans into a named integer type
+		var logged int64
 		if err := found(t.Raw("UPDATE endpoints SET logged = logged + ? WHERE id = ? RETURNING logged", count, log.endpoint).Scan(&logged), "endpoint"); err != nil {
 			return err
 		}

@@ -121,10 +121,7 @@ type endpointTx struct {
 // WriteEndpoints implements webhook.Store.
 func (s *Store) WriteEndpoints(ctx context.Context, workspace account.WorkspaceID, write func(webhook.Tx) error) error {
 	return s.write(ctx, func(t *tx) error {
-		if _, err := t.advance("links", 0); err != nil {
-			return err
-		}
-		return inOrder(t.lockQueue, func() error { return write(endpointTx{tx: t, workspace: workspace}) })
+		return inOrder(t.awaitLinks, t.lockQueue, func() error { return write(endpointTx{tx: t, workspace: workspace}) })
 	})
 }
 
@@ -168,7 +165,7 @@ func (t endpointTx) CountSubscribed() (count int64, err error) {
 }
 
 func (t endpointTx) CountLinks(ids []link.ID) (count int64, err error) {
-	err = t.Table("links").Where("workspace_id = ?", t.workspace).Where(t.store.dialect.in("id", asNumbers(ids))).Count(&count).Error
+	err = t.Table("links").Where("workspace_id = ?", t.workspace).Where(among(t.store, "id", ids)).Count(&count).Error
 	return count, err
 }
 
@@ -192,12 +189,4 @@ func (t endpointTx) QueueAgain(id webhook.EndpointID, events []webhook.EventID) 
 		parcels = []addressedParcel{{id, webhook.Parcel{Events: events, CreatedAt: at.time(), DueAt: at.time(), Sealed: true}}}
 	}
 	return inOrder(func() error { return t.insertParcels(parcels) }, func() error { return t.reschedule([]int64{int64(id)}) })
-}
-
-func asNumbers[ID ~int64](ids []ID) []int64 {
-	numbers := make([]int64, len(ids))
-	for i, id := range ids {
-		numbers[i] = int64(id)
-	}
-	return numbers
 }

@@ -6,9 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"gorm.io/gorm"
-
-	"signpost/domain/visit"
 	"signpost/domain/webhook"
 )
 
@@ -19,7 +16,7 @@ type addressedParcel struct {
 	webhook.Parcel
 }
 
-// lockQueue makes transactions take turns with parcels and endpoints. It comes after the locks on links and visits.
+// lockQueue makes transactions take turns with parcels and endpoints.
 func (t *tx) lockQueue() error {
 	_, err := t.advance("parcels", 0)
 	return err
@@ -137,27 +134,4 @@ func (s *Store) readParcels(ctx context.Context, id webhook.EndpointID, sealed b
 func (s *Store) WebhookBacklog(ctx context.Context) (events int64, err error) {
 	err = s.read(ctx).Raw("SELECT COALESCE(SUM(size), 0) FROM parcels").Scan(&events).Error
 	return events, err
-}
-
-// oldestQueuedVisit returns the first visit that some endpoint has yet to get, or 0.
-func (*Store) oldestQueuedVisit(db *gorm.DB) (oldest visit.ID, err error) {
-	err = db.Raw("SELECT COALESCE(MIN(oldest_visit), 0) FROM parcels WHERE oldest_visit > 0").Scan(&oldest).Error
-	return oldest, err
-}
-
-// webhookHistoryKept is for link events and attempts. It outlasts the queue, so that a replay has them too.
-const webhookHistoryKept = 30 * 24 * time.Hour
-
-// SweepWebhooks deletes what has grown too old by a time. An endpoint that it leaves with nothing finds that out in its next turn.
-func (s *Store) SweepWebhooks(ctx context.Context, now time.Time) error {
-	history := millisOf(now.Add(-webhookHistoryKept))
-	return s.writeQueue(ctx, func(t *tx) error {
-		return inOrder(
-			func() error {
-				return t.Exec("DELETE FROM parcels WHERE created_at < ?", millisOf(now.Add(-webhook.QueuedFor))).Error
-			},
-			func() error { return t.Exec("DELETE FROM link_events WHERE at < ?", history).Error },
-			func() error { return t.Exec("DELETE FROM attempts WHERE at < ?", history).Error },
-		)
-	})
 }

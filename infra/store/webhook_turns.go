@@ -41,7 +41,7 @@ func (s *Store) LeaseEndpoints(ctx context.Context, holder string, ids []webhook
 	err := s.writeQueue(ctx, func(t *tx) error {
 		now := nowMillis()
 		return t.Raw("UPDATE endpoints SET leased_by = ?, leased_until = ? WHERE ? AND ? RETURNING *",
-			holder, millisOf(until), s.dialect.in("id", asNumbers(ids)), gorm.Expr(endpointIsDue, now, now, now)).Scan(&rows).Error
+			holder, millisOf(until), among(s, "id", ids), gorm.Expr(endpointIsDue, now, now, now)).Scan(&rows).Error
 	})
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (s *Store) LeaseEndpoints(ctx context.Context, holder string, ids []webhook
 // RenewLeases implements webhook.Queue.
 func (s *Store) RenewLeases(ctx context.Context, holder string, ids []webhook.EndpointID, until time.Time) error {
 	return s.writeQueue(ctx, func(t *tx) error {
-		return t.Exec("UPDATE endpoints SET leased_until = ? WHERE leased_by = ? AND ?", millisOf(until), holder, s.dialect.in("id", asNumbers(ids))).Error
+		return t.Exec("UPDATE endpoints SET leased_until = ? WHERE leased_by = ? AND ?", millisOf(until), holder, among(s, "id", ids)).Error
 	})
 }
 

@@ -14,7 +14,7 @@ func (t teamTx) Delete() error {
 	if _, err := t.tx.advance("visits", 0); err != nil {
 		return err
 	}
-	for _, topic := range change.Topics {
+	for _, topic := range []change.Topic{change.Keys, change.Access, change.Domains} {
 		t.tx.announce(topic, "")
 	}
 	for _, table := range []string{"members", "domains"} {

@@ -1,0 +1,130 @@
+package store_test
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
+
+	"signpost/domain/domains"
+	"signpost/domain/link"
+	"signpost/domain/stats"
+	"signpost/domain/webhook"
+	"signpost/infra/store"
+	"signpost/infra/store/storetest"
+)
+
+func (c *counting) exec(statement string, values ...any) {
+	c.Helper()
+	require.NoError(c, c.store.Writer().Exec(statement, values...).Error)
+}
+
+func (c *counting) count(rows string) (count int) {
+	c.Helper()
+	require.NoError(c, c.store.Writer().Raw("SELECT COUNT(*) FROM "+rows).Scan(&count).Error)
+	return count
+}
+
+// statementsOf returns what work asks of the database.
+func (c *counting) statementsOf(work func()) []string {
+	var statements []string
+	require.NoError(c, c.store.Watch(func(statement string) { statements = append(statements, statement) }))
+	work()
+	return slices.Clone(statements)
+}
+
+// The steps of a plan that read a table, and those among them that start from a value in an index.
+var (
+	tableRead = regexp.MustCompile(`^(?:SCAN|SEARCH) (\w+)|(?:Seq Scan|Heap Scan|using \w+) on (\w+)`)
+	indexSeek = regexp.MustCompile(`^SEARCH .*\(\w+[=<>]|(?:Index|Recheck) Cond`)
+)
+
+func (c *counting) planOf(statement string) (steps []string) {
+	require.NoError(c, c.store.Writer().Transaction(func(db *gorm.DB) error {
+		if storetest.OnPostgres() {
+			// Tables this small would be scanned whatever their indexes.
+			db.Exec("SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off")
+			var lines []string
+			err := db.Raw("EXPLAIN " + statement).Scan(&lines).Error
+			steps = strings.Split(strings.Join(lines, "\n"), "->")
+			return err
+		}
+		var rows []struct{ Detail string }
+		err := db.Raw("EXPLAIN QUERY PLAN " + statement).Scan(&rows).Error
+		for _, row := range rows {
+			steps = append(steps, row.Detail)
+		}
+		return err
+	}))
+	return steps
+}
+
+func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
+	t.Parallel()
+	c := newCounting(t)
+	actor, links := c.workspace(t)
+	c.commit(t, clickAt(links[0], autumn))
+	ctx, workspace := t.Context(), actor.WorkspaceID
+	must := func(_ any, err error) { require.NoError(t, err) }
+	statements := c.statementsOf(func() {
+		must(c.store.LatestVisits(ctx, stats.Subject{WorkspaceID: workspace}, 10))
+		must(c.store.FindLinks(ctx, &link.Query{WorkspaceID: workspace, Shelf: link.Both, Limit: 10}))
+		must(c.store.Apps(ctx, workspace))
+		must(c.store.PastEvents(ctx, webhook.Endpoint{WorkspaceID: workspace}, autumn, time.Now(), 10))
+		must(c.store.SweepWebhooks(ctx, time.Now()))
+		require.NoError(t, errors.Join(
+			c.store.WriteDomains(ctx, func(tx domains.Tx) error {
+				_, err := tx.HasLinks(2)
+				return err
+			}),
+			c.store.Sweep(ctx), c.store.SweepImports(ctx), c.store.SweepInvitations(ctx), c.store.SweepRedemptions(ctx),
+			c.store.ExpireVisits(ctx, autumn.Add(time.Hour)),
+		))
+	})
+
+	// These are small, are read whole on purpose, or are read only up to their first match. The last three are no tables.
+	allowed := []string{"workspaces", "search_progress", "search_edits", "changes", "json_each", "shelves", "CONSTANT"}
+	var read []string
+	for _, statement := range statements {
+		for _, step := range c.planOf(statement) {
+			if match := tableRead.FindStringSubmatch(step); match != nil {
+				table := match[1] + match[2]
+				read = append(read, table)
+				assert.True(t, indexSeek.MatchString(step) || slices.Contains(allowed, table), "%s\n%s", statement, step)
+			}
+		}
+	}
+	assert.Subset(t, read, []string{"visits", "links", "attempts", "parcels"})
+}
+
+func TestAListPassesOverTheSegmentsOfOtherWorkspaces(t *testing.T) {
+	t.Parallel()
+	c := newCounting(t)
+	actor, links := c.workspace(t)
+	const gap = 200 * store.SegmentLinks
+	for _, archived := range []bool{true, false} {
+		c.exec("UPDATE counters SET value = value + ? WHERE name = 'links'", gap)
+		made, _, err := c.links.Create(t.Context(), actor, link.Request{Spec: link.Spec{URL: "https://shop.example/far", Archived: archived}})
+		require.NoError(t, err)
+		links = append(links, made)
+	}
+	c.exec("UPDATE counters SET value = value + ? WHERE name = 'links'", gap)
+
+	for _, order := range []link.Order{link.Oldest, link.Newest} {
+		var page link.Page
+		statements := c.statementsOf(func() {
+			var err error
+			page, err = c.links.List(t.Context(), actor, link.Filter{Search: "shop", Shelf: link.Both, Order: order, Limit: 1000})
+			require.NoError(t, err)
+		})
+		assert.True(t, slices.EqualFunc(links, page.Links, func(a, b link.Link) bool { return a.ID == b.ID }), order)
+		assert.Less(t, len(statements), 100, order)
+		slices.Reverse(links)
+	}
+}
