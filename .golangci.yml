@@ -46,6 +46,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted # comments only: HTTP, CSS and Go itself spell the American way
+      ignore-rules: [fiber] # the web framework
     nolintlint:
       require-explanation: true
       require-specific: true

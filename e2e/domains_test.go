@@ -52,12 +52,16 @@ func TestAWorkspaceHasItsOwnDomains(t *testing.T) {
 	onShop.Get(domains.AssetLinksPath).Expect(http.StatusNotFound)
 	onBase.Get("/missing").Expect(http.StatusNotFound)
 
-	bob.Patch(path, rig.JSON{"rootUrl": made.ShortURL, "notFoundUrl": "https://" + host}).Expect(http.StatusOK)
+	bob.Patch(path, rig.JSON{"rootUrl": made.ShortURL}).Expect(http.StatusUnprocessableEntity)
+	bob.Patch(path, rig.JSON{"rootUrl": "https://later.shop.example/x"}).Expect(http.StatusOK)
+	assert.Equal(t, "https://later.shop.example/x", onShop.Get("/").Location())
+	server.MustRun("domain", "verify", "later.shop.example", "--email", "bob@example.com")
+	rig.Eventually(t, "a root that has come to lead here is passed over", func() bool {
+		return onShop.Get("/").Location() == "https://shop.example/404"
+	})
+
 	bob.Delete(path).Expect(http.StatusConflict)
 	bob.Delete("/api/v1/links/" + made.ID.String()).Expect(http.StatusNoContent)
-	assert.Equal(t, "https://"+host, onShop.Get("/missing").Location())
-	assert.Equal(t, made.ShortURL, onShop.Get("/").Location())
-	onShop.Get("/sale").Expect(http.StatusNotFound) // where it would otherwise loop
 
 	bob.RegisterShop()
 	bob.Delete(path).Expect(http.StatusNoContent)

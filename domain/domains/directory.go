@@ -127,7 +127,7 @@ func (d *Directory) Locate(typed string) (Place, error) {
 	}
 	address, err := url.Parse(cleaned)
 	if err != nil {
-		return Place{}, errors.New("is not a short link")
+		return Place{}, errors.New("is not a short link of this server")
 	}
 	domain, named := d.Named(address.Host)
 	return Place{Domain: cmp.Or(domain, d.Base()), Named: named, Path: strings.TrimPrefix(address.Path, "/"), Query: address.RawQuery}, nil
