@@ -31,7 +31,7 @@ func (b *bench) redirects(database string) error {
 	}
 	defer server.stop()
 	time.Sleep(2 * time.Second)
-	report("idle", "%.0f MB resident", server.megabytes("VmRSS"))
+	report("idle", "%.0f MB resident, of which %.0f MB are pages of the binary", server.megabytes("VmRSS"), server.megabytes("RssFile"))
 	keys, err := server.makeLinks("")
 	if err != nil {
 		return err
