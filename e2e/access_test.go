@@ -80,7 +80,7 @@ var (
 	loggedRoute   = regexp.MustCompile(`msg="has a route" method=(\w+) path=(.+)`)
 	pathParameter = regexp.MustCompile(`/(:\w+|\{\w+\}|[*+])`)
 	// An asset's path holds its digest, and the two catch-alls only say that an API has no such operation.
-	needsNoRule = regexp.MustCompile(`^/-/assets/|^/(api|v1)/:rest\+$`)
+	needsNoRule = regexp.MustCompile(`^/-/assets/|^/(api|v1)/\+$`)
 )
 
 func TestEveryRouteIsInTheTable(t *testing.T) {

@@ -110,10 +110,22 @@ func TestShortenFromAShell(t *testing.T) {
 	assert.Equal(t, shell.Get(path).Body, member.Get(path).Expect(http.StatusOK).Body)
 
 	assert.Equal(t, "Bad URL: is empty\n", shell.Get("/api/v1/shorten").Expect(http.StatusBadRequest).Body)
+	assert.Regexp(t, `^Bad URL: .*"&b"`, shell.Get("/api/v1/shorten?url=https://shop.example/?a=1&b=2").Expect(http.StatusBadRequest).Body)
 	assert.Regexp(t, "^Bad keyword: [^\n]*\n$", shell.Get(path+"&keyword=a%0Ab").Expect(http.StatusBadRequest).Body)
 	assert.Equal(t, "Bad keyword: is taken\n", shell.Get(path+"x&keyword=sale").Expect(http.StatusConflict).Body)
 	assert.Contains(t, server.Visitor(rig.Curl).Get(path).Expect(http.StatusUnauthorized).Header.Get("WWW-Authenticate"), "Basic")
 	shell.With("Sec-Fetch-Site", "cross-site").Get(path).Expect(http.StatusForbidden)
+}
+
+func TestAnUnknownOperationIsAnsweredInJSON(t *testing.T) {
+	t.Parallel()
+	client := rig.Start(t).Visitor(rig.Curl)
+	for _, path := range []string{"/api/links", "/api/v1/link", "/api/v1/links/1/a/b", "/v1/links", "/v1/a/b"} {
+		for _, answer := range []rig.Response{client.Get(path), client.Post(path, rig.JSON{})} {
+			assert.Contains(t, answer.Expect(http.StatusNotFound).Header.Get("Content-Type"), "json", path)
+			assert.Contains(t, answer.Body, "no such operation", path)
+		}
+	}
 }
 
 func TestATokenHasARateLimit(t *testing.T) {

@@ -55,7 +55,7 @@ func (a *API) OpenAPI() *huma.OpenAPI {
 
 // Seal answers 404 for the rest of /api/. Call it after the last operation.
 func (a *API) Seal() {
-	a.server.All("/api/:rest+", func(*fiber.Ctx) error {
+	a.server.All("/api/+", func(*fiber.Ctx) error {
 		return fault.New(fault.NotFound, "no such operation; see %s/openapi.json", prefix)
 	})
 }

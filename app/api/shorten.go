@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gofiber/fiber/v2"
@@ -66,6 +67,12 @@ func (o linkOperations) shortenLink(c *fiber.Ctx) (link.Link, error) {
 	actor, err := o.Authenticate(c, cmp.Or(password, BearerToken(c)))
 	if err != nil {
 		return link.Link{}, err
+	}
+	// An unescaped URL is cut at its first &, and the rest arrives as parameters of this call.
+	for name := range c.Queries() {
+		if name != "url" && name != "keyword" && strings.Contains(c.Query("url"), "?") {
+			return link.Link{}, fault.Field("url", "seems to be cut before %.50q; percent-encode it", "&"+name)
+		}
 	}
 	made, _, err := o.links.Create(c.UserContext(), actor, link.Request{Spec: link.Spec{URL: c.Query("url")}, Key: c.Query("keyword")})
 	return made, err

@@ -39,7 +39,7 @@ func (a *API) Mount() {
 	a.Server.Post("/v1/shortLinks", anyOrigin, handle(a, a.createShortLink))
 	a.Server.Post(`/v1/managedShortLinks\:create`, anyOrigin, handle(a, a.createManagedLink))
 	a.Server.Get("/v1/+/linkStats", anyOrigin, handle(a, a.linkStats))
-	a.Server.All("/v1/:rest+", anyOrigin, func(c *fiber.Ctx) error {
+	a.Server.All("/v1/+", anyOrigin, func(c *fiber.Ctx) error {
 		return a.refuse(c, fault.New(fault.NotFound, "no such operation; Signpost has shortLinks, managedShortLinks:create and linkStats"))
 	})
 }

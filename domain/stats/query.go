@@ -47,9 +47,11 @@ func (q *Query) settle(now time.Time) error {
 	case q.By != "" && !slices.Contains(Dimensions, q.By):
 		return fault.Field("by", "must be one of %v", Dimensions)
 	case !q.To.After(q.From):
-		return fault.Field("to", "must be after from")
-	case q.From.Year() < 1969 || q.To.Year() > 2200:
-		return fault.Field("from", "and to must be in the years 1970 to 2200")
+		return fault.Field("to", "must be after from; left out, it is now")
+	case q.To.Year() > 2200:
+		return fault.Field("to", "must be in 2200 or earlier")
+	case q.From.Year() < 1969:
+		return fault.Field("from", "must be in 1970 or later")
 	}
 	q.From, q.To = q.From.Truncate(Quarter).In(q.Zone), roundUp(q.To, Quarter).In(q.Zone)
 	return cmp.Or(plaintext.Line("tag", &q.Tag, link.MaxTagChars), plaintext.Line("campaign", &q.Campaign, link.MaxUTMChars))

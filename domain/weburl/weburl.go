@@ -30,6 +30,8 @@ var (
 
 	// These run code, or read the visitor's own machine.
 	refusedSchemes = []string{"javascript", "vbscript", "data", "file", "blob", "about", "filesystem", "view-source", "jar"}
+	// Any other unknown scheme may be an app's. These are slips for http.
+	mistypedScheme = regexp.MustCompile(`^(h+t+p+s*|ttps?|htts|htt?sp)$`)
 
 	// Real hosts hold underscores and double hyphens, which the strict profile refuses.
 	hostProfile = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false), idna.BidiRule())
@@ -100,7 +102,12 @@ func cleanByScheme(raw string) (string, error) {
 		if !ok {
 			return "", fmt.Errorf("needs // after %s", scheme)
 		}
+		if strings.HasPrefix(rest, "http://") || strings.HasPrefix(rest, "https://") {
+			return "", errors.New("has its scheme twice")
+		}
 		return cleanWeb(scheme, rest)
+	case mistypedScheme.MatchString(scheme), len(scheme) == 1 && strings.HasPrefix(rest, `\`): // a Windows path
+		return "", fmt.Errorf("starts with %s:, which looks like a slip; write it like https://shop.example/sale", scheme)
 	case rest == "":
 		return "", errors.New("has nothing after its scheme")
 	}

@@ -97,7 +97,7 @@ func TestGooglesClientMakesLinks(t *testing.T) {
 	_, err = shorten(prefix+"/?apn=example.shop", "")
 	assertRefused(t, err, http.StatusBadRequest, "INVALID_ARGUMENT", "link: is required")
 	_, err = shorten("https://shop.page.link/?link="+sale, "")
-	assertRefused(t, err, http.StatusBadRequest, "INVALID_ARGUMENT", "not a verified domain")
+	assertRefused(t, err, http.StatusBadRequest, "INVALID_ARGUMENT", "domainUriPrefix: is not a verified domain")
 	_, err = client.V1.GetLinkStats(made.ShortLink).DurationDays(7).Do()
 	assertRefused(t, err, http.StatusForbidden, "PERMISSION_DENIED", "read scope")
 	createOnly.Get("/api/v1/links").Expect(http.StatusForbidden)
