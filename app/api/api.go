@@ -99,9 +99,9 @@ func register[Input, Output any](a *API, op operation, handle func(call caller, 
 		described.Security = []map[string][]string{{"token": {}}, {}}
 	}
 	if op.maxBody != 0 {
-		a.server.AllowBody(described.Path, op.maxBody, func(c *fiber.Ctx) error {
-			_, err := a.accounts.Authenticate(c.UserContext(), account.APIToken, BearerToken(c))
-			return err
+		a.server.AllowBody(described.Path, op.maxBody, func(c *fiber.Ctx) (account.Actor, error) {
+			// Not a.Authenticate, which would count the call against its rate twice.
+			return a.accounts.Authenticate(c.UserContext(), account.APIToken, BearerToken(c))
 		})
 	}
 	described.Responses = map[string]*huma.Response{"default": {

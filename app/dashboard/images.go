@@ -21,10 +21,9 @@ const (
 )
 
 func (d *Dashboard) mountImages() {
-	d.server.AllowBody(uploadPath, upload.MaxBytes+server.MaxBodyBytes, func(c *fiber.Ctx) error {
+	d.server.AllowBody(uploadPath, upload.MaxBytes+server.MaxBodyBytes, func(c *fiber.Ctx) (account.Actor, error) {
 		r := &request{Context: c.UserContext(), http: c, dashboard: d}
-		_, err := d.Accounts.Authenticate(r, account.Session, r.cookie(sessionCookie))
-		return err
+		return d.Accounts.Authenticate(r, account.Session, r.cookie(sessionCookie))
 	})
 	d.post(uploadPath, d.uploadImage)
 	d.get(linksPath+"/:id/qr", d.sendCode)

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/gofiber/fiber/v2"
 
+	"signpost/domain/account"
 	"signpost/domain/fault"
 )
 
@@ -28,13 +29,16 @@ type bodyRule struct {
 	pathPrefix string
 	maxBytes   int64
 	streamed   bool
-	admit      func(*fiber.Ctx) error
+	identify   func(*fiber.Ctx) (account.Actor, error)
 }
 
+// streamKey finds the body's stream among a request's locals.
+type streamKey struct{}
+
 // AllowBody sets the body limit of the paths under a prefix. Call it before serving.
-// A body above MaxBodyBytes is read only if admit passes its headers, so that strangers cannot fill the memory.
-func (s *Server) AllowBody(pathPrefix string, maxBytes int64, admit func(*fiber.Ctx) error) {
-	s.bodies = append(s.bodies, bodyRule{pathPrefix: pathPrefix, maxBytes: maxBytes, admit: admit})
+// A body above MaxBodyBytes is read only if identify knows its sender, so that strangers cannot fill the memory.
+func (s *Server) AllowBody(pathPrefix string, maxBytes int64, identify func(*fiber.Ctx) (account.Actor, error)) {
+	s.bodies = append(s.bodies, bodyRule{pathPrefix: pathPrefix, maxBytes: maxBytes, identify: identify})
 }
 
 // StreamBody is AllowBody for handlers that read the body bit by bit, through Body.
@@ -46,14 +50,18 @@ func (s *Server) StreamBody(pathPrefix string, maxBytes int64) {
 // and gives a slow client more time for as long as it keeps sending.
 func (s *Server) Body(c *fiber.Ctx) io.Reader {
 	rule := s.bodyRule(c.Path())
-	body := &boundedBody{stream: c.Request().BodyStream(), maxBytes: rule.maxBytes}
-	if body.stream == nil {
-		body.stream = bytes.NewReader(nil)
-	}
+	body := &boundedBody{stream: rawBody(c), maxBytes: rule.maxBytes}
 	if rule.streamed {
 		body.patient, body.timeout = c.Context().Conn(), s.options.Timeouts.Read
 	}
 	return body
+}
+
+func rawBody(c *fiber.Ctx) io.Reader {
+	if stream, ok := c.Locals(streamKey{}).(io.Reader); ok {
+		return stream
+	}
+	return bytes.NewReader(nil)
 }
 
 func (s *Server) bodyRule(path string) bodyRule {
@@ -67,6 +75,9 @@ func (s *Server) bodyRule(path string) bodyRule {
 
 // withBody runs a route with its body in memory, or as a stream where the route asked for that.
 func (s *Server) withBody(c *fiber.Ctx) error {
+	// Left on the request, the stream would be read whole, past any limit, by a handler that asks for a form.
+	c.Locals(streamKey{}, c.Request().BodyStream())
+	_ = c.Request().CloseBodyStream() // it only takes the stream off the request
 	rule := s.bodyRule(c.Path())
 	switch {
 	case int64(c.Request().Header.ContentLength()) > rule.maxBytes:
@@ -77,7 +88,7 @@ func (s *Server) withBody(c *fiber.Ctx) error {
 	case rule.streamed:
 		return abandonBody(c, c.Next())
 	}
-	if length := c.Request().Header.ContentLength(); rule.admit != nil && (length > MaxBodyBytes || length == chunked) {
+	if length := c.Request().Header.ContentLength(); rule.identify != nil && (length > MaxBodyBytes || length == chunked) {
 		leave, err := s.admitLarge(c, rule)
 		if err != nil {
 			return abandonBody(c, err)
@@ -98,8 +109,8 @@ func (s *Server) withBody(c *fiber.Ctx) error {
 // abandonBody ends the connection after the answer, since what is left of the body would be read as the next request.
 func abandonBody(c *fiber.Ctx, err error) error {
 	c.Context().SetConnectionClose()
-	if stream := c.Request().BodyStream(); stream != nil && c.Context().Conn().SetReadDeadline(time.Now().Add(lingering)) == nil {
-		_, _ = io.CopyN(io.Discard, stream, lingeringBytes) // however it ends, the connection is closed
+	if c.Context().Conn().SetReadDeadline(time.Now().Add(lingering)) == nil {
+		_, _ = io.CopyN(io.Discard, rawBody(c), lingeringBytes) // however it ends, the connection is closed
 	}
 	return err
 }

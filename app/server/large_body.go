@@ -6,6 +6,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"signpost/domain/account"
 	"signpost/domain/fault"
 )
 
@@ -16,18 +17,33 @@ const (
 	bytesPerValue = 25
 )
 
-// admitLarge lets a large body in, from a caller who is known and whose turn has come. Call leave after the answer.
+var errBusy = fault.New(fault.Unavailable, "the server is busy with other large requests; try again shortly")
+
+// admitLarge lets a large body in, from a caller who could store it and whose turn has come. Call leave after the answer.
 func (s *Server) admitLarge(c *fiber.Ctx, rule bodyRule) (leave func(), err error) {
-	if err := rule.admit(c); err != nil {
+	sender, err := rule.identify(c)
+	if err == nil && !sender.Can(account.Write) {
+		err = sender.May(account.Create)
+	}
+	if err != nil {
 		return nil, err
+	}
+	// A workspace has one turn at a time, so that its slow requests leave the other to everyone else.
+	stored, _ := s.workspaceTurns.LoadOrStore(sender.WorkspaceID, make(chan struct{}, 1))
+	ownTurn, timeout := stored.(chan struct{}), time.After(s.options.Timeouts.Write)
+	select {
+	case ownTurn <- struct{}{}:
+	case <-timeout:
+		return nil, errBusy
 	}
 	select {
 	case s.largeBodies <- struct{}{}:
-		_ = c.Context().Conn().SetReadDeadline(time.Now().Add(s.options.Timeouts.Read)) // a closed connection fails the read too
-		return func() { <-s.largeBodies }, nil
-	case <-time.After(s.options.Timeouts.Write):
-		return nil, fault.New(fault.Unavailable, "the server is busy with other large requests; try again shortly")
+	case <-timeout:
+		<-ownTurn
+		return nil, errBusy
 	}
+	_ = c.Context().Conn().SetReadDeadline(time.Now().Add(s.options.Timeouts.Read)) // a closed connection fails the read too
+	return func() { <-s.largeBodies; <-ownTurn }, nil
 }
 
 // checkValueCount refuses JSON such as [0,0,0,…], of which a megabyte would take a hundred to parse and to find fault with.

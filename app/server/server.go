@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/netip"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -52,8 +53,10 @@ type Server struct {
 	stopping context.Context
 	stop     context.CancelFunc
 
-	largeBodies   chan struct{}
-	outageWarning rate.Sometimes
+	largeBodies chan struct{}
+	// workspaceTurns holds a channel of one place for each workspace that has sent a large body.
+	workspaceTurns sync.Map
+	outageWarning  rate.Sometimes
 }
 
 // New returns a server with no routes.

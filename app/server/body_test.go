@@ -1,0 +1,82 @@
+package server_test
+
+import (
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gofiber/fiber/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signpost/app/server"
+	"signpost/domain/account"
+)
+
+func postLarge(t *testing.T, srv *server.Server, target string) (status int, answer string) {
+	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, target, strings.NewReader("a="+strings.Repeat("x", 2*server.MaxBodyBytes)))
+	request.Header.Set("Content-Type", fiber.MIMEApplicationForm)
+	response, err := srv.Test(request, int(patience.Milliseconds()))
+	if !assert.NoError(t, err) {
+		return 0, ""
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	assert.NoError(t, err)
+	return response.StatusCode, string(body)
+}
+
+func TestAStreamedBodyIsNeverReadAsAForm(t *testing.T) {
+	t.Parallel()
+	srv := server.New(server.Options{}, slog.New(slog.DiscardHandler))
+	srv.StreamBody("/upload", 1<<30)
+	srv.Post("/*", func(c *fiber.Ctx) error { return c.SendString(c.FormValue("a")) })
+	status, echoed := postLarge(t, srv, "/upload")
+	assert.Equal(t, http.StatusOK, status)
+	assert.LessOrEqual(t, len(echoed), server.MaxBodyBytes)
+}
+
+func TestAWorkspaceTakesOneTurnWithLargeBodies(t *testing.T) {
+	t.Parallel()
+	srv := server.New(server.Options{Timeouts: server.Timeouts{Read: patience, Write: brief, Idle: patience}}, slog.New(slog.DiscardHandler))
+	srv.AllowBody("/bulk", 16<<20, func(c *fiber.Ctx) (account.Actor, error) {
+		workspace, err := strconv.Atoi(c.Query("workspace"))
+		return account.Actor{
+			WorkspaceID: account.WorkspaceID(workspace), Role: account.Role(c.Query("role", "editor")),
+			Credential: account.Credential{Scopes: account.Scopes},
+		}, err
+	})
+	holding, release := make(chan struct{}), make(chan struct{})
+	srv.Post("/bulk", func(c *fiber.Ctx) error {
+		if c.QueryBool("hold") {
+			holding <- struct{}{}
+			<-release
+		}
+		return nil
+	})
+	status := func(query string) int {
+		status, _ := postLarge(t, srv, "/bulk?"+query)
+		return status
+	}
+	var holders sync.WaitGroup
+	hold := func(query string) {
+		holders.Go(func() { status(query + "&hold=true") })
+		<-holding
+	}
+
+	require.Equal(t, http.StatusForbidden, status("workspace=1&role=viewer"))
+	hold("workspace=1")
+	assert.Equal(t, http.StatusServiceUnavailable, status("workspace=1"))
+	hold("workspace=2")
+	assert.Equal(t, http.StatusServiceUnavailable, status("workspace=3"))
+	close(release)
+	holders.Wait()
+	for _, workspace := range []string{"1", "2", "3"} {
+		assert.Equal(t, http.StatusOK, status("workspace="+workspace))
+	}
+}
