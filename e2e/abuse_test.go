@@ -226,9 +226,13 @@ func TestNewLinksAreRationedOnEveryWayIn(t *testing.T) {
 	t.Parallel()
 	s := startPublicServer(t, "SIGNPOST_CREATE_LIMIT=3")
 	rows := "url\nhttps://shop.example/1\nhttps://shop.example/2\nhttps://shop.example/3\nhttps://shop.example/4\n"
+	const keyedRow = "key,url\nfirst,https://shop.example/first\n"
+	s.stranger.Post("/api/v1/imports", keyedRow).Expect(http.StatusOK)
+	assert.Equal(t, 1, rig.Decode[transfer.Report](s.stranger.Post("/api/v1/imports", keyedRow)).Existing, "and spends nothing")
+	s.stranger.Post("/api/v1/links", rig.JSON{"url": "https://shop.example", "key": "first"}).Expect(http.StatusConflict)
 	s.stranger.Post("/api/v1/imports?dryRun=true", rows).Expect(http.StatusOK)
 	imported := s.stranger.Post("/api/v1/imports", rows)
-	assert.EqualValues(t, 3, rig.Decode[transfer.Report](imported).Created)
+	assert.EqualValues(t, 2, rig.Decode[transfer.Report](imported).Created)
 	assert.Contains(t, imported.Body, "too many new links in this workspace")
 
 	const fresh = "https://shop.example/fresh"
@@ -237,6 +241,7 @@ func TestNewLinksAreRationedOnEveryWayIn(t *testing.T) {
 	for _, refused := range []rig.Response{
 		bulk,
 		s.stranger.Post("/api/v1/links", rig.JSON{"url": fresh}).Expect(http.StatusTooManyRequests),
+		s.stranger.Post("/api/v1/links", rig.JSON{"url": fresh, "key": "fresh"}).Expect(http.StatusTooManyRequests),
 		s.stranger.Get("/api/v1/shorten?url=" + fresh).Expect(http.StatusTooManyRequests),
 		s.stranger.Post("/v1/shortLinks", rig.JSON{"longDynamicLink": s.URL + "/?link=" + fresh}).Expect(http.StatusTooManyRequests),
 		signedInClient(t, s.Server, s.inbox, strangerEmail).get("/").submit("/", url.Values{"url": {fresh}}).expect(http.StatusTooManyRequests).Response,

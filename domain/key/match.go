@@ -51,6 +51,12 @@ func (k Key) Accepts(typed string) bool {
 	}
 }
 
+// Rivals reports whether a visitor of either key could end up at the other, by a spelling or by punctuation after it.
+func (k Key) Rivals(other Key) bool {
+	k.Text, other.Text = trimStuckOn(k.Text), trimStuckOn(other.Text)
+	return k.Accepts(other.Text) || other.Accepts(k.Text)
+}
+
 // Match returns the index of the key that typed means, among keys of its fold, or -1.
 // The path as it came is tried first, then without the punctuation at its end, one mark at a time.
 func Match(typed string, keys []Key) int {

@@ -165,6 +165,54 @@ func TestImportedRowsKeepTheirPastAndGoInOnce(t *testing.T) {
 	assert.False(t, f.create(f.ada, to(destination)).HasPassword, "a protected row does not answer for a plain request")
 }
 
+func TestAnImportTakesNoVisitorsFromAnotherWorkspace(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	sale := f.create(f.bob, keyed("sale"))
+	refusal := func(text string) error {
+		entry := f.imported(keyed(text), link.Past{})
+		f.enter(entry)
+		return entry.Refusal
+	}
+	for _, text := range []string{"sale.", "SALE)", "sale,!"} {
+		require.ErrorContains(t, refusal(text), "is taken", text)
+		assert.Equal(t, sale.ID, f.leadsTo(text), text)
+	}
+	require.NoError(t, refusal("news."))
+	require.NoError(t, refusal("news"), "a workspace may have both")
+	require.NoError(t, refusal("fair!"))
+	assert.Equal(t, fault.Conflict, f.refusal(f.bob, keyed("fair")).Kind)
+
+	for dots := range 19 {
+		require.NoError(t, refusal("sa1e"+strings.Repeat(".", dots)))
+	}
+	assert.ErrorContains(t, refusal("sa1e!"), "too much like other keys", "each click on sale reads them all")
+}
+
+func TestNoLinkIsStoredOnADomainThatHasJustGone(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	ctx, service := t.Context(), domains.NewService(f.store, f.domains, nil)
+	var entries []*link.Entry
+	for _, host := range []string{"kept.example", "removed.example", "second.example"} {
+		_, err := service.Vouch(ctx, f.ada, host)
+		require.NoError(t, errors.Join(err, f.domains.Reload(ctx)))
+		entries = append(entries, f.imported(link.Request{Spec: link.Spec{URL: destination}, Domain: host}, link.Past{}))
+	}
+	require.NoError(t, service.Remove(ctx, f.ada, entries[1].DomainID))
+	_, err := service.Update(ctx, f.ada, entries[0].DomainID, domains.Edit{Settings: func(settings *domains.Settings) error {
+		settings.SecondHost = "second.example"
+		return nil
+	}})
+	require.NoError(t, err)
+
+	f.enter(entries...)
+	assert.Equal(t, []link.ID{entries[0].ID}, f.listed(f.ada, link.Filter{}))
+	for _, refused := range entries[1:] {
+		assert.ErrorContains(t, refused.Refusal, "domain: has just been removed")
+	}
+}
+
 func TestAViewerChangesNothing(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

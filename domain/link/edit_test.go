@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"signpost/domain/account"
 	"signpost/domain/fault"
 	"signpost/domain/link"
 )
@@ -36,9 +37,12 @@ func TestADeletedLinksKeysStayWithItsWorkspace(t *testing.T) {
 	require.NoError(t, f.links.Delete(t.Context(), f.ada, made.ID))
 	assert.Zero(t, f.leadsTo("promo"))
 
+	inApp := f.ada
+	inApp.Credential.Scopes = []account.Scope{account.Create}
 	// A generated key is exact, but a chosen one in another case would accept its spelling.
 	for _, text := range []string{"promo", "PROMO", made.Key, "A" + made.Key[1:]} {
 		assert.Equal(t, fault.Conflict, f.refusal(f.bob, keyed(text)).Kind, text)
+		assert.Equal(t, fault.Conflict, f.refusal(inApp, keyed(text)).Kind, text)
 	}
 	assert.Equal(t, f.create(f.ada, keyed("Promo")).ID, f.leadsTo("promo"))
 }

@@ -2,9 +2,12 @@ package link
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"signpost/domain/clock"
+	"signpost/domain/domains"
+	"signpost/domain/fault"
 	"signpost/domain/key"
 )
 
@@ -19,7 +22,10 @@ func (s *Service) enter(tx Tx, entries []*Entry, quota Quota, insert func([]*Ent
 	if err != nil {
 		return err
 	}
-	accepted, err := s.claimKeys(tx, withinQuota(quota, fresh))
+	if fresh, err = onServedDomains(tx, fresh); err != nil {
+		return err
+	}
+	accepted, err := s.claimKeys(tx, fresh, quota)
 	if err != nil {
 		return err
 	}
@@ -68,19 +74,43 @@ func (s *Service) sortOut(tx Tx, entries []*Entry) (fresh []*Entry, repeats map[
 	return fresh, repeats, nil
 }
 
+// onServedDomains refuses the entries whose domain has gone since they were prepared, and returns the others.
+// The base domain cannot go, so its links cost no read.
+func onServedDomains(tx Tx, entries []*Entry) ([]*Entry, error) {
+	var own []domains.ID
+	for _, entry := range entries {
+		if entry.DomainID != domains.BaseID && !slices.Contains(own, entry.DomainID) {
+			own = append(own, entry.DomainID)
+		}
+	}
+	if own == nil {
+		return entries, nil
+	}
+	served, err := tx.TakingLinks(own)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(entries, func(entry *Entry) bool {
+		if entry.DomainID != domains.BaseID && !slices.Contains(served, entry.DomainID) {
+			entry.Refusal = fault.Field("domain", "has just been removed, or made a second host")
+		}
+		return entry.Refusal != nil
+	}), nil
+}
+
 // claimKeys gives each entry an id and its key, and returns those that got one.
 // Chosen keys go first, so that no key drawn in the same transaction can take their place.
-func (s *Service) claimKeys(tx Tx, entries []*Entry) (accepted []*Entry, err error) {
+func (s *Service) claimKeys(tx Tx, entries []*Entry, quota Quota) (accepted []*Entry, err error) {
 	keys := newKeyring(tx)
 	var chosen, drawing []*Entry
 	for _, entry := range entries {
 		if entry.Key != "" {
 			chosen = append(chosen, entry)
-		} else {
+		} else if entry.spend(quota) {
 			drawing = append(drawing, entry)
 		}
 	}
-	refused, err := keys.claim(chosen)
+	refused, err := keys.claim(chosen, quota)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +127,7 @@ func (s *Service) claimKeys(tx Tx, entries []*Entry) (accepted []*Entry, err err
 		if err := s.drawKeys(tx, drawing, clashes); err != nil {
 			return nil, err
 		}
-		if drawing, err = keys.claim(drawing); err != nil {
+		if drawing, err = keys.claim(drawing, nil); err != nil {
 			return nil, err
 		}
 	}

@@ -23,6 +23,7 @@ type fixture struct {
 	t        testing.TB
 	options  store.Options
 	store    *store.Store
+	domains  *domains.Directory
 	links    *link.Service
 	ada, bob account.Actor
 }
@@ -37,7 +38,7 @@ func openFixture(t testing.TB, options store.Options) *fixture {
 	f := &fixture{t: t, options: options, store: storetest.OpenAt(t, options)}
 	directory, err := domains.NewDirectory(t.Context(), f.store, &url.URL{Scheme: "https", Host: "go.example"})
 	require.NoError(t, err)
-	f.links = link.NewService(f.store, directory, link.Policy{})
+	f.domains, f.links = directory, link.NewService(f.store, directory, link.Policy{})
 	f.ada, f.bob = f.member("ada@example.com"), f.member("bob@example.com")
 	return f
 }

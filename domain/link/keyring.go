@@ -11,8 +11,12 @@ import (
 	"signpost/domain/key"
 )
 
-// maxKeysInSlot bounds what one click can have to read.
-const maxKeysInSlot = 1000
+const (
+	// maxKeysInSlot bounds what one click can have to read.
+	maxKeysInSlot = 1000
+	// maxKeysInSharedSlot keeps one workspace from making that read long for another's link.
+	maxKeysInSharedSlot = 20
+)
 
 // Holder is a key that has been handed out.
 type Holder struct {
@@ -43,7 +47,8 @@ func (k *keyring) read(slots ...Slot) error {
 }
 
 // claim gives each entry its key or a Refusal, and returns those that were refused.
-func (k *keyring) claim(entries []*Entry) (refused []*Entry, err error) {
+// An entry whose key is free spends the quota, if there is one.
+func (k *keyring) claim(entries []*Entry, quota Quota) (refused []*Entry, err error) {
 	slots := make([]Slot, len(entries))
 	for i, entry := range entries {
 		slots[i] = SlotOf(entry.DomainID, entry.Key)
@@ -53,7 +58,7 @@ func (k *keyring) claim(entries []*Entry) (refused []*Entry, err error) {
 	}
 	for i, entry := range entries {
 		holders := k.holders[slots[i]]
-		if entry.Refusal = entry.clash(holders); entry.Refusal != nil {
+		if entry.Refusal = entry.clash(holders); entry.Refusal != nil || !entry.spend(quota) {
 			refused = append(refused, entry)
 			continue
 		}
@@ -95,8 +100,8 @@ func (k *keyring) rename(revision *Revision, typed string) error {
 		return fault.At("key", err)
 	}
 	after.Key, revision.Matching = chosen.Text, chosen.Matching
-	claim := &Entry{Link: *after, Matching: chosen.Matching}
-	_, err = k.claim([]*Entry{claim})
+	claim := &Entry{Link: *after, Matching: chosen.Matching, Creator: &revision.Editor}
+	_, err = k.claim([]*Entry{claim}, nil)
 	return cmp.Or(err, claim.Refusal)
 }
 
@@ -106,19 +111,20 @@ func (e *Entry) key() key.Key {
 
 // clash refuses a key that would take visitors from a key that is already out.
 func (e *Entry) clash(holders []Holder) error {
-	if len(holders) >= maxKeysInSlot {
+	shared := slices.ContainsFunc(holders, func(holder Holder) bool { return holder.WorkspaceID != e.WorkspaceID })
+	if len(holders) >= maxKeysInSlot || shared && len(holders) >= maxKeysInSharedSlot {
 		return &fault.Error{Kind: fault.Conflict, Field: "key", Message: "looks too much like other keys"}
 	}
 	chosen := e.Scheme == ""
 	for _, holder := range holders {
-		ours := holder.WorkspaceID == e.WorkspaceID
-		// Once another workspace's key is deleted, a key that accepts its spelling would get its visitors.
-		inherits := !ours && e.key().Accepts(holder.Text)
+		// Only whoever may edit a link may get its visitors, also once it is deleted. A token inside an app may not.
+		ours := holder.WorkspaceID == e.WorkspaceID && e.Creator.Can(account.Write)
 		switch {
 		case holder.Disabled && !e.Disabled:
 			// Any key in its slot could take some spelling of it.
 			return &fault.Error{Kind: fault.Conflict, Field: "key", Message: "is taken by a link that the operator has disabled"}
-		case !holder.Accepts(e.Key) && !inherits:
+		case !holder.Rivals(e.key()):
+		case ours && !holder.Accepts(e.Key):
 		case chosen && ours && (holder.LinkID == 0 || holder.LinkID == e.ID):
 		case e.Imported && chosen && ours && holder.Text != e.Key:
 		default:

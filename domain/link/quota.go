@@ -1,8 +1,6 @@
 package link
 
 import (
-	"slices"
-
 	"signpost/domain/account"
 	"signpost/domain/domains"
 )
@@ -13,14 +11,11 @@ type Quota interface {
 	Spend(creator *account.Actor, on domains.ID) error
 }
 
-// withinQuota refuses the entries that are past the quota, and returns the others. It sees only those that
-// need a new link, so a repeated request is free, and a file that is imported again gets further each time.
-func withinQuota(quota Quota, entries []*Entry) []*Entry {
-	if quota == nil {
-		return entries
+// spend reports whether the entry is within the quota, and refuses it otherwise. Only an entry that is about to get
+// a link comes here, so a repeated request is free, and a file that is imported again gets further each time.
+func (e *Entry) spend(quota Quota) bool {
+	if quota != nil {
+		e.Refusal = quota.Spend(e.Creator, e.DomainID)
 	}
-	return slices.DeleteFunc(entries, func(entry *Entry) bool {
-		entry.Refusal = quota.Spend(entry.Creator, entry.DomainID)
-		return entry.Refusal != nil
-	})
+	return e.Refusal == nil
 }

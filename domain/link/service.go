@@ -31,6 +31,8 @@ type Tx interface {
 	ByRequest(hashes []RequestHash) (map[RequestHash]Link, error)
 	// Holders returns an element for each slot, with the keys that are in it, those of deleted links too.
 	Holders(slots []Slot) (map[Slot][]Holder, error)
+	// TakingLinks returns those of these domains that still exist, and are no second host.
+	TakingLinks(ids []domains.ID) ([]domains.ID, error)
 	// LeaseWorker returns a Snowflake worker id that no other running process holds.
 	LeaseWorker(process string) (int, error)
 	Insert(entries []*Entry) error

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/key"
 	"signpost/domain/link"
@@ -61,6 +62,16 @@ func (t linkTx) ByRequest(hashes []link.RequestHash) (map[link.RequestHash]link.
 		links[requests[id]] = found[id]
 	}
 	return links, err
+}
+
+// TakingLinks reads the settings as text, since the two databases share no way into JSON.
+func (t linkTx) TakingLinks(ids []domains.ID) (taking []domains.ID, err error) {
+	var id domains.ID
+	err = t.store.scanEach(t.Raw(`
+		SELECT id FROM domains d WHERE id IN ? AND NOT EXISTS (
+			SELECT 1 FROM domains m WHERE m.workspace_id = d.workspace_id AND m.settings LIKE '%"secondHost":"' || d.host || '"%')`, ids),
+		func() { taking = append(taking, id) }, &id)
+	return taking, err
 }
 
 func (t linkTx) LeaseWorker(process string) (int, error) {
