@@ -67,19 +67,6 @@ func NewLinks(source SlotSource) *Links {
 	})}
 }
 
-// weigh estimates an entry's bytes.
-func weigh(slot slotKey, content *slotContent) uint32 {
-	const perEntry, perLink, perField = 200, 700, 200
-	bytes := perEntry + len(slot.Fold)
-	for _, l := range content.links {
-		bytes += perLink + len(l.FetchedHead) + len(l.Preview.HeadHTML) + len(l.Preview.Description)
-		for field := range l.URLs() {
-			bytes += perField + len(*field.Value)
-		}
-	}
-	return uint32(bytes)
-}
-
 // Find implements click.Links. A key that cannot be checked is Unavailable, never NotFound.
 func (c *Links) Find(ctx context.Context, domain domains.ID, path string) (*link.Link, error) {
 	if len(path) > maxPathBytes {
