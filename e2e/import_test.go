@@ -133,6 +133,19 @@ func TestAnImportReportsWhatItDid(t *testing.T) {
 		assert.Len(t, report.Failed, transfer.MaxFailuresKept)
 	})
 
+	t.Run("a password is hashed once", func(t *testing.T) {
+		// Hashing for each row would take minutes, and the answer would be 202.
+		report := importReport(member.In(t), "dryRun=true", "url,password\n"+strings.Repeat("https://shop.example/p,secret\n", 2000))
+		assert.Equal(t, [3]int{1, 1999, 0}, importCounts(report))
+	})
+
+	t.Run("a disabled row takes no key", func(t *testing.T) {
+		report := importReport(member.In(t), "", "key,url,banned\nfree.,https://shop.example/f,true\n")
+		require.Len(t, report.Failed, 1)
+		assert.Contains(t, report.Failed[0].Reason, "disabled or banned")
+		stranger.In(t).CreateLink(rig.JSON{"url": "https://shop.example/b", "key": "free"})
+	})
+
 	t.Run("an ambiguous date is not guessed", func(t *testing.T) {
 		member, file := member.In(t), "url,date\nhttps://shop.example/d,01/02/2024\n"
 		unsettled := importReport(member, "dryRun=true", file)

@@ -44,7 +44,7 @@ func (s *Service) CreateMany(ctx context.Context, actor account.Actor, requests 
 	if err != nil {
 		return nil, err
 	}
-	results, passwords := make([]Result, len(requests)), passwordBatch{}
+	results, passwords := make([]Result, len(requests)), NewPasswordBatch(MaxBulkPasswords)
 	var entries []*Entry
 	var outcomes []*Result
 	for i, request := range requests {
@@ -67,7 +67,7 @@ func (s *Service) UpdateMany(ctx context.Context, actor account.Actor, edits []E
 	if err := cmp.Or(actor.May(account.Write), CheckBulk("links", len(edits))); err != nil {
 		return nil, err
 	}
-	results, passwords := make([]Result, len(edits)), passwordBatch{}
+	results, passwords := make([]Result, len(edits)), NewPasswordBatch(MaxBulkPasswords)
 	var amendments []amendment
 	for i, edit := range edits {
 		if edit.Password != nil {

@@ -221,7 +221,7 @@ func TestAViewerChangesNothing(t *testing.T) {
 	failure := func(_ any, err error) error { return err }
 	for i, err := range []error{
 		failure(f.links.CreateMany(ctx, viewer, []link.Request{to(destination)})),
-		failure(f.links.PrepareImported(viewer, to(destination), link.Past{})),
+		failure(f.links.PrepareImported(viewer, to(destination), link.Past{}, link.NewPasswordBatch(1))),
 		failure(f.links.Update(ctx, viewer, id, link.Edit{Key: "mine"})),
 		failure(f.links.TagMany(ctx, viewer, []link.ID{id}, []string{"a"}, nil)),
 		failure(f.links.ArchiveMany(ctx, viewer, []link.ID{id}, true)),

@@ -22,7 +22,7 @@ type Past struct {
 
 // PrepareImported is Prepare for a row of an import. The row keeps its key exactly, and
 // makes no second link when it comes again, even with a password, a cap or an expiry.
-func (s *Service) PrepareImported(actor account.Actor, request Request, past Past) (*Entry, error) {
+func (s *Service) PrepareImported(actor account.Actor, request Request, past Past, passwords PasswordBatch) (*Entry, error) {
 	if err := actor.May(account.Write); err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (s *Service) PrepareImported(actor account.Actor, request Request, past Pas
 	if err != nil {
 		return nil, err
 	}
-	if entry.PasswordHash, err = HashPassword(request.Password); err != nil {
+	if entry.PasswordHash, err = passwords.hash(request.Password); err != nil {
 		return nil, err
 	}
 	entry.Imported, entry.CreatedAt, entry.Clicks = true, past.CreatedAt.Truncate(time.Millisecond), past.Clicks

@@ -8,8 +8,11 @@ import (
 	"signpost/domain/fault"
 )
 
-// MaxBulkPasswords bounds the different passwords of one call, since hashing each takes a twentieth of a second.
-const MaxBulkPasswords = 20
+// Limits on the different passwords of one call, since hashing each takes a twentieth of a second.
+const (
+	MaxBulkPasswords   = 20
+	MaxImportPasswords = 1000
+)
 
 // HashPassword returns what is stored for a link's password, and "" for no password.
 func HashPassword(password string) (string, error) {
@@ -23,19 +26,27 @@ func HashPassword(password string) (string, error) {
 	return string(hash), err
 }
 
-// passwordBatch hashes each password of one call once.
-type passwordBatch map[string]string
+// PasswordBatch hashes each password of one call once.
+type PasswordBatch struct {
+	limit  int
+	hashes map[string]string
+}
 
-func (b passwordBatch) hash(password string) (string, error) {
-	if hash, ok := b[password]; ok || password == "" {
+// NewPasswordBatch takes up to limit different passwords.
+func NewPasswordBatch(limit int) PasswordBatch {
+	return PasswordBatch{limit: limit, hashes: map[string]string{}}
+}
+
+func (b PasswordBatch) hash(password string) (string, error) {
+	if hash, ok := b.hashes[password]; ok || password == "" {
 		return hash, nil
 	}
-	if len(b) == MaxBulkPasswords {
-		return "", fault.Field("password", "is one too many; a call may hold %d different passwords", MaxBulkPasswords)
+	if len(b.hashes) == b.limit {
+		return "", fault.Field("password", "is one too many; send at most %d different passwords at a time", b.limit)
 	}
 	hash, err := HashPassword(password)
 	if err == nil {
-		b[password] = hash
+		b.hashes[password] = hash
 	}
 	return hash, err
 }

@@ -14,6 +14,7 @@ import (
 
 var (
 	errProtected = errors.New("the link had a password, which no export holds; write a new one in a column called password")
+	errDisabled  = errors.New("the link was disabled or banned; empty that cell to import it as a working link")
 	errNoKey     = errors.New("has no key after its domain")
 	errProse     = errors.New("is not a URL; write it like https://shop.example/sale")
 )
@@ -27,11 +28,11 @@ type Address struct {
 type Record struct {
 	link.Request
 	link.Past
-	Disabled bool
 
 	short     Address
 	custom    []Address
 	protected bool
+	disabled  bool
 }
 
 // read interprets a row. A fault names the column as the file does.
@@ -53,6 +54,9 @@ func (r row) read(dates calendar) (rec Record, err error) {
 		if err := rec.set(f, cell, dates); err != nil {
 			return rec, fault.Field(columnName(r.layout.names, i), "%q %s", plaintext.Excerpt(cell), err)
 		}
+	}
+	if rec.disabled {
+		return rec, errDisabled
 	}
 	if rec.protected && rec.Password == "" {
 		return rec, errProtected
@@ -123,7 +127,7 @@ func (rec *Record) set(f field, cell string, dates calendar) (err error) {
 	case fieldStatus:
 		rec.Archived = rec.Archived || slices.Contains([]string{"archived", "hidden"}, simplify(cell))
 	case fieldDisabled:
-		rec.Disabled, err = parseFlag(cell)
+		rec.disabled, err = parseFlag(cell)
 	case fieldHasPassword:
 		rec.protected, err = parseFlag(cell)
 	case fieldPassword:

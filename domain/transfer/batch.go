@@ -48,10 +48,12 @@ type batcher struct {
 	out     chan<- *batch
 	current *batch
 	sampled int
+
+	passwords link.PasswordBatch
 }
 
 func (b *batcher) read(ctx context.Context) error {
-	b.current = &batch{began: time.Now()}
+	b.current, b.passwords = &batch{began: time.Now()}, link.NewPasswordBatch(link.MaxImportPasswords)
 	count := 0
 	for row, err := range b.reader.Rows() {
 		if count++; count > MaxRows {
@@ -105,11 +107,10 @@ func (b *batcher) prepare(row *linkfile.Row, at linkfile.Address) item {
 	domain, move := b.place(at.Domain)
 	request := row.Request
 	request.Key, request.Domain = at.Key, domain.Host
-	entry, err := b.links.PrepareImported(b.actor, request, row.Past)
+	entry, err := b.links.PrepareImported(b.actor, request, row.Past, b.passwords)
 	if err != nil {
 		return item{row: row.Number, flaw: err}
 	}
-	entry.Disabled = row.Disabled
 	if b.sampled < sampleSize {
 		b.sampled++
 		b.current.sample = append(b.current.sample, sampleOf(row.Number, domain.Host, entry))

@@ -52,7 +52,7 @@ func (t linkTx) insertLinks(entries []*link.Entry) error {
 		number("created_at", func(i int) int64 { return int64(millisOf(entries[i].CreatedAt)) }).
 		number("updated_at", func(i int) int64 { return int64(millisOf(entries[i].UpdatedAt)) }).
 		flag("deleted", func(int) bool { return false }).
-		flag("disabled", func(i int) bool { return entries[i].Disabled }).
+		flag("disabled", func(int) bool { return false }).
 		flag("archived", func(i int) bool { return entries[i].Archived }).
 		text("key", func(i int) string { return entries[i].Key }).
 		text("campaign", func(i int) string { return entries[i].UTM.Campaign }).
