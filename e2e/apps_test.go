@@ -128,6 +128,23 @@ func TestALinkIsCarriedThroughAnInstallOnce(t *testing.T) {
 	assert.ElementsMatch(t, []webhook.EventType{webhook.LinkOpened, webhook.LinkInstalled, webhook.LinkInstalled}, types)
 	report := rig.Decode[stats.Report](member.Get("/api/v1/stats?linkId=" + made.ID.String()).Expect(http.StatusOK))
 	assert.Equal(t, stats.Counts{Clicks: 2, Visitors: 2, Opens: 1, Installs: 2}, report.Counts)
+
+	locked := member.CreateLink(deepLinked(rig.JSON{"password": "open sesame"}))
+	unlock := func() (token, resume string) {
+		page := server.Visitor(instagramOnIPhone).With("Content-Type", "application/x-www-form-urlencoded").Post(locked.ShortURL, "password=open+sesame")
+		return attributeOf(t, page, "carried", "data-link"), attributeOf(t, page, "resume", "value")
+	}
+	first, resume := unlock()
+	second, _ := unlock()
+	late, _ := unlock()
+	redeem(attributeOf(t, server.Visitor(rig.IPhone).Get(resume), "carried", "data-link"), "ios").Expect(http.StatusOK)
+	assert.Contains(t, redeem(first, "ios").Expect(http.StatusGone).Body, "redeemed", "a visit that resumes is still one install")
+	member.Post(operatorAPI+"/hosts/block", "shop.example").Expect(http.StatusOK)
+	redeem(second, "ios").Expect(http.StatusGone)
+	member.Post(operatorAPI+"/hosts/unblock", "shop.example").Expect(http.StatusOK)
+	redeem(second, "ios").Expect(http.StatusOK)
+	member.Patch("/api/v1/links/"+locked.ID.String(), rig.JSON{"password": "another"}).Expect(http.StatusOK)
+	assert.Contains(t, redeem(late, "ios").Expect(http.StatusGone).Body, "password has changed")
 }
 
 func TestAVisitThatGoesOnElsewhereCountsOnce(t *testing.T) {
@@ -194,7 +211,14 @@ func TestTheTesterSaysWhatAClickDoesAndCountsNothing(t *testing.T) {
 	_, stderr, err := server.Run("test", server.URL+"/missing")
 	assert.Error(t, err)
 	assert.Contains(t, stderr, "no such link")
-	server.Member("bob@example.com").Post("/api/v1/tester", rig.JSON{"url": made.ShortURL}).Expect(http.StatusNotFound)
+	bob := server.Member("bob@example.com")
+	bob.Post("/api/v1/tester", rig.JSON{"url": made.ShortURL}).Expect(http.StatusNotFound)
+
+	// The operator's app has no part in another workspace's link, though a phone that has it opens it.
+	theirs := bob.CreateLink(rig.JSON{"url": "https://bob.example/", "android": rig.JSON{"deepLink": "bob://sale"}})
+	onAndroid := rig.Decode[click.Verdict](bob.Post("/api/v1/tester", rig.JSON{"url": theirs.ShortURL, "userAgent": rig.AndroidChrome})).Outcomes[0]
+	assert.Equal(t, route.Intent("bob://sale", "", "https://bob.example/"), server.Visitor(rig.AndroidChrome).Get(theirs.ShortURL).Location())
+	assert.Equal(t, "Shop", onAndroid.App)
 
 	once := member.CreateLink(deepLinked(rig.JSON{"maxClicks": 1}))
 	onDesktop := rig.JSON{"url": once.ShortURL, "userAgent": rig.Windows}

@@ -84,7 +84,7 @@ func (a *Apps) Install(ctx context.Context, caller Caller, carrier string) (Open
 		// A long link is stored nowhere, so the copied address itself says what it means.
 		return a.Resolve(ctx, caller, carrier, "")
 	}
-	found, err := a.installs.LinkByID(ctx, token.link)
+	found, err := a.linkOf(ctx, token)
 	if err != nil {
 		return Opening{}, err
 	}
@@ -92,9 +92,9 @@ func (a *Apps) Install(ctx context.Context, caller Caller, carrier string) (Open
 	if err := a.introduce(&request, caller); err != nil {
 		return Opening{}, err
 	}
-	visitor := a.clicks.describe(&request, &found, markers{}, "")
+	visitor := a.clicks.describe(&request, found, markers{}, "")
 	visitor.Unlocked = true
-	answer := Answer{Link: &found, Decision: route.Decide(&found, &visitor, now)}
+	answer := Answer{Link: found, Decision: route.Decide(found, &visitor, now)}
 	opened, err := opening(&request, &answer)
 	if err != nil {
 		return Opening{}, err
@@ -108,6 +108,19 @@ func (a *Apps) Install(ctx context.Context, caller Caller, carrier string) (Open
 	}
 	a.clicks.record(visit.Install, &request, &answer, &visitor, markers{}, now)
 	return opened, nil
+}
+
+// linkOf finds the link again as a click does, which is what applies the blocklist.
+func (a *Apps) linkOf(ctx context.Context, token installToken) (*link.Link, error) {
+	stored, err := a.installs.LinkByID(ctx, token.link)
+	if err != nil {
+		return nil, err
+	}
+	found, err := a.clicks.Links.Find(ctx, stored.DomainID, stored.Key)
+	if err == nil && !a.clicks.seals.unlocks(token, found) {
+		return nil, fault.New(fault.Gone, "the link's password has changed since this install token was issued")
+	}
+	return found, err
 }
 
 func (a *Apps) introduce(request *Request, caller Caller) error {

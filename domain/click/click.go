@@ -109,7 +109,7 @@ func (s *Service) follow(ctx context.Context, request *Request, found *link.Link
 	markers, query := readMarkers(request.Query)
 	visitor := s.describe(request, found, markers, query)
 	// The visit that issued the marker gave the password, spent the click and was counted.
-	resumed := markers.seen != "" && s.seals.wasSeen(markers.seen, found, visitor.Agent.Platform, now)
+	nonce, resumed := s.seals.readSeen(markers.seen, found, visitor.Agent.Platform, now)
 	visitor.Unlocked = resumed
 
 	answer = Answer{Link: found, Decision: route.Decide(found, &visitor, now)}
@@ -121,9 +121,9 @@ func (s *Service) follow(ctx context.Context, request *Request, found *link.Link
 	if answer.Installs || answer.Action == route.HandOff {
 		if !resumed {
 			// Only a counted visit gets a new marker, so that none can be renewed for ever.
-			markers.seen = s.seals.seen(found, visitor.Agent.Platform, now)
+			markers.seen, nonce = s.seals.seen(found, visitor.Agent.Platform, now)
 		}
-		handOver(request, &answer, &visitor, markers.seen, s.seals.install(found.ID, now), now)
+		handOver(request, &answer, &visitor, markers.seen, s.seals.install(found, nonce, now), now)
 	}
 	if counts(request, &answer, resumed) {
 		kind := visit.Web

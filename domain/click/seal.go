@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"signpost/domain/agent"
@@ -18,6 +19,8 @@ const (
 	// installLifetime is as long as Google Play keeps a referrer.
 	installLifetime = 90 * 24 * time.Hour
 
+	nonceBytes  = 8
+	stampBytes  = 4
 	expiryBytes = 4
 	macBytes    = 12
 )
@@ -32,14 +35,19 @@ func newSealer(secret []byte) sealer {
 	return sealer{key: sealer{key: secret}.mac(nil, "markers")}
 }
 
-// seen is bound to the link, its password and the platform, and to nothing that would tell visitors apart.
-func (s sealer) seen(l *link.Link, platform agent.Platform, now time.Time) string {
-	return s.seal(nil, seenPurpose(l, platform), now.Add(seenLifetime))
+// seen is bound to the link, its password and the platform, and to nothing about the visitor.
+func (s sealer) seen(l *link.Link, platform agent.Platform, now time.Time) (marker string, nonce []byte) {
+	nonce = make([]byte, nonceBytes)
+	rand.Read(nonce)
+	return s.seal(nonce, seenPurpose(l, platform), now.Add(seenLifetime)), nonce
 }
 
-func (s sealer) wasSeen(marker string, l *link.Link, platform agent.Platform, now time.Time) bool {
-	_, _, ok := s.open(marker, seenPurpose(l, platform), now)
-	return ok
+func (s sealer) readSeen(marker string, l *link.Link, platform agent.Platform, now time.Time) (nonce []byte, ok bool) {
+	if marker == "" {
+		return nil, false
+	}
+	nonce, _, ok = s.open(marker, seenPurpose(l, platform), now)
+	return nonce, ok
 }
 
 func seenPurpose(l *link.Link, platform agent.Platform) string {
@@ -49,13 +57,14 @@ func seenPurpose(l *link.Link, platform agent.Platform) string {
 type installToken struct {
 	link      link.ID
 	nonce     int64
+	password  []byte
 	expiresAt time.Time
 }
 
-func (s sealer) install(id link.ID, now time.Time) string {
-	nonce := make([]byte, 8)
-	rand.Read(nonce)
-	return s.seal(binary.AppendUvarint(nonce, uint64(id)), "install", now.Add(installLifetime))
+// install takes the nonce of the visit's seen marker, so that one visit is worth one install however often it resumes.
+func (s sealer) install(l *link.Link, nonce []byte, now time.Time) string {
+	content := binary.AppendUvarint(slices.Concat(nonce, s.passwordStamp(l)), uint64(l.ID))
+	return s.seal(content, "install", now.Add(installLifetime))
 }
 
 func (s sealer) readInstall(token string, now time.Time) (installToken, bool) {
@@ -63,8 +72,23 @@ func (s sealer) readInstall(token string, now time.Time) (installToken, bool) {
 	if !ok {
 		return installToken{}, false
 	}
-	id, _ := binary.Uvarint(content[8:])
-	return installToken{link: link.ID(id), nonce: int64(binary.BigEndian.Uint64(content)), expiresAt: expiresAt}, true
+	id, _ := binary.Uvarint(content[nonceBytes+stampBytes:])
+	return installToken{
+		link: link.ID(id), nonce: int64(binary.BigEndian.Uint64(content)), password: content[nonceBytes:][:stampBytes], expiresAt: expiresAt,
+	}, true
+}
+
+// unlocks reports whether the link has no password, or still the one that the token's click gave.
+func (s sealer) unlocks(token installToken, l *link.Link) bool {
+	return l.PasswordHash == "" || hmac.Equal(token.password, s.passwordStamp(l))
+}
+
+// passwordStamp goes inside a token rather than into its purpose, so that a forged one is refused before any link is read.
+func (s sealer) passwordStamp(l *link.Link) []byte {
+	if l.PasswordHash == "" {
+		return make([]byte, stampBytes)
+	}
+	return s.mac([]byte(l.PasswordHash), "password")[:stampBytes]
 }
 
 func (s sealer) seal(content []byte, purpose string, expiresAt time.Time) string {

@@ -93,7 +93,7 @@ func (t *Tester) TestDraft(ctx context.Context, actor account.Actor, draft link.
 		return Verdict{}, err
 	}
 	// An id that no row has: the draft is no long link, and has spent none of its cap.
-	draft.ID = -1
+	draft.ID, draft.WorkspaceID = -1, actor.WorkspaceID
 	verdict, err := t.try(ctx, Request{Domain: domain}, &draft, trial)
 	verdict.LinkID = 0
 	return verdict, err
@@ -166,9 +166,10 @@ func (t *Tester) walk(request Request, found *link.Link, on device, clickLeft bo
 		outcome.DeepLink, outcome.URL, outcome.Variant, outcome.Page = answer.DeepLink, answer.URL, answer.Variant, answer.Page
 		outcome.IntentFallback = answer.IntentFallback
 
-		// The device itself knows what it is, also where the server never asks.
+		// The device itself knows what it is, also where the server never asks, and opens a domain's app for anyone's link.
 		markers.device = on.marker
 		visitor = describe(t.Agents, &request, found, markers, query)
+		visitor.Apps = request.Domain.Home().Apps
 		if app := route.ClaimingApp(found, &visitor); app != nil && visitor.Agent.InApp == "" {
 			outcome.App = app.Name
 		}

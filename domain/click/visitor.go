@@ -18,9 +18,12 @@ func describe(agents Classifier, request *Request, found *link.Link, markers mar
 		Query:          query,
 		Probe:          request.Probe,
 		DeviceChecked:  markers.device != "" || request.Insists,
-		Apps:           request.Domain.Home().Apps,
 		OnSecondHost:   request.Domain.Main != nil,
 		IsApp:          request.App != "",
+	}
+	// The base domain's apps are the operator's, and say nothing of where another workspace's link should lead.
+	if home := request.Domain.Home(); home.WorkspaceID == found.WorkspaceID {
+		visitor.Apps = home.Apps
 	}
 	switch {
 	// An app's HTTP library looks like a bot, so its own word counts.

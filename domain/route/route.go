@@ -30,7 +30,7 @@ type Visitor struct {
 	// CapReached is set when the link has no click left for this visitor.
 	CapReached bool
 
-	// Apps are registered on the link's domain.
+	// Apps are those that the link's workspace has registered on its domain.
 	Apps domains.Apps
 	// OnSecondHost is set where the button of the hand-off page leads when no app takes its universal link.
 	OnSecondHost bool
