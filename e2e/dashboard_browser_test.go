@@ -96,6 +96,7 @@ func TestAMemberMakesEditsAndFollowsALinkInABrowser(t *testing.T) {
 	server.Visitor(rig.Windows).With("Referer", "https://blog.example/"+hostileText).Get(made.ShortURL).Location()
 	waitForText(t, page, "#live", "blog.example")
 	page.Click("#share summary")
+	assert.NotContains(t, page.Text("#share form"), "top links")
 	page.Click("#share button")
 	assert.Equal(t, "1", page.Text(".total"))
 	review(page, "analytics-shared")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"signpost/domain/link"
 	"signpost/e2e/rig"
 )
 
@@ -47,6 +48,25 @@ func TestTheListIsPagedByItsCursorWhileLinksArrive(t *testing.T) {
 	_, kept := refused.form("/-/links/bulk")
 	assert.Equal(t, typed["id"], kept["id"])
 	assert.Equal(t, typed["tags"], kept["tags"])
+}
+
+func TestTheEditorWarnsBeforeItUndoesAnotherEdit(t *testing.T) {
+	t.Parallel()
+	server := startTeamServer(t)
+	ann := server.Member("ann@shop.example")
+	id := ann.CreateLink(rig.JSON{"url": "https://shop.example/old"}).ID
+	path, titled := "/-/links/"+id.String(), url.Values{"title": {"Mine"}}
+	editor := signedInClient(t, server.Server, server.mail, "ann@shop.example").get(path)
+	ann.Patch("/api/v1/links/"+id.String(), rig.JSON{"url": "https://shop.example/new", "key": "new"}).Expect(http.StatusOK)
+
+	editor = editor.submit(path, url.Values{"title": {strings.Repeat("x", 1000)}}).expect(http.StatusUnprocessableEntity)
+	warned := editor.submit(path, titled).expect(http.StatusConflict)
+	assert.Contains(t, warned.text(), "has changed since you opened it")
+	assert.Equal(t, "https://shop.example/new", ann.Link(id).URL)
+	for range 2 { // as a double click sends it
+		warned.submit(path, nil).expect(http.StatusOK)
+	}
+	assert.Equal(t, link.Spec{URL: "https://shop.example/old", Title: "Mine"}, ann.Link(id).Spec)
 }
 
 func TestThePagesTakeAnyQuery(t *testing.T) {

@@ -24,7 +24,7 @@ func (a *API) MountLinks(links *link.Service) {
 	register(a, operation{method: http.MethodGet, path: "/links/{id}", tag: "Links", summary: "Get link"}, ops.get)
 	register(a, operation{
 		method: http.MethodPatch, path: "/links/{id}", tag: "Links", summary: "Edit link",
-		description: "A JSON merge patch: fields that are left out stay, null or an empty value clears one, and a list is replaced whole.",
+		description: "A JSON merge patch: fields that are left out stay, null clears one, an object is merged, and a list is replaced whole.",
 	}, ops.edit)
 	register(a, operation{method: http.MethodDelete, path: "/links/{id}", tag: "Links", summary: "Delete link"}, ops.delete)
 	ops.mountShorten()

@@ -1,8 +1,10 @@
 package dashboard
 
 import (
+	"errors"
 	"net/url"
 	"strconv"
+	"time"
 
 	"signpost/domain/account"
 	"signpost/domain/link"
@@ -88,6 +90,10 @@ func (d *Dashboard) editorScreen(f *linkForm) handler {
 		if f == nil {
 			v.Form = newLinkForm(link.Request{Spec: v.Link.Spec, Key: v.Link.Key}, r.zone())
 		}
+		// Someone who has been told of the other edit may save over it.
+		if f == nil || errors.Is(f.refusal, link.ErrChanged) {
+			v.Form.Set("updatedAt", v.Link.UpdatedAt.Format(time.RFC3339Nano))
+		}
 		if v.Logos, err = d.logoOptions(r); err != nil {
 			return err
 		}
@@ -100,6 +106,9 @@ func (d *Dashboard) saveLink(r *request) error {
 	edit := link.Edit{Spec: f.readSpec, Key: f.Get("key")}
 	if password := f.Get("password"); password != "" || f.Has("removePassword") {
 		edit.Password = &password
+	}
+	if err := edit.Over.UnmarshalText([]byte(f.Get("updatedAt"))); err != nil {
+		return r.refuse(link.ErrChanged, d.editorScreen(f))
 	}
 	saved, err := d.Links.Update(r, r.actor, linkID(r), edit)
 	if err != nil {

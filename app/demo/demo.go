@@ -50,7 +50,7 @@ func Fill(ctx context.Context, parts Parts, actor account.Actor) (*Crowd, error)
 	visitors := newCrowd(parts.Agents, parts.Sink, now)
 	for _, sample := range samples(uploaded.URL) {
 		entry, err := parts.Links.PrepareImported(actor, link.Request{Spec: sample.Spec, Key: sample.key},
-			link.Past{CreatedAt: now.AddDate(0, 0, -sample.ageDays)})
+			link.Past{CreatedAt: now.AddDate(0, 0, -sample.ageDays)}, link.NewPasswordBatch(0))
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,9 @@
 package link_test
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
+	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/key"
 	"signpost/domain/link"

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"signpost/domain/account"
 	"signpost/domain/clock"
@@ -22,7 +23,12 @@ type Edit struct {
 	Domain string
 	// Password is empty to remove the password.
 	Password *string
+	// Over is the UpdatedAt of the link that the editor saw. With it, the edit is refused if the link has changed since.
+	Over time.Time
 }
+
+// ErrChanged refuses an edit that would undo one that its editor has not seen.
+var ErrChanged = fault.New(fault.Conflict, "the link has changed since you opened it; History shows how, and saving again puts this form in its place")
 
 // Revision is an edit as it is stored.
 type Revision struct {
@@ -130,6 +136,10 @@ func (s *Service) revise(keys *keyring, revision *Revision, edit Edit) (err erro
 	revision.After.UpdatedAt = clock.Now()
 	s.present(&revision.After)
 	revision.Changes, err = changesBetween(&revision.Before, &revision.After)
+	// A form that is sent twice changes nothing the second time, and so passes.
+	if len(revision.Changes) > 0 && !edit.Over.IsZero() && !edit.Over.Equal(revision.Before.UpdatedAt) {
+		return ErrChanged
+	}
 	return err
 }
 
