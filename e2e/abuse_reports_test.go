@@ -74,6 +74,11 @@ func TestReportsAreCheckedBoundedAndMailedOnce(t *testing.T) {
 	assert.Contains(t, signedInClient(t, s.Server, s.inbox, operatorEmail).get(abuse.ReportsPath).expect(http.StatusOK).text(), "When reported: https://phish.example")
 	signedInClient(t, s.Server, s.inbox, strangerEmail).get(abuse.ReportsPath).expect(http.StatusForbidden)
 
+	s.stranger.Delete("/api/v1/workspace?confirm=" + strangerEmail).Expect(http.StatusNoContent)
+	db := openDoomedDatabase(t, s.Server)
+	rig.Eventually(t, "the workspace is emptied", func() bool { return db.count("links") == 0 })
+	assert.Equal(t, reports, rig.Decode[rig.Page[abuse.LinkReport]](s.operator.Get(operatorAPI+"/reports")).Items)
+
 	s.operator.Delete(operatorAPI + "/reports/" + reports[0].ID.String()).Expect(http.StatusNoContent)
 	assert.Empty(t, rig.Decode[rig.Page[abuse.LinkReport]](s.operator.Get(operatorAPI+"/reports")).Items)
 }

@@ -1,6 +1,7 @@
 package abuse
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -104,7 +105,7 @@ func (s *Service) DisabledAccounts(ctx context.Context, actor account.Actor, aft
 }
 
 func (s *Service) present(suspect *Suspect) {
-	suspect.ShortURL = s.Domains.ByID(suspect.DomainID).ShortURL(suspect.Key)
+	suspect.ShortURL = cmp.Or(suspect.ShortURL, s.Domains.ByID(suspect.DomainID).ShortURL(suspect.Key))
 	suspect.Blocked = slices.ContainsFunc(suspect.Destinations, s.Blocklist.Blocks)
 }
 

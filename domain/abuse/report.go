@@ -79,7 +79,8 @@ func (s *Service) Report(ctx context.Context, client netip.Addr, complaint Compl
 		return err
 	}
 	report := LinkReport{
-		Reason: complaint.Reason, Details: complaint.Details, Destination: accused.URL, CreatedAt: time.Now(), Link: Suspect{ID: accused.ID},
+		Reason: complaint.Reason, Details: complaint.Details, Destination: accused.URL, CreatedAt: time.Now(),
+		Link: Suspect{ID: accused.ID, ShortURL: s.Domains.ByID(accused.DomainID).ShortURL(accused.Key)},
 	}
 	earlier, err := s.Store.AddReport(ctx, report, maxReportsOfLink)
 	if err == nil && earlier == 0 && !accused.Disabled {

@@ -15,10 +15,9 @@ type abuseReportRow struct {
 	Reason      abuse.Reason
 	Details     string
 	Destination string
-	CreatedAt   millis `gorm:"autoCreateTime:false"`
+	ShortURL    string
+	CreatedAt   millis
 }
-
-func (abuseReportRow) TableName() string { return "abuse_reports" }
 
 // AddReport implements abuse.ReportStore.
 func (s *Store) AddReport(ctx context.Context, report abuse.LinkReport, atMost int) (earlier int, err error) {
@@ -32,10 +31,10 @@ func (s *Store) AddReport(ctx context.Context, report abuse.LinkReport, atMost i
 		if err != nil || earlier >= atMost {
 			return err
 		}
-		return t.Create(&abuseReportRow{
-			LinkID: report.Link.ID, Reason: report.Reason, Details: report.Details,
-			Destination: report.Destination, CreatedAt: millisOf(report.CreatedAt),
-		}).Error
+		return t.Exec(`
+			INSERT INTO abuse_reports (link_id, reason, details, destination, short_url, created_at, creator_id)
+			VALUES (?, ?, ?, ?, ?, ?, COALESCE((SELECT creator_id FROM links WHERE id = ?), 0))`,
+			report.Link.ID, report.Reason, report.Details, report.Destination, report.Link.ShortURL, millisOf(report.CreatedAt), report.Link.ID).Error
 	})
 	return earlier, err
 }
@@ -46,17 +45,23 @@ func (s *Store) Reports(ctx context.Context, before abuse.ReportID, limit int) (
 		Report  abuseReportRow `gorm:"embedded"`
 		Suspect suspectRow     `gorm:"embedded"`
 	}
-	query := suspects(s.read(ctx)).Select("r.*, " + suspectColumns).Joins("JOIN abuse_reports r ON r.link_id = l.id")
+	query := s.read(ctx).Table("abuse_reports r").Select("r.*, " + suspectColumns).
+		Joins("LEFT JOIN links l ON l.id = r.link_id").Joins("LEFT JOIN users u ON u.id = COALESCE(l.creator_id, r.creator_id)")
 	if err := newestFirst(query, "r.id", before, limit).Scan(&rows).Error; err != nil {
 		return nil, err
 	}
 	reports := make([]abuse.LinkReport, len(rows))
 	for i, row := range rows {
+		r := row.Report
+		purged := row.Suspect.SuspectID == 0
+		row.Suspect.SuspectID, row.Suspect.Deleted = r.LinkID, row.Suspect.Deleted || purged
 		suspect, err := row.Suspect.suspect()
 		if err != nil {
 			return nil, err
 		}
-		r := row.Report
+		if suspect.Deleted {
+			suspect.ShortURL = r.ShortURL // its domain may be gone too
+		}
 		reports[i] = abuse.LinkReport{
 			ID: r.ID, Reason: r.Reason, Details: r.Details, Destination: r.Destination, CreatedAt: r.CreatedAt.time(), Link: suspect,
 		}

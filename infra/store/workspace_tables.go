@@ -23,6 +23,8 @@ func (s *Store) ownedTables(ctx context.Context) (owned []ownedTable, err error)
 	}
 	// The keys of a workspace's links stay taken, so that no one else can answer for a printed URL.
 	delete(tables, "link_keys")
+	// Reports are the operator's, and whoever is accused must not be able to erase them.
+	delete(tables, "abuse_reports")
 
 	for _, name := range slices.Backward(tables.parentsFirst()) {
 		if condition := tables.ownership(name); condition != "" {
