@@ -62,6 +62,8 @@ func TestAMemberMakesEditsAndFollowsALinkInABrowser(t *testing.T) {
 	member.Post("/api/v1/utm-templates", rig.JSON{"name": hostileText, "utm": rig.JSON{"source": hostileText, "medium": "email"}}).Expect(http.StatusCreated)
 
 	page.Go(server.URL + "/-/analytics")
+	page.Click("#share summary")
+	assert.Contains(t, page.Text("#share form"), "top links")
 	review(page, "analytics-empty")
 	page.Go(server.URL + "/-/links")
 	review(page, "links-empty")
@@ -234,6 +236,8 @@ func TestAStrangerAndTheirListOnAPhone(t *testing.T) {
 	assert.Equal(t, "1", page.Text(".total"))
 	page.Click(".toolbar .menu summary")
 	review(page, "phone-analytics")
+	page.Click("#share summary")
+	review(page, "phone-share")
 
 	page.Go(server.URL + "/-/links")
 	page.Select(named("show"), "starred")

@@ -37,6 +37,7 @@ func TestALinkIsMadeReadEditedAndDeleted(t *testing.T) {
 	}).Expect(http.StatusOK))
 	assert.Equal(t, link.Spec{URL: "https://shop.example/new", Tags: []string{"spring"}, IOS: link.IOS{FallbackURL: "https://store.example/shop"}}, edited.Spec)
 	assert.Equal(t, "https://shop.example/new", visitor.Get(made.ShortURL).Location())
+	assert.Equal(t, edited.IOS, rig.Decode[link.Link](member.Patch(path, rig.JSON{"ios": rig.JSON{}})).IOS, "an object is merged")
 	member.Patch(path, member.Get(path).Body).Expect(http.StatusOK)
 
 	visits := member.WaitVisits(2)

@@ -31,7 +31,7 @@ func (demoCommand) Run(in invocation) error {
 }
 
 func serveDemo(p *product) error {
-	actor, err := p.accounts.Assume(p, demoEmail)
+	actor, err := p.accounts.AssumeOrEnrol(p, demoEmail)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ type tokenCommand struct {
 
 func (c tokenCommand) Run(in invocation) error {
 	return withProduct(in, func(p *product) error {
-		actor, err := p.accounts.Assume(p, c.Email)
+		actor, err := p.accounts.AssumeOrEnrol(p, c.Email)
 		if err != nil {
 			return err
 		}

@@ -49,7 +49,7 @@ func start(t *testing.T, openSignup bool) *fixture {
 }
 
 func (f *fixture) assume(email string) account.Actor {
-	actor, err := f.Assume(f.t.Context(), email)
+	actor, err := f.AssumeOrEnrol(f.t.Context(), email)
 	require.NoError(f.t, err)
 	return actor
 }
@@ -170,9 +170,11 @@ func TestAStrangerNeverBecomesTheOperator(t *testing.T) {
 	assert.False(t, f.signIn("stranger@example.com").Actor.Operator)
 	assert.False(t, f.assume("stranger@example.com").Operator, "a token for an account that exists claims nothing")
 
+	_, err := f.Assume(t.Context(), "ada@example.com")
+	assert.ErrorContains(t, err, "signpost token", "no other command makes an account")
 	assert.True(t, f.assume("ada@example.com").Operator)
 	assert.False(t, f.assume("bob@example.com").Operator)
-	_, err := f.SetUp(t.Context(), setUp, "late@example.com")
+	_, err = f.SetUp(t.Context(), setUp, "late@example.com")
 	assertFault(t, fault.Gone, err)
 	url, err := f.SetUpURL(t.Context())
 	require.NoError(t, err)

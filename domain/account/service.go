@@ -2,9 +2,11 @@ package account
 
 import (
 	"context"
+	"errors"
 	"net/netip"
 	"time"
 
+	"signpost/domain/fault"
 	"signpost/domain/limit"
 )
 
@@ -37,6 +39,9 @@ const (
 	// OwnedOrNew makes a workspace for an account that owns none.
 	OwnedOrNew
 )
+
+// ErrNoWorkspace is how Joined fails.
+var ErrNoWorkspace = fault.New(fault.Forbidden, "this address belongs to no workspace; ask an owner for an invitation")
 
 // OperatorClaim says whether enrolling makes an account the operator of a server that has none.
 type OperatorClaim int
@@ -103,11 +108,24 @@ func (s *Service) OpenSignup() bool {
 // Assume returns the member with this address, for a command. Whoever can run commands holds the
 // database, so there is nothing to prove.
 func (s *Service) Assume(ctx context.Context, email string) (Actor, error) {
+	member, err := s.assume(ctx, email, Joined, NoClaim)
+	if errors.Is(err, ErrNoWorkspace) {
+		err = fault.Field("email", "belongs to no workspace; signpost token makes an account with one")
+	}
+	return member, err
+}
+
+// AssumeOrEnrol is Assume that makes a missing account, which becomes the operator if the server has none.
+func (s *Service) AssumeOrEnrol(ctx context.Context, email string) (Actor, error) {
+	return s.assume(ctx, email, JoinedOrNew, ClaimIfNew)
+}
+
+func (s *Service) assume(ctx context.Context, email string, home Home, claim OperatorClaim) (Actor, error) {
 	email, err := CleanEmail(email)
 	if err != nil {
 		return Actor{}, err
 	}
-	member, err := s.store.Enrol(ctx, email, JoinedOrNew, ClaimIfNew)
+	member, err := s.store.Enrol(ctx, email, home, claim)
 	member.Credential = Credential{Scopes: Scopes}
 	return member, err
 }

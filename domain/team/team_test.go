@@ -56,7 +56,7 @@ func start(t *testing.T, openSignup bool) *fixture {
 }
 
 func (f *fixture) owner(email string) account.Actor {
-	actor, err := f.accounts.Assume(f.t.Context(), email)
+	actor, err := f.accounts.AssumeOrEnrol(f.t.Context(), email)
 	require.NoError(f.t, err)
 	return actor
 }

@@ -85,7 +85,7 @@ func (t *tx) home(user userRow, home account.Home) (member memberRow, err error)
 		return member, oldest.Error
 	}
 	if home == account.Joined {
-		return member, fault.New(fault.Forbidden, "this address belongs to no workspace; ask an owner for an invitation")
+		return member, account.ErrNoWorkspace
 	}
 	return t.addWorkspace(user.ID, user.Email)
 }
