@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"os"
 	"regexp"
 	"time"
@@ -39,7 +38,7 @@ func serveDemo(p *product) error {
 	if err != nil {
 		return err
 	}
-	if err := account.NewService(p.store, p.store, p.signer, demoMailer{}, p.signup).MailSignIn(p, demoEmail, netip.IPv6Loopback()); err != nil {
+	if err := account.NewService(p.store, p.store, p.signer, demoMailer{}, p.signup).MailSignIn(p, demoEmail); err != nil {
 		return err
 	}
 	visiting := &schedule{log: p.log}

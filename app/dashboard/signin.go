@@ -43,7 +43,8 @@ type mailedView struct {
 
 func (d *Dashboard) mailSignIn(r *request) error {
 	email := r.form.Get("email")
-	if err := d.Accounts.MailSignIn(r, email, r.client()); err != nil {
+	failed := func(err error) { d.server.Log.Error("a sign-in mail could not be sent", "error", err) }
+	if err := d.Accounts.AskSignIn(r, email, r.client(), failed); err != nil {
 		return r.refuse(err, d.showSignIn)
 	}
 	return r.render("mailed", &mailedView{Email: email, MembersOnly: !d.Accounts.OpenSignup()})

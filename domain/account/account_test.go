@@ -54,8 +54,12 @@ func (f *fixture) assume(email string) account.Actor {
 	return actor
 }
 
+func (f *fixture) ask(email string) error {
+	return f.AskSignIn(f.t.Context(), email, client, func(err error) { assert.NoError(f.t, err) })
+}
+
 func (f *fixture) signIn(email string) account.SignedIn {
-	require.NoError(f.t, f.MailSignIn(f.t.Context(), email, client))
+	require.NoError(f.t, f.MailSignIn(f.t.Context(), email))
 	signedIn, err := f.SignIn(f.t.Context(), f.inbox[email])
 	require.NoError(f.t, err)
 	return signedIn
@@ -84,7 +88,7 @@ func assertFault(t *testing.T, kind fault.Kind, err error) {
 
 func TestATicketWorksOnceHoweverOftenItIsOpened(t *testing.T) {
 	f := start(t, true)
-	require.NoError(t, f.MailSignIn(t.Context(), " Ada@Example.com", client))
+	require.NoError(t, f.ask(" Ada@Example.com"))
 	token := f.inbox["ada@example.com"]
 	for range 2 {
 		_, err := f.Ticket(t.Context(), account.SignIn, token)
@@ -111,7 +115,7 @@ func TestATicketWorksOnceHoweverOftenItIsOpened(t *testing.T) {
 func TestTicketsAndTokensExpire(t *testing.T) {
 	f := start(t, false)
 	ada := f.assume("ada@example.com")
-	require.NoError(t, f.MailSignIn(t.Context(), ada.Email, client))
+	require.NoError(t, f.MailSignIn(t.Context(), ada.Email))
 	ticket, err := f.Ticket(t.Context(), account.SignIn, f.inbox[ada.Email])
 	require.NoError(t, err)
 	var claims golangjwt.RegisteredClaims
@@ -136,7 +140,7 @@ func TestTicketsAndTokensExpire(t *testing.T) {
 func TestAJWTServesOnlyItsPurposeAndAlgorithm(t *testing.T) {
 	f := start(t, true)
 	signedIn := f.signIn("ada@example.com")
-	require.NoError(t, f.MailSignIn(t.Context(), "ada@example.com", client))
+	require.NoError(t, f.ask("ada@example.com"))
 	claims := golangjwt.RegisteredClaims{ID: f.holder(signedIn.Actor, account.TokenRequest{}).Credential.ID, Audience: []string{"api"}}
 	sign := func(method golangjwt.SigningMethod, key any) string {
 		signed, err := golangjwt.NewWithClaims(method, claims).SignedString(key)
@@ -198,10 +202,23 @@ func TestTheSetUpLinkMakesOneOperator(t *testing.T) {
 func TestByInvitationAStrangerGetsNoMailAndNoHint(t *testing.T) {
 	f := start(t, false)
 	for range 5 {
-		require.NoError(t, f.MailSignIn(t.Context(), "stranger@example.com", client))
+		require.NoError(t, f.ask("stranger@example.com"))
 	}
 	assert.Empty(t, f.inbox)
-	assertFault(t, fault.RateLimited, f.MailSignIn(t.Context(), "stranger+again@example.com", client))
+	assertFault(t, fault.RateLimited, f.ask("stranger+again@example.com"))
+
+	mailer, failed := make(stalledMailer), make(chan error)
+	stalled := account.NewService(f.store, f.store, f.signer, mailer, account.Policy{})
+	require.NoError(t, stalled.AskSignIn(t.Context(), f.assume("ada@example.com").Email, client, func(err error) { failed <- err }))
+	mailer <- assert.AnError
+	assert.ErrorIs(t, <-failed, assert.AnError, "a member waits for no mail, and hears of no failure")
+}
+
+// stalledMailer waits to be told how a mail went.
+type stalledMailer chan error
+
+func (m stalledMailer) Send(context.Context, string, string, string) error {
+	return <-m
 }
 
 func TestATokenMakesNoTokenThatOutranksOrOutlivesIt(t *testing.T) {

@@ -23,16 +23,29 @@ type SignedIn struct {
 	Errand  []byte
 }
 
-// MailSignIn mails a URL that signs its holder in. Where strangers cannot sign up they get no mail
-// and no error, so that the form does not tell who is a member.
-func (s *Service) MailSignIn(ctx context.Context, email string, client netip.Addr) error {
+// AskSignIn is MailSignIn for a form that anyone can send. Where strangers cannot sign up they get no mail, and a
+// member's goes in the background, so that neither an error nor a wait tells who is one. Its failure goes to failed.
+func (s *Service) AskSignIn(ctx context.Context, email string, client netip.Addr, failed func(error)) error {
 	email, err := s.allowMail(email, client)
 	if err != nil {
 		return err
 	}
-	if known, err := s.store.IsMember(ctx, email); err != nil || !known && !s.policy.OpenSignup {
-		return err
+	if s.policy.OpenSignup {
+		return s.MailSignIn(ctx, email)
 	}
+	known, err := s.store.IsMember(ctx, email)
+	if known {
+		go func() {
+			if err := s.MailSignIn(context.WithoutCancel(ctx), email); err != nil {
+				failed(err)
+			}
+		}()
+	}
+	return err
+}
+
+// MailSignIn mails a URL that signs its holder in, to an address that is clean.
+func (s *Service) MailSignIn(ctx context.Context, email string) error {
 	return s.mailTicket(ctx, Ticket{Purpose: SignIn, Email: email}, "Sign in to Signpost", "sign in")
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"regexp"
 	"slices"
 	"sync"
@@ -20,10 +19,7 @@ import (
 	"signpost/infra/store/storetest"
 )
 
-var (
-	client      = netip.MustParseAddr("203.0.113.9")
-	tokenInText = regexp.MustCompile(`/-/\w+/(\S+)`)
-)
+var tokenInText = regexp.MustCompile(`/-/\w+/(\S+)`)
 
 // inbox holds the token in the last mail to each address.
 type inbox map[string]string
@@ -39,6 +35,7 @@ func (i inbox) Send(_ context.Context, to, _, text string) error {
 type fixture struct {
 	*team.Service
 	t        *testing.T
+	store    account.Store
 	accounts *account.Service
 	inbox    inbox
 	operator account.Actor
@@ -48,7 +45,7 @@ func start(t *testing.T, openSignup bool) *fixture {
 	t.Parallel()
 	store := storetest.Open(t)
 	signer, policy := jwt.NewSigner(store.Instance().TokenSecret), account.Policy{OpenSignup: openSignup}
-	f := &fixture{t: t, inbox: inbox{}}
+	f := &fixture{t: t, store: store, inbox: inbox{}}
 	f.accounts = account.NewService(store, store, signer, f.inbox, policy)
 	f.Service = team.NewService(store, f.accounts, signer, f.inbox, policy)
 	f.operator = f.owner("operator@example.com")
@@ -133,7 +130,7 @@ func TestAnInvitationEndsWithItsSendersStanding(t *testing.T) {
 func TestARemovedMemberStaysOut(t *testing.T) {
 	f := start(t, false)
 	bob := f.join(f.operator, "bob@example.com", account.Editor)
-	require.NoError(t, f.accounts.MailSignIn(t.Context(), "bob@example.com", client))
+	require.NoError(t, f.accounts.MailSignIn(t.Context(), "bob@example.com"))
 	mailedBefore := f.inbox["bob@example.com"]
 	require.NoError(t, f.Remove(t.Context(), f.operator, bob.Actor.UserID))
 
@@ -141,8 +138,9 @@ func TestARemovedMemberStaysOut(t *testing.T) {
 	assertFault(t, fault.Unauthenticated, err)
 	_, err = f.accounts.SignIn(t.Context(), mailedBefore)
 	assertFault(t, fault.Forbidden, err)
-	require.NoError(t, f.accounts.MailSignIn(t.Context(), "bob@example.com", client))
-	assert.Equal(t, mailedBefore, f.inbox["bob@example.com"])
+	getsMail, err := f.store.IsMember(t.Context(), "bob@example.com")
+	require.NoError(t, err)
+	assert.False(t, getsMail)
 }
 
 func TestOneOwnerSurvivesEveryRace(t *testing.T) {
