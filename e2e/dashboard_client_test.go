@@ -95,6 +95,7 @@ func (p webPage) expect(status int) webPage {
 }
 
 // submit posts the first form whose action starts with a path: its own fields, with some typed over.
+// A $ after the path asks for all of the action.
 func (p webPage) submit(action string, typed url.Values) webPage {
 	p.client.t.Helper()
 	target, fields := p.form(action)
@@ -105,7 +106,7 @@ func (p webPage) submit(action string, typed url.Values) webPage {
 func (p webPage) form(action string) (target string, fields url.Values) {
 	p.client.t.Helper()
 	for node := range p.main().Descendants() {
-		if target = htmlAttribute(node, "action"); htmlAttribute(node, "method") == "post" && strings.HasPrefix(target, action) {
+		if target = htmlAttribute(node, "action"); htmlAttribute(node, "method") == "post" && strings.HasPrefix(target+"$", action) {
 			return target, formFields(node)
 		}
 	}

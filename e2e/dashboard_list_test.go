@@ -59,12 +59,12 @@ func TestTheEditorWarnsBeforeItUndoesAnotherEdit(t *testing.T) {
 	editor := signedInClient(t, server.Server, server.mail, "ann@shop.example").get(path)
 	ann.Patch("/api/v1/links/"+id.String(), rig.JSON{"url": "https://shop.example/new", "key": "new"}).Expect(http.StatusOK)
 
-	editor = editor.submit(path, url.Values{"title": {strings.Repeat("x", 1000)}}).expect(http.StatusUnprocessableEntity)
-	warned := editor.submit(path, titled).expect(http.StatusConflict)
+	editor = editor.submit(path+"$", url.Values{"title": {strings.Repeat("x", 1000)}}).expect(http.StatusUnprocessableEntity)
+	warned := editor.submit(path+"$", titled).expect(http.StatusConflict)
 	assert.Contains(t, warned.text(), "has changed since you opened it")
 	assert.Equal(t, "https://shop.example/new", ann.Link(id).URL)
 	for range 2 { // as a double click sends it
-		warned.submit(path, nil).expect(http.StatusOK)
+		warned.submit(path+"$", nil).expect(http.StatusOK)
 	}
 	assert.Equal(t, link.Spec{URL: "https://shop.example/old", Title: "Mine"}, ann.Link(id).Spec)
 }
