@@ -195,7 +195,7 @@ func TestAnImportTakesNoVisitorsFromAnotherWorkspace(t *testing.T) {
 func TestNoLinkIsStoredOnADomainThatHasJustGone(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	ctx, service := t.Context(), domains.NewService(f.store, f.domains, nil)
+	ctx, service := t.Context(), domains.NewService(f.store, f.domains, nil, func(string) error { return nil })
 	var entries []*link.Entry
 	for _, host := range []string{"kept.example", "removed.example", "second.example"} {
 		_, err := service.Vouch(ctx, f.ada, host)
