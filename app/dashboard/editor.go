@@ -107,9 +107,7 @@ func (d *Dashboard) saveLink(r *request) error {
 	if password := f.Get("password"); password != "" || f.Has("removePassword") {
 		edit.Password = &password
 	}
-	if err := edit.Over.UnmarshalText([]byte(f.Get("updatedAt"))); err != nil {
-		return r.refuse(link.ErrChanged, d.editorScreen(f))
-	}
+	edit.Over, _ = time.Parse(time.RFC3339Nano, f.Get("updatedAt")) // without it the edit is unconditional, as the API's is
 	saved, err := d.Links.Update(r, r.actor, linkID(r), edit)
 	if err != nil {
 		return r.refuse(err, d.editorScreen(f))
