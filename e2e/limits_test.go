@@ -107,7 +107,9 @@ func TestWastefulBodiesTakeLittleMemory(t *testing.T) {
 	member, visitor := server.Member(operatorEmail), server.Visitor(rig.Curl)
 	member.CreateLink(rig.JSON{"url": "https://shop.example"})
 	before := peakMemory(t, server)
-	zeros := func(count int) string { return `{"url": "shop.example", "tags": [` + strings.Repeat("0,", count) + "0]}" }
+	zeros := func(count int) string {
+		return `{"url": "shop.example", "tags": [` + strings.Repeat("0,", count) + "0]}"
+	}
 
 	unknownFields := strings.Join(numbered(10_000, func(i int) string { return fmt.Sprintf(`"f%d": 0`, i) }), ",")
 	assert.Less(t, len(visitor.Post("/api/v1/links", "{"+unknownFields+"}").Expect(http.StatusUnprocessableEntity).Body), 4000)

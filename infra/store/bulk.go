@@ -91,16 +91,15 @@ func (t *tx) insertReturning(rows *bulk) ([]int64, error) {
 	return returned, t.store.translate(err)
 }
 
-// appendNumbers returns a function that takes a query's results, and adds its one column to numbers.
-func appendNumbers(numbers []int64) func(*sql.Rows, error) ([]int64, error) {
-	return func(rows *sql.Rows, err error) ([]int64, error) {
-		if err != nil {
-			return nil, err
-		}
-		var number int64
-		err = eachRow(rows, func() { numbers = append(numbers, number) }, &number)
-		return numbers, err
+// appendNumbers runs a query, and adds its one column to numbers.
+func appendNumbers(numbers []int64, query func() (*sql.Rows, error)) ([]int64, error) {
+	rows, err := query()
+	if err != nil {
+		return nil, err
 	}
+	var number int64
+	err = eachRow(rows, func() { numbers = append(numbers, number) }, &number)
+	return numbers, err
 }
 
 // eachRow scans each row into the same variables and calls use, for reads too large for GORM's reflection.

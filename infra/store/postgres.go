@@ -128,7 +128,9 @@ func (postgres) insert(t *tx, rows *bulk) (returned []int64, err error) {
 		for _, column := range rows.columns {
 			arguments = append(arguments, column.between(from, min(from+postgresRowsPerInsert, rows.count)))
 		}
-		returned, err = appendNumbers(returned)(t.Statement.ConnPool.QueryContext(t.Statement.Context, statement, arguments...))
+		returned, err = appendNumbers(returned, func() (*sql.Rows, error) {
+			return t.Statement.ConnPool.QueryContext(t.Statement.Context, statement, arguments...)
+		})
 	}
 	return returned, err
 }

@@ -120,7 +120,8 @@ func sqliteInsertRange(t *tx, rows *bulk, from, to, step int) (returned []int64,
 				arguments = append(arguments, rows.columns[i].at(row))
 			}
 		}
-		if returned, err = appendNumbers(returned)(statement.QueryContext(ctx, arguments...)); err != nil {
+		returned, err = appendNumbers(returned, func() (*sql.Rows, error) { return statement.QueryContext(ctx, arguments...) })
+		if err != nil {
 			return nil, err
 		}
 	}
