@@ -108,9 +108,9 @@ func TestAnImportReportsWhatItDid(t *testing.T) {
 		assert.Equal(t, [3]int{1102, 2, 4}, importCounts(report))
 		assert.Equal(t, []transfer.Failure{
 			{Row: 6, Reason: "url: must not use the javascript: scheme"},
-			{Row: 7, Reason: "key: is taken"},
+			{Row: 7, Reason: `key: "taken" is taken in another workspace`},
 			{Row: 8, Reason: `Clicks: "many" is not a whole number of 0 or more`},
-			{Row: 1110, Reason: "key: is taken"},
+			{Row: 1110, Reason: `key: "one" is taken by an earlier row or another link of this workspace`},
 		}, report.Failed)
 		assert.Equal(t, importCounts(report), importCounts(dry))
 		assert.Equal(t, report.Failed, dry.Failed)
@@ -157,6 +157,43 @@ func TestAnImportReportsWhatItDid(t *testing.T) {
 		assert.Equal(t, []string{"Dates are read with the day first, as in row 3."}, settled.Notes)
 	})
 
+	t.Run("a clash names the move that caused it", func(t *testing.T) {
+		report := importReport(member.In(t), "dryRun", "short url,url\na.example/s1,https://shop.example/a\nb.example/s1,https://shop.example/b\n")
+		assert.True(t, report.DryRun)
+		assert.Equal(t, []transfer.Failure{{Row: 3, Reason: `key: "s1" is taken by an earlier row or another link of this workspace; ` +
+			"the row was moved to 127.0.0.1, since b.example is not a verified domain of this workspace"}}, report.Failed)
+	})
+
+	t.Run("a campaign sheet", func(t *testing.T) {
+		member, rows := member.In(t), "fb,social,spring,https://shop.example/u\nnl,mail,spring,https://shop.example/u\n"
+		report := importReport(member, "dryRun=true", "Source,Medium,Campaign,URL\n"+rows)
+		assert.Equal(t, [3]int{2, 0, 0}, importCounts(report))
+		assert.Equal(t, linkfile.Column{Name: "Campaign", Field: "utm.campaign"}, report.Columns[2])
+		report = importReport(member, "dryRun=true", "Source,Owner,Campaign,URL\n"+rows)
+		assert.Equal(t, [3]int{1, 1, 0}, importCounts(report))
+		assert.Contains(t, strings.Join(report.Notes, " "), "Row 3 repeats row 2.")
+	})
+
+	t.Run("a row with no key is known after its link is relabelled", func(t *testing.T) {
+		member := member.In(t)
+		for i, c := range []struct {
+			edit    rig.JSON
+			created int
+		}{
+			{rig.JSON{"tags": []string{"z"}}, 0}, {rig.JSON{"title": "New"}, 0}, {rig.JSON{"archived": true}, 0},
+			{rig.JSON{"title": "New", "url": "https://shop.example/else"}, 1},
+		} {
+			request := rig.JSON{"url": fmt.Sprintf("https://shop.example/relabelled/%d", i)}
+			file := fmt.Sprintf("url\n%s\n", request["url"])
+			importReport(member, "", file)
+			made := rig.Decode[link.Link](member.Post("/api/v1/links", request).Expect(http.StatusOK))
+			member.Patch("/api/v1/links/"+made.ID.String(), c.edit).Expect(http.StatusOK)
+			assert.Equal(t, [3]int{c.created, 1 - c.created, 0}, importCounts(importReport(member, "dryRun=true", file)), c.edit)
+			member.Post("/api/v1/links", request).Expect(http.StatusCreated)
+			member.Post("/api/v1/links", request).Expect(http.StatusOK)
+		}
+	})
+
 	t.Run("a workbook", func(t *testing.T) {
 		member, book, made := member.In(t), excelize.NewFile(), time.Date(2024, time.February, 1, 9, 30, 0, 0, time.UTC)
 		require.NoError(t, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(true)}))
@@ -179,6 +216,9 @@ func TestAnImportReportsWhatItDid(t *testing.T) {
 		member, file := member.In(t), "url\nhttps://shop.example/r\n"
 		assert.Contains(t, importFile(member, "", "").Expect(http.StatusUnprocessableEntity).Body, "empty")
 		assert.Contains(t, importFile(member, "domain=else.example", file).Expect(http.StatusUnprocessableEntity).Body, "query.domain")
+		assert.Contains(t, importFile(member, "dry_run=true", file).Expect(http.StatusUnprocessableEntity).Body, "query.dry_run")
+		form := member.With("Content-Type", "multipart/form-data; boundary=b").Post("/api/v1/imports", "--b\r\n\r\n"+file+"\r\n--b--\r\n")
+		assert.Contains(t, form.Expect(http.StatusUnprocessableEntity).Body, "--data-binary")
 		importFile(server.Member("ada@example.com", "--scopes", "create").In(t), "", file).Expect(http.StatusForbidden)
 		importFile(server.Visitor(rig.Curl).In(t), "", file).Expect(http.StatusUnauthorized)
 	})

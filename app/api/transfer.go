@@ -6,6 +6,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"signpost/app/server"
+	"signpost/domain/fault"
 	"signpost/domain/ident"
 	"signpost/domain/linkfile"
 	"signpost/domain/table"
@@ -14,15 +15,19 @@ import (
 
 const xlsxMediaType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
+var errFileInForm = fault.New(fault.Invalid, "the body is a form; send the file itself, as curl does with --data-binary @links.csv")
+
 // MountTransfer adds the operations that import and export links.
 func (a *API) MountTransfer(transfers *transfer.Service) {
 	ops := transferOperations{API: a, transfers: transfers}
 	a.server.StreamBody(prefix+"/imports", transfer.MaxFileBytes)
 	register(a, operation{
 		method: http.MethodPost, path: "/imports", tag: "Import and export", summary: "Import links",
-		description: "The body is a CSV, XLSX, JSON or JSON Lines file of up to 1 GiB, whatever its Content-Type. " +
+		description: "The body is a CSV, XLSX, JSON or JSON Lines file of up to 1 GiB, sent as it is and not in a form. " +
 			"A bad row is reported and the rest go in. Sending a file again adds only what is missing.",
 		refine: func(op *huma.Operation) {
+			// An import has no undo, so a mistyped dryRun must not pass.
+			op.RejectUnknownQueryParameters = true
 			respondsWith(op, http.StatusAccepted, "A large file is being imported. Poll the Location until done is true.", asJSON[transfer.Report](a))
 		},
 	}, ops.start)
@@ -62,6 +67,13 @@ func (o transferOperations) start(call caller, input *struct {
 	Name      string             `query:"name" doc:"What the report calls the file."`
 },
 ) (*importAnswer, error) {
+	if len(call.request.Request().Header.MultipartFormBoundary()) > 0 {
+		return nil, errFileInForm
+	}
+	// Huma reads a parameter with no value as one that was left out.
+	if call.request.Request().URI().QueryArgs().Has("dryRun") && call.request.Query("dryRun") == "" {
+		input.DryRun = true
+	}
 	report, err := o.transfers.Start(call, call.Actor, o.server.Body(call.request), transfer.Options{
 		Name: input.Name, DryRun: input.DryRun, Domain: input.Domain, DateOrder: input.DateOrder, Sheet: input.Sheet,
 	})

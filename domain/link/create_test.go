@@ -144,7 +144,7 @@ func TestImportedRowsKeepTheirPastAndGoInOnce(t *testing.T) {
 		}
 		return all
 	}
-	const made, existing, taken = "true <nil>", "false <nil>", "false key: is taken"
+	const made, existing, taken = "true <nil>", "false <nil>", "false key: is taken by an earlier row or another link of this workspace"
 
 	rehearsed, first, second := rows(), rows(), rows()
 	require.NoError(t, f.links.Rehearse(t.Context(), rehearsed))

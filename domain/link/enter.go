@@ -59,6 +59,9 @@ func (s *Service) sortOut(tx Tx, entries []*Entry) (fresh []*Entry, repeats map[
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := forgetRelabelled(tx, entries, existing); err != nil {
+		return nil, nil, err
+	}
 	firsts, repeats := map[RequestHash]*Entry{}, map[*Entry]*Entry{}
 	for _, entry := range entries {
 		if made, ok := existing[entry.Hash]; ok {

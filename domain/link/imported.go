@@ -13,6 +13,12 @@ import (
 // maxImportedClicks leaves a sum over any number of links room in 64 bits.
 const maxImportedClicks = 1_000_000_000_000
 
+// Why a row of an import cannot have its key.
+var (
+	ErrKeyInWorkspace = &fault.Error{Kind: fault.Conflict, Field: "key", Message: "is taken by an earlier row or another link of this workspace"}
+	errKeyElsewhere   = &fault.Error{Kind: fault.Conflict, Field: "key", Message: "is taken in another workspace"}
+)
+
 // Past is what a link brings along from another shortener.
 type Past struct {
 	// CreatedAt is zero where it is not known.

@@ -127,6 +127,10 @@ func (e *Entry) clash(holders []Holder) error {
 		case ours && !holder.Accepts(e.Key):
 		case chosen && ours && (holder.LinkID == 0 || holder.LinkID == e.ID):
 		case e.Imported && chosen && ours && holder.Text != e.Key:
+		case e.Imported && ours:
+			return ErrKeyInWorkspace
+		case e.Imported:
+			return errKeyElsewhere
 		default:
 			return &fault.Error{Kind: fault.Conflict, Field: "key", Message: "is taken"}
 		}

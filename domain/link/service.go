@@ -29,6 +29,8 @@ type Tx interface {
 	LastID() ID
 	// ByRequest returns the links that answer for these requests.
 	ByRequest(hashes []RequestHash) (map[RequestHash]Link, error)
+	// ForgetRequest takes a link out of what ByRequest finds.
+	ForgetRequest(id ID) error
 	// Holders returns an element for each slot, with the keys that are in it, those of deleted links too.
 	Holders(slots []Slot) (map[Slot][]Holder, error)
 	// TakingLinks returns those of these domains that still exist, and are no second host.

@@ -35,6 +35,21 @@ func TestSpellingsOfADate(t *testing.T) {
 	assert.ErrorIs(t, err, errAmbiguous)
 }
 
+func TestAnExpiryWithNoTimeIncludesItsDay(t *testing.T) {
+	dates := calendar{dayZero: excelDayZero()}
+	for want, spellings := range map[string][]string{
+		"2024-08-15T23:59:59Z": {"2024-08-15", "20240815", "Aug 15, 2024", "45519"},
+		"2024-08-15T00:00:00Z": {"2024-08-15T00:00:00Z", "8/15/2024 12:00 AM", "1723680000"},
+		"2024-08-15T12:00:00Z": {"45519.5"},
+	} {
+		for _, spelling := range spellings {
+			var rec Record
+			assert.NoError(t, rec.set(fieldExpiresAt, spelling, dates), spelling)
+			assert.Equal(t, want, rec.ExpiresAt.Format(time.RFC3339), spelling)
+		}
+	}
+}
+
 func TestOnlyDatesThatAgreeSettleTheOrder(t *testing.T) {
 	for dates, want := range map[string]DateOrder{
 		"1/2/2024 13/2/2024": DayFirst, "2/13/2024 2024-01-20": MonthFirst, "1/2/2024 45/2/2024": "", "13/2/2024 2/13/2024": "",

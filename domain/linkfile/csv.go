@@ -27,6 +27,9 @@ func openCSV(file File) (source, error) {
 		if err != nil {
 			return source{}, err
 		}
+		if separator != '\t' && found.mayCutURLs() {
+			found.refusal = unreadable(`the %q in each line could be part of its URL or start a column; write "URL" above a plain list, or a name above each column`, separator)
+		}
 		if found.beats(best) {
 			best = found
 		}

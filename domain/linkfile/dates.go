@@ -44,6 +44,9 @@ var (
 	plainLayouts = []string{"2006 1 2", "Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006", "2006 Jan 2", "2006 January 2"}
 )
 
+// minUnixTime is above any serial number, and any day written as 20240815.
+const minUnixTime = 1e8
+
 // calendar reads the dates of one file. A time with no zone is UTC.
 type calendar struct {
 	// order is asked only when a date needs it, since finding it out takes a pass over the file.
@@ -65,6 +68,17 @@ func (c calendar) parse(cell string) (time.Time, error) {
 		err = errNotADate
 	}
 	return at, err
+}
+
+// parseEnd reads a day with no time as its last second: a sale until the 25th includes the 25th.
+func (c calendar) parseEnd(cell string) (time.Time, error) {
+	const day = 24 * time.Hour
+	at, err := c.parse(cell)
+	number, _ := strconv.ParseFloat(cell, 64) // any other text is 0
+	if timed := strings.ContainsAny(cell, ":：") || number >= minUnixTime; err != nil || timed || !at.Equal(at.Truncate(day)) {
+		return at, err
+	}
+	return at.Add(day - time.Second), nil
 }
 
 func (c calendar) read(cell string) (time.Time, error) {
@@ -91,7 +105,7 @@ func (c calendar) fromNumber(number float64) (time.Time, error) {
 	switch {
 	case number >= 2e4 && number < 1e5:
 		return c.dayZero.Add(time.Duration(math.Round(number*86400)) * time.Second), nil
-	case number >= 1e8 && number < 1e10:
+	case number >= minUnixTime && number < 1e10:
 		return time.UnixMilli(int64(number * 1000)), nil
 	case number >= 1e11 && number < 1e13:
 		return time.UnixMilli(int64(number)), nil

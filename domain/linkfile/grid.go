@@ -18,6 +18,7 @@ var errExtraCells = errors.New("has more cells than the header; put quotes aroun
 // grid is one way to read a file as a table: a sheet, or a CSV file with one separator.
 type grid struct {
 	rows rows
+	head []row
 	// layout is nil where no column of URLs was found, and refusal then says why.
 	layout  *layout
 	refusal error
@@ -37,7 +38,7 @@ func findGrid(all rows) (grid, error) {
 	if len(head) == 0 && err != nil {
 		return grid{}, err
 	}
-	best := grid{rows: all}
+	best := grid{rows: all, head: head}
 	for i, candidate := range head {
 		if slices.ContainsFunc(candidate.cells, isWebURL) {
 			continue
@@ -57,6 +58,16 @@ func findGrid(all rows) (grid, error) {
 // onlyURLs reports whether the rows are a plain list of URLs, of which some may hold the separator.
 func onlyURLs(head []row) bool {
 	return slices.ContainsFunc(head, func(r row) bool { return len(r.cells) == 1 && isWebURL(r.cells[0]) })
+}
+
+// mayCutURLs reports whether nothing, neither a name nor a space, sets the later cells apart from a URL in the first.
+func (g grid) mayCutURLs() bool {
+	if g.layout == nil || g.single || g.named > 0 || g.layout.fields[0] != fieldURL || g.layout.width() > 1 {
+		return false
+	}
+	data := slices.DeleteFunc(slices.Clone(g.head), func(r row) bool { return r.number <= g.header || r.flaw != nil })
+	return slices.ContainsFunc(data, func(r row) bool { return !blank(r.cells[1:]) }) &&
+		!slices.ContainsFunc(data, func(r row) bool { return strings.Contains(strings.TrimSpace(strings.Join(r.cells, "")), " ") })
 }
 
 // findURLs takes a table whose column of URLs has a name of its own, or none.

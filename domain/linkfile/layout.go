@@ -108,6 +108,12 @@ func recognise(names []string, below []row) *layout {
 			l.take(fieldKey, "source")
 		}
 	}
+	// Alone, a "Source" or a "Campaign" may be any remark.
+	if l.holds("source") && l.holds("medium") {
+		for _, f := range []field{fieldSource, fieldMedium, fieldCampaign, fieldTerm, fieldContent} {
+			l.take(f, strings.TrimPrefix(string(f), "utm."))
+		}
+	}
 	for _, setting := range settings {
 		if i := slices.Index(l.simple, setting.simple); i >= 0 && mostly(valuesOf(below, i), setting.fits) {
 			l.take(setting.name, setting.simple)

@@ -16,6 +16,7 @@ var (
 	errProtected = errors.New("the link had a password, which no export holds; write a new one in a column called password")
 	errDisabled  = errors.New("the link was disabled or banned; empty that cell to import it as a working link")
 	errNoKey     = errors.New("has no key after its domain")
+	errStopped   = errors.New("marks a link that no longer worked; empty that cell to import it as a working link")
 	errProse     = errors.New("is not a URL; write it like https://shop.example/sale")
 )
 
@@ -48,7 +49,7 @@ func (r row) read(dates calendar) (rec Record, err error) {
 	for i, cell := range r.cells[:min(len(r.cells), len(r.layout.fields))] {
 		f := r.layout.fields[i]
 		cell = strings.TrimSpace(cell)
-		if f == "" || cell == "" || r.layout.firebase && isParameter(f) {
+		if f == "" || saysNothing(f, cell) || r.layout.firebase && isParameter(f) {
 			continue
 		}
 		if err := rec.set(f, cell, dates); err != nil {
@@ -62,6 +63,14 @@ func (r row) read(dates calendar) (rec Record, err error) {
 		return rec, errProtected
 	}
 	return rec, nil
+}
+
+// saysNothing reports whether a cell is empty, or holds what people and databases write for no count or no date.
+func saysNothing(f field, cell string) bool {
+	if f != fieldClicks && f != fieldCreatedAt && f != fieldExpiresAt {
+		return cell == ""
+	}
+	return slices.Contains([]string{"", "-", "n/a", "#n/a", "never", "none", "null"}, strings.ToLower(cell)) || strings.HasPrefix(cell, "0000-00-00")
 }
 
 func isParameter(f field) bool {
@@ -120,12 +129,14 @@ func (rec *Record) set(f field, cell string, dates calendar) (err error) {
 		rec.Clicks, err = parseCount(cell)
 	case fieldCreatedAt:
 		rec.CreatedAt, err = dates.parse(cell)
+	case fieldExpiresAt:
+		rec.ExpiresAt, err = dates.parseEnd(cell)
 	case fieldArchived:
 		var archived bool
 		archived, err = parseFlag(cell)
 		rec.Archived = rec.Archived || archived
 	case fieldStatus:
-		rec.Archived = rec.Archived || slices.Contains([]string{"archived", "hidden"}, simplify(cell))
+		err = rec.setStatus(cell)
 	case fieldDisabled:
 		rec.disabled, err = parseFlag(cell)
 	case fieldHasPassword:
@@ -151,6 +162,16 @@ func (rec *Record) set(f field, cell string, dates calendar) (err error) {
 		err = settingNamed(f).parse(&rec.Spec, cell, dates)
 	}
 	return err
+}
+
+func (rec *Record) setStatus(cell string) error {
+	switch simplify(cell) {
+	case "archived", "hidden":
+		rec.Archived = true
+	case "deleted", "disabled", "inactive", "deactivated", "expired":
+		return errStopped
+	}
+	return nil
 }
 
 // cleanTitle makes a title fit. Other shorteners copy it from the destination, and it is no reason to lose a link.

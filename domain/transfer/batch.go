@@ -42,6 +42,34 @@ type item struct {
 	move  Move
 }
 
+// refusal is the store's. Where that is a clash of keys, it names the key, and the move that may have caused it.
+func (i item) refusal() error {
+	clash := fault.As(i.entry.Refusal)
+	if clash == nil || clash.Kind != fault.Conflict || clash.Field != "key" {
+		return i.entry.Refusal
+	}
+	if i.move.From == "" {
+		return fault.Field("key", "%q %s", i.entry.Key, clash.Message)
+	}
+	return fault.Field("key", "%q %s; the row was moved to %s, since %s is not a verified domain of this workspace",
+		i.entry.Key, clash.Message, i.move.To, i.move.From)
+}
+
+// firstRepeat finds a row that gave the link which an earlier row of the batch made. With none, it returns zeros.
+func (b *batch) firstRepeat() (row, earlier int) {
+	made := map[link.RequestHash]int{}
+	for _, item := range b.items {
+		switch {
+		case item.flaw != nil:
+		case item.entry.Created:
+			made[item.entry.Hash] = item.row
+		case made[item.entry.Hash] != 0 && made[item.entry.Hash] != item.row:
+			return item.row, made[item.entry.Hash]
+		}
+	}
+	return 0, 0
+}
+
 // batcher turns a job's rows into batches.
 type batcher struct {
 	*job

@@ -4,7 +4,6 @@ import (
 	"context"
 	"hash/maphash"
 
-	"signpost/domain/fault"
 	"signpost/domain/link"
 )
 
@@ -29,7 +28,7 @@ func (r *rehearsal) enter(ctx context.Context, entries []*link.Entry) error {
 		if url, seen := r.made[identity]; !seen {
 			unseen, identities = append(unseen, entry), append(identities, identity)
 		} else if url != maphash.String(r.seed, entry.URL) {
-			entry.Refusal = &fault.Error{Kind: fault.Conflict, Field: "key", Message: "is taken"}
+			entry.Refusal = link.ErrKeyInWorkspace
 		}
 	}
 	if err := r.links.Rehearse(ctx, unseen); err != nil {

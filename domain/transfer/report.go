@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -46,6 +47,7 @@ type Report struct {
 	UpdatedAt time.Time `json:"updatedAt"`
 
 	WorkspaceID account.WorkspaceID `json:"-"`
+	repeatNoted bool
 }
 
 // Failure is a row that gave no link.
@@ -84,9 +86,10 @@ func sampleOf(row int, domain string, entry *link.Entry) Sample {
 func (r *Report) count(b *batch) {
 	r.Rows, r.Percent = r.Rows+b.rows, b.percent
 	r.Sample, r.Notes = append(r.Sample, b.sample...), append(r.Notes, b.notes...)
+	r.noteRepeat(b)
 	for _, item := range b.items {
 		if item.flaw == nil {
-			item.flaw = item.entry.Refusal
+			item.flaw = item.refusal()
 		}
 		switch {
 		case item.flaw != nil:
@@ -100,6 +103,17 @@ func (r *Report) count(b *batch) {
 		if item.move.From != "" {
 			r.move(item.move)
 		}
+	}
+}
+
+// noteRepeat tells once of rows that became one link, as those do that differ only in a column that is left out.
+func (r *Report) noteRepeat(b *batch) {
+	if r.repeatNoted {
+		return
+	}
+	if row, earlier := b.firstRepeat(); row != 0 {
+		r.repeatNoted = true
+		r.Notes = append(r.Notes, fmt.Sprintf("Row %d repeats row %d. Such rows make one link, unless each has a key of its own.", row, earlier))
 	}
 }
 

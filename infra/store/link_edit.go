@@ -50,10 +50,10 @@ func (t linkTx) updateLinks(revisions []*link.Revision) error {
 		}
 		err = t.Exec(`
 			UPDATE links SET endpoint_id = ?, updated_at = ?, archived = ?, key = ?, campaign = ?,
-				password_hash = ?, request_hash = NULL, spec = ?, fetched_head = ?
+				password_hash = ?, request_hash = CASE WHEN ? THEN request_hash END, spec = ?, fetched_head = ?
 			WHERE id = ?`,
 			after.EndpointID, millisOf(after.UpdatedAt), after.Archived, after.Key, after.UTM.Campaign,
-			after.PasswordHash, string(spec), after.FetchedHead, after.ID).Error
+			after.PasswordHash, revision.OnlyRelabels(), string(spec), after.FetchedHead, after.ID).Error
 		if err == nil && after.Key != revision.Before.Key {
 			err = t.renameKey(revision)
 		}

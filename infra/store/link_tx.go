@@ -41,6 +41,10 @@ func (t linkTx) Links(ids []link.ID) (map[link.ID]link.Link, error) {
 	return t.store.linksByID(t.DB, ids)
 }
 
+func (t linkTx) ForgetRequest(id link.ID) error {
+	return t.Exec("UPDATE links SET request_hash = NULL WHERE id = ?", id).Error
+}
+
 // ByRequest asks the index alone at first, since nearly every request is new.
 func (t linkTx) ByRequest(hashes []link.RequestHash) (map[link.RequestHash]link.Link, error) {
 	requests := map[link.ID]link.RequestHash{}
