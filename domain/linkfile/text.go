@@ -66,7 +66,7 @@ type lineReader struct {
 func newLineReader(from io.Reader) *lineReader {
 	scanner := bufio.NewScanner(from)
 	scanner.Buffer(nil, maxRowBytes)
-	scanner.Split(scanLines)
+	scanner.Split(splitLines())
 	return &lineReader{scanner: scanner}
 }
 
@@ -106,13 +106,21 @@ func rowTooLong(row int) error {
 	return unreadable("row %d is longer than %d MiB", row, maxRowBytes>>20)
 }
 
-// scanLines is bufio.ScanLines with the lone CR that Excel for Mac writes.
-func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n")
-	switch {
-	case end < 0 || data[end] == '\n' || end == len(data)-1 || data[end+1] == '\n':
-		return bufio.ScanLines(data, atEOF)
-	default:
+// splitLines is bufio.ScanLines with the lone CR that Excel for Mac writes.
+func splitLines() bufio.SplitFunc {
+	// A long line comes again after each read, and searching all of it each time would cost the square of its length.
+	searched := 0
+	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
+		found := bytes.IndexAny(data[searched:], "\r\n")
+		if found < 0 && !atEOF {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		end := searched + found
+		searched = 0
+		if found < 0 || data[end] == '\n' || end == len(data)-1 || data[end+1] == '\n' {
+			return bufio.ScanLines(data, atEOF)
+		}
 		return end + 1, data[:end], nil
 	}
 }

@@ -112,11 +112,18 @@ func TestFollowsAHandOff(t *testing.T) {
 	page.Go(url)
 	page.Eval(`new Promise(done => setTimeout(done, 400))`, nil) // due after the page's own timer
 	assert.Equal(t, url+"/", page.URL())
-	page.Click("a")
-	assert.Equal(t, "https://store.example/app#top", page.URL())
 
 	page.Go(url + "/app")
 	assert.Equal(t, "shop://item/2", page.WaitNavigation("shop://item/2"))
+}
+
+// No scheme is tried first, since Chromium may then hold a dialog of its own over the page, which takes the click.
+func TestAClickFollowsARedirect(t *testing.T) {
+	page := browser.Open(t, browser.Phone)
+	page.Go(serve(t, `<a href="/away">Store</a>`))
+	page.Click("a")
+	page.WaitURL("https://store.example/")
+	assert.Equal(t, "https://store.example/app#top", page.URL())
 }
 
 // spy collects the errors that would fail a test.
