@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"signpost/domain/stats"
 	"signpost/e2e/rig"
@@ -175,12 +176,25 @@ func TestAPasswordIsAskedForAndGuessingIsLimited(t *testing.T) {
 
 	assert.Contains(t, visitor.Get(made.ShortURL).Expect(http.StatusOK).Body, `type="password"`)
 	assert.Equal(t, "https://hidden.example/", visitor.Post(made.ShortURL, "password=open+sesame").Header.Get("Location"))
-	rig.Eventually(t, "guessing is refused", func() bool {
-		response := visitor.Post(made.ShortURL, "password=guess")
-		require.NotContains(t, fmt.Sprint(response), "hidden.example")
-		require.Contains(t, []int{http.StatusForbidden, http.StatusTooManyRequests}, response.Status)
-		return response.Header.Get("Retry-After") != ""
-	})
+	// All at once, since a slow machine hashes no faster than the limit refills.
+	guesses := make([]rig.Response, 15)
+	var guessing errgroup.Group
+	for i := range guesses {
+		guessing.Go(func() (err error) {
+			guesses[i], err = visitor.Try(http.MethodPost, made.ShortURL, "password=guess")
+			return err
+		})
+	}
+	require.NoError(t, guessing.Wait())
+	refused := 0
+	for _, guess := range guesses {
+		assert.NotContains(t, fmt.Sprint(guess.Header)+guess.Body, "hidden.example")
+		if guess.Status != http.StatusForbidden {
+			assert.NotEmpty(t, guess.Expect(http.StatusTooManyRequests).Header.Get("Retry-After"))
+			refused++
+		}
+	}
+	assert.Positive(t, refused)
 	assert.Len(t, member.WaitVisits(1), 1)
 	listed := member.Get("/api/v1/links").Body
 	assert.True(t, strings.Contains(listed, `"hasPassword":true`) && !strings.Contains(listed, "sesame") && !strings.Contains(listed, "$2a$"), listed)

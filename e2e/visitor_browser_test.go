@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -44,7 +46,9 @@ func TestTheHandOffPageTriesTheAppAndThenTheFallback(t *testing.T) {
 	t.Parallel()
 	server := rig.Start(t)
 	member := server.Member("ada@example.com")
-	fallback := server.URL + "/robots.txt"
+	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "The sale") }))
+	t.Cleanup(shop.Close)
+	fallback := shop.URL + "/sale"
 	made := member.CreateLink(deepLinked(rig.JSON{"url": fallback}))
 
 	t.Run("the app is missing", func(t *testing.T) {

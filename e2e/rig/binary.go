@@ -43,13 +43,13 @@ func build(binary string) error {
 	return os.Setenv(binaryVariable, binary)
 }
 
-// RepoRoot returns the folder that holds go.mod. The tests run in e2e, just below it.
+// RepoRoot returns the folder that holds go.mod.
 func RepoRoot() string {
-	root, err := filepath.Abs("..")
+	modFile, err := exec.Command("go", "env", "GOMOD").Output()
 	if err != nil {
 		panic(err)
 	}
-	return root
+	return filepath.Dir(string(modFile))
 }
 
 // Program returns the path of a program that a test needs. Where it is missing the test is skipped, and in CI it fails.
