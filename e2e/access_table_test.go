@@ -160,7 +160,7 @@ var routeTable = []routeRule{
 	{route: "POST /-/signout", who: members, endsSession: true},
 	{route: "POST /-/workspaces/switch", body: "workspace={workspace}", who: members, endsSession: true},
 
-	{route: "GET /-/", who: members},
+	{route: "GET /-/", who: anyone},
 	{route: "GET /-/links", who: readers},
 	{route: "POST /-/links", body: "url=https://new.example/", who: creators},
 	{route: "POST /-/links/bulk", body: "action=delete&id={link}", who: writers, itemByItem: true},

@@ -75,6 +75,7 @@ func Mount(srv *server.Server, parts Parts) error {
 		return err
 	}
 	d.mountAssets(files)
+	d.server.Get(rootPath, d.onBaseDomain(leadToLinks))
 	d.mountSignIn()
 	d.mountNewLink()
 	// The editor comes after these, since its path would take their names for ids.
@@ -90,6 +91,16 @@ func Mount(srv *server.Server, parts Parts) error {
 	d.mountSettings()
 	d.mountAbuse()
 	return nil
+}
+
+const rootPath = "/-/"
+
+func leadToLinks(c *fiber.Ctx) error {
+	// Fiber also sends /- here, which is a key.
+	if c.Path() != rootPath {
+		return c.Next()
+	}
+	return c.Redirect(linksPath)
 }
 
 // handler answers a request. An error that it returns becomes an error page.

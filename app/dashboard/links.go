@@ -14,7 +14,6 @@ const (
 )
 
 func (d *Dashboard) mountLinks() {
-	d.get("/-/", func(r *request) error { return r.redirect(linksPath, "") })
 	d.get(linksPath, d.showLinks)
 	d.post(linksPath, d.quickCreate)
 	d.post(linksPath+"/bulk", d.applyBulk)

@@ -36,7 +36,7 @@ const (
 
 var (
 	reservedFirstParts = []string{"-", "api", "v1", ".well-known"}
-	reservedFiles      = []string{"-", "robots.txt", "favicon.ico"}
+	reservedFiles      = []string{"robots.txt", "favicon.ico"}
 )
 
 // Choose checks a key that a person typed.
