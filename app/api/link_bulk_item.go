@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"errors"
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -28,8 +29,7 @@ func (i item[Value]) decode(registry huma.Registry, schema *huma.Schema) (value 
 	}
 	var checked huma.ValidateResult
 	huma.Validate(registry, schema, huma.NewPathBuffer(nil, 0), huma.ModeWriteToServer, parsed, &checked)
-	if len(checked.Errors) > 0 {
-		detail := checked.Errors[0].(*huma.ErrorDetail)
+	if detail, refused := errors.AsType[*huma.ErrorDetail](errors.Join(checked.Errors...)); refused {
 		return value, fault.Field(detail.Location, "%s", detail.Message)
 	}
 	if err := json.Unmarshal(i.RawMessage, &value); err != nil {

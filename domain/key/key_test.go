@@ -10,7 +10,7 @@ import (
 
 func TestChooseTakesKeysOfAnyScript(t *testing.T) {
 	for typed, want := range map[string]string{
-		"spring": "spring", " Spring-24_b ": "Spring-24_b", "봄세일": "봄세일", "हिन्दी": "हिन्दी", "shop/de/sale": "shop/de/sale",
+		"spring": "spring", "\tSpring-24_b\n": "Spring-24_b", "봄세일": "봄세일", "हिन्दी": "हिन्दी", "shop/de/sale": "shop/de/sale",
 		"cafe\u0301": "café", "app": "app", "login": "login", "api": "api", "apis/x": "apis/x",
 		strings.Repeat("字", MaxChars): strings.Repeat("字", MaxChars),
 	} {

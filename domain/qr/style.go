@@ -38,7 +38,7 @@ type Style struct {
 	Size int
 	// Margin is counted in the code's own squares.
 	Margin *int
-	// Color and Background are like #1a2b3c, with or without the #.
+	// Both colours are like #1a2b3c, with or without the #.
 	Color, Background string
 	Logo              upload.ID
 }

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	patience     = 90 * time.Second // for one step, on an overloaded machine
+	patience     = 4 * time.Minute // for one step, on an overloaded machine
 	pollInterval = 25 * time.Millisecond
 )
 

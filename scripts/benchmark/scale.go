@@ -35,7 +35,7 @@ func (b *bench) compareSizes(database, rows string, fill func(seeder, *sized) er
 		if one.signpost, err = b.startSignpost(place); err != nil {
 			return err
 		}
-		defer one.stop() //nolint:gocritic // both serve until the comparison ends
+		defer one.stop() // both serve until the comparison ends
 	}
 	return compare(both)
 }
