@@ -104,12 +104,17 @@ func (s *Store) startSessions() (err error) {
 }
 
 func (s *Store) session(pool *sql.DB) (*gorm.DB, error) {
-	return gorm.Open(translator{Dialector: s.dialect.gorm(pool), store: s}, &gorm.Config{
+	db, err := gorm.Open(translator{Dialector: s.dialect.gorm(pool), store: s}, &gorm.Config{
 		// GORM's log would show a statement's values, and those include secrets.
 		Logger:                 logger.Discard,
 		TranslateError:         true,
 		SkipDefaultTransaction: true,
 	})
+	if err != nil {
+		return nil, err
+	}
+	// The query behind Rows and Scan is the one whose error GORM does not translate.
+	return db, db.Callback().Row().After("gorm:row").Register("translate", func(db *gorm.DB) { db.Error = s.translate(db.Error) })
 }
 
 // Close ends every connection.
