@@ -92,7 +92,7 @@ func (s *Service) List(ctx context.Context, actor account.Actor, filter Filter) 
 		return Page{Links: []Link{}}, err
 	}
 	page := Page{Links: links[:min(size, len(links))], More: len(links) > size}
-	page.Next = positionOf(&page.Links[len(page.Links)-1]).cursor(query.Order)
+	page.Next = positionOf(&page.Links[len(page.Links)-1]).Cursor(query.Order)
 	return page, s.show(ctx, actor, page.Links)
 }
 

@@ -111,7 +111,8 @@ func positionOf(l *Link) Position {
 	return Position{ID: l.ID, Clicks: l.Clicks}
 }
 
-func (p Position) cursor(order Order) string {
+// Cursor is how a caller names the position.
+func (p Position) Cursor(order Order) string {
 	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, cursorFormat, order, p.ID, p.Clicks))
 }
 

@@ -95,7 +95,7 @@ func (b *bench) manyLinks(database string) error {
 		}{
 			{"first page of the list", func(s *sized) (load, error) { return s.timeCalls("/api/v1/links") }},
 			{"deep page of the list", func(s *sized) (load, error) {
-				return s.timeCalls("/api/v1/links?after=" + link.ID(s.count/10).String())
+				return s.timeCalls("/api/v1/links?after=" + link.Position{ID: link.ID(s.count / 10)}.Cursor(link.Newest))
 			}},
 			{"uncached redirect", func(s *sized) (load, error) { return s.timeUncached(b.rounds) }},
 			{"create, 32 connections", func(s *sized) (load, error) { return b.create(s.signpost) }},

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"math/rand/v2"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -19,7 +21,8 @@ import (
 )
 
 const (
-	seedBatch  = 10_000
+	linkBatch  = 200_000
+	visitBatch = 10_000
 	seededDays = 90
 )
 
@@ -57,13 +60,15 @@ func (s seeder) links(count int) (keys []string, err error) {
 		return nil, err
 	}
 	service := link.NewService(s.store, directory, link.Policy{})
-	for made := 0; made < count; made += seedBatch {
-		entries := make([]*link.Entry, min(seedBatch, count-made))
+	for made := 0; made < count; made += linkBatch {
+		entries := make([]*link.Entry, min(linkBatch, count-made))
 		for i := range entries {
 			if entries[i], err = service.Prepare(s.actor, link.Request{Spec: link.Spec{URL: destination + "/" + strconv.Itoa(made+i)}}); err != nil {
 				return nil, err
 			}
 		}
+		// In this order a batch passes over the index of requests once, which makes seeding several times faster.
+		slices.SortFunc(entries, func(a, b *link.Entry) int { return bytes.Compare(a.Hash[:], b.Hash[:]) })
 		if err := service.Enter(s, entries); err != nil {
 			return nil, err
 		}
@@ -80,13 +85,13 @@ func (s seeder) visits(count int) error {
 	random := rand.New(rand.NewPCG(1, 2))
 	span := seededDays * 24 * time.Hour
 	start := time.Now().Add(-span)
-	for made := 0; made < count; made += seedBatch {
-		records := make([]visit.Record, min(seedBatch, count-made))
+	for made := 0; made < count; made += visitBatch {
+		records := make([]visit.Record, min(visitBatch, count-made))
 		for i := range records {
 			records[i] = inventVisit(random, start.Add(span/time.Duration(count)*time.Duration(made+i)))
 			records[i].WorkspaceID = s.actor.WorkspaceID
 		}
-		batch := visit.Batch{JournalID: "seed", From: int64(made), To: int64(made + seedBatch), Records: records}
+		batch := visit.Batch{JournalID: "seed", From: int64(made), To: int64(made + visitBatch), Records: records}
 		if err := s.store.CommitVisits(s, batch); err != nil {
 			return err
 		}
@@ -112,10 +117,10 @@ func inventVisit(random *rand.Rand, at time.Time) visit.Record {
 	}}
 }
 
-func databaseBytes(place store.Options) (bytes int64, err error) {
+func databaseBytes(place store.Options) (size int64, err error) {
 	if place.DatabaseURL != "" {
-		err = execute(place.DatabaseURL, "SELECT pg_database_size(current_database())", &bytes)
-		return bytes, err
+		err = execute(place.DatabaseURL, "SELECT pg_database_size(current_database())", &size)
+		return size, err
 	}
 	info, err := os.Stat(filepath.Join(place.DataDir, "signpost.db"))
 	if err != nil {
