@@ -241,15 +241,15 @@ func TestALargeImportThatIsCutOffSaysSoAndCanBeRunAgain(t *testing.T) {
 	t.Parallel()
 	server := rig.Start(t)
 	member := server.Member("ada@example.com")
-	// Passwords are slow to hash, which keeps the import running; the notes make the file large.
-	const plain, slow = 1000, 2000
+	// Each different password is slow to hash, which keeps the import running; the notes make the file large.
+	const plain, slow = 1000, 1000
 	var start, rest strings.Builder
 	start.WriteString("url,notes,password\n")
 	for i := range plain {
 		fmt.Fprintf(&start, "https://shop.example/%d,%s\n", i, strings.Repeat("n", 2500))
 	}
 	for i := range slow {
-		fmt.Fprintf(&rest, "https://shop.example/slow/%d,,secret\n", i)
+		fmt.Fprintf(&rest, "https://shop.example/slow/%[1]d,,secret%[1]d\n", i)
 	}
 	follow := func(path string, until func(transfer.Report) bool) (report transfer.Report) {
 		rig.Eventually(t, "the import gets there", func() bool {
