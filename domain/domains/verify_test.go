@@ -3,13 +3,11 @@ package domains_test
 import (
 	"context"
 	"errors"
-	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/account"
 	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/infra/store/storetest"
@@ -27,13 +25,10 @@ func (z *zone) TXT(_ context.Context, name string) ([]string, error) {
 func TestOnlyTheWorkspaceWhoseProofIsPublishedGetsADomain(t *testing.T) {
 	const host = "go.shop.example"
 	ctx, store, dns := t.Context(), storetest.OpenAt(t, storetest.Options(t)), &zone{}
-	directory, err := domains.NewDirectory(ctx, store, &url.URL{Scheme: "https", Host: "go.example"})
-	require.NoError(t, err)
+	directory := storetest.Directory(t, store)
 	service := domains.NewService(store, directory, dns, nil)
 	claim := func(email string) (verify func() error, proof domains.Proof) {
-		actor, err := store.Enrol(ctx, email, account.JoinedOrNew, account.NoClaim)
-		require.NoError(t, err)
-		actor.Credential = account.Credential{Scopes: account.Scopes}
+		actor := storetest.Member(t, store, email)
 		claimed, _, err := service.Add(ctx, actor, host)
 		require.NoError(t, err)
 		return func() error {

@@ -1,7 +1,6 @@
 package link_test
 
 import (
-	"net/url"
 	"testing"
 	"time"
 
@@ -36,18 +35,14 @@ func newFixture(t testing.TB) *fixture {
 
 func openFixture(t testing.TB, options store.Options) *fixture {
 	f := &fixture{t: t, options: options, store: storetest.OpenAt(t, options)}
-	directory, err := domains.NewDirectory(t.Context(), f.store, &url.URL{Scheme: "https", Host: "go.example"})
-	require.NoError(t, err)
+	directory := storetest.Directory(t, f.store)
 	f.domains, f.links = directory, link.NewService(f.store, directory, link.Policy{})
 	f.ada, f.bob = f.member("ada@example.com"), f.member("bob@example.com")
 	return f
 }
 
 func (f *fixture) member(email string) account.Actor {
-	actor, err := f.store.Enrol(f.t.Context(), email, account.JoinedOrNew, account.NoClaim)
-	require.NoError(f.t, err)
-	actor.Credential = account.Credential{Scopes: account.Scopes}
-	return actor
+	return storetest.Member(f.t, f.store, email)
 }
 
 func to(address string) link.Request {

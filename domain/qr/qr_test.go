@@ -1,14 +1,11 @@
 package qr_test
 
 import (
-	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/account"
-	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/link"
 	"signpost/domain/qr"
@@ -18,11 +15,8 @@ import (
 
 func TestAPreviewIsTheCodeThatTheLinkWillHave(t *testing.T) {
 	ctx, store := t.Context(), storetest.Open(t)
-	directory, err := domains.NewDirectory(ctx, store, &url.URL{Scheme: "https", Host: "go.example"})
-	require.NoError(t, err)
-	actor, err := store.Enrol(ctx, "ada@example.com", account.JoinedOrNew, account.NoClaim)
-	require.NoError(t, err)
-	actor.Credential = account.Credential{Scopes: account.Scopes}
+	directory := storetest.Directory(t, store)
+	actor := storetest.Member(t, store, "ada@example.com")
 	links := link.NewService(store, directory, link.Policy{})
 	codes := qr.NewService(store, links, picture.NewStudio())
 

@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"image"
 	"image/png"
-	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
-	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/upload"
 	"signpost/infra/picture"
@@ -20,14 +18,10 @@ import (
 
 func TestEachWorkspaceHasItsOwnQuota(t *testing.T) {
 	ctx, store := t.Context(), storetest.Open(t)
-	directory, err := domains.NewDirectory(ctx, store, &url.URL{Scheme: "https", Host: "go.example"})
-	require.NoError(t, err)
+	directory := storetest.Directory(t, store)
 	uploads := upload.NewService(store, picture.NewStudio(), directory)
 	member := func(email string) account.Actor {
-		actor, err := store.Enrol(ctx, email, account.JoinedOrNew, account.NoClaim)
-		require.NoError(t, err)
-		actor.Credential = account.Credential{Scopes: account.Scopes}
-		return actor
+		return storetest.Member(t, store, email)
 	}
 	ada, bob := member("ada@example.com"), member("bob@example.com")
 	var dot bytes.Buffer
@@ -35,7 +29,7 @@ func TestEachWorkspaceHasItsOwnQuota(t *testing.T) {
 	filling := upload.File{Image: upload.Image{Name: "filling", Bytes: upload.QuotaBytes - 1}, Content: dot.Bytes()}
 	require.NoError(t, store.AddUpload(ctx, ada.WorkspaceID, &filling, func(upload.Usage) error { return nil }))
 
-	_, err = uploads.Add(ctx, ada, dot.Bytes())
+	_, err := uploads.Add(ctx, ada, dot.Bytes())
 	assert.True(t, fault.Is(err, fault.TooLarge), err)
 	_, err = uploads.Add(ctx, bob, dot.Bytes())
 	assert.NoError(t, err)

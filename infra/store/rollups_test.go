@@ -2,7 +2,6 @@ package store_test
 
 import (
 	"fmt"
-	"net/url"
 	"testing"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/agent"
-	"signpost/domain/domains"
 	"signpost/domain/link"
 	"signpost/domain/stats"
 	"signpost/domain/visit"
@@ -35,8 +33,7 @@ type counting struct {
 
 func newCounting(t *testing.T) *counting {
 	opened := storetest.Open(t)
-	directory, err := domains.NewDirectory(t.Context(), opened, &url.URL{Scheme: "https", Host: "go.example"})
-	require.NoError(t, err)
+	directory := storetest.Directory(t, opened)
 	return &counting{
 		T: t, store: opened, links: link.NewService(opened, directory, link.Policy{}),
 		visits: visit.NewService(opened, directory), stats: stats.NewService(opened, directory),
