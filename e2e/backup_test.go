@@ -57,7 +57,7 @@ func TestABackupUnderLoadHasEachAnsweredClickOnce(t *testing.T) {
 	target := rig.New(t)
 	require.NoError(t, os.CopyFS(filepath.Join(target.DataDir, "journal"), os.DirFS(filepath.Join(source.DataDir, "journal"))))
 	target.MustRun("restore", file)
-	stored := column[int](t, database(t, target), "SELECT COUNT(*) FROM visits")[0]
+	stored := column[int](t, database(t, target), "SELECT COALESCE(SUM(size), 0) FROM visit_blocks")[0]
 	target.Start().Stop()
 	member = target.Start().Bearer(member.Token)
 

@@ -34,7 +34,7 @@ func TestTheDataOfEveryReleaseOpens(t *testing.T) {
 			t.Parallel()
 			server := rig.New(t, onSQLite, noDeliveries)
 			require.NoError(t, os.CopyFS(server.DataDir, os.DirFS(filepath.Join(folder, "data"))))
-			require.Less(t, column[int](t, database(t, server), "SELECT COUNT(*) FROM visits")[0], sampleClicks, "the journal has the rest")
+			require.Less(t, column[int](t, database(t, server), "SELECT COALESCE(SUM(size), 0) FROM visit_blocks")[0], sampleClicks, "the journal has the rest")
 			checkSample(t, server.Start(), known)
 		})
 		t.Run(filepath.Base(folder)+" backup", func(t *testing.T) {

@@ -125,6 +125,6 @@ func TestADeletedWorkspaceLeavesOnlyItsKeys(t *testing.T) {
 
 	visitor.Get(kept.ShortURL).Expect(http.StatusFound)
 	ada.WaitVisits(2)
-	assert.Equal(t, 2, db.count("visits"))
+	assert.Equal(t, 2, db.count("visit_blocks"))
 	assert.NotContains(t, server.Log(), "emptying a deleted workspace failed")
 }

@@ -71,5 +71,5 @@ func (c backupCommand) save(snapshot *store.Snapshot, view *journal.View) error 
 }
 
 func summary(manifest backup.Manifest, journalled int64) string {
-	return fmt.Sprintf("Accounts: %d, links: %d, visits: %d.", manifest.RowsOf("users"), manifest.RowsOf("links"), manifest.RowsOf("visits")+journalled)
+	return fmt.Sprintf("Accounts: %d, links: %d, visits: %d.", manifest.RowsOf("users"), manifest.RowsOf("links"), manifest.Visits+journalled)
 }

@@ -21,6 +21,11 @@ type Subject struct {
 	Campaign    string
 }
 
+// IsWorkspace reports whether the subject is all of a workspace's links.
+func (s Subject) IsWorkspace() bool {
+	return s == Subject{WorkspaceID: s.WorkspaceID}
+}
+
 // LinkShare is a line of a breakdown by something that belongs to links. Only the fields for its dimension are set.
 type LinkShare struct {
 	LinkID   link.ID

@@ -3,11 +3,11 @@ package webhook
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"strconv"
 	"time"
 
+	"signpost/domain/packed"
 	"signpost/domain/visit"
 )
 
@@ -59,33 +59,9 @@ func (id EventID) String() string {
 	return "link_" + strconv.FormatInt(int64(-id), 10)
 }
 
-// Pack writes each id as the step from the one before, which mostly takes one byte.
-func Pack(ids []EventID) []byte {
-	packed := make([]byte, 0, len(ids)+binary.MaxVarintLen64)
-	var before EventID
-	for _, id := range ids {
-		packed, before = binary.AppendVarint(packed, int64(id-before)), id
-	}
-	return packed
-}
-
-// Unpack reads what Pack wrote.
-func Unpack(packed []byte) []EventID {
-	ids := make([]EventID, 0, len(packed))
-	var id EventID
-	for {
-		step, width := binary.Varint(packed)
-		if width <= 0 {
-			return ids
-		}
-		id += EventID(step)
-		ids, packed = append(ids, id), packed[width:]
-	}
-}
-
 // batchID follows from the events alone, so a batch has the same id whenever it is sent.
 func batchID(ids []EventID) string {
-	sum := sha256.Sum256(Pack(ids))
+	sum := sha256.Sum256(packed.Pack(ids))
 	return "batch_" + hex.EncodeToString(sum[:16])
 }
 

@@ -15,15 +15,6 @@ import (
 
 var noon = time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
 
-func FuzzUnpack(f *testing.F) {
-	f.Add(Pack([]EventID{1, 2, -7, 1 << 62, -1 << 62}))
-	f.Add([]byte{0xff, 0xff})
-	f.Fuzz(func(t *testing.T, packed []byte) {
-		ids := Unpack(packed)
-		assert.Equal(t, ids, Unpack(Pack(ids)))
-	})
-}
-
 func TestEveryEventIsEitherSentOrKept(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var parcels []Parcel

@@ -38,23 +38,25 @@ func (s *Store) SweepRedemptions(ctx context.Context) error {
 
 // AppEvents implements stats.AppStore. Roll-ups do not divide opens and installs by platform, so it reads the visits.
 func (s *Store) AppEvents(ctx context.Context, of stats.Subject, from time.Time) ([]stats.PlatformEvents, error) {
-	var rows []struct {
-		Flags    int64
-		Platform agent.Platform
-		Count    int64
+	type group struct {
+		platform textID
+		kind     visit.Kind
 	}
-	err := s.read(ctx).Raw(`
-		SELECT v.flags, t.value AS platform, COUNT(*) AS count
-		FROM visits v JOIN texts t ON t.id = v.platform
-		WHERE v.link_id = ? AND v.workspace_id = ? AND v.flags >= ? AND v.at >= ?
-			AND v.id >= (SELECT MIN(first_id) FROM visit_quarters WHERE start >= ?)
-		GROUP BY v.flags, t.value`,
-		of.LinkID, of.WorkspaceID, flagKindUnit, from.UnixMilli(), startOf(from, stats.Quarter)).Scan(&rows).Error
-	events := make([]stats.PlatformEvents, len(rows))
-	for i, row := range rows {
-		var facts visit.Facts
-		applyFlags(row.Flags, &facts)
-		events[i] = stats.PlatformEvents{Platform: row.Platform, Kind: facts.Kind, Count: row.Count}
+	counts, texts := map[group]int64{}, map[textID]string{}
+	err := s.walkVisits(ctx, of.WorkspaceID, visit.Filter{LinkID: of.LinkID, From: from}, func(v *storedVisit) bool {
+		if kind := v.facts().Kind; kind != visit.Web {
+			counts[group{v.texts[fieldPlatform], kind}]++
+			texts[v.texts[fieldPlatform]] = ""
+		}
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = s.loadTexts(ctx, texts)
+	var events []stats.PlatformEvents
+	for of, count := range counts {
+		events = append(events, stats.PlatformEvents{Platform: agent.Platform(texts[of.platform]), Kind: of.kind, Count: count})
 	}
 	return events, err
 }

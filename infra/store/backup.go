@@ -110,7 +110,7 @@ func (s *Snapshot) describe(store *Store) (err error) {
 		}
 		s.Manifest.Tables = append(s.Manifest.Tables, table)
 	}
-	return nil
+	return s.db.Raw("SELECT COALESCE(SUM(size), 0) FROM visit_blocks").Scan(&s.Manifest.Visits).Error
 }
 
 // JournalPosition says up to where the snapshot counts a journal's visits.

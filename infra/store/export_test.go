@@ -11,6 +11,7 @@ const (
 	SweepStep       = sweepStep
 	ParcelsPerSweep = parcelsPerSweep
 	SegmentLinks    = segmentLinks
+	GatheredLinks   = maxGatheredLinks
 )
 
 // Writer lets a test make states that would take days or millions of calls.

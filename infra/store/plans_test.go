@@ -12,9 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
+	"signpost/domain/agent"
 	"signpost/domain/domains"
 	"signpost/domain/link"
 	"signpost/domain/stats"
+	"signpost/domain/visit"
 	"signpost/domain/webhook"
 	"signpost/infra/store"
 	"signpost/infra/store/storetest"
@@ -42,7 +44,7 @@ func (c *counting) statementsOf(work func()) []string {
 // The steps of a plan that read a table, and those among them that start from a value in an index.
 var (
 	tableRead = regexp.MustCompile(`^(?:SCAN|SEARCH) (\w+)|(?:Seq Scan|Heap Scan|using \w+) on (\w+)`)
-	indexSeek = regexp.MustCompile(`^SEARCH .*\(\w+[=<>]|(?:Index|Recheck) Cond`)
+	indexSeek = regexp.MustCompile(`^SEARCH .*\((?:\w+|<expr>)[=<>]|(?:Index|Recheck) Cond`)
 )
 
 func (c *counting) planOf(statement string) (steps []string) {
@@ -74,6 +76,10 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 	must := func(_ any, err error) { require.NoError(t, err) }
 	statements := c.statementsOf(func() {
 		must(c.store.LatestVisits(ctx, stats.Subject{WorkspaceID: workspace}, 10))
+		must(c.store.LatestVisits(ctx, stats.Subject{WorkspaceID: workspace, LinkID: links[0].ID}, 10))
+		must(c.store.Visits(ctx, workspace, visit.Filter{LinkID: links[0].ID, From: autumn, To: time.Now(), Platform: agent.Desktop, Limit: 10}))
+		_, _, err := c.store.Events(ctx, workspace, []webhook.EventID{1, 5})
+		require.NoError(t, err)
 		must(c.store.FindLinks(ctx, &link.Query{WorkspaceID: workspace, Shelf: link.Both, Limit: 10}))
 		must(c.store.Apps(ctx, workspace))
 		must(c.store.PastEvents(ctx, webhook.Endpoint{WorkspaceID: workspace}, autumn, time.Now(), 10))
@@ -100,7 +106,7 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 			}
 		}
 	}
-	assert.Subset(t, read, []string{"visits", "links", "attempts", "parcels"})
+	assert.Subset(t, read, []string{"visit_blocks", "link_blocks", "link_tallies", "links", "attempts", "parcels"})
 }
 
 func TestAListPassesOverTheSegmentsOfOtherWorkspaces(t *testing.T) {

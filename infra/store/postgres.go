@@ -115,6 +115,10 @@ func (postgres) in(column string, ids []int64) clause.Expr {
 	return gorm.Expr(column+" = ANY(CAST(? AS bigint[]))", "{"+joinNumbers(ids)+"}")
 }
 
+func (postgres) numbers(ids []int64) clause.Expr {
+	return gorm.Expr("unnest(CAST(? AS bigint[])) AS value", "{"+joinNumbers(ids)+"}")
+}
+
 // insert sends each column as one array, so the statement is the same for any number of rows.
 // In the select list unnest streams its rows, and is about as fast as COPY; after FROM it stores them first.
 func (postgres) insert(t *tx, rows *bulk) (returned []int64, err error) {

@@ -71,7 +71,7 @@ func (t *tx) rollUp(records []visit.Record, texts []visitTexts, memory *ingestMe
 	if err := t.addStored(sums); err != nil {
 		return err
 	}
-	return t.saveRollups(sums)
+	return inOrder(func() error { return t.saveRollups(sums) }, func() error { return t.reopenLinkTallies(sums) })
 }
 
 func quarterKey(record *visit.Record, of subject) rollupKey {
@@ -96,7 +96,7 @@ func sumByLinkAndQuarter(records []visit.Record, texts []visitTexts) rollups {
 	return sums
 }
 
-// addWorkspaces leaves destinations out, since a workspace has as many as it has links.
+// addWorkspaces leaves destinations out, since a workspace has as many as it has links. Link tallies hold them.
 func (r rollups) addWorkspaces() {
 	for _, key := range slices.Collect(maps.Keys(r)) {
 		part := r[key]

@@ -79,7 +79,7 @@ func drawRecord(t *rapid.T, links []link.Link) visit.Record {
 	record.Platform, record.UserAgent = rapid.SampledFrom(agent.Platforms).Draw(t, "platform"), oneOf("", "ios", "Mozilla/5.0")
 	record.OS, record.Browser, record.InApp = oneOf("", "iOS", "Linux"), oneOf("", "Safari", "LINE"), oneOf("", "LINE")
 	record.Country, record.Language, record.Variant = oneOf("", "DE", "KR"), oneOf("", "de", "ko"), oneOf("", "A", "B")
-	record.Destination, record.Referrer = oneOf("https://a.example/", "shop://b"), oneOf("", "https://www.t.co/x", "https://t.co/", "junk")
+	record.Destination, record.Referrer = oneOf("https://a.example/", "shop://b", ""), oneOf("", "https://www.t.co/x", "https://t.co/", "junk")
 	return record
 }
 
@@ -111,6 +111,10 @@ func TestRollUpsEqualACountOverTheRawVisits(t *testing.T) {
 				facts = append(facts, records[i].Facts)
 			}
 			c.commit(t, records...)
+			// A sweep gathers link tallies, which a later batch may then add to.
+			if rapid.Bool().Draw(t, "sweep") {
+				require.NoError(t, c.store.Sweep(c.Context()))
+			}
 		}
 		all, err := c.visits.List(c.Context(), actor, visit.Filter{Limit: 1000})
 		require.NoError(t, err)

@@ -85,8 +85,12 @@ func (sqlite) unavailable(err error) bool {
 	return ok && slices.Contains([]int{codes.SQLITE_BUSY, codes.SQLITE_FULL, codes.SQLITE_IOERR}, failure.Code()&primaryCode)
 }
 
-func (sqlite) in(column string, ids []int64) clause.Expr {
-	return gorm.Expr(column+" IN (SELECT value FROM json_each(?))", "["+joinNumbers(ids)+"]")
+func (d sqlite) in(column string, ids []int64) clause.Expr {
+	return gorm.Expr(column+" IN (SELECT value FROM ?)", d.numbers(ids))
+}
+
+func (sqlite) numbers(ids []int64) clause.Expr {
+	return gorm.Expr("json_each(?)", "["+joinNumbers(ids)+"]")
 }
 
 func (sqlite) insert(t *tx, rows *bulk) (returned []int64, err error) {

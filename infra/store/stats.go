@@ -10,7 +10,6 @@ import (
 
 	"gorm.io/gorm"
 
-	"signpost/domain/domains"
 	"signpost/domain/link"
 	"signpost/domain/stats"
 )
@@ -21,16 +20,18 @@ var talliedFields = map[stats.Dimension]field{
 	stats.ByDestination: fieldDestination, stats.ByReferrer: fieldReferrerHost,
 }
 
+func within(query *gorm.DB, stretch stats.Stretch) *gorm.DB {
+	return query.Where("span = ? AND start >= ? AND start < ?", int64(stretch.Span/time.Second), stretch.From.Unix(), stretch.To.Unix())
+}
+
 // rollupsOf selects a subject's roll-ups within a stretch. perLink asks for each link's own rows
 // where the workspace's would otherwise do.
 func (s *Store) rollupsOf(ctx context.Context, of stats.Subject, stretch stats.Stretch, perLink bool) *gorm.DB {
-	query := s.read(ctx).Table("rollups").
-		Where("span = ? AND start >= ? AND start < ?", int64(stretch.Span/time.Second), stretch.From.Unix(), stretch.To.Unix())
-	grouped := of.Tag != "" || of.DomainID != 0 || of.Campaign != ""
+	query := within(s.read(ctx).Table("rollups"), stretch)
 	switch {
 	case of.LinkID != 0:
 		query = query.Where("subject = ?", of.LinkID)
-	case perLink || grouped:
+	case perLink || !of.IsWorkspace():
 		query = query.Where("rollups.workspace_id = ? AND subject > 0", of.WorkspaceID)
 	default:
 		query = query.Where("subject = ?", wholeWorkspace(of.WorkspaceID))
@@ -58,42 +59,89 @@ func (s *Store) Counts(ctx context.Context, of stats.Subject, stretch stats.Stre
 
 // ClicksByValue implements stats.Store.
 func (s *Store) ClicksByValue(ctx context.Context, of stats.Subject, stretches []stats.Stretch, by stats.Dimension, limit int) ([]stats.Share, error) {
-	wanted := talliedFields[by]
-	sums := map[textID]int64{}
-	var clicks int64
-	var encoded sql.RawBytes
-	for _, stretch := range stretches {
-		err := s.scanEach(s.rollupsOf(ctx, of, stretch, wanted == fieldDestination).Select("clicks, tally"), func() {
-			for key, counted := range decodeTally(encoded) {
-				if key.field() == wanted {
-					sums[key.text()] += counted
-					clicks -= counted
-				}
-			}
-			if clicks > 0 {
-				sums[0] += clicks
-			}
-		}, &clicks, &encoded)
-		if err != nil {
-			return nil, err
-		}
+	sums, err := s.largestSums(ctx, of, stretches, talliedFields[by], limit)
+	if err != nil {
+		return nil, err
 	}
-
-	ids := slices.SortedFunc(maps.Keys(sums), func(a, b textID) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(a, b)) })
 	texts := map[textID]string{}
-	for _, id := range ids[:min(len(ids), limit)] {
-		texts[id] = ""
+	for key := range sums {
+		texts[key.text()] = ""
 	}
-	err := s.loadTexts(ctx, texts)
-	shares := make([]stats.Share, 0, len(texts))
-	for id, value := range texts {
-		shares = append(shares, stats.Share{Value: value, Clicks: sums[id]})
+	err = s.loadTexts(ctx, texts)
+	shares := make([]stats.Share, 0, len(sums))
+	for key, clicks := range sums {
+		shares = append(shares, stats.Share{Value: texts[key.text()], Clicks: clicks})
 	}
 	return shares, err
 }
 
+// largestSums adds up the clicks for each value of a field, and keeps the values that have most.
+func (s *Store) largestSums(ctx context.Context, of stats.Subject, stretches []stats.Stretch, wanted field, limit int) (tally, error) {
+	sums := tally{}
+	perLink := wanted == fieldDestination || wanted == fieldLink
+	for _, stretch := range stretches {
+		query := s.rollupsOf(ctx, of, stretch, perLink)
+		if perLink && of.IsWorkspace() {
+			ungathered, err := s.addLinkTallies(ctx, sums, of.WorkspaceID, stretch, wanted)
+			if err != nil {
+				return nil, err
+			}
+			query = s.linkRollups(s.read(ctx), of.WorkspaceID, int64(stretch.Span/time.Second), ungathered)
+		}
+		if _, err := s.addRollups(sums, query, wanted); err != nil {
+			return nil, err
+		}
+	}
+	keys := slices.SortedFunc(maps.Keys(sums), func(a, b tallyKey) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(a, b)) })
+	largest := tally{}
+	for _, key := range keys[:min(len(keys), limit)] {
+		largest[key] = sums[key]
+	}
+	return largest, nil
+}
+
+// addRollups adds the clicks of roll-ups by each of some fields. Those with no value go to the empty text.
+func (s *Store) addRollups(sums tally, query *gorm.DB, fields ...field) (rows int, err error) {
+	var of, clicks int64
+	var encoded sql.RawBytes
+	err = s.scanEach(query.Select("subject, clicks, tally"), func() {
+		rows++
+		for _, wanted := range fields {
+			rest := keyOf(wanted, 0)
+			if wanted == fieldLink {
+				rest = keyOf(fieldLink, textID(of))
+			}
+			if left := clicks - sums.addField(encoded, wanted); left > 0 {
+				sums[rest] += left
+			}
+		}
+	}, &of, &clicks, &encoded)
+	return rows, err
+}
+
 // ClicksByLinks implements stats.Store.
 func (s *Store) ClicksByLinks(ctx context.Context, of stats.Subject, stretches []stats.Stretch, by stats.Dimension, limit int) ([]stats.LinkShare, error) {
+	if by != stats.ByLink {
+		return s.clicksByGroup(ctx, of, stretches, by, limit)
+	}
+	sums, err := s.largestSums(ctx, of, stretches, fieldLink, limit)
+	if err != nil {
+		return nil, err
+	}
+	names := map[link.ID]linkName{}
+	for key := range sums {
+		names[link.ID(key.text())] = linkName{}
+	}
+	err = s.loadNames(ctx, names)
+	shares := make([]stats.LinkShare, 0, len(names))
+	for id, name := range names {
+		shares = append(shares, stats.LinkShare{LinkID: id, DomainID: name.domain, Value: name.key, Clicks: sums[keyOf(fieldLink, textID(id))]})
+	}
+	return shares, err
+}
+
+// clicksByGroup goes by the tags, campaign or domain that each link has now.
+func (s *Store) clicksByGroup(ctx context.Context, of stats.Subject, stretches []stats.Stretch, by stats.Dimension, limit int) ([]stats.LinkShare, error) {
 	var union *gorm.DB
 	for _, stretch := range stretches {
 		part := s.rollupsOf(ctx, of, stretch, true).Select("subject, clicks")
@@ -111,21 +159,10 @@ func (s *Store) ClicksByLinks(ctx context.Context, of stats.Subject, stretches [
 		query = query.Joins("LEFT JOIN link_tags ON link_tags.link_id = links.id").Select("COALESCE(tag, '') AS value, " + total).Group("tag")
 	case stats.ByCampaign:
 		query = query.Select("campaign AS value, " + total).Group("campaign")
-	case stats.ByDomain:
-		query = query.Select("domain_id, " + total).Group("domain_id")
 	default:
-		query = query.Select("links.id AS link_id, domain_id, key AS value, " + total).Group("links.id")
+		query = query.Select("domain_id, " + total).Group("domain_id")
 	}
-	var rows []struct {
-		LinkID   link.ID
-		DomainID domains.ID
-		Value    string
-		Clicks   int64
-	}
-	err := query.Order("SUM(sums.clicks) DESC, 1").Limit(limit).Scan(&rows).Error
-	shares := make([]stats.LinkShare, len(rows))
-	for i, row := range rows {
-		shares[i] = stats.LinkShare(row)
-	}
+	var shares []stats.LinkShare
+	err := query.Order("SUM(sums.clicks) DESC, 1").Limit(limit).Scan(&shares).Error
 	return shares, err
 }

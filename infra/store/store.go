@@ -57,6 +57,8 @@ type dialect interface {
 	unavailable(err error) bool
 	// in is a condition that takes any number of ids as one parameter.
 	in(column string, ids []int64) clause.Expr
+	// numbers is a table of the ids, whose column is called value.
+	numbers(ids []int64) clause.Expr
 	insert(t *tx, rows *bulk) (returned []int64, err error)
 	catalogue
 }

@@ -34,6 +34,17 @@ func (t tally) add(key tallyKey, clicks int64) {
 	}
 }
 
+// addField adds one field's entries of an encoded tally, and returns their clicks.
+func (t tally) addField(encoded []byte, wanted field) (added int64) {
+	for key, clicks := range decodeTally(encoded) {
+		if key.field() == wanted {
+			t[key] += clicks
+			added += clicks
+		}
+	}
+	return added
+}
+
 // encode writes pairs of varints in the order of their keys: the step from the key before, and the clicks.
 func (t tally) encode() []byte {
 	encoded := make([]byte, 0, 4*len(t))

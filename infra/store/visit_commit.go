@@ -116,8 +116,8 @@ func (t *tx) textsOf(records []visit.Record, memory *ingestMemory) ([]visitTexts
 	texts := make([]visitTexts, len(records))
 	for i := range records {
 		record := &records[i]
-		for _, column := range textColumns {
-			texts[i][column.field] = lookUp(record, column.field, *column.of(&record.Facts))
+		for _, kept := range visitFields {
+			texts[i][kept.field] = lookUp(record, kept.field, *kept.of(&record.Facts))
 		}
 		texts[i][fieldReferrerHost] = lookUp(record, fieldReferrerHost, weburl.ReferrerHost(record.Referrer))
 	}
@@ -137,19 +137,6 @@ func (t *tx) textsOf(records []visit.Record, memory *ingestMemory) ([]visitTexts
 		}
 	}
 	return texts, nil
-}
-
-func (t *tx) insertVisits(first visit.ID, records []visit.Record, texts []visitTexts) error {
-	rows := into("visits", len(records)).
-		number("workspace_id", func(i int) int64 { return int64(records[i].WorkspaceID) }).
-		number("id", func(i int) int64 { return int64(first) + int64(i) }).
-		number("link_id", func(i int) int64 { return int64(records[i].LinkID) }).
-		number("at", func(i int) int64 { return records[i].At.UnixMilli() }).
-		number("flags", func(i int) int64 { return flagsOf(&records[i].Facts) })
-	for _, column := range textColumns {
-		rows.number(column.name, func(i int) int64 { return int64(texts[i][column.field]) })
-	}
-	return t.insert(rows)
 }
 
 func (t *tx) noteQuarters(first visit.ID, records []visit.Record) error {

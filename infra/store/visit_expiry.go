@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -45,32 +46,49 @@ func (s *Store) holdsBelow(ctx context.Context, end visit.ID) (holds, error) {
 		func() { held[workspace] = first }, &workspace, &first)
 }
 
+// deleteVisits deletes whole blocks, so a visit may stay for up to blockSpan longer.
 func (s *Store) deleteVisits(ctx context.Context, before time.Time, end visit.ID, held holds) error {
+	const oldest = "(SELECT MIN(last_id) FROM %s WHERE workspace_id = workspaces.id) < ?"
 	var workspaces []account.WorkspaceID
-	err := s.read(ctx).Table("workspaces").Where("(SELECT MIN(id) FROM visits WHERE workspace_id = workspaces.id) < ?", end).Pluck("id", &workspaces).Error
+	err := s.read(ctx).Table("workspaces").Where(fmt.Sprintf(oldest, "visit_blocks"), end).Or(fmt.Sprintf(oldest, "link_blocks"), end).Pluck("id", &workspaces).Error
 	if err != nil {
 		return err
 	}
 	for _, workspace := range workspaces {
-		expired := gorm.Expr("workspace_id = ? AND id < ? AND at < ?", workspace, cmp.Or(held[workspace], end), before.UnixMilli())
-		if err := s.deleteInSteps(ctx, "visits", "id", expired); err != nil {
+		expired := gorm.Expr("workspace_id = ? AND last_id < ? AND newest_at < ?", workspace, cmp.Or(held[workspace], end), before.UnixMilli())
+		if err := s.deleteInSteps(ctx, "visit_blocks", "last_id", expired); err != nil {
+			return err
+		}
+		first, err := s.firstVisit(ctx, workspace)
+		if err != nil {
+			return err
+		}
+		if err := s.deleteInSteps(ctx, "link_blocks", "last_id", gorm.Expr("workspace_id = ? AND last_id < ?", workspace, cmp.Or(first.id, end))); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// firstVisit is zero for a workspace that has none.
+func (s *Store) firstVisit(ctx context.Context, workspace account.WorkspaceID) (first storedVisit, err error) {
+	err = s.walkVisits(ctx, workspace, visit.Filter{}, func(v *storedVisit) bool {
+		first = *v
+		return false
+	})
+	return first, err
+}
+
 // expireTexts spares yesterday's texts whatever the retention, since a replica whose clock is behind
 // may still take them as settled. For the same reason it spares those of the day before a held visit.
 func (s *Store) expireTexts(ctx context.Context, before time.Time, held holds) error {
 	day := min(visit.DayOf(before), visit.DayOf(time.Now())-1)
-	for workspace, first := range held {
-		var at millis
-		err := s.read(ctx).Raw("SELECT at FROM visits WHERE workspace_id = ? AND id >= ? ORDER BY id LIMIT 1", workspace, first).Scan(&at).Error
+	for workspace := range held {
+		first, err := s.firstVisit(ctx, workspace)
 		if err != nil {
 			return err
 		}
-		unused := gorm.Expr("last_used < ? AND workspace_id = ?", min(day, visit.DayOf(time.UnixMilli(int64(at)))-1), workspace)
+		unused := gorm.Expr("last_used < ? AND workspace_id = ?", min(day, visit.DayOf(time.UnixMilli(int64(first.at)))-1), workspace)
 		if err := s.deleteInSteps(ctx, "texts", "id", unused); err != nil {
 			return err
 		}

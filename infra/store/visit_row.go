@@ -3,6 +3,7 @@ package store
 import (
 	"slices"
 
+	"signpost/domain/link"
 	"signpost/domain/visit"
 )
 
@@ -18,7 +19,7 @@ const (
 	fieldLanguage
 	fieldVariant
 	fieldDestination
-	// fieldReferrerHost is for tallies only, and has no column.
+	// fieldReferrerHost is for tallies only.
 	fieldReferrerHost
 	// The fields from here on are for raw visits only.
 	fieldUserAgent
@@ -26,42 +27,46 @@ const (
 	fieldCount
 )
 
-type textColumn struct {
-	field field
-	name  string
-	of    func(*visit.Facts) *string
-}
+// fieldLink is for link tallies only. Its values are links' ids.
+const fieldLink field = 1<<fieldBits - 1
 
-var textColumns = []textColumn{
-	{fieldPlatform, "platform", func(f *visit.Facts) *string { return (*string)(&f.Platform) }},
-	{fieldOS, "os", func(f *visit.Facts) *string { return &f.OS }},
-	{fieldBrowser, "browser", func(f *visit.Facts) *string { return &f.Browser }},
-	{fieldInApp, "in_app", func(f *visit.Facts) *string { return &f.InApp }},
-	{fieldCountry, "country", func(f *visit.Facts) *string { return &f.Country }},
-	{fieldLanguage, "language", func(f *visit.Facts) *string { return &f.Language }},
-	{fieldVariant, "variant", func(f *visit.Facts) *string { return &f.Variant }},
-	{fieldDestination, "destination", func(f *visit.Facts) *string { return &f.Destination }},
-	{fieldUserAgent, "user_agent", func(f *visit.Facts) *string { return &f.UserAgent }},
-	{fieldReferrer, "referrer", func(f *visit.Facts) *string { return &f.Referrer }},
+// visitFields are the texts that a raw visit keeps, in their stored order.
+var visitFields = [...]struct {
+	field field
+	of    func(*visit.Facts) *string
+}{
+	{fieldPlatform, func(f *visit.Facts) *string { return (*string)(&f.Platform) }},
+	{fieldOS, func(f *visit.Facts) *string { return &f.OS }},
+	{fieldBrowser, func(f *visit.Facts) *string { return &f.Browser }},
+	{fieldInApp, func(f *visit.Facts) *string { return &f.InApp }},
+	{fieldCountry, func(f *visit.Facts) *string { return &f.Country }},
+	{fieldLanguage, func(f *visit.Facts) *string { return &f.Language }},
+	{fieldVariant, func(f *visit.Facts) *string { return &f.Variant }},
+	{fieldDestination, func(f *visit.Facts) *string { return &f.Destination }},
+	{fieldUserAgent, func(f *visit.Facts) *string { return &f.UserAgent }},
+	{fieldReferrer, func(f *visit.Facts) *string { return &f.Referrer }},
 }
 
 // visitTexts holds a visit's texts as ids.
 type visitTexts [fieldCount]textID
 
-// The bits of visits.flags. The two after these hold an index into storedKinds.
+// storedVisit is a raw visit as a block holds it.
+type storedVisit struct {
+	id    visit.ID
+	at    millis
+	link  link.ID
+	flags int64
+	texts visitTexts
+}
+
+// The bits of a visit's flags. The two after these hold an index into storedKinds.
 const (
 	flagBot = 1 << iota
 	flagQR
 	flagKindUnit
-
-	flagKindMask = 3 * flagKindUnit
 )
 
 var storedKinds = []visit.Kind{visit.Web, visit.Open, visit.Install}
-
-func kindFlags(kind visit.Kind) int64 {
-	return int64(slices.Index(storedKinds, kind)) * flagKindUnit
-}
 
 func flagIf(set bool, flag int64) int64 {
 	if set {
@@ -71,9 +76,12 @@ func flagIf(set bool, flag int64) int64 {
 }
 
 func flagsOf(facts *visit.Facts) int64 {
-	return kindFlags(facts.Kind) | flagIf(facts.Bot, flagBot) | flagIf(facts.QR, flagQR)
+	return int64(slices.Index(storedKinds, facts.Kind))*flagKindUnit | flagIf(facts.Bot, flagBot) | flagIf(facts.QR, flagQR)
 }
 
-func applyFlags(flags int64, facts *visit.Facts) {
-	facts.Kind, facts.Bot, facts.QR = storedKinds[flags/flagKindUnit], flags&flagBot != 0, flags&flagQR != 0
+// facts returns all but the texts.
+func (v *storedVisit) facts() visit.Facts {
+	return visit.Facts{
+		At: v.at.time(), LinkID: v.link, Kind: storedKinds[v.flags/flagKindUnit], Bot: v.flags&flagBot != 0, QR: v.flags&flagQR != 0,
+	}
 }

@@ -2,117 +2,94 @@ package store
 
 import (
 	"context"
-	"strings"
-
-	"gorm.io/gorm"
 
 	"signpost/domain/account"
 	"signpost/domain/domains"
 	"signpost/domain/link"
-	"signpost/domain/stats"
 	"signpost/domain/visit"
 )
 
 // Visits implements visit.Store.
 func (s *Store) Visits(ctx context.Context, workspace account.WorkspaceID, filter visit.Filter) ([]visit.Visit, error) {
-	query := s.read(ctx).Table("visits").Where("workspace_id = ? AND id > ?", workspace, filter.After)
-	if filter.LinkID != 0 {
-		query = query.Where("link_id = ?", filter.LinkID)
+	var found []storedVisit
+	err := s.walkVisits(ctx, workspace, filter, func(v *storedVisit) bool {
+		found = append(found, *v)
+		return len(found) < filter.Limit
+	})
+	if err != nil {
+		return nil, err
 	}
-	if !filter.From.IsZero() {
-		query = query.Where("at >= ? AND id >= (SELECT MIN(first_id) FROM visit_quarters WHERE start >= ?)",
-			filter.From.UnixMilli(), startOf(filter.From, stats.Quarter))
-	}
-	if !filter.To.IsZero() {
-		query = query.Where("at < ? AND id <= (SELECT MAX(last_id) FROM visit_quarters WHERE start <= ?)",
-			filter.To.UnixMilli(), filter.To.Unix())
-	}
-	query = whereText(query, "platform", text{workspace: workspace, value: string(filter.Platform)})
-	query = whereText(query, "country", text{workspace: workspace, value: filter.Country})
-	return s.findVisits(ctx, whereFlags(query, filter).Order("id").Limit(filter.Limit))
-}
-
-func whereText(query *gorm.DB, column string, wanted text) *gorm.DB {
-	if wanted.value == "" {
-		return query
-	}
-	return query.Where(column+" = (SELECT id FROM texts WHERE hash = ?)", wanted.hash())
-}
-
-func whereFlags(query *gorm.DB, filter visit.Filter) *gorm.DB {
-	var mask, wanted int64
-	if filter.Kind != "" {
-		mask, wanted = flagKindMask, kindFlags(filter.Kind)
-	}
-	if filter.Bot != nil {
-		mask, wanted = mask|flagBot, wanted|flagIf(*filter.Bot, flagBot)
-	}
-	if filter.QR != nil {
-		mask, wanted = mask|flagQR, wanted|flagIf(*filter.QR, flagQR)
-	}
-	if mask == 0 {
-		return query
-	}
-	return query.Where("flags & ? = ?", mask, wanted)
+	return s.spellOut(ctx, found)
 }
 
 // LastVisit implements visit.Store.
 func (s *Store) LastVisit(ctx context.Context, workspace account.WorkspaceID) (last visit.ID, err error) {
-	err = s.read(ctx).Raw("SELECT COALESCE(MAX(id), 0) FROM visits WHERE workspace_id = ?", workspace).Scan(&last).Error
+	err = s.blocksOf(ctx, workspace).Select("COALESCE(MAX(last_id), 0)").Scan(&last).Error
 	return last, err
 }
 
-// findVisits runs a query on the visits table, and gives each visit its texts and its link's key.
-// Few of those differ, so reading them apart is cheaper than joining them to every row.
-func (s *Store) findVisits(ctx context.Context, query *gorm.DB) ([]visit.Visit, error) {
-	var id, linkID, at, flags int64
-	var ids [fieldCount]int64
-	columns, variables := []string{"id", "link_id", "at", "flags"}, []any{&id, &linkID, &at, &flags}
-	for _, column := range textColumns {
-		columns, variables = append(columns, column.name), append(variables, &ids[column.field])
+// visitsByID leaves out the visits that have expired.
+func (s *Store) visitsByID(ctx context.Context, workspace account.WorkspaceID, ids []int64) ([]visit.Visit, error) {
+	if len(ids) == 0 {
+		return nil, nil
 	}
-
-	var visits []visit.Visit
-	var textIDs [][fieldCount]int64
-	texts := map[textID]string{}
-	err := s.scanEach(query.Select(strings.Join(columns, ", ")), func() {
-		found := visit.Visit{ID: visit.ID(id), Facts: visit.Facts{LinkID: link.ID(linkID), At: millis(at).time()}}
-		applyFlags(flags, &found.Facts)
-		visits, textIDs = append(visits, found), append(textIDs, ids)
-		for _, id := range ids {
-			texts[textID(id)] = ""
+	wanted := make(map[visit.ID]bool, len(ids))
+	for _, id := range ids {
+		wanted[visit.ID(id)] = true
+	}
+	found := make([]storedVisit, 0, len(ids))
+	holders := s.blocksOf(ctx, workspace).Where(
+		"last_id IN (SELECT (SELECT MIN(last_id) FROM visit_blocks WHERE workspace_id = ? AND last_id >= value) FROM ?)", workspace, s.dialect.numbers(ids))
+	_, err := s.eachVisit(holders.Order("last_id"), func(v *storedVisit) bool {
+		if wanted[v.id] {
+			found = append(found, *v)
 		}
-	}, variables...)
-	if err != nil || len(visits) == 0 {
+		return true
+	})
+	if err != nil {
 		return nil, err
+	}
+	return s.spellOut(ctx, found)
+}
+
+// spellOut gives each visit its texts and its link's key.
+func (s *Store) spellOut(ctx context.Context, stored []storedVisit) ([]visit.Visit, error) {
+	if len(stored) == 0 {
+		return nil, nil
+	}
+	texts := map[textID]string{}
+	for i := range stored {
+		for _, id := range stored[i].texts {
+			texts[id] = ""
+		}
 	}
 	if err := s.loadTexts(ctx, texts); err != nil {
 		return nil, err
 	}
-	for i := range visits {
-		for _, column := range textColumns {
-			*column.of(&visits[i].Facts) = texts[textID(textIDs[i][column.field])]
+	visits, names := make([]visit.Visit, len(stored)), map[link.ID]linkName{}
+	for i := range stored {
+		visits[i], names[stored[i].link] = visit.Visit{ID: stored[i].id, Facts: stored[i].facts()}, linkName{}
+		for _, kept := range visitFields {
+			*kept.of(&visits[i].Facts) = texts[stored[i].texts[kept.field]]
 		}
 	}
-	return visits, s.nameLinks(ctx, visits)
+	err := s.loadNames(ctx, names)
+	for i := range visits {
+		name := names[visits[i].LinkID]
+		visits[i].DomainID, visits[i].Key = name.domain, name.key
+	}
+	return visits, err
 }
 
-func (s *Store) nameLinks(ctx context.Context, visits []visit.Visit) error {
-	type name struct {
-		domain domains.ID
-		key    string
-	}
-	names := map[link.ID]name{}
-	for i := range visits {
-		names[visits[i].LinkID] = name{}
-	}
+type linkName struct {
+	domain domains.ID
+	key    string
+}
+
+// loadNames fills in the name of each link in names, also of a deleted one.
+func (s *Store) loadNames(ctx context.Context, names map[link.ID]linkName) error {
 	var id, domain int64
 	var key string
 	query := s.read(ctx).Table("links").Select("id, domain_id, key").Where(s.dialect.in("id", numbersOf(names)))
-	err := s.scanEach(query, func() { names[link.ID(id)] = name{domains.ID(domain), key} }, &id, &domain, &key)
-	for i := range visits {
-		found := names[visits[i].LinkID]
-		visits[i].DomainID, visits[i].Key = found.domain, found.key
-	}
-	return err
+	return s.scanEach(query, func() { names[link.ID(id)] = linkName{domains.ID(domain), key} }, &id, &domain, &key)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 
+	"signpost/domain/packed"
 	"signpost/domain/webhook"
 )
 
@@ -26,7 +27,7 @@ type attemptRow struct {
 func (attemptRow) TableName() string { return "attempts" }
 
 func (r *attemptRow) attempt() webhook.Attempt {
-	events := webhook.Unpack(r.Events)
+	events := packed.Unpack[webhook.EventID](r.Events)
 	return webhook.Attempt{
 		ID: r.ID, At: r.At.time(), OK: r.OK, Try: r.Try, Status: r.Status, DurationMS: r.DurationMS, NextTryAt: r.NextTryAt.time(),
 		WebhookID: r.WebhookID, Error: r.Error, Response: r.Response, Events: events, EventCount: max(len(events), 1),
@@ -106,7 +107,7 @@ func (t *tx) insertAttempts(endpoints []webhook.EndpointID, attempts []*webhook.
 		text("webhook_id", func(i int) string { return attempts[i].WebhookID }).
 		text("error", func(i int) string { return attempts[i].Error }).
 		text("response", func(i int) string { return attempts[i].Response }).
-		bytes("events", func(i int) []byte { return webhook.Pack(attempts[i].Events) }))
+		bytes("events", func(i int) []byte { return packed.Pack(attempts[i].Events) }))
 }
 
 // trimLogs counts successes and failures apart, so that a busy endpoint's rare failure stays in sight.

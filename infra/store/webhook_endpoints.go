@@ -9,6 +9,7 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/fault"
 	"signpost/domain/link"
+	"signpost/domain/packed"
 	"signpost/domain/webhook"
 )
 
@@ -180,7 +181,7 @@ func (t endpointTx) Queue(id webhook.EndpointID, events []webhook.EventID) error
 
 func (t endpointTx) QueueAgain(id webhook.EndpointID, events []webhook.EventID) error {
 	at := nowMillis()
-	waiting := t.Exec("UPDATE parcels SET due_at = ? WHERE endpoint_id = ? AND sealed AND events = ?", at, id, webhook.Pack(events))
+	waiting := t.Exec("UPDATE parcels SET due_at = ? WHERE endpoint_id = ? AND sealed AND events = ?", at, id, packed.Pack(events))
 	if waiting.Error != nil {
 		return waiting.Error
 	}

@@ -2,12 +2,10 @@ package store
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"signpost/domain/account"
 	"signpost/domain/link"
-	"signpost/domain/stats"
 	"signpost/domain/visit"
 	"signpost/domain/webhook"
 )
@@ -28,18 +26,6 @@ func (s *Store) Events(ctx context.Context, workspace account.WorkspaceID, ids [
 	}
 	linkEvents, err := s.linkEventsByID(ctx, workspace, linkEventIDs)
 	return visits, linkEvents, err
-}
-
-func (s *Store) visitsByID(ctx context.Context, workspace account.WorkspaceID, ids []int64) ([]visit.Visit, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	query := s.read(ctx).Table("visits").Where("workspace_id = ?", workspace)
-	// A busy endpoint's visits mostly follow each other, and one range is cheaper than a look-up for each.
-	if first, last := slices.Min(ids), slices.Max(ids); last-first < int64(len(ids)) {
-		return s.findVisits(ctx, query.Where("id BETWEEN ? AND ?", first, last))
-	}
-	return s.findVisits(ctx, query.Where(s.dialect.in("id", ids)))
 }
 
 func (s *Store) linkEventsByID(ctx context.Context, workspace account.WorkspaceID, ids []int64) (events []webhook.LinkEvent, err error) {
@@ -77,29 +63,18 @@ func (s *Store) PastEvents(ctx context.Context, endpoint webhook.Endpoint, from,
 	return append(events, visits...), err
 }
 
-func (s *Store) pastVisits(ctx context.Context, endpoint *webhook.Endpoint, from, to time.Time, limit int) ([]webhook.EventID, error) {
-	rows, err := s.read(ctx).Raw(`
-		SELECT id, link_id, flags, link_id IN (SELECT id FROM links WHERE endpoint_id <> 0 AND endpoint_id = ?)
-		FROM visits WHERE workspace_id = ? AND at >= ? AND at < ?
-			AND id >= (SELECT MIN(first_id) FROM visit_quarters WHERE start >= ?)
-			AND id <= (SELECT MAX(last_id) FROM visit_quarters WHERE start <= ?)
-		ORDER BY id`,
-		endpoint.ID, endpoint.WorkspaceID, from.UnixMilli(), to.UnixMilli(), startOf(from, stats.Quarter), to.Unix()).Rows()
-	if err != nil {
+func (s *Store) pastVisits(ctx context.Context, endpoint *webhook.Endpoint, from, to time.Time, limit int) (events []webhook.EventID, err error) {
+	var id link.ID
+	naming := map[link.ID]bool{}
+	err = s.scanEach(s.read(ctx).Raw("SELECT id FROM links WHERE endpoint_id <> 0 AND endpoint_id = ?", endpoint.ID), func() { naming[id] = true }, &id)
+	if err != nil || limit <= 0 {
 		return nil, err
 	}
-	defer rows.Close()
-	var events []webhook.EventID
-	var id, linkID, flags int64
-	var named bool
-	for len(events) < limit && rows.Next() {
-		if err := rows.Scan(&id, &linkID, &flags, &named); err != nil {
-			return nil, err
+	err = s.walkVisits(ctx, endpoint.WorkspaceID, visit.Filter{From: from, To: to}, func(v *storedVisit) bool {
+		if facts := v.facts(); endpoint.WantsVisit(&facts, naming[v.link]) {
+			events = append(events, webhook.EventID(v.id))
 		}
-		facts := visit.Facts{LinkID: link.ID(linkID)}
-		if applyFlags(flags, &facts); endpoint.WantsVisit(&facts, named) {
-			events = append(events, webhook.EventID(id))
-		}
-	}
-	return events, s.translate(rows.Err())
+		return len(events) < limit
+	})
+	return events, err
 }

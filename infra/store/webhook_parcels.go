@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"signpost/domain/packed"
 	"signpost/domain/webhook"
 )
 
@@ -74,7 +75,7 @@ func (t *tx) insertParcels(parcels []addressedParcel) error {
 		number("attempts", func(i int) int64 { return int64(parcels[i].Attempts) }).
 		number("oldest_visit", func(i int) int64 { return oldestVisitOf(parcels[i].Events) }).
 		number("size", func(i int) int64 { return int64(len(parcels[i].Events)) }).
-		bytes("events", func(i int) []byte { return webhook.Pack(parcels[i].Events) }))
+		bytes("events", func(i int) []byte { return packed.Pack(parcels[i].Events) }))
 }
 
 func oldestVisitOf(events []webhook.EventID) (oldest int64) {
@@ -120,11 +121,11 @@ func (s *Store) readParcels(ctx context.Context, id webhook.EndpointID, sealed b
 	for events > 0 && rows.Next() {
 		parcel := webhook.Parcel{Sealed: sealed}
 		var createdAt, dueAt millis
-		var packed []byte
-		if err := rows.Scan(&parcel.ID, &createdAt, &dueAt, &parcel.Half, &parcel.Suspect, &parcel.Attempts, &packed); err != nil {
+		var ids []byte
+		if err := rows.Scan(&parcel.ID, &createdAt, &dueAt, &parcel.Half, &parcel.Suspect, &parcel.Attempts, &ids); err != nil {
 			return nil, err
 		}
-		parcel.CreatedAt, parcel.DueAt, parcel.Events = createdAt.time(), dueAt.time(), webhook.Unpack(packed)
+		parcel.CreatedAt, parcel.DueAt, parcel.Events = createdAt.time(), dueAt.time(), packed.Unpack[webhook.EventID](ids)
 		parcels, events = append(parcels, parcel), events-len(parcel.Events)
 	}
 	return parcels, s.translate(rows.Err())

@@ -164,28 +164,27 @@ CREATE TABLE texts (
 );
 CREATE INDEX texts_by_last_use ON texts (last_used);
 
--- flags holds the kind, bot and QR bits. The columns after it are ids in texts, 0 for an empty text.
-CREATE TABLE visits (
+-- Raw visits of one workspace that were stored together, packed into one value. size counts them.
+CREATE TABLE visit_blocks (
     workspace_id BIGINT NOT NULL,
-    id           BIGINT NOT NULL,
-    link_id      BIGINT NOT NULL,
-    at           BIGINT NOT NULL,
-    flags        BIGINT NOT NULL,
-    platform     BIGINT NOT NULL,
-    os           BIGINT NOT NULL,
-    browser      BIGINT NOT NULL,
-    in_app       BIGINT NOT NULL,
-    country      BIGINT NOT NULL,
-    language     BIGINT NOT NULL,
-    variant      BIGINT NOT NULL,
-    destination  BIGINT NOT NULL,
-    user_agent   BIGINT NOT NULL,
-    referrer     BIGINT NOT NULL,
-    PRIMARY KEY (workspace_id, id)
+    last_id      BIGINT NOT NULL,
+    newest_at    BIGINT NOT NULL,
+    size         BIGINT NOT NULL,
+    visits       BYTEA NOT NULL,
+    PRIMARY KEY (workspace_id, last_id)
 );
-CREATE INDEX visits_by_link ON visits (link_id, id);
 
--- The ids among which each quarter of an hour's visits lie, in place of an index on visits.at.
+-- The blocks that hold a link's visits of one batch, as their packed last_ids. last_id is the last of those visits.
+CREATE TABLE link_blocks (
+    workspace_id BIGINT NOT NULL,
+    last_id      BIGINT NOT NULL,
+    link_id      BIGINT NOT NULL,
+    blocks       BYTEA NOT NULL,
+    PRIMARY KEY (workspace_id, last_id)
+);
+CREATE INDEX link_blocks_by_link ON link_blocks (link_id, workspace_id, last_id);
+
+-- The ids among which each quarter of an hour's visits lie, in place of an index on their times.
 CREATE TABLE visit_quarters (
     start    BIGINT PRIMARY KEY,
     first_id BIGINT NOT NULL,
@@ -210,6 +209,17 @@ CREATE TABLE rollups (
     PRIMARY KEY (workspace_id, span, start, subject)
 ) WITH (fillfactor = 70);
 CREATE INDEX rollups_by_subject ON rollups (subject, span, start);
+
+-- A workspace's clicks by link and by destination, gathered from its links' roll-ups once a period has ended.
+-- tally is NULL until then, and again after a late visit. It is empty for a period with too many links.
+CREATE TABLE link_tallies (
+    workspace_id BIGINT NOT NULL,
+    span         BIGINT NOT NULL,
+    start        BIGINT NOT NULL,
+    tally        BYTEA,
+    PRIMARY KEY (workspace_id, span, start)
+);
+CREATE INDEX link_tallies_to_gather ON link_tallies ((start + span)) WHERE tally IS NULL;
 
 -- Who has been counted as a visitor of a subject on a day. Kept for a few days only.
 CREATE TABLE visitors (

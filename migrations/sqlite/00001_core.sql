@@ -164,28 +164,27 @@ CREATE TABLE texts (
 );
 CREATE INDEX texts_by_last_use ON texts (last_used);
 
--- flags holds the kind, bot and QR bits. The columns after it are ids in texts, 0 for an empty text.
-CREATE TABLE visits (
+-- Raw visits of one workspace that were stored together, packed into one value. size counts them.
+CREATE TABLE visit_blocks (
     workspace_id INTEGER NOT NULL,
-    id           INTEGER NOT NULL,
-    link_id      INTEGER NOT NULL,
-    at           INTEGER NOT NULL,
-    flags        INTEGER NOT NULL,
-    platform     INTEGER NOT NULL,
-    os           INTEGER NOT NULL,
-    browser      INTEGER NOT NULL,
-    in_app       INTEGER NOT NULL,
-    country      INTEGER NOT NULL,
-    language     INTEGER NOT NULL,
-    variant      INTEGER NOT NULL,
-    destination  INTEGER NOT NULL,
-    user_agent   INTEGER NOT NULL,
-    referrer     INTEGER NOT NULL,
-    PRIMARY KEY (workspace_id, id)
+    last_id      INTEGER NOT NULL,
+    newest_at    INTEGER NOT NULL,
+    size         INTEGER NOT NULL,
+    visits       BLOB NOT NULL,
+    PRIMARY KEY (workspace_id, last_id)
 ) WITHOUT ROWID;
-CREATE INDEX visits_by_link ON visits (link_id, workspace_id, id);
 
--- The ids among which each quarter of an hour's visits lie, in place of an index on visits.at.
+-- The blocks that hold a link's visits of one batch, as their packed last_ids. last_id is the last of those visits.
+CREATE TABLE link_blocks (
+    workspace_id INTEGER NOT NULL,
+    last_id      INTEGER NOT NULL,
+    link_id      INTEGER NOT NULL,
+    blocks       BLOB NOT NULL,
+    PRIMARY KEY (workspace_id, last_id)
+) WITHOUT ROWID;
+CREATE INDEX link_blocks_by_link ON link_blocks (link_id, workspace_id, last_id);
+
+-- The ids among which each quarter of an hour's visits lie, in place of an index on their times.
 CREATE TABLE visit_quarters (
     start    INTEGER PRIMARY KEY,
     first_id INTEGER NOT NULL,
@@ -210,6 +209,17 @@ CREATE TABLE rollups (
     PRIMARY KEY (workspace_id, span, start, subject)
 ) WITHOUT ROWID;
 CREATE INDEX rollups_by_subject ON rollups (subject, span, start);
+
+-- A workspace's clicks by link and by destination, gathered from its links' roll-ups once a period has ended.
+-- tally is NULL until then, and again after a late visit. It is empty for a period with too many links.
+CREATE TABLE link_tallies (
+    workspace_id INTEGER NOT NULL,
+    span         INTEGER NOT NULL,
+    start        INTEGER NOT NULL,
+    tally        BLOB,
+    PRIMARY KEY (workspace_id, span, start)
+);
+CREATE INDEX link_tallies_to_gather ON link_tallies ((start + span)) WHERE tally IS NULL;
 
 -- Who has been counted as a visitor of a subject on a day. Kept for a few days only.
 CREATE TABLE visitors (
