@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -14,7 +15,20 @@ import (
 // Enter stores prepared entries in one transaction, and leaves each one's outcome in it.
 // An entry that is refused does not stop the others.
 func (s *Service) Enter(ctx context.Context, entries []*Entry) error {
-	return s.store.WriteLinks(ctx, func(tx Tx) error { return s.enter(tx, entries, s.policy.Quota, tx.Insert) })
+	return s.EnterAll(ctx, slices.Values([][]*Entry{entries}))
+}
+
+// EnterAll is Enter for several batches in one transaction, of which only one need be in memory.
+// A batch has its outcomes when the next is asked for, but they hold only if EnterAll returns no error.
+func (s *Service) EnterAll(ctx context.Context, batches iter.Seq[[]*Entry]) error {
+	return s.store.WriteLinks(ctx, func(tx Tx) error {
+		for entries := range batches {
+			if err := s.enter(tx, entries, s.policy.Quota, tx.Insert); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func (s *Service) enter(tx Tx, entries []*Entry, quota Quota, insert func([]*Entry) error) error {

@@ -54,21 +54,23 @@ type URLField struct {
 
 // URLs yields every URL that is set, and every one that must be.
 func (s *Spec) URLs() iter.Seq[URLField] {
-	fields := slices.Concat([]URLField{
-		{Name: "desktopUrl", Value: &s.DesktopURL},
-		{Name: "endedUrl", Value: &s.EndedURL},
-		{Name: "preview.image", Value: &s.Preview.Image, WebOnly: true},
-		{Name: "webhookUrl", Value: &s.WebhookURL, WebOnly: true},
-	}, s.appURLs())
-	fields = slices.DeleteFunc(fields, func(field URLField) bool { return *field.Value == "" })
-	fields = slices.Insert(fields, 0, URLField{Name: "url", Value: &s.URL})
-	for i := range s.Rules {
-		fields = append(fields, URLField{Name: fmt.Sprintf("rules[%d].url", i), Value: &s.Rules[i].URL})
+	return func(yield func(URLField) bool) {
+		going := yield(URLField{Name: "url", Value: &s.URL})
+		for _, field := range append([]URLField{
+			{Name: "desktopUrl", Value: &s.DesktopURL},
+			{Name: "endedUrl", Value: &s.EndedURL},
+			{Name: "preview.image", Value: &s.Preview.Image, WebOnly: true},
+			{Name: "webhookUrl", Value: &s.WebhookURL, WebOnly: true},
+		}, s.appURLs()...) {
+			going = going && (*field.Value == "" || yield(field))
+		}
+		for i := range s.Rules {
+			going = going && yield(URLField{Name: fmt.Sprintf("rules[%d].url", i), Value: &s.Rules[i].URL})
+		}
+		for i := range s.Split {
+			going = going && yield(URLField{Name: fmt.Sprintf("split[%d].url", i), Value: &s.Split[i].URL})
+		}
 	}
-	for i := range s.Split {
-		fields = append(fields, URLField{Name: fmt.Sprintf("split[%d].url", i), Value: &s.Split[i].URL})
-	}
-	return slices.Values(fields)
 }
 
 // Destinations yields the URLs that a visitor can be sent to.

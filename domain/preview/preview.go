@@ -64,6 +64,9 @@ func cleanImage(image string) (string, error) {
 }
 
 func cleanHead(markup string) (string, error) {
+	if markup == "" {
+		return "", nil // the tokenizer's buffer alone is a tenth of what checking a link costs
+	}
 	if len(markup) > MaxHeadBytes {
 		return "", fmt.Errorf("is longer than %d bytes", MaxHeadBytes)
 	}

@@ -12,14 +12,11 @@ import (
 	"signpost/domain/plaintext"
 )
 
-// A batch is one transaction. It closes early when its rows are very long, or slow, as those with a password are.
+// A batch closes early when its rows are very long, or slow, as those with a password are.
 const (
-	// Batches grow with the file: in a large index nearly every row has a page of its own to rewrite,
-	// unless it shares it with others of its batch. The most is what other writers can wait for.
-	minBatchItems = 1000
-	maxBatchItems = 5000
-	batchBytes    = 4 << 20
-	batchTime     = time.Second
+	batchItems = 2000
+	batchBytes = 2 << 20
+	batchTime  = time.Second
 )
 
 // batch is some rows on their way from the file to the store.
@@ -91,8 +88,7 @@ func (b *batcher) read(ctx context.Context) error {
 			return cmp.Or(b.send(ctx), err)
 		}
 		b.add(&row)
-		full := len(b.current.items) >= min(max(count/10, minBatchItems), maxBatchItems)
-		if full || b.current.bytes >= batchBytes || time.Since(b.current.began) >= batchTime {
+		if len(b.current.items) >= batchItems || b.current.bytes >= batchBytes || time.Since(b.current.began) >= batchTime {
 			if err := b.send(ctx); err != nil {
 				return err
 			}

@@ -14,6 +14,7 @@ import (
 	"signpost/domain/clock"
 	"signpost/domain/domains"
 	"signpost/domain/fault"
+	"signpost/domain/link"
 	"signpost/domain/linkfile"
 )
 
@@ -21,6 +22,10 @@ const (
 	// A running import saves its report at every heartbeat. One that has been silent for silenceLimit has died.
 	heartbeat    = time.Second
 	silenceLimit = 30 * time.Second
+	// turnTime is about what other writers wait. In a large index nearly every row has a page of its own
+	// to rewrite, unless it shares it with others of its transaction, so shorter turns cost much more.
+	turnTime     = 400 * time.Millisecond
+	batchesAhead = 4
 )
 
 // job is an import that this process runs.
@@ -94,10 +99,10 @@ func (j *job) start() {
 	})
 }
 
-// transfer reads one batch while it stores the one before.
+// transfer reads some batches while it stores those before.
 func (j *job) transfer(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	batches := make(chan *batch, 1)
+	batches := make(chan *batch, batchesAhead)
 	var readErr error
 	group.Go(func() error {
 		defer close(batches)
@@ -109,27 +114,41 @@ func (j *job) transfer(ctx context.Context) error {
 	return cmp.Or(group.Wait(), readErr)
 }
 
+// write stores the batches, in one transaction as many as are ready within turnTime.
 func (j *job) write(ctx context.Context, batches <-chan *batch) error {
-	enter := j.links.Enter
+	enter := j.links.EnterAll
 	if j.options.DryRun {
-		enter = newRehearsal(j.links).enter
+		enter = newRehearsal(j.links).enterAll
 	}
 	var took time.Duration
-	for b := range batches {
+	for first := range batches {
 		// SQLite has no queue for writers in other processes: they get in only if they find the database free.
 		if j.options.BesideServer {
 			time.Sleep(took / 5)
 		}
-		began := time.Now()
-		if err := enter(ctx, b.entries); err != nil {
+		began, report := time.Now(), j.snapshot()
+		err := enter(ctx, func(yield func([]*link.Entry) bool) {
+			for b := first; b != nil && yield(b.entries); b = readyBefore(began.Add(turnTime), batches) {
+				report.count(b)
+			}
+		})
+		if err != nil {
 			return err
 		}
 		took = time.Since(began)
 		j.mutex.Lock()
-		j.report.count(b)
+		j.report = report
 		j.mutex.Unlock()
 	}
 	return nil
+}
+
+// readyBefore never waits, since all other writers would wait too.
+func readyBefore(deadline time.Time, batches <-chan *batch) *batch {
+	if len(batches) == 0 || time.Now().After(deadline) {
+		return nil
+	}
+	return <-batches
 }
 
 func (j *job) beat(ctx context.Context) {

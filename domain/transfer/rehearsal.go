@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 	"hash/maphash"
+	"iter"
 
 	"signpost/domain/link"
 )
@@ -18,6 +19,15 @@ type rehearsal struct {
 
 func newRehearsal(links *link.Service) *rehearsal {
 	return &rehearsal{links: links, seed: maphash.MakeSeed(), made: map[uint64]uint64{}}
+}
+
+func (r *rehearsal) enterAll(ctx context.Context, batches iter.Seq[[]*link.Entry]) error {
+	for entries := range batches {
+		if err := r.enter(ctx, entries); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *rehearsal) enter(ctx context.Context, entries []*link.Entry) error {

@@ -8,8 +8,8 @@ import (
 	"signpost/domain/change"
 )
 
-// hostsPerWrite lets other writers in while a long list is stored.
-const hostsPerWrite = 10_000
+// hostsPerStatement lets other writers in while a long list is stored.
+const hostsPerStatement = 10_000
 
 // EachBlockedHost implements abuse.HostSource.
 func (s *Store) EachBlockedHost(ctx context.Context, only string, use func(string)) error {
@@ -31,18 +31,13 @@ func (s *Store) BlockHosts(ctx context.Context, hosts []string) error {
 // UnblockHosts implements abuse.HostStore.
 func (s *Store) UnblockHosts(ctx context.Context, hosts []string) error {
 	return s.writeHosts(ctx, hosts, func(t *tx, some []string) error {
-		for few := range slices.Chunk(some, maxParameters) {
-			if err := t.Exec("DELETE FROM blocked_hosts WHERE host IN ?", few).Error; err != nil {
-				return err
-			}
-		}
-		return nil
+		return t.Exec("DELETE FROM blocked_hosts WHERE ?", s.dialect.inTexts("host", some)).Error
 	})
 }
 
 // writeHosts announces once, since each announcement empties every cache of links. It does so after a failure too.
 func (s *Store) writeHosts(ctx context.Context, hosts []string, write func(t *tx, some []string) error) (err error) {
-	for some := range slices.Chunk(hosts, hostsPerWrite) {
+	for some := range slices.Chunk(hosts, hostsPerStatement) {
 		if err = s.write(ctx, func(t *tx) error { return write(t, some) }); err != nil {
 			break
 		}
@@ -65,9 +60,9 @@ func (s *Store) CountBlockedHosts(ctx context.Context) (count int, err error) {
 
 // CountBlockedAmong implements abuse.HostStore.
 func (s *Store) CountBlockedAmong(ctx context.Context, hosts []string) (total int, err error) {
-	for some := range slices.Chunk(hosts, maxParameters) {
+	for some := range slices.Chunk(hosts, hostsPerStatement) {
 		var count int
-		if err := s.read(ctx).Raw("SELECT COUNT(*) FROM blocked_hosts WHERE host IN ?", some).Scan(&count).Error; err != nil {
+		if err := s.read(ctx).Raw("SELECT COUNT(*) FROM blocked_hosts WHERE ?", s.dialect.inTexts("host", some)).Scan(&count).Error; err != nil {
 			return 0, err
 		}
 		total += count

@@ -102,18 +102,25 @@ func (t linkTx) queueForSearch(edited []*link.Link) error {
 
 // signatures returns the bits of some links, by slice.
 func (s *Store) signatures(db *gorm.DB, which clause.Expr) (map[int64]*bitmap, error) {
-	bits := make(map[int64]*bitmap, segmentSlices)
+	// A link has a hundred features or more, so a map look-up for each would be most of the work.
+	segments := map[segment]*[segmentSlices]*bitmap{}
+	bits := map[int64]*bitmap{}
 	var features []feature
 	return bits, s.eachListable(db, which, func(l *link.Link) {
+		segment := segmentOf(l.ID)
+		if segments[segment] == nil {
+			segments[segment] = new([segmentSlices]*bitmap)
+		}
+		ofSegment := segments[segment]
 		features = linkFeatures(features[:0], l)
 		for _, f := range features {
-			slice := segmentOf(l.ID).slice(f)
-			target := bits[slice]
-			if target == nil {
-				target = new(bitmap)
-				bits[slice] = target
+			slice := segment.slice(f)
+			target := &ofSegment[slice%segmentSlices]
+			if *target == nil {
+				*target = new(bitmap)
+				bits[slice] = *target
 			}
-			target.set(l.ID)
+			(*target).set(l.ID)
 		}
 	})
 }

@@ -11,9 +11,6 @@ import (
 	"signpost/domain/link"
 )
 
-// maxParameters keeps an IN list within both databases' limits.
-const maxParameters = 1000
-
 // LinksInSlot returns the live links that the keys of a slot lead to, each beside its key. It is a click's one read.
 func (s *Store) LinksInSlot(ctx context.Context, slot link.Slot) (keys []key.Key, links []*link.Link, err error) {
 	var held key.Key
@@ -54,21 +51,19 @@ func (t linkTx) Holders(slots []link.Slot) (map[link.Slot][]link.Holder, error) 
 			holders[slot], folds[slot.DomainID] = nil, append(folds[slot.DomainID], slot.Fold)
 		}
 	}
-	for domain, all := range folds {
-		slices.Sort(all)
-		for some := range slices.Chunk(all, maxParameters) {
-			slot := link.Slot{DomainID: domain}
-			var holder link.Holder
-			err := t.store.scanEach(t.Raw(`
-				SELECT fold, key, matching, workspace_id,
-					COALESCE((SELECT id FROM links WHERE id = link_id AND NOT deleted), 0),
-					EXISTS (SELECT 1 FROM links WHERE links.id = link_id AND `+switchedOff("links")+`)
-				FROM link_keys WHERE domain_id = ? AND fold IN ?`, domain, some),
-				func() { holders[slot] = append(holders[slot], holder) },
-				&slot.Fold, &holder.Text, &holder.Matching, &holder.WorkspaceID, &holder.LinkID, &holder.Disabled)
-			if err != nil {
-				return nil, err
-			}
+	for domain, some := range folds {
+		slot := link.Slot{DomainID: domain}
+		var holder link.Holder
+		slices.Sort(some)
+		err := t.store.scanEach(t.Raw(`
+			SELECT fold, key, matching, workspace_id,
+				COALESCE((SELECT id FROM links WHERE id = link_id AND NOT deleted), 0),
+				EXISTS (SELECT 1 FROM links WHERE links.id = link_id AND `+switchedOff("links")+`)
+			FROM link_keys WHERE domain_id = ? AND ?`, domain, t.store.dialect.inTexts("fold", some)),
+			func() { holders[slot] = append(holders[slot], holder) },
+			&slot.Fold, &holder.Text, &holder.Matching, &holder.WorkspaceID, &holder.LinkID, &holder.Disabled)
+		if err != nil {
+			return nil, err
 		}
 	}
 	return holders, nil
@@ -93,13 +88,12 @@ func (t *tx) insertKeys(entries []*link.Entry) error {
 		}
 	}
 	// In the order of the index, a large batch visits each of its pages once.
-	slices.SortStableFunc(rows, func(a, b row) int { return strings.Compare(a.fold, b.fold) })
+	slices.SortFunc(rows, func(a, b row) int { return strings.Compare(a.fold, b.fold) })
 	return t.insert(into("link_keys", len(rows)).
 		number("domain_id", func(i int) int64 { return int64(rows[i].DomainID) }).
 		text("fold", func(i int) string { return rows[i].fold }).
 		text("key", func(i int) string { return rows[i].Key }).
 		number("matching", func(i int) int64 { return int64(rows[i].Matching) }).
-		flag("former", func(int) bool { return false }).
 		number("workspace_id", func(i int) int64 { return int64(rows[i].WorkspaceID) }).
 		number("link_id", func(i int) int64 { return int64(rows[i].ID) }).
 		ending(ending))

@@ -9,8 +9,12 @@ import (
 	"signpost/domain/link"
 )
 
-// maxCandidates bounds one read of ids. It is well above link.MaxStars, so that a member's stars come at once.
-const maxCandidates = 2 * link.MaxStars
+const (
+	// maxCandidates bounds one read of ids. It is well above link.MaxStars, so that a member's stars come at once.
+	maxCandidates = 2 * link.MaxStars
+	// linksPerCheck bounds how many links are read in vain once a page is full.
+	linksPerCheck = 1000
+)
 
 // Directions through the links' ids.
 const (
@@ -116,7 +120,7 @@ func (l *listing) candidates(ctx context.Context, after, step link.ID, count int
 
 // check adds those of ids that match to the page, in their order.
 func (l *listing) check(ctx context.Context, ids []link.ID) error {
-	for some := range slices.Chunk(ids, maxParameters) {
+	for some := range slices.Chunk(ids, linksPerCheck) {
 		if l.full() {
 			break
 		}

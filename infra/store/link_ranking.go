@@ -49,7 +49,7 @@ func (l *listing) walkRanking(ctx context.Context) (err error) {
 			return err
 		}
 		// Sifting costs a read for each segment, which only pays once the walk has proved long.
-		if count >= maxParameters {
+		if count >= linksPerCheck {
 			if sieve == nil {
 				if sieve, err = l.store.newSieve(ctx, l.Query); err != nil {
 					return err

@@ -19,7 +19,7 @@ const workerLease = 10 * time.Minute
 // linkTx implements link.Tx.
 type linkTx struct {
 	*tx
-	lastID link.ID
+	lastID *link.ID
 }
 
 // WriteLinks implements link.Store.
@@ -29,12 +29,12 @@ func (s *Store) WriteLinks(ctx context.Context, write func(link.Tx) error) error
 		if err != nil {
 			return err
 		}
-		return write(linkTx{tx: t, lastID: link.ID(last)})
+		return write(linkTx{tx: t, lastID: new(link.ID(last))})
 	})
 }
 
 func (t linkTx) LastID() link.ID {
-	return t.lastID
+	return *t.lastID
 }
 
 func (t linkTx) Links(ids []link.ID) (map[link.ID]link.Link, error) {
@@ -47,18 +47,19 @@ func (t linkTx) ForgetRequest(id link.ID) error {
 
 // ByRequest asks the index alone at first, since nearly every request is new.
 func (t linkTx) ByRequest(hashes []link.RequestHash) (map[link.RequestHash]link.Link, error) {
+	if len(hashes) == 0 {
+		return nil, nil
+	}
+	values := make([][]byte, len(hashes))
+	for i := range hashes {
+		values[i] = hashes[i][:]
+	}
 	requests := map[link.ID]link.RequestHash{}
-	for some := range slices.Chunk(hashes, maxParameters) {
-		values := make([][]byte, len(some))
-		for i := range some {
-			values[i] = some[i][:]
-		}
-		var id link.ID
-		var hash sql.RawBytes
-		query := t.Raw("SELECT id, request_hash FROM links WHERE request_hash IN ?", values)
-		if err := t.store.scanEach(query, func() { requests[id] = link.RequestHash(hash) }, &id, &hash); err != nil {
-			return nil, err
-		}
+	var id link.ID
+	var hash sql.RawBytes
+	query := t.Raw("SELECT id, request_hash FROM links WHERE request_hash IS NOT NULL AND ?", t.store.dialect.inBytes("request_hash", values))
+	if err := t.store.scanEach(query, func() { requests[id] = link.RequestHash(hash) }, &id, &hash); err != nil {
+		return nil, err
 	}
 	found, err := t.Links(slices.Collect(maps.Keys(requests)))
 	links := make(map[link.RequestHash]link.Link, len(found))

@@ -40,9 +40,11 @@ func (t linkTx) insertLinks(entries []*link.Entry) error {
 		}
 		specs[i] = string(spec)
 	}
-	if _, err := t.advance("links", len(entries)); err != nil {
+	last, err := t.advance("links", len(entries))
+	if err != nil {
 		return err
 	}
+	*t.lastID = link.ID(last)
 	return t.insert(into("links", len(entries)).
 		number("id", func(i int) int64 { return int64(entries[i].ID) }).
 		number("workspace_id", func(i int) int64 { return int64(entries[i].WorkspaceID) }).
@@ -51,8 +53,6 @@ func (t linkTx) insertLinks(entries []*link.Entry) error {
 		number("endpoint_id", func(i int) int64 { return int64(entries[i].EndpointID) }).
 		number("created_at", func(i int) int64 { return int64(millisOf(entries[i].CreatedAt)) }).
 		number("updated_at", func(i int) int64 { return int64(millisOf(entries[i].UpdatedAt)) }).
-		flag("deleted", func(int) bool { return false }).
-		flag("disabled", func(int) bool { return false }).
 		flag("archived", func(i int) bool { return entries[i].Archived }).
 		text("key", func(i int) string { return entries[i].Key }).
 		text("campaign", func(i int) string { return entries[i].UTM.Campaign }).
@@ -63,8 +63,7 @@ func (t linkTx) insertLinks(entries []*link.Entry) error {
 			}
 			return entries[i].Hash[:]
 		}).
-		text("spec", func(i int) string { return specs[i] }).
-		text("fetched_head", func(int) string { return "" }))
+		text("spec", func(i int) string { return specs[i] }))
 }
 
 func (t linkTx) insertCounts(links []*link.Link) error {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
@@ -113,6 +114,20 @@ func (postgres) unavailable(err error) bool {
 
 func (postgres) in(column string, ids []int64) clause.Expr {
 	return gorm.Expr(column+" = ANY(CAST(? AS bigint[]))", "{"+joinNumbers(ids)+"}")
+}
+
+func (postgres) inTexts(column string, values []string) clause.Expr {
+	return anyOf(column, values)
+}
+
+func (postgres) inBytes(column string, values [][]byte) clause.Expr {
+	return anyOf(column, values)
+}
+
+// anyOf wraps the values in a struct, since GORM would spread a slice over as many parameters.
+func anyOf[Value any](column string, values []Value) clause.Expr {
+	dimensions := []pgtype.ArrayDimension{{Length: int32(len(values)), LowerBound: 1}}
+	return gorm.Expr(column+" = ANY(?)", pgtype.Array[Value]{Elements: values, Dims: dimensions, Valid: true})
 }
 
 func (postgres) numbers(ids []int64) clause.Expr {

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"net/url"
 	"os"
@@ -40,7 +42,7 @@ func (d sqlite) connect() (p pools, err error) {
 	// synchronous(FULL) because the journal is released on the word of a commit.
 	// secure_delete so that a destroyed salt does not linger in a free page.
 	p.write, err = d.open(1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(FAST)",
-		"temp_store(MEMORY)", "cache_size(-16000)", "wal_autocheckpoint(8000)", "journal_size_limit(67108864)")
+		"temp_store(MEMORY)", "cache_size(-16000)", "wal_autocheckpoint(24000)", "journal_size_limit(167772160)")
 	if err != nil {
 		return p, err
 	}
@@ -89,6 +91,23 @@ func (d sqlite) in(column string, ids []int64) clause.Expr {
 	return gorm.Expr(column+" IN (SELECT value FROM ?)", d.numbers(ids))
 }
 
+func (sqlite) inTexts(column string, values []string) clause.Expr {
+	return gorm.Expr(column+" IN (SELECT value FROM json_each(?))", jsonList(values))
+}
+
+func (sqlite) inBytes(column string, values [][]byte) clause.Expr {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = hex.EncodeToString(value)
+	}
+	return gorm.Expr(column+" IN (SELECT unhex(value) FROM json_each(?))", jsonList(texts))
+}
+
+func jsonList(texts []string) string {
+	encoded, _ := json.Marshal(texts) // strings always encode
+	return string(encoded)
+}
+
 func (sqlite) numbers(ids []int64) clause.Expr {
 	return gorm.Expr("json_each(?)", "["+joinNumbers(ids)+"]")
 }
@@ -124,7 +143,11 @@ func sqliteInsertRange(t *tx, rows *bulk, from, to, step int) (returned []int64,
 				arguments = append(arguments, rows.columns[i].at(row))
 			}
 		}
-		returned, err = appendNumbers(returned, func() (*sql.Rows, error) { return statement.QueryContext(ctx, arguments...) })
+		if strings.Contains(rows.tail, "RETURNING") {
+			returned, err = appendNumbers(returned, func() (*sql.Rows, error) { return statement.QueryContext(ctx, arguments...) })
+		} else {
+			_, err = statement.ExecContext(ctx, arguments...) // a query would start a goroutine
+		}
 		if err != nil {
 			return nil, err
 		}

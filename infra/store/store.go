@@ -55,8 +55,10 @@ type dialect interface {
 	migrate(ctx context.Context, pool *sql.DB, version int64) error
 	// unavailable reports whether an error is the database's state rather than the statement's fault.
 	unavailable(err error) bool
-	// in is a condition that takes any number of ids as one parameter.
+	// in and its like are conditions that take any number of values as one parameter, so that one plan serves all.
 	in(column string, ids []int64) clause.Expr
+	inTexts(column string, values []string) clause.Expr
+	inBytes(column string, values [][]byte) clause.Expr
 	// numbers is a table of the ids, whose column is called value.
 	numbers(ids []int64) clause.Expr
 	insert(t *tx, rows *bulk) (returned []int64, err error)

@@ -90,15 +90,15 @@ CREATE TABLE links (
     endpoint_id   BIGINT NOT NULL,
     created_at    BIGINT NOT NULL,
     updated_at    BIGINT NOT NULL,
-    deleted       BOOLEAN NOT NULL,
-    disabled      BOOLEAN NOT NULL,
+    deleted       BOOLEAN NOT NULL DEFAULT FALSE,
+    disabled      BOOLEAN NOT NULL DEFAULT FALSE,
     archived      BOOLEAN NOT NULL,
     key           VARCHAR(200) NOT NULL,
     campaign      VARCHAR(200) NOT NULL,
     password_hash VARCHAR(100) NOT NULL,
     request_hash  BYTEA,
     spec          TEXT NOT NULL,
-    fetched_head  TEXT NOT NULL
+    fetched_head  TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX links_by_workspace ON links (workspace_id, archived, id) WHERE NOT deleted;
 CREATE INDEX links_by_campaign ON links (workspace_id, campaign, id) WHERE campaign <> '';
@@ -111,7 +111,7 @@ CREATE TABLE link_keys (
     fold         VARCHAR(200) COLLATE "C" NOT NULL,
     key          VARCHAR(200) COLLATE "C" NOT NULL,
     matching     SMALLINT NOT NULL,
-    former       BOOLEAN NOT NULL,
+    former       BOOLEAN NOT NULL DEFAULT FALSE,
     workspace_id BIGINT NOT NULL,
     link_id      BIGINT NOT NULL,
     PRIMARY KEY (fold, domain_id, key)
