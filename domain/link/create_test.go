@@ -1,8 +1,10 @@
 package link_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -236,4 +238,25 @@ func TestAViewerChangesNothing(t *testing.T) {
 		assert.True(t, fault.Is(err, fault.Forbidden), "call %d: %v", i, err)
 	}
 	assert.NoError(t, f.links.Star(ctx, viewer, id, true))
+}
+
+func TestBatchesOfOneTransactionSeeEachOtherAndFailTogether(t *testing.T) {
+	f := newFixture(t)
+	row := func(text, address string) *link.Entry {
+		return f.imported(link.Request{Spec: link.Spec{URL: address}, Key: text}, link.Past{})
+	}
+	first, repeat, clash, last := row("a", destination), row("a", destination), row("a", destination+"/other"), row("", destination+"/last")
+	require.NoError(t, f.links.EnterAll(t.Context(), slices.Values([][]*link.Entry{{first}, {repeat, clash}, {last}})))
+	assert.Equal(t, []bool{true, false, false, true}, []bool{first.Created, repeat.Created, clash.Created, last.Created})
+	assert.Equal(t, first.ID, repeat.ID)
+	assert.Equal(t, fault.Conflict, fault.As(clash.Refusal).Kind)
+	assert.Equal(t, first.ID+1, f.leadsTo(last.Key))
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	require.Error(t, f.links.EnterAll(ctx, func(yield func([]*link.Entry) bool) {
+		yield([]*link.Entry{row("b", destination+"/b")})
+		cancel()
+	}))
+	assert.Zero(t, f.leadsTo("b"))
 }

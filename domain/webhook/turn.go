@@ -18,6 +18,10 @@ const (
 
 	singlesInFlight = 16
 	batchesInFlight = 4
+	// A receiver that answers at once is kept busy by a few requests, and more would only take the cores from clicks.
+	// So it gets one for each timePerSingle that its last answer took, and no fewer than fewestSingles.
+	fewestSingles = 6
+	timePerSingle = time.Millisecond
 	// eventsPerRead bounds the payloads in memory, besides those in flight.
 	eventsPerRead = 250
 	// patience is the run of rejections that ends the turn of an endpoint that was working.
@@ -34,6 +38,7 @@ type turn struct {
 
 	inFlight int
 	landed   chan *request
+	lastTook time.Duration
 	// trusted endpoints get several requests at a time. Others get one, and the turn ends if it fails.
 	trusted    bool
 	rejections int
@@ -93,13 +98,15 @@ func (t *turn) width() int {
 		return 1
 	case t.endpoint.batched():
 		return batchesInFlight
-	default:
+	case t.lastTook == 0:
 		return singlesInFlight
+	default:
+		return min(max(int(t.lastTook/timePerSingle), fewestSingles), singlesInFlight)
 	}
 }
 
 func (t *turn) note(landed *request) {
-	t.inFlight--
+	t.inFlight, t.lastTook = t.inFlight-1, landed.reply.Duration
 	if landed.reply.ok() {
 		t.trusted, t.rejections = true, 0
 		return

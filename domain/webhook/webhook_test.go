@@ -120,3 +120,12 @@ func TestFailingEndpointsCannotTakeEverySender(t *testing.T) {
 	senders.leave(1)
 	assert.True(t, enter(3, Failing))
 }
+
+func TestASlowReceiverGetsMoreRequestsAtATimeThanAQuickOne(t *testing.T) {
+	sending := turn{endpoint: Endpoint{BatchSize: 1}, trusted: true}
+	assert.Equal(t, 16, sending.width(), "before any answer")
+	for took, width := range map[time.Duration]int{200 * time.Microsecond: 6, 10 * time.Millisecond: 10, time.Second: 16} {
+		sending.note(&request{reply: Reply{Status: 204, Duration: took}})
+		assert.Equal(t, width, sending.width(), "after an answer in %s", took)
+	}
+}

@@ -77,7 +77,9 @@ func (s seeder) links(count int) (keys []string, err error) {
 		}
 	}
 	rand.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
-	return keys, nil
+	// A server that grew at an ordinary pace has no indexing to catch up on.
+	_, err = s.store.IndexLinks(s, 24*time.Hour)
+	return keys, err
 }
 
 // visits spreads count visits evenly over the last 90 days. Half go to link 1, and the rest evenly to 1,000 links.
