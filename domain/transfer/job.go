@@ -24,7 +24,7 @@ const (
 	silenceLimit = 30 * time.Second
 	// turnTime is about what other writers wait. In a large index nearly every row has a page of its own
 	// to rewrite, unless it shares it with others of its transaction, so shorter turns cost much more.
-	turnTime     = 400 * time.Millisecond
+	turnTime     = 600 * time.Millisecond
 	batchesAhead = 4
 )
 

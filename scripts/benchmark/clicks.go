@@ -72,11 +72,18 @@ func (b *bench) creates(database string) error {
 		return err
 	}
 	defer server.stop()
-	results, err := b.againstBare([]string{"abcde"}, func() (load, error) { return b.create(server) })
-	if err == nil {
-		report("durable creates", "%.3f of bare (%.0f/s), p99 %s", results[1].ratioTo(results[0]), results[1].rate(), results[1].p99())
+	results, err := b.againstBare([]string{"abcde"},
+		func() (load, error) { return b.create(server) },
+		func() (load, error) { return b.createOver(256, server) })
+	if err != nil {
+		return err
 	}
-	return err
+	// The second tells whether the first is bound by work, or by waiting for a turn.
+	for i, what := range []string{"durable creates", "the same, 256 connections"} {
+		made := results[i+1]
+		report(what, "%.3f of bare (%.0f/s), p99 %s", made.ratioTo(results[0]), made.rate(), made.p99())
+	}
+	return nil
 }
 
 func (b *bench) sustained(database string) error {

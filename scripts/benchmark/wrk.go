@@ -89,7 +89,11 @@ func (b *bench) click(target *process, keys []string, duration time.Duration) (l
 }
 
 func (b *bench) create(target *signpost) (load, error) {
-	return b.wrk(target.url, 32, b.duration, createScript, target.token, rand.Text())
+	return b.createOver(32, target)
+}
+
+func (b *bench) createOver(connections int, target *signpost) (load, error) {
+	return b.wrk(target.url, connections, b.duration, createScript, target.token, rand.Text())
 }
 
 // interleave runs each contender once a round, so that all meet the same machine.
