@@ -19,7 +19,7 @@ type PlatformEvents struct {
 	Count    int64
 }
 
-// AppStore counts a link's opens and installs. It may return several counts for one platform and kind.
+// AppStore counts a link's opens and installs.
 type AppStore interface {
 	AppEvents(ctx context.Context, of Subject, from time.Time) ([]PlatformEvents, error)
 }
@@ -52,13 +52,5 @@ func (p *Platforms) Events(ctx context.Context, actor account.Actor, id link.ID,
 	slices.SortFunc(counts, func(a, b PlatformEvents) int {
 		return cmp.Or(cmp.Compare(a.Platform, b.Platform), cmp.Compare(a.Kind, b.Kind))
 	})
-	var events []PlatformEvents
-	for _, count := range counts {
-		if last := len(events) - 1; last >= 0 && events[last].Platform == count.Platform && events[last].Kind == count.Kind {
-			events[last].Count += count.Count
-		} else {
-			events = append(events, count)
-		}
-	}
-	return events, err
+	return counts, err
 }

@@ -115,6 +115,7 @@ func (j *job) transfer(ctx context.Context) error {
 }
 
 // write stores the batches, in one transaction as many as are ready within turnTime.
+// The wait for the turn counts towards that, so turns are shorter while others write much.
 func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 	enter := j.links.EnterAll
 	if j.options.DryRun {

@@ -18,10 +18,10 @@ const (
 
 	singlesInFlight = 16
 	batchesInFlight = 4
-	// A receiver that answers at once is kept busy by a few requests, and more would only take the cores from clicks.
-	// So it gets one for each timePerSingle that its last answer took, and no fewer than fewestSingles.
+	// A near receiver is kept busy by a few requests, and more would only take the cores from clicks. It is known by
+	// an answer within nearTime, and gets one request for each nearTime that its last answer took, or fewestSingles.
+	nearTime      = time.Millisecond
 	fewestSingles = 6
-	timePerSingle = time.Millisecond
 	// eventsPerRead bounds the payloads in memory, besides those in flight.
 	eventsPerRead = 250
 	// patience is the run of rejections that ends the turn of an endpoint that was working.
@@ -38,6 +38,7 @@ type turn struct {
 
 	inFlight int
 	landed   chan *request
+	near     bool
 	lastTook time.Duration
 	// trusted endpoints get several requests at a time. Others get one, and the turn ends if it fails.
 	trusted    bool
@@ -98,15 +99,17 @@ func (t *turn) width() int {
 		return 1
 	case t.endpoint.batched():
 		return batchesInFlight
-	case t.lastTook == 0:
-		return singlesInFlight
+	case t.near:
+		return min(max(int(t.lastTook/nearTime), fewestSingles), singlesInFlight)
 	default:
-		return min(max(int(t.lastTook/timePerSingle), fewestSingles), singlesInFlight)
+		return singlesInFlight
 	}
 }
 
 func (t *turn) note(landed *request) {
-	t.inFlight, t.lastTook = t.inFlight-1, landed.reply.Duration
+	t.inFlight--
+	t.lastTook = landed.reply.Duration
+	t.near = t.near || t.lastTook < nearTime
 	if landed.reply.ok() {
 		t.trusted, t.rejections = true, 0
 		return

@@ -121,11 +121,14 @@ func TestFailingEndpointsCannotTakeEverySender(t *testing.T) {
 	assert.True(t, enter(3, Failing))
 }
 
-func TestASlowReceiverGetsMoreRequestsAtATimeThanAQuickOne(t *testing.T) {
+func TestOnlyANearReceiverGetsFewerRequestsAtATime(t *testing.T) {
 	sending := turn{endpoint: Endpoint{BatchSize: 1}, trusted: true}
-	assert.Equal(t, 16, sending.width(), "before any answer")
-	for took, width := range map[time.Duration]int{200 * time.Microsecond: 6, 10 * time.Millisecond: 10, time.Second: 16} {
+	widthAfter := func(took time.Duration) int {
 		sending.note(&request{reply: Reply{Status: 204, Duration: took}})
-		assert.Equal(t, width, sending.width(), "after an answer in %s", took)
+		return sending.width()
 	}
+	assert.Equal(t, 16, widthAfter(3*time.Millisecond), "across a network")
+	assert.Equal(t, 6, widthAfter(200*time.Microsecond), "near")
+	assert.Equal(t, 6, widthAfter(3*time.Millisecond), "near, on a busy machine")
+	assert.Equal(t, 16, widthAfter(time.Second), "near, but slow now")
 }

@@ -86,6 +86,7 @@ func (s *Store) addLinkTallies(ctx context.Context, sums tally, workspace accoun
 	var start int64
 	var encoded sql.RawBytes
 	err = s.scanEach(within(s.read(ctx).Table("link_tallies"), stretch).Where("workspace_id = ?", workspace).Select("start, tally"), func() {
+		// A tally is empty until it is gathered, and for a period with too many links. One with no clicks is read again in vain.
 		if sums.addField(encoded, wanted) == 0 {
 			ungathered = append(ungathered, start)
 		}

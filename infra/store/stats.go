@@ -1,10 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
-	"maps"
 	"slices"
 	"time"
 
@@ -92,19 +90,18 @@ func (s *Store) largestSums(ctx context.Context, of stats.Subject, stretches []s
 			return nil, err
 		}
 	}
-	keys := slices.SortedFunc(maps.Keys(sums), func(a, b tallyKey) int { return cmp.Or(cmp.Compare(sums[b], sums[a]), cmp.Compare(a, b)) })
-	largest := tally{}
-	for _, key := range keys[:min(len(keys), limit)] {
-		largest[key] = sums[key]
-	}
-	return largest, nil
+	return sums.largest(limit), nil
 }
 
 // addRollups adds the clicks of roll-ups by each of some fields. Those with no value go to the empty text.
 func (s *Store) addRollups(sums tally, query *gorm.DB, fields ...field) (rows int, err error) {
 	var of, clicks int64
 	var encoded sql.RawBytes
-	err = s.scanEach(query.Select("subject, clicks, tally"), func() {
+	columns := "subject, clicks, tally"
+	if slices.Equal(fields, []field{fieldLink}) {
+		columns = "subject, clicks, NULL" // a roll-up's tally is most of its size, and names no link
+	}
+	err = s.scanEach(query.Select(columns), func() {
 		rows++
 		for _, wanted := range fields {
 			rest := keyOf(wanted, 0)

@@ -147,17 +147,16 @@ type tx struct {
 	changes []change.Change
 	// shared are the changes that other processes must hear of too.
 	shared []change.Change
+	// linkEvents are queued last, so that a long transaction does not hold the queue's lock.
+	linkEvents eventsByEndpoint
 }
 
 // write runs work in a transaction, and then tells this process's caches what it changed.
 func (s *Store) write(ctx context.Context, work func(*tx) error) error {
-	t := &tx{store: s}
+	t := &tx{store: s, linkEvents: eventsByEndpoint{}}
 	err := s.writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
 		t.DB = db
-		if err := work(t); err != nil {
-			return err
-		}
-		return t.shareChanges()
+		return inOrder(func() error { return work(t) }, func() error { return t.queueEvents(t.linkEvents) }, t.shareChanges)
 	})
 	if err == nil {
 		_, _ = s.feed.tell(ctx, t.changes) // a listener that fails hears again from PollChanges

@@ -45,6 +45,28 @@ func (t tally) addField(encoded []byte, wanted field) (added int64) {
 	return added
 }
 
+// largest returns the entries with most clicks. Of equals, it takes those with the lower keys.
+func (t tally) largest(limit int) tally {
+	if len(t) <= limit {
+		return t
+	}
+	least := slices.Sorted(maps.Values(t))[len(t)-limit]
+	kept := tally{}
+	var ties []tallyKey
+	for key, clicks := range t {
+		if clicks > least {
+			kept[key] = clicks
+		} else if clicks == least {
+			ties = append(ties, key)
+		}
+	}
+	slices.Sort(ties)
+	for _, key := range ties[:limit-len(kept)] {
+		kept[key] = least
+	}
+	return kept
+}
+
 // encode writes pairs of varints in the order of their keys: the step from the key before, and the clicks.
 func (t tally) encode() []byte {
 	encoded := make([]byte, 0, 4*len(t))

@@ -22,16 +22,16 @@ func (s *Store) LatestVisits(ctx context.Context, of stats.Subject, limit int) (
 		return nil, err
 	}
 	var found []storedVisit
-	visited := map[link.ID]bool{}
+	belongs := map[link.ID]bool{}
 	_, err = s.eachVisit(blocks, func(v *storedVisit) bool {
-		found, visited[v.link] = append(found, *v), false
+		found, belongs[v.link] = append(found, *v), false
 		return true
 	})
 	if err != nil {
 		return nil, err
 	}
 	var id link.ID
-	members := s.read(ctx).Table("links").Select("id").Where(s.dialect.in("id", numbersOf(visited)))
+	members := s.read(ctx).Table("links").Select("id").Where(s.dialect.in("id", numbersOf(belongs)))
 	if of.LinkID != 0 {
 		members = members.Where("id = ?", of.LinkID)
 	}
@@ -44,10 +44,10 @@ func (s *Store) LatestVisits(ctx context.Context, of stats.Subject, limit int) (
 	if of.DomainID != 0 {
 		members = members.Where("domain_id = ?", of.DomainID)
 	}
-	if err := s.scanEach(members, func() { visited[id] = true }, &id); err != nil {
+	if err := s.scanEach(members, func() { belongs[id] = true }, &id); err != nil {
 		return nil, err
 	}
-	found = slices.DeleteFunc(found, func(v storedVisit) bool { return !visited[v.link] })
+	found = slices.DeleteFunc(found, func(v storedVisit) bool { return !belongs[v.link] })
 	slices.SortFunc(found, func(a, b storedVisit) int { return cmp.Compare(b.id, a.id) })
 	return s.spellOut(ctx, found[:min(len(found), limit)])
 }

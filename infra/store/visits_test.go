@@ -185,3 +185,21 @@ func TestAWorkspacesBreakdownByLinkReadsTheTallyOfAPeriodThatHasEnded(t *testing
 	assert.Equal(t, []int{0, 1}, []int{c.count("link_tallies WHERE tally IS NULL"), c.count("link_tallies WHERE length(tally) = 0")}, "the day has too many links")
 	assert.Equal(t, []stats.Share{{Value: links[1].Key, Clicks: 10, LinkID: links[1].ID, ShortURL: links[1].ShortURL}}, byLink())
 }
+
+func TestAppEventsEqualACountOverTheVisits(t *testing.T) {
+	h := newHistory(t)
+	for _, from := range []time.Time{{}, h.all[len(h.all)/2].At, h.end.Add(time.Hour)} {
+		want := map[stats.PlatformEvents]int64{}
+		for _, v := range h.where(func(v *visit.Visit) bool {
+			return v.LinkID == h.links[1].ID && v.Kind != visit.Web && !v.At.Before(from)
+		}) {
+			want[stats.PlatformEvents{Platform: v.Platform, Kind: v.Kind}]++
+		}
+		events, err := h.store.AppEvents(t.Context(), stats.Subject{WorkspaceID: h.actor.WorkspaceID, LinkID: h.links[1].ID}, from)
+		require.NoError(t, err)
+		require.Len(t, events, len(want))
+		for _, e := range events {
+			assert.Equal(t, want[stats.PlatformEvents{Platform: e.Platform, Kind: e.Kind}], e.Count, "%s on %s since %s", e.Kind, e.Platform, from)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"signpost/domain/account"
@@ -64,14 +65,17 @@ func (s *Store) PastEvents(ctx context.Context, endpoint webhook.Endpoint, from,
 }
 
 func (s *Store) pastVisits(ctx context.Context, endpoint *webhook.Endpoint, from, to time.Time, limit int) (events []webhook.EventID, err error) {
-	var id link.ID
-	naming := map[link.ID]bool{}
-	err = s.scanEach(s.read(ctx).Raw("SELECT id FROM links WHERE endpoint_id <> 0 AND endpoint_id = ?", endpoint.ID), func() { naming[id] = true }, &id)
-	if err != nil || limit <= 0 {
+	if limit <= 0 {
+		return nil, nil
+	}
+	naming, err := s.linkIDs(s.read(ctx).Raw("SELECT id FROM links WHERE endpoint_id <> 0 AND endpoint_id = ?", endpoint.ID))
+	if err != nil {
 		return nil, err
 	}
+	slices.Sort(naming)
 	err = s.walkVisits(ctx, endpoint.WorkspaceID, visit.Filter{From: from, To: to}, func(v *storedVisit) bool {
-		if facts := v.facts(); endpoint.WantsVisit(&facts, naming[v.link]) {
+		_, named := slices.BinarySearch(naming, v.link)
+		if facts := v.facts(); endpoint.WantsVisit(&facts, named) {
 			events = append(events, webhook.EventID(v.id))
 		}
 		return len(events) < limit

@@ -109,13 +109,12 @@ func (t *tx) queueLinkEvents(event webhook.EventType, links []*link.Link) error 
 	if err != nil {
 		return err
 	}
-	events := eventsByEndpoint{}
 	for i, ids := range recipients {
 		for _, id := range ids {
-			events[id] = append(events[id], -webhook.EventID(first+int64(i)))
+			t.linkEvents[id] = append(t.linkEvents[id], -webhook.EventID(first+int64(i)))
 		}
 	}
-	return t.queueEvents(events)
+	return nil
 }
 
 func (t *tx) insertLinkEvents(event webhook.EventType, links []*link.Link) (first int64, err error) {
