@@ -149,6 +149,8 @@ func TestVisitsAreFilteredAndExported(t *testing.T) {
 	assert.Zero(t, rig.Decode[stats.Report](stranger.Get("/api/v1/stats")).Counts)
 	for _, path := range []string{"visits", "stats", "exports/visits"} {
 		stranger.Get("/api/v1/" + path + "?linkId=" + first.ID.String()).Expect(http.StatusNotFound)
+		member.Get("/api/v1/" + path + "?link=" + first.ID.String()).Expect(http.StatusUnprocessableEntity)
+		member.Get("/api/v1/" + path + "?from=2020-02-01&to=2020-01-01").Expect(http.StatusUnprocessableEntity)
 	}
 }
 

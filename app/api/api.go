@@ -69,6 +69,8 @@ type operation struct {
 	status int
 	// anonymous operations also take calls with no token. The caller's Actor is then zero.
 	anonymous bool
+	// strict operations refuse an unknown query parameter, where a mistyped one would do harm or mislead.
+	strict bool
 	// maxBody raises the body's limit.
 	maxBody int64
 	// refine adds what the types cannot say, such as other answers.
@@ -90,7 +92,7 @@ func register[Input, Output any](a *API, op operation, handle func(call caller, 
 		OperationID: strings.ReplaceAll(strings.ToLower(op.summary), " ", "-"),
 		Method:      op.method, Path: prefix + op.path,
 		Tags: []string{op.tag}, Summary: op.summary, Description: op.description,
-		DefaultStatus: op.status,
+		DefaultStatus: op.status, RejectUnknownQueryParameters: op.strict,
 		// The server has read and bounded the body by now.
 		MaxBodyBytes: -1, BodyReadTimeout: -1,
 		Middlewares: huma.Middlewares{a.identify(op.anonymous)},

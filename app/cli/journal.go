@@ -16,6 +16,7 @@ func (s *serving) openJournal() (err error) {
 	if err != nil {
 		return fmt.Errorf("the journal in SIGNPOST_DATA_DIR cannot be opened: %w", err)
 	}
+	journal.WarnOfOthers(s.journalDir(), s.store.Instance().DatabaseID, s.log)
 	s.drainer = visit.NewDrainer(s.journal, s.store, s.log)
 	return nil
 }

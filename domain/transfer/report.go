@@ -135,7 +135,7 @@ func (r *Report) move(move Move) {
 // settled gives up on an import whose process has stopped reporting.
 func (r Report) settled() Report {
 	if !r.Done && time.Since(r.UpdatedAt) > silenceLimit {
-		r.Done, r.Error = true, errCutOff.Error()+againAdvice
+		r.Done, r.Error = true, errCutOff.Error()+", and may have stored more than it counts"+againAdvice
 	}
 	return r
 }

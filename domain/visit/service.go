@@ -8,6 +8,7 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/agent"
 	"signpost/domain/domains"
+	"signpost/domain/fault"
 	"signpost/domain/link"
 )
 
@@ -92,8 +93,14 @@ func (s *Service) Export(ctx context.Context, actor account.Actor, filter Filter
 }
 
 func (s *Service) allow(ctx context.Context, actor account.Actor, filter Filter) error {
-	if err := actor.May(account.Read); err != nil || filter.LinkID == 0 {
+	if err := actor.May(account.Read); err != nil {
 		return err
+	}
+	if !filter.To.IsZero() && filter.To.Before(filter.From) {
+		return fault.Field("to", "must be after from")
+	}
+	if filter.LinkID == 0 {
+		return nil
 	}
 	return s.store.OwnsLink(ctx, actor.WorkspaceID, filter.LinkID)
 }

@@ -62,8 +62,9 @@ func syncFolder(path string) error {
 	return errors.Join(folder.Sync(), folder.Close())
 }
 
-// warnOfOtherJournals only advises, so what it cannot read is no reason to stop.
-func warnOfOtherJournals(dir, databaseID string, log *slog.Logger) {
+// WarnOfOthers logs the journals in dir that hold records for another database.
+// It only advises, so what it cannot read is no reason to stop.
+func WarnOfOthers(dir, databaseID string, log *slog.Logger) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if !entry.IsDir() || entry.Name() == databaseID {

@@ -76,7 +76,6 @@ func Open(dir, databaseID string, maxBytes int64, log *slog.Logger) (*Journal, e
 	if err := j.load(); err != nil {
 		return nil, errors.Join(fmt.Errorf("open journal: %w", err), j.lock.Unlock())
 	}
-	warnOfOtherJournals(dir, databaseID, log)
 	go j.keepUp()
 	return j, nil
 }

@@ -178,7 +178,8 @@ func TestAnotherDatabasesJournalIsLeftAlone(t *testing.T) {
 	require.NoError(t, first.Close())
 
 	var log bytes.Buffer
-	second, err := Open(dir, "other", noCap, slog.New(slog.NewTextHandler(&log, nil)))
+	WarnOfOthers(dir, "other", slog.New(slog.NewTextHandler(&log, nil)))
+	second, err := Open(dir, "other", noCap, quiet)
 	require.NoError(t, err)
 	write(t, second, "second's")
 	records, next := read(t, second, 0, 9)
