@@ -13,10 +13,10 @@ import (
 // createInLoops has callers make links one after another, on a fake clock, and returns the size of each transaction.
 func createInLoops(t *testing.T, callers, links int) (sizes []int) {
 	var queue createQueue
-	commit := func(_ context.Context, entries []*Entry) error {
+	commit := func(ctx context.Context, entries []*Entry) error {
 		sizes = append(sizes, len(entries))
 		time.Sleep(5 * time.Millisecond)
-		return nil
+		return ctx.Err()
 	}
 	var calling sync.WaitGroup
 	for caller := range callers {
