@@ -6,39 +6,15 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"signpost/app/server"
-	"signpost/domain/fault"
-	"signpost/domain/ident"
 	"signpost/domain/linkfile"
 	"signpost/domain/table"
 	"signpost/domain/transfer"
 )
 
-const xlsxMediaType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-
-var errFileInForm = fault.New(fault.Invalid, "the body is a form; send the file itself, as curl does with --data-binary @links.csv")
-
 // MountTransfer adds the operations that import and export links.
 func (a *API) MountTransfer(transfers *transfer.Service) {
 	ops := transferOperations{API: a, transfers: transfers}
-	a.server.StreamBody(prefix+"/imports", transfer.MaxFileBytes)
-	register(a, operation{
-		method: http.MethodPost, path: "/imports", tag: "Import and export", summary: "Import links",
-		description: "The body is a CSV, XLSX, JSON or JSON Lines file of up to 1 GiB, sent as it is and not in a form. " +
-			"A bad row is reported and the rest go in. Sending a file again adds only what is missing.",
-		strict: true, // an import has no undo, so a mistyped dryRun must not pass
-		refine: func(op *huma.Operation) {
-			respondsWith(op, http.StatusAccepted, "A large file is being imported. Poll the Location until done is true.", asJSON[transfer.Report](a))
-		},
-	}, ops.start)
-	// Described only now, since Huma reads the whole of any body that it knows of.
-	a.OpenAPI().Paths[prefix+"/imports"].Post.RequestBody = &huma.RequestBody{
-		Required: true, Content: asFile("text/csv", "application/json", table.JSONLines.MediaType(), xlsxMediaType),
-	}
-	register(a, operation{
-		method: http.MethodGet, path: "/imports", tag: "Import and export", summary: "List imports",
-		description: "Newest first, and at most 20 a page. A report is kept for 30 days.",
-	}, ops.list)
-	register(a, operation{method: http.MethodGet, path: "/imports/{id}", tag: "Import and export", summary: "Get an import"}, ops.get)
+	a.mountImports(transfers)
 	register(a, operation{
 		method: http.MethodGet, path: "/exports/links", tag: "Import and export", summary: "Export links",
 		refine: func(op *huma.Operation) {
@@ -50,52 +26,6 @@ func (a *API) MountTransfer(transfers *transfer.Service) {
 type transferOperations struct {
 	*API
 	transfers *transfer.Service
-}
-
-type importAnswer struct {
-	Status   int
-	Location string `header:"Location"`
-	Body     transfer.Report
-}
-
-func (o transferOperations) start(call caller, input *struct {
-	DryRun    bool               `query:"dryRun" doc:"Store nothing, and report what would happen."`
-	Domain    string             `query:"domain" doc:"Takes the rows that name no domain of the workspace. Left out, its default domain."`
-	DateOrder linkfile.DateOrder `query:"dateOrder" enum:"dmy,mdy" doc:"How to read 01/02/2024, where the file's other dates do not show it."`
-	Sheet     string             `query:"sheet" doc:"The sheet of a workbook. Left out, the one that looks most like a list of links."`
-	Name      string             `query:"name" doc:"What the report calls the file."`
-},
-) (*importAnswer, error) {
-	if len(call.request.Request().Header.MultipartFormBoundary()) > 0 {
-		return nil, errFileInForm
-	}
-	// Huma reads a parameter with no value as one that was left out.
-	if call.request.Request().URI().QueryArgs().Has("dryRun") && call.request.Query("dryRun") == "" {
-		input.DryRun = true
-	}
-	report, err := o.transfers.Start(call, call.Actor, o.server.Body(call.request), transfer.Options{
-		Name: input.Name, DryRun: input.DryRun, Domain: input.Domain, DateOrder: input.DateOrder, Sheet: input.Sheet,
-	})
-	if report.Done {
-		return &importAnswer{Status: http.StatusOK, Body: report}, err
-	}
-	return &importAnswer{Status: http.StatusAccepted, Location: prefix + "/imports/" + report.ID.String(), Body: report}, err
-}
-
-func (o transferOperations) list(call caller, input *struct {
-	Paging
-},
-) (*body[page[transfer.Report]], error) {
-	after, err := cursor[transfer.ID](input.After)
-	if err != nil {
-		return nil, err
-	}
-	reports, err := o.transfers.List(call, call.Actor, after, input.Limit)
-	return answer(pageOf(reports, func(r *transfer.Report) transfer.ID { return r.ID }), err)
-}
-
-func (o transferOperations) get(call caller, input *byID) (*body[transfer.Report], error) {
-	return answer(o.transfers.Get(call, call.Actor, ident.Parse[transfer.ID](input.ID)))
 }
 
 func (o transferOperations) export(call caller, input *struct {
