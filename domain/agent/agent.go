@@ -34,4 +34,7 @@ type Agent struct {
 	ChatCrawler bool
 	// Shell is a bot that a person runs by hand, such as curl.
 	Shell bool
+	// NotBrowser is set for every client that is not a person's browser or an app's WebView: all bots,
+	// and also what requests a link on a person's behalf, such as Microsoft Office or an app's HTTP library.
+	NotBrowser bool
 }

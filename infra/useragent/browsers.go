@@ -66,6 +66,19 @@ func browserOf(lower string, parsed *mssola.UserAgent) string {
 	return ""
 }
 
+var (
+	// A browser names its engine. Those of old phones name themselves instead.
+	engineTokens = []string{"webkit", "gecko", "khtml", "trident/", "msie ", "opera", "browser", "ucweb", "netfront", "midp"}
+	// These name an engine or a browser too, but request a link before they hand it to one, if they ever do.
+	clientTokens = []string{
+		appleStackToken, "dalvik/", "okhttp", "cronet/", "ms-office", "msoffice", "microsoft office", "microsoft outlook",
+	}
+)
+
+func isBrowser(lower string) bool {
+	return containsAny(lower, engineTokens) && !containsAny(lower, clientTokens)
+}
+
 func isWebView(lower string, platform agent.Platform) bool {
 	if platform == agent.IOS {
 		return strings.Contains(lower, "applewebkit/") && !strings.Contains(lower, "safari/")

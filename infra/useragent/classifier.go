@@ -41,17 +41,17 @@ func (c *Classifier) Classify(header string) agent.Agent {
 func classify(header string) agent.Agent {
 	lower := strings.ToLower(header)
 	if containsAny(lower, chatCrawlerTokens) {
-		return agent.Agent{Platform: agent.Other, Bot: true, ChatCrawler: true}
+		return agent.Agent{Platform: agent.Other, Bot: true, NotBrowser: true, ChatCrawler: true}
 	}
 	if shellPattern.MatchString(lower) {
-		return agent.Agent{Platform: agent.Other, Bot: true, Shell: true}
+		return agent.Agent{Platform: agent.Other, Bot: true, NotBrowser: true, Shell: true}
 	}
 	parsed := mssola.New(header)
 	system, named := systemOf(lower)
 	app := firstName(lower, apps)
 	// Apps append device and carrier names of every kind, so their agents are not searched for a bot's words.
 	if !named || parsed.Bot() || app == "" && looksAutomated(lower, system.platform) {
-		return agent.Agent{Platform: agent.Other, Bot: true}
+		return agent.Agent{Platform: agent.Other, Bot: true, NotBrowser: true}
 	}
 
 	browser := cmp.Or(app, browserOf(lower, parsed))
@@ -69,6 +69,7 @@ func classify(header string) agent.Agent {
 		IPad:           system.platform == agent.IOS && strings.Contains(lower, "ipad"),
 		MacSafari:      system.name == macOS && browser == safari && strings.Contains(lower, "safari/"),
 		FollowsIntents: system.platform == agent.Android && app == "" && plainChromePattern.MatchString(lower),
+		NotBrowser:     !isBrowser(lower),
 	}
 }
 

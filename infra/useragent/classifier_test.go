@@ -44,9 +44,9 @@ func TestPeople(t *testing.T) {
 		{"Mozilla/5.0 (X11; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0", agent.Agent{Platform: agent.Desktop, OS: "Linux", Browser: "Firefox"}},
 		{"Mozilla/5.0 (X11; CrOS x86_64 14541.0.0)" + blink + " Chrome/131.0.0.0 Safari/537.36", agent.Agent{Platform: agent.Desktop, OS: "ChromeOS", Browser: "Chrome"}},
 		{"Mozilla/5.0 (SMART-TV; Linux; Tizen 7.0)" + blink + " Chrome/94.0 TV Safari/537.36", agent.Agent{Platform: agent.Other, OS: "Tizen", Browser: "Chrome"}},
-		{"FeedScanner/12 CFNetwork/1568.200.51 Darwin/24.1.0", agent.Agent{Platform: agent.IOS, OS: "iOS"}},
-		{"Shop/12 CFNetwork/1128 Darwin/19.6.0 (x86_64)", agent.Agent{Platform: agent.Desktop, OS: "macOS"}},
-		{"Dalvik/2.1.0 (Linux; U; Android 15; Pixel 9 Build/AP3A)", agent.Agent{Platform: agent.Android, OS: "Android"}},
+		{"FeedScanner/12 CFNetwork/1568.200.51 Darwin/24.1.0", agent.Agent{Platform: agent.IOS, OS: "iOS", NotBrowser: true}},
+		{"Shop/12 CFNetwork/1128 Darwin/19.6.0 (x86_64)", agent.Agent{Platform: agent.Desktop, OS: "macOS", NotBrowser: true}},
+		{"Dalvik/2.1.0 (Linux; U; Android 15; Pixel 9 Build/AP3A)", agent.Agent{Platform: agent.Android, OS: "Android", NotBrowser: true}},
 	} {
 		assert.Equal(t, c.want, classify(c.header), c.header)
 	}
@@ -83,15 +83,27 @@ func TestBotsHaveNoPlatform(t *testing.T) {
 		iPhoneSafari + " (ops@watch.example)",
 		strings.Replace(windowsChrome, "Chrome", "HeadlessChrome", 1),
 	} {
-		assert.Equal(t, agent.Agent{Platform: agent.Other, Bot: true}, classify(header), header)
+		assert.Equal(t, agent.Agent{Platform: agent.Other, Bot: true, NotBrowser: true}, classify(header), header)
 	}
 }
 
 func TestShells(t *testing.T) {
 	for _, header := range []string{"curl/8.11.0", "Wget/1.25.0", "HTTPie/3.2.4", "Mozilla/5.0 (Windows NT 10.0; en-US) WindowsPowerShell/5.1"} {
-		assert.Equal(t, agent.Agent{Platform: agent.Other, Bot: true, Shell: true}, classify(header), header)
+		assert.Equal(t, agent.Agent{Platform: agent.Other, Bot: true, NotBrowser: true, Shell: true}, classify(header), header)
 	}
 	assert.False(t, classify("PycURL/7.45 libcurl/8.11.0").Shell)
+}
+
+func TestClientsThatAreNoBrowser(t *testing.T) {
+	for _, header := range []string{
+		"", "okhttp/4.12.0", "Microsoft Office/16.0 (Windows NT 10.0; Microsoft Outlook 16.0.17928; Pro)",
+		"Mozilla/4.0 (compatible; ms-office; MSOffice 16)",
+		"Mozilla/4.0 (compatible; MSIE 7.0; Windows NT 10.0; Trident/7.0; Microsoft Outlook 16.0.5; ms-office; MSOffice 16)",
+		"Mozilla/5.0 (Macintosh; Intel Mac OS X) Word/14.20.0", "Shop/3.1 (iPhone; iOS 18.1; Scale/3.00)",
+		"Shop/3.1 (Linux; U; Android 15; en_GB; Pixel 9; Cronet/131.0)",
+	} {
+		assert.True(t, classify(header).NotBrowser, header)
+	}
 }
 
 func TestChatCrawlers(t *testing.T) {
@@ -99,7 +111,7 @@ func TestChatCrawlers(t *testing.T) {
 		"WhatsApp/2.24.1 A", "Slackbot-LinkExpanding 1.0", "TelegramBot (like TwitterBot)", "kakaotalk-scrap/1.0",
 		macSafari + " facebookexternalhit/1.1 Facebot Twitterbot/1.0",
 	} {
-		assert.Equal(t, agent.Agent{Platform: agent.Other, Bot: true, ChatCrawler: true}, classify(header), header)
+		assert.Equal(t, agent.Agent{Platform: agent.Other, Bot: true, NotBrowser: true, ChatCrawler: true}, classify(header), header)
 	}
 }
 
