@@ -9,6 +9,7 @@ import (
 	"signpost/domain/click"
 	"signpost/domain/doctor"
 	"signpost/domain/stats"
+	"signpost/domain/submission"
 	"signpost/domain/visit"
 )
 
@@ -36,7 +37,7 @@ func (s *serving) mountRoutes() error {
 		Directory: s.directory, Accounts: s.accounts, Teams: s.teams, Domains: s.domains, Doctor: checks,
 		Links: s.links, Tester: s.tester, Codes: s.codes, Uploads: s.uploads, Transfers: s.transfers, Webhooks: s.webhooks,
 		Visits: s.visits, Stats: s.stats, Ticker: stats.NewTicker(s.stats, s.store), Shares: s.shares,
-		Abuse: s.abuse, OpenAPI: rest.OpenAPI(),
+		Abuse: s.abuse, OpenAPI: rest.OpenAPI(), Submissions: submission.NewService(s.store, s.log),
 	})
 	redirects.MountLinks()
 	return err

@@ -28,6 +28,7 @@ func (r *request) csrfToken() string {
 }
 
 // fromOwnForm reads a POST's form, and refuses one that another site made the browser send.
+// The form is handled once however often it is sent, and in the workspace that its page showed.
 func fromOwnForm(next handler) handler {
 	return fromOwnFormReadBy(func(r *request) (*form, error) { return readForm(r.http) }, next)
 }
@@ -45,7 +46,7 @@ func fromOwnFormReadBy(read func(*request) (*form, error), next handler) handler
 		if expected == "" || subtle.ConstantTimeCompare([]byte(expected), []byte(r.form.Get(csrfField))) != 1 {
 			return fault.New(fault.Forbidden, "this form is out of date, or cookies are off; go back, reload the page and try again")
 		}
-		return next(r)
+		return once(inShownWorkspace(next))(r)
 	}
 }
 

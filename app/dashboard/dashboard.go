@@ -4,6 +4,8 @@ package dashboard
 
 import (
 	"net/http"
+	"net/netip"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gofiber/fiber/v2"
@@ -15,10 +17,12 @@ import (
 	"signpost/domain/doctor"
 	"signpost/domain/domains"
 	"signpost/domain/fault"
+	"signpost/domain/limit"
 	"signpost/domain/link"
 	"signpost/domain/qr"
 	"signpost/domain/share"
 	"signpost/domain/stats"
+	"signpost/domain/submission"
 	"signpost/domain/team"
 	"signpost/domain/transfer"
 	"signpost/domain/upload"
@@ -49,6 +53,8 @@ type Parts struct {
 	Transfers *transfer.Service
 	Abuse     *abuse.Service
 	OpenAPI   *huma.OpenAPI
+
+	Submissions *submission.Service
 }
 
 // Dashboard is where each group of screens is mounted.
@@ -58,12 +64,15 @@ type Dashboard struct {
 	screens screens
 	cookies cookieJar
 	origins *http.CrossOriginProtection
+	// anonymousForms bounds the writes that strangers can cause, since every submission is recorded.
+	anonymousForms *limit.Limiter[netip.Prefix]
 }
 
 // Mount adds the assets and every screen.
 func Mount(srv *server.Server, parts Parts) error {
 	base := parts.Directory.Base().Origin
 	d := &Dashboard{Parts: parts, server: srv, cookies: newCookieJar(base), origins: http.NewCrossOriginProtection()}
+	d.anonymousForms = limit.New[netip.Prefix]("forms from this client", 300, time.Minute)
 	if err := d.origins.AddTrustedOrigin(base); err != nil {
 		return err
 	}
@@ -108,12 +117,12 @@ type handler func(*request) error
 
 // get mounts a page for members. Anyone else is sent to sign in.
 func (d *Dashboard) get(path string, handle handler) {
-	d.getPublic(path, membersOnly(handle))
+	d.getPublic(path, membersOnly(inShownWorkspace(handle)))
 }
 
 // post mounts the target of a member's form.
 func (d *Dashboard) post(path string, handle handler) {
-	d.server.Post(path, d.serve(membersOnly(fromOwnForm(handle))))
+	d.postPublic(path, membersOnly(handle))
 }
 
 // getPublic mounts a page that needs no session. The actor is zero without one.
@@ -155,13 +164,15 @@ func (d *Dashboard) onBaseDomain(next fiber.Handler) fiber.Handler {
 	}
 }
 
+var errSignedOut = fault.New(fault.Unauthenticated, "you are signed out; sign in and try again")
+
 func membersOnly(next handler) handler {
 	return func(r *request) error {
 		switch {
 		case r.signedIn():
 			return next(r)
 		case r.http.Method() == http.MethodPost:
-			return fault.New(fault.Unauthenticated, "you are signed out; sign in and try again")
+			return errSignedOut
 		}
 		r.rememberPage()
 		return r.redirect(signInPath, "")

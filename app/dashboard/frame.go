@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"crypto/rand"
+	"net/http"
 	"strings"
 	"time"
 
@@ -14,17 +16,30 @@ const dateLayout = "2 Jan 2006"
 
 // frame is what the layout needs, and what every screen may use. Each view embeds it.
 type frame struct {
-	Actor account.Actor
-	Path  string
-	CSRF  string
-	Flash string
-	Zone  *time.Location
+	Actor  account.Actor
+	Path   string
+	Hidden hiddenFields
+	Flash  string
+	Zone   *time.Location
+	// AnswersForm is set on a page whose own address cannot be reloaded.
+	AnswersForm bool
 	// Workspaces are those that the member can switch between.
 	Workspaces []team.Workspace
 }
 
+// hiddenFields are what the "csrf" template puts into every form that posts.
+type hiddenFields struct {
+	CSRF, Submission string
+	// Workspace is 0 on a page that shows none.
+	Workspace account.WorkspaceID
+}
+
 func (r *request) frame() frame {
-	return frame{Actor: r.actor, Path: r.http.Path(), CSRF: r.csrfToken(), Zone: r.zone()}
+	hidden := hiddenFields{CSRF: r.csrfToken(), Submission: rand.Text()}
+	if r.showsWorkspace {
+		hidden.Workspace = r.actor.WorkspaceID
+	}
+	return frame{Actor: r.actor, Path: r.http.Path(), Hidden: hidden, Zone: r.zone(), AnswersForm: r.http.Method() == http.MethodPost}
 }
 
 func (f *frame) setFrame(around frame) {
@@ -66,19 +81,20 @@ func (f *frame) Ago(at time.Time) string {
 
 // Posting opens a form: it is the argument of the "form" template.
 func (f *frame) Posting(posted *form) posting {
-	return posting{CSRF: f.CSRF, Form: posted}
+	return posting{Hidden: f.Hidden, Form: posted}
 }
 
 type posting struct {
-	CSRF string
-	Form *form
+	Hidden hiddenFields
+	Form   *form
 }
 
 // Confirm is the argument of the "confirm" template: a button that asks before it posts to action.
 func (f *frame) Confirm(action, verb, question string) confirmation {
-	return confirmation{CSRF: f.CSRF, Action: action, Verb: verb, Question: question}
+	return confirmation{Hidden: f.Hidden, Action: action, Verb: verb, Question: question}
 }
 
 type confirmation struct {
-	CSRF, Action, Verb, Question string
+	Hidden                 hiddenFields
+	Action, Verb, Question string
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func (d *Dashboard) mountNewLink() {
-	d.getPublic("/", d.showHome)
+	d.getPublic("/", inShownWorkspace(d.showHome))
 	d.postPublic("/", d.createLink)
 }
 
@@ -47,7 +47,8 @@ func (d *Dashboard) newLinkScreen(f *linkForm, notice string) handler {
 
 func (d *Dashboard) createLink(r *request) error {
 	f := postedLinkForm(r)
-	if !r.signedIn() {
+	// Only a stranger's form asks for an address. It stays theirs if someone has signed in since, in another tab.
+	if !r.signedIn() || f.Has("email") {
 		return d.mailConfirmation(r, f)
 	}
 	asked, err := f.request()

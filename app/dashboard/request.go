@@ -24,6 +24,9 @@ type request struct {
 	actor account.Actor
 	// form is what a POST sent.
 	form *form
+	// showsWorkspace is set for a page that belongs to the actor's workspace, unlike a shared report or an invitation.
+	showsWorkspace bool
+	startedSession bool
 }
 
 func (r *request) identify() (err error) {
@@ -34,7 +37,7 @@ func (r *request) identify() (err error) {
 	r.actor, err = r.dashboard.Accounts.Authenticate(r, account.Session, session)
 	r.actor.Client = r.client()
 	if fault.Is(err, fault.Unauthenticated) {
-		r.clearCookie(sessionCookie)
+		// The cookie is left alone: another tab may have just replaced it with a valid one.
 		return nil
 	}
 	return err
@@ -47,8 +50,14 @@ func (r *request) signedIn() bool {
 // startSession signs the browser in, and lets the rest of this request act as the member.
 func (r *request) startSession(signedIn account.SignedIn) {
 	r.setCookie(sessionCookie, signedIn.Session, account.SessionLifetime)
-	r.actor = signedIn.Actor
+	r.actor, r.showsWorkspace, r.startedSession = signedIn.Actor, true, true
 	r.actor.Client = r.client()
+}
+
+// endSession signs the browser out.
+func (r *request) endSession() {
+	r.clearCookie(sessionCookie)
+	r.actor, r.showsWorkspace = account.Actor{}, false
 }
 
 func (r *request) query() url.Values {
@@ -74,7 +83,7 @@ func (r *request) redirect(path, message string) error {
 	if message != "" {
 		r.setCookie(flashCookie, message, time.Minute)
 	}
-	return r.http.Redirect(path, http.StatusSeeOther)
+	return r.http.Redirect(r.withWorkspace(path), http.StatusSeeOther)
 }
 
 // refuse shows a form again with what was typed, and the error at its field. An error that

@@ -79,10 +79,12 @@ func (s workspaceScreens) moveOn(r *request, message string) error {
 		return err
 	}
 	if len(remaining) == 0 {
-		r.clearCookie(sessionCookie)
+		r.endSession()
 		return r.redirect(signInPath, message)
 	}
-	return s.enter(r, remaining[0].ID, workspacesPath, message)
+	// The session stays where it is if that is not the workspace that is gone.
+	next := slices.IndexFunc(remaining, func(w team.Workspace) bool { return w.ID == r.actor.Credential.WorkspaceID })
+	return s.enter(r, remaining[max(next, 0)].ID, workspacesPath, message)
 }
 
 func (s workspaceScreens) enter(r *request, workspace account.WorkspaceID, next, message string) error {

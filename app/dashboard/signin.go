@@ -4,8 +4,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofiber/fiber/v2"
-
 	"signpost/domain/account"
 	"signpost/domain/link"
 )
@@ -88,7 +86,7 @@ func (d *Dashboard) spendTicket(r *request) error {
 
 // rememberPage lets an address from a mail or a colleague survive the sign-in. A script's request is no page.
 func (r *request) rememberPage() {
-	if strings.Contains(r.http.Get(fiber.HeaderAccept), fiber.MIMETextHTML) {
+	if r.isNavigation() {
 		r.setCookie(wantedCookie, address(r.http.Path(), r.query()), time.Hour)
 	}
 }
@@ -123,6 +121,6 @@ func (d *Dashboard) signOut(r *request) error {
 	if err := d.Accounts.SignOut(r, r.actor); err != nil {
 		return err
 	}
-	r.clearCookie(sessionCookie)
+	r.endSession()
 	return r.redirect(signInPath, "You are signed out.")
 }

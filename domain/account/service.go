@@ -23,6 +23,8 @@ type UserStore interface {
 	Enrol(ctx context.Context, email string, home Home, claim OperatorClaim) (Actor, error)
 	// IsMember reports whether the address belongs to any workspace.
 	IsMember(ctx context.Context, email string) (bool, error)
+	// Membership returns a NotFound fault if the user is no member of the workspace.
+	Membership(ctx context.Context, user UserID, workspace WorkspaceID) (workspaceName string, role Role, err error)
 	HasOperator(ctx context.Context) (bool, error)
 	SetTimeZone(ctx context.Context, user UserID, zone string) error
 }

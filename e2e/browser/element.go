@@ -119,14 +119,20 @@ func (p *Page) Check(selector string) {
 // for the page that the click loads.
 func (p *Page) Click(selector string) {
 	p.t.Helper()
+	run(p, "click "+selector, chromedp.MouseClickXY(p.centreOf(selector)))
+	p.settle()
+}
+
+// centreOf scrolls to an element, and returns where to click it once nothing covers it.
+func (p *Page) centreOf(selector string) (x, y float64) {
+	p.t.Helper()
 	point := with[[2]float64](p, selector, mustShow+`
 		element.scrollIntoView({block: "center", inline: "center", behavior: "instant"});
 		const box = element.getClientRects()[0], x = box.x + box.width / 2, y = box.y + box.height / 2;
 		const top = document.elementFromPoint(x, y);
 		if (!element.contains(top) && top?.closest("label")?.control !== element) throw "covered by " + top?.tagName;
 		return [x - visualViewport.offsetLeft, y - visualViewport.offsetTop]`)
-	run(p, "click "+selector, chromedp.MouseClickXY(point[0], point[1]))
-	p.settle()
+	return point[0], point[1]
 }
 
 // Press presses a key where the focus is, and waits for the page that this loads.

@@ -124,6 +124,18 @@ func (s *Store) IsMember(ctx context.Context, email string) (bool, error) {
 	return exists(s.read(ctx).Table("users").Joins("JOIN members ON members.user_id = users.id").Where("email = ?", email))
 }
 
+// Membership implements account.Store.
+func (s *Store) Membership(ctx context.Context, user account.UserID, workspace account.WorkspaceID) (string, account.Role, error) {
+	var row struct {
+		Name string
+		Role account.Role
+	}
+	err := found(s.read(ctx).Raw(`
+		SELECT w.name, m.role FROM members m JOIN workspaces w ON w.id = m.workspace_id
+		WHERE m.user_id = ? AND m.workspace_id = ?`, user, workspace).Scan(&row), "workspace")
+	return row.Name, row.Role, err
+}
+
 // SetTimeZone implements account.Store.
 func (s *Store) SetTimeZone(ctx context.Context, user account.UserID, zone string) error {
 	return s.write(ctx, func(t *tx) error {

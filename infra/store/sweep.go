@@ -24,6 +24,7 @@ func (s *Store) Sweep(ctx context.Context) error {
 	now := time.Now()
 	return errors.Join(
 		s.deleteInSteps(ctx, "tickets", "id", gorm.Expr("expires_at < ?", millisOf(now))),
+		s.deleteInSteps(ctx, "submissions", "id", gorm.Expr("expires_at < ?", millisOf(now))),
 		s.deleteInSteps(ctx, "credentials", "id", gorm.Expr("purpose = 'session' AND expires_at < ?", millisOf(now))),
 		s.sweepChanges(ctx, now.Add(-changesKept)),
 		s.deleteInSteps(ctx, "visitors", "day, mark", gorm.Expr("day < ?", visit.DayOf(now)-visitorDaysKept)),

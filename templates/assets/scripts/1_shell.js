@@ -62,6 +62,29 @@ async function refresh(element) {
 }
 document.querySelectorAll("[data-refresh]").forEach(refresh);
 
-// A page that answers a POST takes the address of one that can be reloaded.
-const reloadable = document.querySelector("[data-address]");
-if (reloadable) history.replaceState(null, "", reloadable.dataset.address);
+// showAddress puts the page's workspace into its address. Links, images and requests inherit it from there
+// as their Referer, so they stay in this workspace when another tab switches.
+function showAddress(address) {
+  const url = new URL(address, location.href);
+  url.searchParams.set("ws", document.body.dataset.workspace);
+  history.replaceState(null, "", url);
+}
+
+if (document.body.dataset.workspace) {
+  // A page that answers a form takes an address that can be reloaded: its own choice, or that of the form's page.
+  const formPage = "answersForm" in document.body.dataset && document.referrer.startsWith(`${location.origin}/`) && document.referrer;
+  showAddress(document.querySelector("[data-address]")?.dataset.address || formPage || location.href);
+}
+
+// The server answers a repeated submission with its first answer, so a form that is used anew needs another id.
+function renewSubmission(scope) {
+  for (const field of scope.querySelectorAll("[name=submission]")) field.value = crypto.getRandomValues(new BigUint64Array(2)).join("-");
+}
+on("input", "form:has([type=file][name])", renewSubmission);
+
+// fieldsOf returns a form's fields for a request that changes nothing, or is safe to repeat as it is.
+function fieldsOf(form) {
+  const fields = new URLSearchParams(new FormData(form));
+  fields.delete("submission");
+  return fields;
+}

@@ -16,7 +16,7 @@ on("input", ".search input", latest(async ({ form }, signal) => {
   const results = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("results");
   if (!results) return;
   document.getElementById("results").replaceWith(results);
-  history.replaceState(null, "", address);
+  showAddress(address);
   announce(`Links shown: ${results.querySelectorAll(".links > li").length}`);
 }));
 

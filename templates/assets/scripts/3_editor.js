@@ -14,7 +14,7 @@ function edited(element) {
 }
 
 on("input", "[data-draft]", latest(async (form, signal) => {
-  const response = await fetch(form.dataset.draft, { method: "POST", body: new URLSearchParams(new FormData(form)), signal });
+  const response = await fetch(form.dataset.draft, { method: "POST", body: fieldsOf(form), signal });
   if (response.ok) document.getElementById("draft").innerHTML = await response.text();
 }));
 

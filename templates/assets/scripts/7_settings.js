@@ -19,6 +19,7 @@ on("submit", "#import-form", async (form, event) => {
   const html = await fetch(event.submitter.formAction, { method: "POST", body: new FormData(form) })
     .then((response) => response.text())
     .catch(() => "");
+  renewSubmission(form);
   if (!waiting.isConnected) return;
   const page = new DOMParser().parseFromString(html, "text/html");
   const report = page.getElementById("import-report");
