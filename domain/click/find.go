@@ -18,10 +18,27 @@ var errNoLink = fault.Missing("link")
 // find returns the link that the path names, or else the one that a long link's query describes.
 func find(ctx context.Context, links Links, screen weburl.Screen, request *Request) (found *link.Link, err error) {
 	if err = errNoLink; request.Path != "" {
-		found, err = links.Find(ctx, request.Domain.Home().ID, request.Path)
+		found, err = findByPath(ctx, links, request)
 	}
 	if err != nil && fault.Is(err, fault.NotFound) && HasLongLink(request.Query) && !key.Reserved(request.Path) {
 		return longLink(request, screen)
+	}
+	return found, err
+}
+
+// findByPath tries a path that names no link again as key.Repair leaves it, and then corrects the request.
+func findByPath(ctx context.Context, links Links, request *Request) (*link.Link, error) {
+	domain := request.Domain.Home().ID
+	found, err := links.Find(ctx, domain, request.Path)
+	if err == nil || !fault.Is(err, fault.NotFound) {
+		return found, err
+	}
+	path, query := key.Repair(request.Path)
+	if path == "" || path == request.Path {
+		return nil, err
+	}
+	if found, err = links.Find(ctx, domain, path); err == nil {
+		request.Path, request.Query = path, strings.Trim(query+"&"+request.Query, "&")
 	}
 	return found, err
 }

@@ -41,23 +41,37 @@ var (
 
 // Choose checks a key that a person typed.
 func Choose(text string) (Key, error) {
-	return check(strings.TrimSpace(text), "-_")
+	chosen, err := check(strings.TrimSpace(text), func(r rune) bool {
+		return unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) || strings.ContainsRune("-_./", r)
+	})
+	// Chat apps leave a closing dot out of the link.
+	if strings.HasSuffix(chosen.Text, ".") {
+		return Key{}, errors.New("ends in a dot, which would be taken for the end of a sentence")
+	}
+	return chosen, err
 }
 
-// Adopt checks a key that another shortener made. It allows the further marks that those use,
-// since the link is already printed somewhere.
+// Adopt checks a key that another shortener made. It allows whatever the path of a URL can carry,
+// such as emoji and spaces, since the link is already printed somewhere.
 func Adopt(text string) (Key, error) {
-	return check(text, "-_.~@!$&'()*,;=:")
+	return check(text, func(r rune) bool {
+		return (unicode.IsGraphic(r) || joinsEmoji(r)) && r != utf8.RuneError && !strings.ContainsRune(`?#\`, r)
+	})
 }
 
-func check(text, marks string) (Key, error) {
+// joinsEmoji reports whether r is a joiner, or one of the tags that spell a regional flag.
+func joinsEmoji(r rune) bool {
+	return unicode.Is(unicode.Join_Control, r) || r >= '\U000E0020' && r <= '\U000E007F'
+}
+
+func check(text string, allowed func(rune) bool) (Key, error) {
 	text = norm.NFC.String(text)
 	if utf8.RuneCountInString(text) > MaxChars {
 		return Key{}, fmt.Errorf("is longer than %d characters", MaxChars)
 	}
 	for _, r := range text {
-		if !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && r != '/' && !strings.ContainsRune(marks, r) {
-			return Key{}, fmt.Errorf("holds %q; use letters, digits, - and _, with / between parts", r)
+		if !allowed(r) {
+			return Key{}, fmt.Errorf("holds %q; use letters, digits, dots, - and _, with / between parts", r)
 		}
 	}
 	for part := range strings.SplitSeq(text, "/") {

@@ -11,7 +11,7 @@ import (
 func TestChooseTakesKeysOfAnyScript(t *testing.T) {
 	for typed, want := range map[string]string{
 		"spring": "spring", "\tSpring-24_b\n": "Spring-24_b", "봄세일": "봄세일", "हिन्दी": "हिन्दी", "shop/de/sale": "shop/de/sale",
-		"cafe\u0301": "café", "app": "app", "login": "login", "api": "api", "apis/x": "apis/x",
+		"cafe\u0301": "café", "v1.2": "v1.2", "app": "app", "login": "login", "api": "api", "apis/x": "apis/x",
 		strings.Repeat("字", MaxChars): strings.Repeat("字", MaxChars),
 	} {
 		chosen, err := Choose(typed)
@@ -22,7 +22,8 @@ func TestChooseTakesKeysOfAnyScript(t *testing.T) {
 
 func TestChooseRefusesKeysThatCouldNotBeReached(t *testing.T) {
 	for typed, reason := range map[string]string{
-		"a?b=c": `holds '?'`, ".": `holds '.'`, "a b": `holds ' '`, "a#b": `holds '#'`, "a%20": `holds '%'`, "a\x00": "holds", "\xff": "holds",
+		"a?b=c": `holds '?'`, ".": "empty part", "a/../b": "empty part", "v1.": "ends in a dot", "robots.txt": "keeps for itself",
+		"a b": `holds ' '`, "a#b": `holds '#'`, "a%20": `holds '%'`, "a\x00": "holds", "\xff": "holds",
 		"": "empty part", "/a": "empty part", "a/": "empty part", "a//b": "empty part",
 		"api/x": "keeps for itself", "API/x": "keeps for itself", "-/health": "keeps for itself", "v1/shortLinks": "keeps for itself",
 		strings.Repeat("a", MaxChars+1): "longer than 200",
@@ -35,12 +36,31 @@ func TestChooseRefusesKeysThatCouldNotBeReached(t *testing.T) {
 }
 
 func TestAdoptTakesOtherShortenersMarks(t *testing.T) {
-	adopted, err := Adopt("report.pdf")
-	require.NoError(t, err)
-	assert.Equal(t, "report.pdf", adopted.Text)
-	for _, unreachable := range []string{"..", "a/../b", "robots.txt", ".well-known/x", "a?b"} {
+	for _, text := range []string{"report.pdf", "🥐", "👩\u200d💻", "a+b", "two words", "100%"} {
+		adopted, err := Adopt(text)
+		require.NoError(t, err)
+		assert.Equal(t, text, adopted.Text)
+	}
+	for _, unreachable := range []string{"..", "a/../b", "robots.txt", ".well-known/x", "a?b", "a\u202eb", "a\nb", "\xff"} {
 		_, err := Adopt(unreachable)
 		assert.Error(t, err, unreachable)
+	}
+}
+
+func TestRepair(t *testing.T) {
+	for path, want := range map[string][2]string{
+		"promo\u00a0":                  {"promo", ""},
+		"\ufeffpro\u00admo\u200b.\r\n": {"promo", ""},
+		"promo\u200d":                  {"promo", ""},
+		"promo&utm_source=x":           {"promo", "utm_source=x"},
+		"promo/&amp;a=b c&amp;d=e+f#":  {"promo", "a=b%20c&d=e+f%23"},
+		"promo?gclid=1":                {"promo", "gclid=1"},
+		"r&d&a=1":                      {"r&d", "a=1"},
+		"r&d":                          {"r&d", ""},
+		"a=b":                          {"a=b", ""},
+	} {
+		repaired, query := Repair(path)
+		assert.Equal(t, want, [2]string{repaired, query}, "%q", path)
 	}
 }
 
