@@ -40,7 +40,7 @@ func TestAPlusShowsWhereALinkLeadsAndCountsNothing(t *testing.T) {
 	}
 	s.visitor.Get("/unknown+").Expect(http.StatusNotFound)
 	s.visitor.Get("/+").Expect(http.StatusNotFound)
-	assert.Equal(t, secret, s.visitor.Get("/capped").Location())
+	assert.Equal(t, secret, s.visitor.Submit("/capped", "").SeeOther())
 	visits := s.stranger.WaitVisits(1)
 	require.Len(t, visits, 1)
 	assert.Equal(t, "capped", visits[0].Key)

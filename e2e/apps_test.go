@@ -105,11 +105,11 @@ func TestALinkIsCarriedThroughAnInstallOnce(t *testing.T) {
 		return app.Post("/api/v1/installs", rig.JSON{"token": token, "platform": platform})
 	}
 
-	play, err := url.Parse(attributeOf(t, server.Visitor(browser.SamsungInternet.UserAgent).Get(made.ShortURL), "fallback", "href"))
+	play, err := url.Parse(attributeOf(t, server.Visitor(browser.SamsungInternet.UserAgent).Submit(made.ShortURL, ""), "fallback", "href"))
 	require.NoError(t, err)
 	referrer := play.Query().Get("referrer")
 	assert.Regexp(t, `^utm_campaign=spring&sp_install=[\w-]{30,40}$`, referrer)
-	copied := attributeOf(t, server.Visitor(rig.IPhone).Get(made.ShortURL), "carried", "data-link")
+	copied := attributeOf(t, server.Visitor(rig.IPhone).Submit(made.ShortURL, ""), "carried", "data-link")
 	app.Post("/api/v1/resolve", rig.JSON{"url": made.ShortURL, "platform": "ios"}).Expect(http.StatusOK)
 	server.Visitor(rig.IPhone).Get(made.ShortURL).Expect(http.StatusGone)
 
@@ -147,6 +147,38 @@ func TestALinkIsCarriedThroughAnInstallOnce(t *testing.T) {
 	assert.Contains(t, redeem(late, "ios").Expect(http.StatusGone).Body, "password has changed")
 }
 
+func TestAForwardedQueryReachesTheAppThroughAnInstall(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member := server.Member("ada@example.com")
+	member.RegisterShop()
+	deepLinkOf := func(token, platform string) string {
+		redeemed := server.Visitor("Shop/1.0").Post("/api/v1/installs", rig.JSON{"token": token, "platform": platform})
+		return rig.Decode[click.Opening](redeemed.Expect(http.StatusOK)).DeepLink
+	}
+	for want, fields := range map[string]rig.JSON{
+		"shop://sale?id=42&name=a%20b&gclid=G": {"forwardQuery": true},
+		"shop://sale?gclid=G":                  nil,
+		"shop://sale":                          {"forwardQuery": false},
+	} {
+		clicked := member.CreateLink(deepLinked(fields)).ShortURL + "?id=42&name=a%20b&gclid=G"
+		play, err := url.Parse(attributeOf(t, server.Visitor(browser.SamsungInternet.UserAgent).Get(clicked), "fallback", "href"))
+		require.NoError(t, err)
+		assert.Equal(t, want, deepLinkOf(play.Query().Get("referrer"), "android"))
+		assert.Equal(t, want, deepLinkOf(attributeOf(t, server.Visitor(rig.IPhone).Get(clicked), "carried", "data-link"), "ios"))
+	}
+}
+
+func TestWhoeverIsSentAHandOffPagesAddressCounts(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member, phone := server.Member("ada@example.com"), server.Visitor(rig.IPhone)
+	address := attributeOf(t, phone.Get(member.CreateLink(deepLinked(nil)).ShortURL), "app", "data-address")
+	phone.Get(address).Expect(http.StatusOK)
+	phone.With("X-Forwarded-For", "2001:db8::1").Get(address).Expect(http.StatusOK)
+	assert.Len(t, countedVisits(t, server, member), 2)
+}
+
 func TestAVisitThatGoesOnElsewhereCountsOnce(t *testing.T) {
 	t.Parallel()
 	server := rig.Start(t)
@@ -157,17 +189,21 @@ func TestAVisitThatGoesOnElsewhereCountsOnce(t *testing.T) {
 	safari, chrome := server.Visitor(rig.IPhone), server.Visitor(rig.AndroidChrome)
 
 	once := member.CreateLink(deepLinked(rig.JSON{"maxClicks": 1}))
-	resume := attributeOf(t, server.Visitor(instagramOnPixel).Get(once.ShortURL), "resume", "value")
+	resume := attributeOf(t, server.Visitor(instagramOnPixel).Submit(once.ShortURL, ""), "resume", "value")
 	assert.Contains(t, chrome.Get(resume).Location(), "intent://sale#Intent;scheme=shop;package=example.shop;S.browser_fallback_url=")
 	chrome.Get(once.ShortURL).Expect(http.StatusGone)
+	chrome.Get(resume).Expect(http.StatusGone)
 
 	locked := member.CreateLink(deepLinked(rig.JSON{"maxClicks": 1, "password": "open sesame"}))
 	chrome.Get(strings.Replace(resume, once.Key, locked.Key, 1)).Expect(http.StatusOK) // the password form: a marker is for one link
 	unlocked := server.Visitor(instagramOnIPhone).With("Content-Type", "application/x-www-form-urlencoded").Post(locked.ShortURL, "password=open+sesame")
-	button := attributeOf(t, safari.Get(attributeOf(t, unlocked, "resume", "value")), "app", "href")
+	safari = safari.WithCookies()
+	inSafari := safari.Get(attributeOf(t, unlocked, "resume", "value"))
+	button := attributeOf(t, inSafari, "app", "href")
 	path, onSecondHost := strings.CutPrefix(button, "https://open.shop.example")
 	require.True(t, onSecondHost, button)
-	assert.Equal(t, rig.AppStore, safari.With("Host", "open.shop.example").Get(path).Location(), "without the app")
+	assert.Equal(t, rig.AppStore, server.Visitor(rig.IPhone).With("Host", "open.shop.example").Get(path).Location(), "without the app")
+	button = attributeOf(t, safari.Get(attributeOf(t, inSafari, "app", "data-address")), "app", "href") // a reload
 	server.Visitor("Shop/1.0").Post("/api/v1/resolve", rig.JSON{"url": button, "platform": "ios"}).Expect(http.StatusOK)
 
 	visits := member.WaitVisits(3)
@@ -222,7 +258,7 @@ func TestTheTesterSaysWhatAClickDoesAndCountsNothing(t *testing.T) {
 
 	once := member.CreateLink(deepLinked(rig.JSON{"maxClicks": 1}))
 	onDesktop := rig.JSON{"url": once.ShortURL, "userAgent": rig.Windows}
-	assert.Equal(t, test(onDesktop)[0].URL, server.Visitor(rig.Windows).Get(once.ShortURL).Location())
+	assert.Equal(t, test(onDesktop)[0].URL, server.Visitor(rig.Windows).Submit(once.ShortURL, "").SeeOther())
 	assert.Equal(t, route.Ended, test(onDesktop)[0].Action)
 	assert.Len(t, member.WaitVisits(1), 1)
 }

@@ -3,18 +3,14 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-	"golang.org/x/sync/errgroup"
 
+	"signpost/domain/link"
 	"signpost/domain/stats"
 	"signpost/e2e/rig"
-	"signpost/infra/store/storetest"
 )
 
 func TestUTMAndTheVisitorsQuery(t *testing.T) {
@@ -28,6 +24,8 @@ func TestUTMAndTheVisitorsQuery(t *testing.T) {
 	}{
 		{rig.JSON{"url": "https://e.example/?abc#123", "forwardQuery": true}, "?x=1", "https://e.example/?abc&x=1#123"},
 		{rig.JSON{"url": "https://e.example/?abc#123"}, "?x=1", "https://e.example/?abc#123"},
+		{rig.JSON{"url": "https://e.example/ad"}, "?gclid=G1&x=1&utm_source=ads", "https://e.example/ad?gclid=G1&utm_source=ads"},
+		{rig.JSON{"url": "https://e.example/ad", "forwardQuery": false}, "?gclid=G1&utm_source=ads", "https://e.example/ad"},
 		{rig.JSON{"url": "https://e.example/a%2Fb?k=x%2By+z#top", "utm": utm}, "", "https://e.example/a%2Fb?k=x%2By+z&utm_source=news%20letter&utm_campaign=a%26b#top"},
 		{rig.JSON{"url": "https://e.example/?utm_source=old&utm_term=kept", "utm": utm}, "", "https://e.example/?utm_term=kept&utm_source=news%20letter&utm_campaign=a%26b"},
 		{rig.JSON{"url": "https://e.example/", "utm": utm, "forwardQuery": true}, "?utm_source=x&sp_qr=1&y=%2F", "https://e.example/?utm_source=news%20letter&utm_campaign=a%26b&y=%2F"},
@@ -56,7 +54,8 @@ func TestTheFirstMatchingRuleWins(t *testing.T) {
 		{rig.IPhone, "GB", "en", "", "isles"},
 		{rig.Windows, "GB", "en-GB", "", "en"},
 		{rig.Windows, "", "es-ES,es;q=0.9,en;q=0.7", "", "es"},
-		{rig.Windows, "", "en;q=0.2, fr, pt-BR;q=0.5", "", "es"},
+		{rig.Windows, "", "en;q=0.2, fr;q=0.4, pt-BR;q=0.5", "", "es"},
+		{rig.Windows, "", "de-DE,de;q=0.9,en;q=0.7", "", "desktop"},
 		{rig.Windows, "", "pt-PT, es;q=0", "", "desktop"},
 		{rig.Windows, "", "zz-nonsense-123456789, es;q=0.5", "", "es"},
 	} {
@@ -65,9 +64,36 @@ func TestTheFirstMatchingRuleWins(t *testing.T) {
 	}
 }
 
+func TestASplitsResultsStayWithTheirURL(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member := server.Member("ada@example.com")
+	const red, blue, green = "https://shop.example/red", "https://shop.example/blue", "https://shop.example/green"
+	made := member.CreateLink(rig.JSON{"url": red, "split": []link.Variant{{URL: red}, {URL: blue, Weight: 1}}})
+	click := func(times int, want string) {
+		for range times {
+			assert.Equal(t, want, server.Visitor(rig.Windows).Get(made.ShortURL).Location())
+		}
+	}
+	edit := func(split ...link.Variant) link.Link {
+		return rig.Decode[link.Link](member.Patch("/api/v1/links/"+made.ID.String(), rig.JSON{"split": split}).Expect(http.StatusOK))
+	}
+	click(3, blue)
+	edit(link.Variant{URL: blue}, link.Variant{URL: green, Weight: 1})
+	click(2, green)
+	edit()
+	edited := edit(link.Variant{URL: green}, link.Variant{URL: red, Weight: 1})
+	click(1, red)
+
+	assert.Equal(t, []link.VariantLabel{{Variant: "A", URL: red}, {Variant: "B", URL: blue}, {Variant: "C", URL: green}}, edited.Variants)
+	member.WaitVisits(6)
+	assert.Equal(t, []stats.Share{{Value: "B", Clicks: 3}, {Value: "C", Clicks: 2}, {Value: "A", Clicks: 1}},
+		rig.Decode[stats.Report](member.Get("/api/v1/stats?by=variant")).Breakdown)
+}
+
 func TestASplitFollowsItsWeightsAndKeepsEachVisitor(t *testing.T) {
 	t.Parallel()
-	server := rig.Start(t, "SIGNPOST_TRUSTED_PROXIES=127.0.0.1")
+	server := rig.Start(t)
 	member := server.Member("ada@example.com")
 	made := member.CreateLink(rig.JSON{"url": "https://shop.example/", "split": []rig.JSON{
 		{"url": "https://shop.example/a", "weight": 70}, {"url": "https://shop.example/off", "weight": 0}, {"url": "https://shop.example/c", "weight": 30},
@@ -109,96 +135,4 @@ func TestALinkHasItsTime(t *testing.T) {
 	visit(rig.JSON{"startsAt": past, "expiresAt": future}).Expect(http.StatusFound)
 	visit(rig.JSON{"expiresAt": past}).Expect(http.StatusGone)
 	assert.Equal(t, "https://shop.example/over", visit(rig.JSON{"expiresAt": past, "endedUrl": "https://shop.example/over"}).Location())
-}
-
-func TestACapIsExactUnderARace(t *testing.T) {
-	t.Parallel()
-	servers := []*rig.Server{rig.Start(t)}
-	if storetest.OnPostgres() {
-		servers = append(servers, servers[0].Replica().Start())
-	}
-	member := servers[0].Member("ada@example.com")
-	made := member.CreateLink(rig.JSON{"url": "https://shop.example/", "maxClicks": 10})
-
-	statuses := make([]int, 60)
-	var racers sync.WaitGroup
-	for i := range statuses {
-		visitor := servers[i%len(servers)].Visitor(rig.Windows)
-		racers.Go(func() {
-			response, _ := visitor.Try(http.MethodGet, "/"+made.Key, nil)
-			statuses[i] = response.Status
-		})
-	}
-	racers.Wait()
-	counts := map[int]int{}
-	for _, status := range statuses {
-		counts[status]++
-	}
-	assert.Equal(t, map[int]int{http.StatusFound: 10, http.StatusGone: 50}, counts)
-	member.WaitVisits(10)
-	assert.EqualValues(t, 10, member.Link(made.ID).Clicks)
-
-	member.Patch("/api/v1/links/"+made.ID.String(), rig.JSON{"maxClicks": 11}).Expect(http.StatusOK)
-	servers[0].Visitor(rig.Curl).Get(made.ShortURL).Expect(http.StatusFound)
-	servers[0].Visitor(rig.Windows).Get(made.ShortURL).Expect(http.StatusGone)
-}
-
-func TestCrawlersAndProbesLearnNoGuardedDestination(t *testing.T) {
-	t.Parallel()
-	server := rig.Start(t)
-	member := server.Member("ada@example.com")
-	for _, guard := range []rig.JSON{{"maxClicks": 1}, {"password": "open sesame"}} {
-		guard["url"], guard["preview"] = "https://hidden.example/", rig.JSON{"title": "For the first to come"}
-		guard["ios"] = rig.JSON{"deepLink": "hidden://app"}
-		made := member.CreateLink(guard)
-		for _, response := range []rig.Response{
-			server.Visitor(rig.Slackbot).Get(made.ShortURL),
-			server.Visitor("Mozilla/5.0 (compatible; Googlebot/2.1)").Get(made.ShortURL),
-			server.Visitor(rig.Windows).Do(http.MethodHead, made.ShortURL, nil),
-			server.Visitor(rig.IPhone).With("Sec-Purpose", "prefetch").Get(made.ShortURL),
-		} {
-			assert.NotContains(t, fmt.Sprint(response.Expect(http.StatusOK).Header)+response.Body, "hidden.example")
-			assert.NotContains(t, response.Body, "hidden://")
-		}
-		assert.Contains(t, server.Visitor(rig.Slackbot).Get(made.ShortURL).Body, "For the first to come")
-		if made.MaxClicks > 0 {
-			assert.Equal(t, "https://hidden.example/", server.Visitor(rig.Windows).Get(made.ShortURL).Location())
-		}
-	}
-}
-
-func TestAPasswordIsAskedForAndGuessingIsLimited(t *testing.T) {
-	t.Parallel()
-	server := rig.Start(t)
-	member := server.Member("ada@example.com")
-	made := member.CreateLink(rig.JSON{"url": "https://hidden.example/", "password": "open sesame"})
-	visitor := server.Visitor(rig.Windows).With("Content-Type", "application/x-www-form-urlencoded")
-
-	assert.Contains(t, visitor.Get(made.ShortURL).Expect(http.StatusOK).Body, `type="password"`)
-	assert.Equal(t, "https://hidden.example/", visitor.Post(made.ShortURL, "password=open+sesame").Header.Get("Location"))
-	// All at once, since a slow machine hashes no faster than the limit refills.
-	guesses := make([]rig.Response, 15)
-	var guessing errgroup.Group
-	for i := range guesses {
-		guessing.Go(func() (err error) {
-			guesses[i], err = visitor.Try(http.MethodPost, made.ShortURL, "password=guess")
-			return err
-		})
-	}
-	require.NoError(t, guessing.Wait())
-	refused := 0
-	for _, guess := range guesses {
-		assert.NotContains(t, fmt.Sprint(guess.Header)+guess.Body, "hidden.example")
-		if guess.Status != http.StatusForbidden {
-			assert.NotEmpty(t, guess.Expect(http.StatusTooManyRequests).Header.Get("Retry-After"))
-			refused++
-		}
-	}
-	assert.Positive(t, refused)
-	assert.Len(t, member.WaitVisits(1), 1)
-	listed := member.Get("/api/v1/links").Body
-	assert.True(t, strings.Contains(listed, `"hasPassword":true`) && !strings.Contains(listed, "sesame") && !strings.Contains(listed, "$2a$"), listed)
-
-	member.Patch("/api/v1/links/"+made.ID.String(), rig.JSON{"password": nil}).Expect(http.StatusOK)
-	visitor.Get(made.ShortURL).Expect(http.StatusFound)
 }

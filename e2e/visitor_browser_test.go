@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -89,7 +92,7 @@ func TestAnIPadIsToldFromAMac(t *testing.T) {
 	member := server.Member("ada@example.com")
 	const to = "https://shop.example/"
 	made := member.CreateLink(rig.JSON{
-		"url": to, "desktopUrl": to + "mac", "forwardQuery": true, "maxClicks": 3,
+		"url": to, "desktopUrl": to + "mac", "forwardQuery": true, "maxClicks": 30,
 		"ios": rig.JSON{"fallbackUrl": to + "iphone", "ipadFallbackUrl": to + "ipad"},
 	})
 
@@ -110,6 +113,95 @@ func TestAnIPadIsToldFromAMac(t *testing.T) {
 	assert.Empty(t, visits[0].Referrer, "the check's own page is no referrer")
 }
 
+func TestAnAndroidTabletIsToldFromLinux(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member := server.Member("ada@example.com")
+	const to = "https://shop.example/"
+	made := member.CreateLink(rig.JSON{"url": to, "desktopUrl": to + "linux", "android": rig.JSON{"fallbackUrl": to + "android"}})
+
+	page := browser.Open(t, browser.AndroidTablet)
+	page.Go(made.ShortURL)
+	page.WaitURL(to + "android")
+	page.PoseAs(browser.LinuxChrome)
+	page.Go(made.ShortURL)
+	page.WaitURL(to + "linux")
+
+	visits := countedVisits(t, server, member)
+	require.Len(t, visits, 2)
+	assert.Equal(t, []agent.Platform{agent.Android, agent.Desktop}, []agent.Platform{visits[0].Platform, visits[1].Platform})
+}
+
+func TestAClickCountsThoughItsLinkWasPrefetched(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member := server.Member("ada@example.com")
+	// The links are reached through the shop's own origin, since Chromium speculates on no other without a proxy.
+	target, err := url.Parse(server.URL)
+	require.NoError(t, err)
+	var speculations atomic.Int64
+	pages := http.NewServeMux()
+	pages.HandleFunc("/sale", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "The sale") })
+	pages.HandleFunc("/from/{kind}", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `<!doctype html><script type="speculationrules">{"%[1]s": [{"urls": ["/%[1]s"]}]}</script><a href="/%[1]s">Sale</a>`,
+			r.PathValue("kind"))
+	})
+	pages.HandleFunc("/{key}", func(w http.ResponseWriter, r *http.Request) {
+		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+		if r.Header.Get("Sec-Purpose") != "" {
+			speculations.Add(1)
+		}
+	})
+	shop := httptest.NewServer(pages)
+	t.Cleanup(shop.Close)
+
+	page := browser.Open(t, browser.Desktop)
+	page.Tolerate("favicon.ico")
+	for _, kind := range []string{"prefetch", "prerender"} {
+		member.CreateLink(rig.JSON{"url": shop.URL + "/sale", "key": kind})
+		before := speculations.Load()
+		page.Go(shop.URL + "/from/" + kind)
+		rig.Eventually(t, "Chromium has asked ahead", func() bool { return speculations.Load() > before })
+		page.Click("a")
+		page.WaitURL(shop.URL + "/sale")
+	}
+	assert.Len(t, countedVisits(t, server, member), 2)
+}
+
+func TestADoubleClickOnContinueSpendsOneClick(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member := server.Member("ada@example.com")
+	const to = "https://shop.example/prize"
+	made := member.CreateLink(rig.JSON{"url": to, "maxClicks": 2})
+
+	// The first press is answered, but the second has made the browser give up on it.
+	target, err := url.Parse(server.URL)
+	require.NoError(t, err)
+	var presses atomic.Int64
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.ModifyResponse = func(response *http.Response) error {
+		if response.Request.Method == http.MethodPost && presses.Add(1) == 1 {
+			<-response.Request.Context().Done()
+		}
+		return nil
+	}
+	slow := httptest.NewServer(proxy)
+	t.Cleanup(slow.Close)
+
+	page := browser.Open(t, browser.Desktop)
+	page.Go(slow.URL + "/" + made.Key)
+	page.Eval(`{ const press = () => document.querySelector("button").click(); setTimeout(press, 50); setInterval(press, 700) }`, nil)
+	page.WaitURL(to)
+	assert.GreaterOrEqual(t, presses.Load(), int64(2))
+
+	assert.Equal(t, to, server.Visitor(rig.Windows).Submit(made.ShortURL, "").SeeOther())
+	server.Visitor(rig.Windows).Submit(made.ShortURL, "").Expect(http.StatusGone)
+	page.Go(server.URL + "/robots.txt")
+	page.Go(made.ShortURL)
+	page.WaitURL(to)
+}
+
 func TestARegisteredAppWaitsForATapOnIOS(t *testing.T) {
 	t.Parallel()
 	server := rig.Start(t)
@@ -119,18 +211,21 @@ func TestARegisteredAppWaitsForATapOnIOS(t *testing.T) {
 
 	inApp := browser.Open(t, browser.Phone.WithUserAgent(instagramOnIPhone))
 	inApp.Go(made.ShortURL + "?x=1,app-id=9")
+	inApp.Click("button")
 	assert.Contains(t, inApp.Attr("#out", "href"), "instagram://extbrowser/?url=http")
 	inApp.Click("#copy")
 	assert.Equal(t, "Copied", inApp.Text("#copy"))
-	assert.Equal(t, inApp.Value("#resume"), inApp.URL(), "the app's menu opens the page's address")
+	server.Visitor(rig.IPhone).Get(inApp.URL()).Expect(http.StatusGone)
+	wayOut := inApp.Value("#resume")
 
 	safari := browser.Open(t, browser.Phone)
 	safari.BeforeLoad(heldTimers + `if (navigator.clipboard) navigator.clipboard.writeText = async (text) => { localStorage.copied = text }`)
-	safari.Go(inApp.URL())
+	safari.Go(wayOut)
 	assert.Equal(t, "Open in Shop", safari.Text("h1"))
 	assert.Regexp(t, `^app-id=123456789, app-argument=[^,]+$`, safari.Attr(`meta[name="apple-itunes-app"]`, "content"))
 	assert.Zero(t, pendingTimers(safari))
-	assert.Equal(t, []string{inApp.URL()}, safari.Navigations(), "no scheme is tried")
+	assert.Equal(t, []string{wayOut}, safari.Navigations(), "no scheme is tried")
+	server.Visitor(rig.IPhone).Get(safari.URL()).Expect(http.StatusGone)
 	safari.Click("#fallback")
 	safari.WaitURL(rig.AppStore)
 
@@ -155,6 +250,7 @@ func TestEveryVisitorsPageIsAccessible(t *testing.T) {
 		{"handoff-in-app", instagramOnIPhone, previewed},
 		{"preview", rig.Slackbot, previewed},
 		{"withheld", rig.Slackbot, locked},
+		{"continue", rig.IPhone, member.CreateLink(deepLinked(rig.JSON{"maxClicks": 1})).ShortURL},
 		{"missing", rig.IPhone, server.URL + "/missing"},
 		{"refused", rig.IPhone, server.URL + "/?link=https://shop.example/"},
 		{"early", rig.IPhone, member.CreateLink(deepLinked(rig.JSON{"startsAt": time.Now().Add(time.Hour)})).ShortURL},

@@ -76,7 +76,7 @@ func TestProbesAreNoVisits(t *testing.T) {
 
 	assert.Equal(t, "https://shop.example/", phone.Do(http.MethodHead, "/promo", nil).Location())
 	for name, value := range map[string]string{"Sec-Purpose": "prefetch;prerender", "Purpose": "prefetch", "X-Purpose": "Preview", "X-Moz": "prefetch"} {
-		phone.With(name, value).Get("/promo").Expect(http.StatusFound)
+		phone.With(name, value).Get("/promo").Expect(http.StatusServiceUnavailable)
 	}
 	server.Visitor(rig.Windows).Get("/promo").Expect(http.StatusFound)
 

@@ -26,7 +26,9 @@ func (a *API) MountOpens(apps *click.Apps) {
 		method: http.MethodPost, path: "/resolve", tag: "Apps", summary: "Resolve link", anonymous: true,
 		description: "Tells an app what a link means, and counts an open. Answers 401 or 403 for the password, and 410 for a link that has ended.",
 	}, func(call caller, input *body[resolveRequest]) (*body[click.Opening], error) {
-		return answer(apps.Resolve(call, a.app(call, input.Body.Platform), input.Body.URL, input.Body.Password))
+		opening, err := apps.Resolve(call, a.app(call, input.Body.Platform), input.Body.URL, input.Body.Password)
+		a.server.SetLinkCookies(call.request, opening.Cookies)
+		return answer(opening, err)
 	})
 	register(a, operation{
 		method: http.MethodPost, path: "/installs", tag: "Apps", summary: "Redeem install", anonymous: true,
@@ -50,6 +52,7 @@ func (a *API) app(call caller, platform agent.Platform) click.Caller {
 	address := a.server.Client(call.request)
 	return click.Caller{
 		Platform: platform, Address: address, Country: a.server.Country(call.request, address),
+		Cookies:   call.request.Get(fiber.HeaderCookie),
 		UserAgent: call.request.Get(fiber.HeaderUserAgent), AcceptLanguage: call.request.Get(fiber.HeaderAcceptLanguage),
 	}
 }

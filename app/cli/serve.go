@@ -83,7 +83,7 @@ func (s *serving) buildServer() (err error) {
 	}
 	s.recorder = visit.NewRecorder(s.journal, s.log)
 	s.clicks = click.NewService(click.Parts{
-		Links: s.linkCache, Caps: s.store, Agents: s.agents, Screen: s.screen, Recorder: s.recorder, Salts: s.salts,
+		Links: s.linkCache, Caps: s.store, Redemptions: s.store, Agents: s.agents, Screen: s.screen, Recorder: s.recorder, Salts: s.salts,
 		SplitKey: visit.Salt(s.store.Instance().SplitKey),
 	})
 	s.dispatcher = webhook.NewDispatcher(webhook.DispatcherParts{

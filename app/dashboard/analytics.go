@@ -86,7 +86,7 @@ func (d *Dashboard) showAnalytics(r *request) (err error) {
 	if shown.Subject.LinkID == 0 {
 		v.labels, err = d.labels(r, shown.Picks)
 	} else if v.Link, err = ifFound(d.Links.Get(r, r.actor, shown.Subject.LinkID)); v.Link != nil {
-		shown.describeVariants(v.Link.Split)
+		shown.describeVariants(v.Link)
 	}
 	if err == nil && r.actor.Can(account.Write) {
 		v.Share, err = ifFound(d.Shares.Of(r, r.actor, shown.Subject))

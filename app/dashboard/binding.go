@@ -73,6 +73,20 @@ func bindSwitch(name string, value *bool) binding {
 	return b
 }
 
+// bindOptionalSwitch is for a select with the values on, off, and empty for neither.
+func bindOptionalSwitch(name string, value **bool) binding {
+	shown := ""
+	if *value != nil {
+		shown = map[bool]string{true: "on", false: "off"}[**value]
+	}
+	return bindOne(name, shown, func(typed string) error {
+		if *value = nil; typed != "" {
+			*value = new(typed != "off")
+		}
+		return nil
+	})
+}
+
 func bindChoices[Text ~string](name string, chosen *[]Text) binding {
 	b := binding{name: name, read: func(typed []string) error {
 		*chosen = nil

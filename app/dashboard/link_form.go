@@ -104,7 +104,7 @@ func (f *linkForm) specBindings(spec *link.Spec) bindings {
 		bindText("utm.campaign", &spec.UTM.Campaign),
 		bindText("utm.term", &spec.UTM.Term),
 		bindText("utm.content", &spec.UTM.Content),
-		bindSwitch("forwardQuery", &spec.ForwardQuery),
+		bindOptionalSwitch("forwardQuery", &spec.ForwardQuery),
 		bindTime("startsAt", &spec.StartsAt, f.Zone),
 		bindTime("expiresAt", &spec.ExpiresAt, f.Zone),
 		bindNumber("maxClicks", &spec.MaxClicks),

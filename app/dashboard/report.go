@@ -128,13 +128,19 @@ func (r *report) readVariants(source reportSource, query stats.Query) error {
 }
 
 // describeVariants adds each arm's destination and weight, and the arms that nobody has reached yet.
-func (r *report) describeVariants(split []link.Variant) {
+func (r *report) describeVariants(l *link.Link) {
+	for _, label := range l.Variants {
+		if at := slices.IndexFunc(r.Variants, func(result variantResult) bool { return result.Name == label.Variant }); at >= 0 {
+			r.Variants[at].URL = label.URL
+		}
+	}
+	split := l.Split
 	var weights int64
 	for _, variant := range split {
 		weights += int64(variant.Weight)
 	}
 	for i, variant := range split {
-		name := link.VariantName(i)
+		name := l.VariantName(i)
 		at := slices.IndexFunc(r.Variants, func(result variantResult) bool { return result.Name == name })
 		if at < 0 {
 			at, r.Variants = len(r.Variants), append(r.Variants, variantResult{Name: name})

@@ -70,7 +70,7 @@ func (c *Crowd) arrive(l *link.Link, at time.Time, scanned bool) {
 	const regulars = 900
 	userAgent, from := pick(c.dice, userAgents), pick(c.dice, places)
 	visitor := route.Visitor{
-		Agent: c.agents.Classify(userAgent), Country: from.country, AcceptLanguage: from.language, Lot: c.dice.Uint64(), DeviceChecked: true,
+		Agent: c.agents.Classify(userAgent), Country: from.country, AcceptLanguage: from.language, SplitHash: c.dice.Uint64(), DeviceChecked: true,
 	}
 	decision := route.Decide(l, &visitor, at)
 	record := visit.Record{WorkspaceID: l.WorkspaceID, Visitor: c.dice.Uint64N(regulars), Facts: visit.Facts{

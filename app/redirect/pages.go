@@ -61,6 +61,8 @@ type view struct {
 	Page    *route.Page
 	App     *domains.App
 	ToStore bool
+	// Guarded is set for a link with a password or a cap.
+	Guarded bool
 	// Banner is the content of Safari's Smart App Banner.
 	Banner string
 
@@ -74,16 +76,22 @@ func (h *Handler) show(c *fiber.Ctx, request *click.Request, answer *click.Answe
 	case route.HandOff:
 		v.handOff(answer)
 		return h.render(c, http.StatusOK, "handoff.html", v)
-	case route.Preview, route.Withhold:
+	case route.Preview, route.Withhold, route.Confirm:
 		v.Card = answer.Link.Card()
 		v.Heading = cmp.Or(v.Card.Title, request.Domain.Host)
+		if answer.Action != route.Preview {
+			v.URL, v.Guarded = template.URL(request.Again()), true
+		}
+		if answer.Link.MaxClicks > 0 {
+			v.Message = w.CappedHelp
+		}
 		return h.render(c, http.StatusOK, "preview.html", v)
 	case route.CheckDevice:
 		v.Heading, v.URL = request.Domain.Host, template.URL(request.Again())
 		return h.render(c, http.StatusOK, "device.html", v)
 	case route.AskPassword:
 		v.Heading, v.URL = w.PasswordTitle, template.URL(request.Again())
-		return h.askPassword(c, v, answer.Refusal)
+		return h.askPassword(c, v, answer.PasswordError)
 	case route.NotStarted:
 		return h.render(c, http.StatusNotFound, "notice.html", view{Words: w, Mark: "clock", Heading: w.NotStartedTitle, Message: w.NotStartedHelp})
 	case route.Disabled:
@@ -94,7 +102,7 @@ func (h *Handler) show(c *fiber.Ctx, request *click.Request, answer *click.Answe
 }
 
 func (v *view) handOff(answer *click.Answer) {
-	v.Card, v.Page, v.App = answer.Link.Card(), answer.Page, answer.App
+	v.Card, v.Page, v.App, v.Guarded = answer.Link.Card(), answer.Page, answer.App, answer.Link.Guarded()
 	v.Button, v.WayOut = template.URL(v.Page.Button), template.URL(v.Page.WayOut)
 	v.ToStore = appstore.PlayPackage(answer.URL) != "" || appstore.AppleID(answer.URL) != ""
 	v.Heading = cmp.Or(v.Card.Title, v.Words.OpenTitle)
@@ -117,6 +125,8 @@ func (h *Handler) askPassword(c *fiber.Ctx, v view, refusal error) error {
 		v.Message = v.Words.WrongPassword
 	case fault.Is(refusal, fault.RateLimited):
 		v.Message = v.Words.TooManyGuesses
+	case fault.Is(refusal, fault.Unavailable):
+		v.Message = v.Words.UnavailableHelp
 	}
 	return h.render(c, h.server.Explain(c, refusal).Status, "password.html", v)
 }

@@ -52,6 +52,11 @@ func (h *Handler) MountLinks() {
 }
 
 func (h *Handler) follow(c *fiber.Ctx) error {
+	if isPrefetch(c) {
+		// A browser would reuse any other answer for the click itself, which would then never be counted.
+		c.Set(fiber.HeaderCacheControl, "no-store")
+		return c.Status(http.StatusServiceUnavailable).SendString("A short link cannot be prefetched.\n")
+	}
 	request := h.read(c)
 	if request.AsksToReveal() {
 		return h.reveal(c, &request)
@@ -59,6 +64,7 @@ func (h *Handler) follow(c *fiber.Ctx) error {
 	answer, err := h.clicks.Follow(c.UserContext(), &request)
 	// A browser that remembered the answer would skip the next edit, and the next count.
 	c.Response().Header.SetCanonical([]byte(fiber.HeaderCacheControl), []byte("no-store"))
+	h.server.SetLinkCookies(c, answer.Cookies)
 	switch {
 	case err != nil:
 		return h.showError(c, &request, err)
@@ -69,6 +75,16 @@ func (h *Handler) follow(c *fiber.Ctx) error {
 		return sendTo(c, answer.URL)
 	}
 	return h.show(c, &request, &answer)
+}
+
+func isPrefetch(c *fiber.Ctx) bool {
+	for _, name := range [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"} {
+		purpose := bytes.ToLower(c.Request().Header.Peek(name))
+		if bytes.Contains(purpose, []byte("prefetch")) || bytes.Contains(purpose, []byte("preview")) {
+			return true
+		}
+	}
+	return false
 }
 
 func sendTo(c *fiber.Ctx, url string) error {
@@ -95,18 +111,13 @@ func (h *Handler) read(c *fiber.Ctx) click.Request {
 		UserAgent: utils.UnsafeString(header.UserAgent()),
 		Address:   h.server.Client(c),
 		Probe:     header.IsHead(),
-		Insists:   header.IsPost(),
+		Confirmed: header.IsPost(),
+		Cookies:   utils.UnsafeString(header.Peek(fiber.HeaderCookie)),
 	}
 	request.AcceptLanguage = utils.UnsafeString(header.Peek(fiber.HeaderAcceptLanguage))
 	request.Referrer = utils.UnsafeString(header.Referer())
 	request.Country = h.server.Country(c, request.Address)
-	for _, name := range [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"} {
-		if purpose := header.Peek(name); len(purpose) > 0 {
-			purpose = bytes.ToLower(purpose)
-			request.Probe = request.Probe || bytes.Contains(purpose, []byte("prefetch")) || bytes.Contains(purpose, []byte("preview"))
-		}
-	}
-	if request.Insists {
+	if request.Confirmed {
 		request.Password = string(c.Request().PostArgs().Peek("password"))
 	}
 	return request

@@ -19,7 +19,7 @@ type words struct {
 	// OpenNamed holds %s for the app's name.
 	OpenTitle, OpenNamed, OpenApp, GetApp, WithoutApp, ClipboardNote     string
 	InAppTitle, InAppHelp, OpenBrowser, LinkLabel, Copy, Copied          string
-	Continue                                                             string
+	Continue, CappedHelp, InAppOnceHelp                                  string
 	PasswordTitle, PasswordHelp, Password, WrongPassword, TooManyGuesses string
 	NotFoundTitle, NotFoundHelp, EndedTitle, EndedHelp                   string
 	NotStartedTitle, NotStartedHelp, DisabledTitle                       string

@@ -20,7 +20,7 @@ type Certificates interface {
 func (s *Server) MountHTTPS(certificates Certificates) {
 	s.Get("/.well-known/acme-challenge/:token", adaptor.HTTPHandler(certificates.Challenges()))
 	s.Use(func(c *fiber.Ctx) error {
-		if c.Context().IsTLS() || s.trusts(peer(c)) && c.Get(fiber.HeaderXForwardedProto) == "https" {
+		if s.isSecure(c) {
 			return c.Next()
 		}
 		origin := certificates.SecureOrigin(string(s.Host(c)))

@@ -75,10 +75,19 @@ func AppleID(page string) string {
 
 // WithReferrer sets the pairs of query in a Play page's referrer, which Play hands to the app once it is installed.
 func WithReferrer(page, query string) string {
+	return editReferrer(page, query, weburl.SetQuery)
+}
+
+// AddReferrer is WithReferrer for pairs that must not replace those that are there.
+func AddReferrer(page, query string) string {
+	return editReferrer(page, query, weburl.AddQuery)
+}
+
+func editReferrer(page, query string, edit func(url, query string) string) string {
 	if query == "" {
 		return page
 	}
-	referrer := strings.TrimPrefix(weburl.SetQuery("?"+playParameter(page, "referrer"), query), "?")
+	referrer := strings.TrimPrefix(edit("?"+playParameter(page, "referrer"), query), "?")
 	return weburl.SetQuery(page, "referrer="+weburl.Escape(referrer))
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"signpost/domain/account"
 	"signpost/domain/agent"
 	"signpost/domain/domains"
 	"signpost/domain/fault"
@@ -16,11 +15,9 @@ import (
 	"signpost/domain/visit"
 )
 
-// Installs remembers which install tokens have been redeemed.
+// Installs finds the link of an install token.
 type Installs interface {
 	LinkByID(ctx context.Context, id link.ID) (link.Link, error)
-	// Redeem reports whether this is the first call, in any process, with this nonce.
-	Redeem(ctx context.Context, workspace account.WorkspaceID, nonce int64, expiresAt time.Time) (bool, error)
 }
 
 // Apps holds the use cases that an app on a phone calls. They are public, as a short link is.
@@ -41,6 +38,8 @@ type Caller struct {
 	Platform                           agent.Platform
 	UserAgent, AcceptLanguage, Country string
 	Address                            netip.Addr
+	// Cookies is the Cookie header, by which a capped link knows an app that keeps cookies again.
+	Cookies string
 }
 
 // Opening is what a link means to its app.
@@ -51,10 +50,11 @@ type Opening struct {
 	Data       link.Data `json:"data"`
 	UTM        link.UTM  `json:"utm"`
 	MinVersion string    `json:"minVersion,omitempty" doc:"The oldest version of the app that understands the link."`
+	Cookies    []Cookie  `json:"-"`
 }
 
 // Resolve tells an app what the link that opened it means, and counts the open. Like a click, it needs
-// the link's password and spends its cap, unless the URL says that a hand-off page has seen to both.
+// the link's password and spends its cap, unless the URL holds a hand-off page's pass.
 func (a *Apps) Resolve(ctx context.Context, caller Caller, shortURL, password string) (Opening, error) {
 	request, err := requestFor(a.domains, shortURL)
 	if err := cmp.Or(err, a.introduce(&request, caller)); err != nil {
@@ -76,7 +76,7 @@ func (a *Apps) Resolve(ctx context.Context, caller Caller, shortURL, password st
 // The click that issued the token has given the password and spent the cap.
 func (a *Apps) Install(ctx context.Context, caller Caller, carrier string) (Opening, error) {
 	now := time.Now()
-	token, genuine := a.clicks.seals.readInstall(tokenIn(carrier), now)
+	token, genuine := a.clicks.signer.readInstall(tokenIn(carrier), now)
 	if !genuine {
 		return Opening{}, fault.New(fault.NotFound, "this holds no install token, or one that has expired")
 	}
@@ -88,25 +88,25 @@ func (a *Apps) Install(ctx context.Context, caller Caller, carrier string) (Open
 	if err != nil {
 		return Opening{}, err
 	}
-	request := Request{Domain: a.domains.ByID(found.DomainID)}
+	request := Request{Domain: a.domains.ByID(found.DomainID), Query: token.query}
 	if err := a.introduce(&request, caller); err != nil {
 		return Opening{}, err
 	}
-	visitor := a.clicks.describe(&request, found, markers{}, "")
-	visitor.Unlocked = true
-	answer := Answer{Link: found, Decision: route.Decide(found, &visitor, now)}
+	c := a.clicks.begin(&request, found)
+	c.visitor.Unlocked = true
+	answer := Answer{Link: found, Decision: route.Decide(found, &c.visitor, now)}
 	opened, err := opening(&request, &answer)
 	if err != nil {
 		return Opening{}, err
 	}
-	first, err := a.installs.Redeem(ctx, found.WorkspaceID, token.nonce, token.expiresAt)
+	first, err := a.clicks.Redemptions.Redeem(ctx, found.WorkspaceID, token.nonce, token.expiresAt)
 	if err != nil {
 		return Opening{}, err
 	}
 	if !first {
 		return Opening{}, fault.New(fault.Gone, "this install token has been redeemed")
 	}
-	a.clicks.record(visit.Install, &request, &answer, &visitor, markers{}, now)
+	a.clicks.record(visit.Install, &c, &answer.Decision)
 	return opened, nil
 }
 
@@ -117,7 +117,7 @@ func (a *Apps) linkOf(ctx context.Context, token installToken) (*link.Link, erro
 		return nil, err
 	}
 	found, err := a.clicks.Links.Find(ctx, stored.DomainID, stored.Key)
-	if err == nil && !a.clicks.seals.unlocks(token, found) {
+	if err == nil && !a.clicks.signer.unlocks(token, found) {
 		return nil, fault.New(fault.Gone, "the link's password has changed since this install token was issued")
 	}
 	return found, err
@@ -129,7 +129,7 @@ func (a *Apps) introduce(request *Request, caller Caller) error {
 		return fault.Field("platform", "must be ios or android")
 	}
 	request.UserAgent, request.AcceptLanguage = caller.UserAgent, caller.AcceptLanguage
-	request.Country, request.Address, request.Insists = caller.Country, caller.Address, true
+	request.Country, request.Address, request.Cookies, request.Confirmed = caller.Country, caller.Address, caller.Cookies, true
 	return nil
 }
 
@@ -149,7 +149,7 @@ func opening(request *Request, answer *Answer) (Opening, error) {
 	switch answer.Action {
 	case route.Open:
 	case route.AskPassword:
-		return Opening{}, answer.Refusal
+		return Opening{}, answer.PasswordError
 	case route.NotStarted:
 		return Opening{}, fault.New(fault.NotFound, "%s", answer.Reason)
 	default:
@@ -158,6 +158,7 @@ func opening(request *Request, answer *Answer) (Opening, error) {
 	l := answer.Link
 	opened := Opening{
 		ShortURL: request.URLOf(l), DeepLink: answer.DeepLink, URL: answer.URL, Data: l.Data, UTM: l.UTM, MinVersion: l.IOS.MinVersion,
+		Cookies: answer.Cookies,
 	}
 	if request.App == agent.Android {
 		opened.MinVersion = l.Android.MinVersion

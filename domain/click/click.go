@@ -11,7 +11,6 @@ import (
 	"signpost/domain/domains"
 	"signpost/domain/fault"
 	"signpost/domain/key"
-	"signpost/domain/limit"
 	"signpost/domain/link"
 	"signpost/domain/route"
 	"signpost/domain/visit"
@@ -31,9 +30,11 @@ type Request struct {
 	// Address is hashed and rate-limited, and never kept.
 	Address netip.Addr
 	Probe   bool
-	// Insists is set for a POST from one of the link's own pages, which no crawler sends.
-	Insists  bool
-	Password string
+	// Confirmed is set for a POST from one of the link's own pages, which no crawler sends.
+	Confirmed bool
+	Password  string
+	// Cookies is the Cookie header.
+	Cookies string
 	// App is the platform of an app that asks for itself.
 	App agent.Platform
 }
@@ -43,8 +44,9 @@ type Answer struct {
 	route.Decision
 	// Link is shared with other requests, and must not be changed. It is nil where a domain's own destination answers.
 	Link *link.Link
-	// Refusal says why a password was not accepted.
-	Refusal error
+	// PasswordError says why a password was not accepted.
+	PasswordError error
+	Cookies       []Cookie
 	// Page is set for a hand-off.
 	Page *route.Page
 	// Tester is set, and nothing else, when the visitor asked what the link does in place of following it.
@@ -64,19 +66,19 @@ type Classifier interface {
 // Service follows links.
 type Service struct {
 	Parts
-	seals           sealer
-	guessesByClient *limit.Limiter[guesser]
-	guessesByLink   *limit.Limiter[link.ID]
+	signer    signer
+	passwords *passwordChecker
 }
 
 // Parts are what a Service works with.
 type Parts struct {
-	Links    Links
-	Caps     Caps
-	Agents   Classifier
-	Screen   weburl.Screen
-	Recorder *visit.Recorder
-	Salts    *visit.Salts
+	Links       Links
+	Caps        Caps
+	Redemptions Redemptions
+	Agents      Classifier
+	Screen      weburl.Screen
+	Recorder    *visit.Recorder
+	Salts       *visit.Salts
 	// SplitKey never changes, so that a visitor keeps their variant from day to day.
 	// Every replica has it, so the key that signs markers is derived from it too.
 	SplitKey visit.Salt
@@ -84,12 +86,7 @@ type Parts struct {
 
 // NewService returns the click use case.
 func NewService(parts Parts) *Service {
-	return &Service{
-		Parts:           parts,
-		seals:           newSealer(parts.SplitKey[:]),
-		guessesByClient: limit.New[guesser]("password attempts", 10, time.Minute),
-		guessesByLink:   limit.New[link.ID]("password attempts on this link", 600, time.Minute),
-	}
+	return &Service{Parts: parts, signer: newSigner(parts.SplitKey[:]), passwords: newPasswordChecker()}
 }
 
 // Follow decides what the visitor gets. If that is a visit, it is in the journal before Follow returns.
@@ -104,35 +101,52 @@ func (s *Service) Follow(ctx context.Context, request *Request) (Answer, error) 
 	return s.follow(ctx, request, found)
 }
 
-func (s *Service) follow(ctx context.Context, request *Request, found *link.Link) (answer Answer, err error) {
-	now := time.Now()
-	markers, query := readMarkers(request.Query)
-	visitor := s.describe(request, found, markers, query)
-	// The visit that issued the marker gave the password, spent the click and was counted.
-	nonce, resumed := s.seals.readSeen(markers.seen, found, visitor.Agent.Platform, now)
-	visitor.Unlocked = resumed
+// attempt is one request for a link, with what has been learnt about it.
+type attempt struct {
+	request *Request
+	link    *link.Link
+	now     time.Time
+	markers markers
+	visitor route.Visitor
+	// visitNonce is set if the request resumes a visit that has been counted.
+	visitNonce []byte
 
-	answer = Answer{Link: found, Decision: route.Decide(found, &visitor, now)}
-	if found.Guarded() && !resumed {
-		if answer, err = s.passGuards(ctx, request, answer, &visitor, now); err != nil {
-			return Answer{}, err
-		}
+	// The rest is for a guarded link.
+	browser       BrowserID
+	usedPass      bool
+	passwordError error
+	cookies       []Cookie
+}
+
+func (s *Service) follow(ctx context.Context, request *Request, found *link.Link) (Answer, error) {
+	c := s.begin(request, found)
+	if err := s.checkGuards(ctx, &c); err != nil {
+		return Answer{}, err
 	}
-	if answer.Installs || answer.Action == route.HandOff {
-		if !resumed {
-			// Only a counted visit gets a new marker, so that none can be renewed for ever.
-			markers.seen, nonce = s.seals.seen(found, visitor.Agent.Platform, now)
-		}
-		handOver(request, &answer, &visitor, markers.seen, s.seals.install(found, nonce, now), now)
+	decision := route.Decide(found, &c.visitor, c.now)
+	if err := s.applyCap(ctx, &c, &decision); err != nil {
+		return Answer{}, err
 	}
-	if counts(request, &answer, resumed) {
-		kind := visit.Web
-		if visitor.IsApp {
-			kind = visit.Open
-		}
-		s.record(kind, request, &answer, &visitor, markers, now)
+	answer := Answer{Decision: decision, Link: found, PasswordError: c.passwordError, Cookies: c.cookies}
+	if decision.Installs || decision.Action == route.HandOff {
+		handOver(request, &answer, &c.visitor, s.issueTokens(&c))
+	}
+	if c.counts(&decision) {
+		s.record(c.kind(), &c, &decision)
 	}
 	return answer, nil
+}
+
+func (s *Service) begin(request *Request, found *link.Link) attempt {
+	c := attempt{request: request, link: found, now: time.Now()}
+	var query string
+	c.markers, query = readMarkers(request.Query)
+	c.visitor = describe(s.Agents, request, found, c.markers, query)
+	if len(found.Split) > 0 {
+		c.visitor.SplitHash = s.SplitKey.Hash(request.Address, found.ID.String()+" "+request.UserAgent)
+	}
+	c.visitNonce = s.signer.readSeen(c.markers.seen, found, request.Address, c.now)
+	return c
 }
 
 // domainAnswer sends a visitor who names no link to the domain's root or not-found destination, if it has one.
@@ -141,53 +155,55 @@ func (s *Service) domainAnswer(request *Request, err error) (Answer, error) {
 	if destination == "" || !fault.Is(err, fault.NotFound) || key.Reserved(request.Path) {
 		return Answer{}, err
 	}
+	destination = route.WithTracking(destination, request.Query)
 	return Answer{Decision: route.Decision{Action: route.Redirect, URL: destination, Reason: "the path names no link"}}, nil
 }
 
-func (s *Service) describe(request *Request, found *link.Link, markers markers, query string) route.Visitor {
-	visitor := describe(s.Agents, request, found, markers, query)
-	if len(found.Split) > 0 {
-		visitor.Lot = s.SplitKey.Hash(request.Address, found.ID.String()+" "+request.UserAgent)
+func (c *attempt) kind() visit.Kind {
+	if c.visitor.IsApp {
+		return visit.Open
 	}
-	return visitor
+	return visit.Web
 }
 
-// counts leaves out the pages that lead to a second request, so that a visitor counts once,
-// and the refusals, so that a capped link's clicks stop at its cap.
-func counts(request *Request, answer *Answer, resumed bool) bool {
-	if isLong(answer.Link) || request.Probe {
+// counts leaves out refusals, and the pages that lead to a second request, so that a visitor counts once.
+func (c *attempt) counts(decision *route.Decision) bool {
+	if isLong(c.link) || c.request.Probe {
 		return false
 	}
-	switch answer.Action {
+	switch decision.Action {
 	case route.Open:
 		return true
 	case route.Redirect, route.HandOff, route.Preview, route.Withhold:
-		return !resumed
+		return c.visitNonce == nil
+	case route.Confirm:
+		return c.visitor.Agent.Bot
 	}
 	return false
 }
 
-func (s *Service) record(kind visit.Kind, request *Request, answer *Answer, visitor *route.Visitor, markers markers, now time.Time) {
+func (s *Service) record(kind visit.Kind, c *attempt, decision *route.Decision) {
+	request, client := c.request, &c.visitor.Agent
 	s.Recorder.Record(&visit.Record{
-		WorkspaceID: answer.Link.WorkspaceID,
-		EndpointID:  answer.Link.EndpointID,
-		Visitor:     s.Salts.Visitor(now, request.Address, request.UserAgent),
+		WorkspaceID: c.link.WorkspaceID,
+		EndpointID:  c.link.EndpointID,
+		Visitor:     s.Salts.Visitor(c.now, request.Address, request.UserAgent),
 		Facts: visit.Facts{
-			At:          now,
-			LinkID:      answer.Link.ID,
+			At:          c.now,
+			LinkID:      c.link.ID,
 			Kind:        kind,
 			UserAgent:   request.UserAgent,
-			Platform:    visitor.Agent.Platform,
-			Bot:         visitor.Agent.Bot,
-			OS:          visitor.Agent.OS,
-			Browser:     visitor.Agent.Browser,
-			InApp:       visitor.Agent.InApp,
-			Destination: answer.Destination,
-			Variant:     answer.Variant,
-			Referrer:    markers.referrerOr(request.Referrer),
+			Platform:    client.Platform,
+			Bot:         client.Bot,
+			OS:          client.OS,
+			Browser:     client.Browser,
+			InApp:       client.InApp,
+			Destination: decision.Destination,
+			Variant:     decision.Variant,
+			Referrer:    c.markers.referrerOr(request.Referrer),
 			Country:     request.Country,
 			Language:    firstLanguage(request.AcceptLanguage),
-			QR:          markers.qr,
+			QR:          c.markers.qr,
 		},
 	})
 }

@@ -3,7 +3,7 @@ package click
 // device is a visitor that the tester plays.
 type device struct {
 	name, userAgent string
-	// marker is the DeviceMarker that the device's browser would send, if it is no Mac's.
+	// marker is the deviceMarker that the device's browser would send, if it is no Mac's.
 	marker string
 }
 
@@ -15,7 +15,7 @@ const (
 
 var standardDevices = []device{
 	{name: "iPhone", userAgent: iPhoneWebKit + "Version/18.5 Mobile/15E148 Safari/604.1"},
-	{name: "iPad", userAgent: macSafari, marker: DeviceIPad},
+	{name: "iPad", userAgent: macSafari, marker: deviceIPad},
 	{name: "Android, Chrome", userAgent: androidBlink + "Chrome/138.0.0.0 Mobile Safari/537.36"},
 	{name: "Android, Samsung Internet", userAgent: androidBlink + "SamsungBrowser/28.0 Chrome/130.0.0.0 Mobile Safari/537.36"},
 	{name: "Instagram on iPhone", userAgent: iPhoneWebKit + "Mobile/15E148 Instagram 387.0.0.28.75 (iPhone16,1; iOS 18_5; en_US)"},

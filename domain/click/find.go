@@ -96,7 +96,7 @@ func asksForTester(request *Request, found *link.Link, err error) bool {
 	if !strings.Contains(request.Query, "d=1") || !strings.Contains("&"+request.Query+"&", "&d=1&") {
 		return false
 	}
-	return err == nil && !found.ForwardQuery || fault.Is(err, fault.Invalid)
+	return err == nil && !found.ForwardsWholeQuery() || fault.Is(err, fault.Invalid)
 }
 
 // URLOf returns the address of the link that the request found, on its domain's own host.

@@ -13,15 +13,19 @@ import (
 const (
 	// QRMarker is in the address that a link's QR code holds.
 	QRMarker = "sp_qr"
-	// DeviceMarker carries the result of the check that tells an iPad from a Mac.
-	DeviceMarker = "sp_device"
-	// referrerMarker carries the first request's referrer through that check.
+	// deviceMarker carries the result of the check that tells a tablet from a desktop.
+	deviceMarker = "sp_device"
+	// referrerMarker carries the first request's referrer through a page that asks again.
 	referrerMarker = "sp_referrer"
-	// seenMarker proves that the visit has been counted.
+	// seenMarker holds a token that says that the visit has been counted.
 	seenMarker = "sp_seen"
+)
 
-	// DeviceIPad is the DeviceMarker of a "Mac" with a touch screen.
-	DeviceIPad = "ipad"
+// The values of deviceMarker. A page's script puts a tablet's in the place of the desktop's.
+const (
+	deviceDesktop = "desktop"
+	deviceIPad    = "ipad"
+	deviceAndroid = "android"
 )
 
 type markers struct {
@@ -40,7 +44,7 @@ func readMarkers(query string) (found markers, rest string) {
 		switch name, value, _ := strings.Cut(pair, "="); name {
 		case QRMarker:
 			found.qr = true
-		case DeviceMarker:
+		case deviceMarker:
 			found.device = value
 		case referrerMarker:
 			found.referrer, _ = url.QueryUnescape(value) // a referrer that was tampered with is none
@@ -51,7 +55,7 @@ func readMarkers(query string) (found markers, rest string) {
 	if found.seen != "" {
 		query = weburl.WithoutNames(query, route.LINEMarker)
 	}
-	return found, weburl.WithoutNames(query, QRMarker, DeviceMarker, referrerMarker, seenMarker, route.InstallMarker)
+	return found, weburl.WithoutNames(query, QRMarker, deviceMarker, referrerMarker, seenMarker, route.InstallMarker)
 }
 
 func (m markers) referrerOr(header string) string {
@@ -62,13 +66,13 @@ func (m markers) referrerOr(header string) string {
 }
 
 // Again returns the query with which one of the link's pages asks a second time. It keeps the first
-// request's referrer, and ends in a DeviceMarker of "mac", which a script changes on an iPad.
+// request's referrer, and ends in the deviceMarker of a desktop, which a script changes on a tablet.
 func (r *Request) Again() string {
 	found, _ := readMarkers(r.Query)
 	referrer := found.referrerOr(r.Referrer)
-	query := weburl.AddQuery("?", weburl.WithoutNames(r.Query, DeviceMarker, referrerMarker))
+	query := weburl.AddQuery("?", weburl.WithoutNames(r.Query, deviceMarker, referrerMarker))
 	if referrer != "" {
 		query = weburl.AddQuery(query, referrerMarker+"="+weburl.Escape(referrer[:min(len(referrer), visit.MaxReferrerBytes)]))
 	}
-	return weburl.AddQuery(query, DeviceMarker+"=mac")
+	return weburl.AddQuery(query, deviceMarker+"="+deviceDesktop)
 }

@@ -3,6 +3,7 @@ package click
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,7 +49,7 @@ type Outcome struct {
 	Platform  agent.Platform `json:"platform"`
 	Bot       bool           `json:"bot"`
 	App       string         `json:"app,omitempty" doc:"The registered app that, where it is installed, opens with no request to the server. The rest is what happens otherwise."`
-	Before    []Step         `json:"before,omitempty" doc:"The pages that come first: the password form, and the check for an iPad."`
+	Before    []Step         `json:"before,omitempty" doc:"The pages that come first: the password form, the Continue page, and the check for a tablet."`
 	Step
 	DeepLink string      `json:"deepLink,omitempty"`
 	URL      string      `json:"url,omitempty" doc:"Where the redirect leads; for a page, its fallback."`
@@ -60,7 +61,7 @@ type Outcome struct {
 
 // Step is one answer of the server.
 type Step struct {
-	Action route.Action `json:"action" enum:"redirect,handOff,preview,checkDevice,askPassword,withhold,ended,notStarted,disabled"`
+	Action route.Action `json:"action" enum:"redirect,handOff,preview,checkDevice,askPassword,confirm,withhold,ended,notStarted,disabled"`
 	Reason string       `json:"reason"`
 }
 
@@ -152,15 +153,15 @@ func (t *Tester) walk(request Request, found *link.Link, on device, clickLeft bo
 	outcome := Outcome{Device: on.name, UserAgent: on.userAgent}
 	for unlocked := false; ; {
 		visitor := describe(t.Agents, &request, found, markers, query)
-		visitor.Unlocked, visitor.CapReached = unlocked, !clickLeft
+		visitor.Unlocked, visitor.Confirmed, visitor.CapReached = unlocked, unlocked, !clickLeft
 		answer := Answer{Link: found, Decision: route.Decide(found, &visitor, now)}
-		if answer.Action == route.AskPassword || answer.Action == route.CheckDevice {
+		if slices.Contains([]route.Action{route.AskPassword, route.Confirm, route.CheckDevice}, answer.Action) {
 			outcome.Before = append(outcome.Before, Step{Action: answer.Action, Reason: answer.Reason})
-			unlocked, markers.device = true, cmp.Or(on.marker, "mac")
+			unlocked, markers.device = true, cmp.Or(on.marker, deviceDesktop)
 			continue
 		}
 		// A real marker would let whoever may only read past the link's password and cap.
-		handOver(&request, &answer, &visitor, "MARKER", "TOKEN", now)
+		handOver(&request, &answer, &visitor, resumeTokens{seen: "MARKER", elsewhere: "MARKER", install: "TOKEN"})
 		outcome.Platform, outcome.Bot = visitor.Agent.Platform, visitor.Agent.Bot
 		outcome.Step = Step{Action: answer.Action, Reason: answer.Reason}
 		outcome.DeepLink, outcome.URL, outcome.Variant, outcome.Page = answer.DeepLink, answer.URL, answer.Variant, answer.Page

@@ -2,14 +2,13 @@ package click
 
 import (
 	"strings"
-	"time"
 
 	"signpost/domain/agent"
 	"signpost/domain/link"
 	"signpost/domain/route"
-	"signpost/domain/weburl"
 )
 
+// describe gathers what a decision may depend on.
 func describe(agents Classifier, request *Request, found *link.Link, markers markers, query string) route.Visitor {
 	visitor := route.Visitor{
 		Agent:          agents.Classify(request.UserAgent),
@@ -17,7 +16,8 @@ func describe(agents Classifier, request *Request, found *link.Link, markers mar
 		AcceptLanguage: request.AcceptLanguage,
 		Query:          query,
 		Probe:          request.Probe,
-		DeviceChecked:  markers.device != "" || request.Insists,
+		Confirmed:      request.Confirmed,
+		DeviceChecked:  markers.device != "" || request.Confirmed,
 		OnSecondHost:   request.Domain.Main != nil,
 		IsApp:          request.App != "",
 	}
@@ -31,34 +31,10 @@ func describe(agents Classifier, request *Request, found *link.Link, markers mar
 		visitor.Agent = agent.Agent{Platform: agent.IOS, OS: "iOS"}
 	case request.App == agent.Android:
 		visitor.Agent = agent.Agent{Platform: agent.Android, OS: "Android"}
-	case visitor.Agent.MacSafari && markers.device == DeviceIPad:
-		visitor.Agent.Platform, visitor.Agent.IPad, visitor.Agent.OS = agent.IOS, true, "iOS"
-	case request.Insists && found.Guarded():
-		visitor.Agent.Bot, visitor.Agent.ChatCrawler = false, false
+	case markers.device == deviceIPad || markers.device == deviceAndroid:
+		visitor.Agent, _ = visitor.Agent.AsTablet()
 	}
 	return visitor
-}
-
-// handOver gives an answer what lets the visit go on in an app or in another browser.
-func handOver(request *Request, answer *Answer, visitor *route.Visitor, seen, installToken string, now time.Time) {
-	found, home := answer.Link, request.Domain.Home()
-	address := request.URLOf(found)
-	resume := route.Resume{URL: address, InstallURL: weburl.AddQuery(address, route.InstallMarker+"="+installToken)}
-	if !isLong(found) {
-		resume.URL = weburl.AddQuery(weburl.AddQuery(address, visitor.Query), seenMarker+"="+seen)
-		visitor.InstallToken = installToken
-		answer.Decision = route.Decide(found, visitor, now)
-	}
-	if answer.Action != route.HandOff {
-		return
-	}
-	if visitor.Agent.IPad {
-		resume.URL = weburl.AddQuery(resume.URL, DeviceMarker+"="+DeviceIPad)
-	}
-	if home.SecondHost != "" {
-		resume.SecondURL = home.SecondOrigin() + strings.TrimPrefix(resume.URL, home.Origin)
-	}
-	answer.Page = new(route.Plan(found, visitor, &answer.Decision, resume))
 }
 
 // firstLanguage returns the language that a browser lists first, without its region, or "".

@@ -50,13 +50,22 @@ func (l *Limiter[Key]) Unless(exempt bool) *Limiter[Key] {
 
 // Take spends one use, or returns a RateLimited fault that says how long to wait.
 func (l *Limiter[Key]) Take(key Key) error {
+	return l.ask(key, (*rate.Limiter).Allow)
+}
+
+// Check is Take without the spending, for a limit on uses that turn out to fail.
+func (l *Limiter[Key]) Check(key Key) error {
+	return l.ask(key, func(bucket *rate.Limiter) bool { return bucket.Tokens() >= 1 })
+}
+
+func (l *Limiter[Key]) ask(key Key, allow func(*rate.Limiter) bool) error {
 	if l == nil {
 		return nil
 	}
 	bucket, _ := l.buckets.ComputeIfAbsent(key, func() (*rate.Limiter, bool) {
 		return rate.NewLimiter(l.refill, l.burst), false
 	})
-	if bucket.Allow() {
+	if allow(bucket) {
 		return nil
 	}
 	wait := time.Duration(max(1, math.Ceil((1-bucket.Tokens())/float64(l.refill)))) * time.Second

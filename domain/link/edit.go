@@ -158,5 +158,6 @@ func (s *Service) reviseSpec(revision *Revision, change func(*Spec) error) error
 	}
 	err = s.checkSpec(&spec)
 	revision.After.Spec = spec
+	revision.After.EditSplitHistory(&revision.Before)
 	return err
 }

@@ -93,14 +93,14 @@ func TestAnyEditCanBeUndone(t *testing.T) {
 	undone := f.undo(id, records[1])
 	assert.Equal(t, link.Spec{URL: destination, Title: "Sale", UTM: link.UTM{Source: "poster"}}, undone.Spec, "the later edit stays")
 	assert.Equal(t, "v1.old", undone.Key)
-	assert.True(t, undone.OpensWith("first"))
+	assertOpens(t, undone, "first")
 	assert.Equal(t, id, f.leadsTo("new"))
 
 	records = f.history(id)
 	require.Len(t, records, 3)
 	redone := f.undo(id, records[0])
 	assert.Equal(t, "https://shop.example/new", redone.URL)
-	assert.True(t, redone.OpensWith("second"))
+	assertOpens(t, redone, "second")
 
 	_, err = f.links.History(t.Context(), f.bob, id, 0, 0)
 	assert.True(t, fault.Is(err, fault.NotFound), err)
@@ -143,6 +143,13 @@ func TestABulkCallHashesFewPasswords(t *testing.T) {
 	last := results[link.MaxBulkPasswords-1:]
 	assert.True(t, last[0].Created)
 	assert.ErrorContains(t, last[1].Refusal, "password: is one too many")
-	assert.True(t, last[2].Link.OpensWith("secret0"))
+	assertOpens(t, last[2].Link, "secret0")
 	assert.True(t, last[3].Created)
+}
+
+func assertOpens(t *testing.T, l link.Link, password string) {
+	t.Helper()
+	opens, err := l.OpensWith(t.Context(), password)
+	require.NoError(t, err)
+	assert.True(t, opens)
 }

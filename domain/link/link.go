@@ -29,13 +29,14 @@ type Link struct {
 	Domain   string `json:"domain"`
 	ShortURL string `json:"shortUrl"`
 	Spec
-	HasPassword bool      `json:"hasPassword,omitempty"`
-	Disabled    bool      `json:"disabled,omitempty" doc:"The operator has switched off the link, or the account that made it."`
-	Clicks      int64     `json:"clicks" doc:"Visits by people."`
-	CreatedAt   time.Time `json:"createdAt"`
-	UpdatedAt   time.Time `json:"updatedAt"`
-	Starred     bool      `json:"starred,omitempty" doc:"You have starred the link. Only getting or listing links tells."`
-	Warnings    []Warning `json:"warnings,omitempty" doc:"Fields that will not do what they seem to."`
+	HasPassword bool           `json:"hasPassword,omitempty"`
+	Disabled    bool           `json:"disabled,omitempty" doc:"The operator has switched off the link, or the account that made it."`
+	Clicks      int64          `json:"clicks" doc:"Visits by people."`
+	CreatedAt   time.Time      `json:"createdAt"`
+	UpdatedAt   time.Time      `json:"updatedAt"`
+	Starred     bool           `json:"starred,omitempty" doc:"You have starred the link. Only getting or listing links tells."`
+	Warnings    []Warning      `json:"warnings,omitempty" doc:"Fields that will not do what they seem to."`
+	Variants    []VariantLabel `json:"variants,omitempty" doc:"The letter in the stats of each URL that the split has or had."`
 
 	WorkspaceID  account.WorkspaceID `json:"-"`
 	DomainID     domains.ID          `json:"-"`
@@ -44,6 +45,8 @@ type Link struct {
 	EndpointID EndpointID `json:"-"`
 	// FetchedHead holds the destination's own tags, once they have been fetched.
 	FetchedHead string `json:"-"`
+	// SplitHistory holds the split's URLs in the order of their letters, once an edit has changed them.
+	SplitHistory []string `json:"-"`
 }
 
 // Guarded reports whether the destination must be kept from whoever has not paid for it,
@@ -68,6 +71,7 @@ func (l *Link) Card() preview.Card {
 // Present fills in the fields that follow from others.
 func (l *Link) Present(on *domains.Domain) {
 	l.Domain, l.ShortURL, l.HasPassword = on.Host, on.ShortURL(l.Key), l.PasswordHash != ""
+	l.Variants = l.variantLabels()
 }
 
 // Slot is the place of all keys on a domain that could be mistaken for each other.

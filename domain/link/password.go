@@ -1,9 +1,12 @@
 package link
 
 import (
+	"context"
 	"errors"
+	"runtime"
 
 	"golang.org/x/crypto/bcrypt"
+	"golang.org/x/sync/semaphore"
 
 	"signpost/domain/fault"
 )
@@ -14,11 +17,19 @@ const (
 	MaxImportPasswords = 1000
 )
 
+// ErrHashingBusy refuses a password that has waited too long to be hashed.
+var ErrHashingBusy = fault.New(fault.Unavailable, "the server is busy with other passwords; try again shortly")
+
+// hashing leaves most of the cores to clicks. Like the cores, it belongs to the whole process.
+var hashing = semaphore.NewWeighted(int64(max(1, runtime.GOMAXPROCS(0)/4)))
+
 // HashPassword returns what is stored for a link's password, and "" for no password.
 func HashPassword(password string) (string, error) {
 	if password == "" {
 		return "", nil
 	}
+	_ = hashing.Acquire(context.Background(), 1) // it fails only with its context
+	defer hashing.Release(1)
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
 	if errors.Is(err, bcrypt.ErrPasswordTooLong) {
 		return "", fault.Field("password", "is longer than 72 bytes")
@@ -52,6 +63,10 @@ func (b PasswordBatch) hash(password string) (string, error) {
 }
 
 // OpensWith reports whether password is the link's.
-func (l *Link) OpensWith(password string) bool {
-	return bcrypt.CompareHashAndPassword([]byte(l.PasswordHash), []byte(password)) == nil
+func (l *Link) OpensWith(ctx context.Context, password string) (bool, error) {
+	if hashing.Acquire(ctx, 1) != nil {
+		return false, ErrHashingBusy
+	}
+	defer hashing.Release(1)
+	return bcrypt.CompareHashAndPassword([]byte(l.PasswordHash), []byte(password)) == nil, nil
 }

@@ -32,7 +32,7 @@ type Spec struct {
 	Preview      preview.Preview `json:"preview,omitzero" doc:"What chats show. With none, the destination's own is fetched."`
 	WebhookURL   string          `json:"webhookUrl,omitempty" doc:"Gets a signed POST for each visit."`
 	UTM          UTM             `json:"utm,omitzero"`
-	ForwardQuery bool            `json:"forwardQuery,omitempty" doc:"Pass the visitor's query on to the destination."`
+	ForwardQuery *bool           `json:"forwardQuery,omitempty" doc:"true passes the visitor's whole query on, and false none of it. Left out, utm_ values and ad click ids are passed on."`
 	Rules        []Rule          `json:"rules,omitempty" doc:"The first rule that matches decides."`
 	Split        []Variant       `json:"split,omitempty" doc:"Shares out the visitors who would go to url."`
 	StartsAt     time.Time       `json:"startsAt,omitzero" doc:"Until then the link answers 404."`
@@ -41,6 +41,11 @@ type Spec struct {
 	EndedURL     string          `json:"endedUrl,omitempty" doc:"Where visitors go once the link has expired or reached its cap."`
 	Archived     bool            `json:"archived,omitempty" doc:"Hides the link from lists. It goes on working."`
 	AppSettings
+}
+
+// ForwardsWholeQuery reports whether every parameter of a visitor's query belongs to the destination.
+func (s *Spec) ForwardsWholeQuery() bool {
+	return s.ForwardQuery != nil && *s.ForwardQuery
 }
 
 // URLField is one of a link's URLs.

@@ -41,17 +41,6 @@ type Parameter struct {
 	Value string `json:"value,omitempty"`
 }
 
-// Variant is one arm of a split.
-type Variant struct {
-	URL    string `json:"url"`
-	Weight int    `json:"weight" doc:"The variant's share, relative to the others."`
-}
-
-// VariantName returns the letter under which stats show the variant at this index.
-func VariantName(index int) string {
-	return "ABCDEFGHIJKLMNOPQRSTUVWXYZ"[index : index+1]
-}
-
 func (s *Spec) cleanTargeting() error {
 	if len(s.Rules) > MaxRules {
 		return fault.Field("rules", "holds more than %d rules", MaxRules)

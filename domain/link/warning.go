@@ -20,7 +20,7 @@ func (s *Service) Warnings(spec *Spec) (warnings []Warning) {
 			warnings = append(warnings, Warning{
 				Field: fmt.Sprintf("rules[%d].countries", i),
 				Message: "never matches, since this server does not know its visitors' countries; " +
-					"its operator can set SIGNPOST_COUNTRY_FILE, or SIGNPOST_COUNTRY_HEADER with SIGNPOST_TRUSTED_PROXIES",
+					"its operator can set SIGNPOST_COUNTRY_FILE, or SIGNPOST_COUNTRY_HEADER for a trusted proxy",
 			})
 		}
 	}

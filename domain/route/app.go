@@ -21,7 +21,7 @@ type target struct {
 	storeURL              string
 }
 
-func aimAtIOS(l *link.Link, visitor *Visitor) Decision {
+func toIOS(l *link.Link, visitor *Visitor) Decision {
 	to := target{deepLink: l.IOS.DeepLink, fallbackURL: l.IOS.FallbackURL, app: iosApp(l, visitor)}
 	if visitor.Agent.IPad {
 		to.fallbackURL = cmp.Or(l.IOS.IPadFallbackURL, to.fallbackURL)
@@ -29,7 +29,7 @@ func aimAtIOS(l *link.Link, visitor *Visitor) Decision {
 	if to.deepLink != "" && to.app != nil && to.app.IOS.AppStoreID != "" {
 		to.storeURL = appstore.AppleURL(to.app.IOS.AppStoreID)
 	}
-	decision := aimAtApp(l, visitor, to)
+	decision := toApp(l, visitor, to)
 	switch {
 	case decision.Action != HandOff || visitor.IsApp:
 	case l.IOS.SkipPage:
@@ -40,24 +40,24 @@ func aimAtIOS(l *link.Link, visitor *Visitor) Decision {
 	return decision
 }
 
-func aimAtAndroid(l *link.Link, visitor *Visitor) Decision {
+func toAndroid(l *link.Link, visitor *Visitor) Decision {
 	to := target{deepLink: l.Android.DeepLink, fallbackURL: l.Android.FallbackURL, app: visitor.Apps.OnAndroid(l.Android.Package, l.Key)}
 	if to.deepLink != "" && to.app != nil {
 		to.storeURL = appstore.PlayURL(to.app.Android.Package)
 	}
-	decision := aimAtApp(l, visitor, to)
+	decision := toApp(l, visitor, to)
 	if decision.Action == HandOff && visitor.Agent.FollowsIntents && hasOwnScheme(decision.DeepLink) && weburl.IsWeb(decision.URL) {
 		decision.Action, decision.Reason = Redirect, "Chrome on Android opens the app, or else the fallback, from an intent"
-		decision.IntentFallback = decision.URL
-		decision.URL = Intent(decision.DeepLink, packageOf(l, to.app), decision.IntentFallback)
+		decision.IntentFallback, decision.intentPackage = decision.URL, packageOf(l, to.app)
+		decision.URL = Intent(decision.DeepLink, decision.intentPackage, decision.IntentFallback)
 	}
 	return decision
 }
 
-func aimAtApp(l *link.Link, visitor *Visitor, to target) Decision {
+func toApp(l *link.Link, visitor *Visitor, to target) Decision {
 	var decision Decision
 	if visitor.IsApp {
-		decision = aimAtRest(l, visitor)
+		decision = toDefault(l, visitor)
 	} else {
 		decision = fallBack(l, visitor, to)
 	}
@@ -80,7 +80,7 @@ func fallBack(l *link.Link, visitor *Visitor, to target) Decision {
 	var decision Decision
 	switch fallback := cmp.Or(to.fallbackURL, to.storeURL); {
 	case fallback == "":
-		decision = aimAtRest(l, visitor)
+		decision = toDefault(l, visitor)
 	case appstore.PlayPackage(fallback) != "":
 		decision = toGooglePlay(l, visitor, fallback, to.app)
 	case appstore.AppleID(fallback) != "":
@@ -92,15 +92,25 @@ func fallBack(l *link.Link, visitor *Visitor, to target) Decision {
 	return decision
 }
 
-// toGooglePlay, like toAppStore, forwards nothing of the visitor's query: a store would read it as its own.
+// toGooglePlay puts campaign values in the referrer, which Play hands to the app. Like toAppStore it adds
+// nothing else of the visitor's query, which a store would read as its own.
 func toGooglePlay(l *link.Link, visitor *Visitor, page string, app *domains.App) Decision {
 	page = appstore.WithReferrer(page, l.UTM.Query())
-	decision := Decision{Action: Redirect, URL: page, Destination: page}
+	decision := Decision{Action: Redirect, Destination: page}
+	decision.URL = appstore.AddReferrer(page, trackingPairs(ForwardedQuery(l, visitor.Query)))
 	decision.Installs = app != nil && visitor.Agent.Platform == agent.Android && appstore.PlayPackage(page) == app.Android.Package
-	if decision.Installs && visitor.InstallToken != "" {
-		decision.URL = appstore.WithReferrer(page, InstallMarker+"="+visitor.InstallToken)
-	}
 	return decision
+}
+
+// CarryInstall puts an install token into the fallback, if that is the app's page on Google Play.
+func (d *Decision) CarryInstall(token string) {
+	page := cmp.Or(d.IntentFallback, d.URL)
+	if !d.Installs || appstore.PlayPackage(page) == "" {
+		return
+	}
+	if d.URL = appstore.WithReferrer(page, InstallMarker+"="+token); d.IntentFallback != "" {
+		d.IntentFallback, d.URL = d.URL, Intent(d.DeepLink, d.intentPackage, d.URL)
+	}
 }
 
 func toAppStore(l *link.Link, page string, app *domains.App) Decision {

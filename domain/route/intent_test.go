@@ -52,10 +52,12 @@ func TestAnIntentParsesBackToItsParts(t *testing.T) {
 
 func TestPlaysReferrerSurvivesAnIntent(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		l := linkOf(link.Spec{Android: deepOnly.Android, ForwardQuery: true, UTM: link.UTM{Campaign: awkward.Draw(t, "campaign")}})
-		visitor := route.Visitor{Agent: chrome, Apps: shop, InstallToken: "T", Query: awkward.Draw(t, "the visitor's query")}
+		l := linkOf(link.Spec{Android: deepOnly.Android, ForwardQuery: new(true), UTM: link.UTM{Campaign: awkward.Draw(t, "campaign")}})
+		visitor := route.Visitor{Agent: chrome, Apps: shop, Query: awkward.Draw(t, "the visitor's query")}
 
-		_, extras := parseIntent(t, route.Decide(l, &visitor, now).URL)
+		decision := route.Decide(l, &visitor, now)
+		decision.CarryInstall("T")
+		_, extras := parseIntent(t, decision.URL)
 		require.Equal(t, "example.shop", extras["package"])
 		require.Equal(t, "example.shop", appstore.PlayPackage(extras["S.browser_fallback_url"]))
 		page, err := url.Parse(extras["S.browser_fallback_url"])

@@ -8,7 +8,10 @@ import (
 
 // Resume holds the addresses at which a visit that has been counted goes on.
 type Resume struct {
+	// URL is for another browser or the app. On a guarded link it opens the link once.
 	URL string
+	// PageURL is for the address bar, and never opens a guarded link.
+	PageURL string
 	// SecondURL is the same on the domain's second host, or "".
 	SecondURL string
 	// InstallURL is what an app reads from the clipboard on its first launch.
@@ -25,8 +28,10 @@ type Page struct {
 	Clipboard      string `json:"clipboard,omitempty" doc:"Copied on a tap that leads to the App Store, for the app to redeem."`
 	InApp          string `json:"inApp,omitempty" doc:"The app whose built-in browser the page explains how to leave."`
 	WayOut         string `json:"wayOut,omitempty" doc:"Opens the link in the device's own browser."`
-	// ResumeURL becomes the page's address, and is what the copy button copies in an in-app browser.
+	// ResumeURL is what the copy button copies in an in-app browser.
 	ResumeURL string `json:"-"`
+	// Address is what the page makes its own address.
+	Address string `json:"-"`
 }
 
 // Plan returns the page for a decision to hand off.
@@ -36,7 +41,7 @@ func Plan(l *link.Link, visitor *Visitor, decision *Decision, resume Resume) Pag
 		Platform: on.Platform, Button: decision.DeepLink,
 		// A built-in browser may answer a scheme that it does not know with an error page.
 		TriesApp: !weburl.IsWeb(decision.DeepLink) && on.InApp == "",
-		InApp:    on.InApp, ResumeURL: resume.URL, WayOut: wayOut(on, resume.URL),
+		InApp:    on.InApp, ResumeURL: resume.URL, Address: resume.PageURL, WayOut: wayOut(on, resume.URL),
 	}
 	if on.Platform == agent.Android {
 		// Only an intent hands an https link to one app, and falls back if that is missing.

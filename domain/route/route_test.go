@@ -31,6 +31,7 @@ var (
 	samsung = agent.Agent{Platform: agent.Android}
 	desktop = agent.Agent{Platform: agent.Desktop}
 	mac     = agent.Agent{Platform: agent.Desktop, MacSafari: true}
+	linux   = agent.Agent{Platform: agent.Desktop, OS: "Linux", Browser: "Chrome"}
 	curl    = agent.Agent{Platform: agent.Other, Bot: true, Shell: true}
 	crawler = agent.Agent{Platform: agent.Other, Bot: true, ChatCrawler: true}
 
@@ -49,7 +50,7 @@ var (
 		IOS:     link.IOS{DeepLink: deep, FallbackURL: get},
 		Android: link.Android{DeepLink: deep, FallbackURL: get, Package: "example.shop"},
 	}
-	campaign = link.Spec{IOS: deepOnly.IOS, Android: deepOnly.Android, ForwardQuery: true, UTM: link.UTM{Campaign: "spring sale"}}
+	campaign = link.Spec{IOS: deepOnly.IOS, Android: deepOnly.Android, ForwardQuery: new(true), UTM: link.UTM{Campaign: "spring sale"}}
 )
 
 func linkOf(spec link.Spec) *link.Link {
@@ -98,32 +99,116 @@ func TestEachVisitorGetsTheirDestination(t *testing.T) {
 			campaign, visitor{Agent: iPhone, Apps: shop, Query: "x=1"},
 			outcome{route.HandOff, appStore + "?pt=77&ct=spring%20sale&mt=8", deep + "?x=1"},
 		},
-		"a campaign and a token on Google Play": {
-			campaign, visitor{Agent: samsung, Apps: shop, Query: "x=1", InstallToken: "T"},
-			outcome{route.HandOff, playStore + "&referrer=utm_campaign%3Dspring%2520sale%26sp_install%3DT", deep + "?x=1"},
+		"a campaign and an ad's click id on Google Play": {
+			campaign, visitor{Agent: samsung, Apps: shop, Query: "x=1&gclid=G&utm_campaign=mine"},
+			outcome{
+				route.HandOff, playStore + "&referrer=utm_campaign%3Dspring%2520sale%26gclid%3DG",
+				deep + "?x=1&gclid=G&utm_campaign=mine",
+			},
 		},
-		"a link that skips the page": {link.Spec{IOS: link.IOS{DeepLink: deep, SkipPage: true}}, visitor{Agent: iPhone, Apps: shop}, redirectTo(appStore)},
-		"the second host":            {deepOnly, visitor{Agent: iPhone, Apps: shop, OnSecondHost: true}, redirectTo(appStore)},
-		"the app itself":             {full, visitor{Agent: iPhone, Apps: shop, IsApp: true}, outcome{route.Open, web, deep}},
-		"the app with no deep link":  {fallbacks, visitor{Agent: samsung, IsApp: true}, outcome{route.Open, web, web}},
+		"Linux that may be an Android tablet": {deepOnly, visitor{Agent: linux}, outcome{action: route.CheckDevice}},
+		"Linux where it is all one":           {link.Spec{IOS: full.IOS}, visitor{Agent: linux}, redirectTo(web)},
+		"a link that skips the page":          {link.Spec{IOS: link.IOS{DeepLink: deep, SkipPage: true}}, visitor{Agent: iPhone, Apps: shop}, redirectTo(appStore)},
+		"the second host":                     {deepOnly, visitor{Agent: iPhone, Apps: shop, OnSecondHost: true}, redirectTo(appStore)},
+		"the app itself":                      {full, visitor{Agent: iPhone, Apps: shop, IsApp: true}, outcome{route.Open, web, deep}},
+		"the app with no deep link":           {fallbacks, visitor{Agent: samsung, IsApp: true}, outcome{route.Open, web, web}},
 		"a rule beats the deep link": {
 			link.Spec{IOS: full.IOS, Rules: []link.Rule{{Countries: []string{"DE"}, URL: wide}}}, visitor{Agent: iPhone, Country: "DE"}, redirectTo(wide),
 		},
-		"a Mac that may be an iPad":    {deepOnly, visitor{Agent: mac}, outcome{action: route.CheckDevice}},
-		"a Mac where it is all one":    {link.Spec{Android: full.Android}, visitor{Agent: mac}, redirectTo(web)},
-		"a Mac that has been checked":  {full, visitor{Agent: mac, DeviceChecked: true}, redirectTo(wide)},
-		"a Mac's prefetch":             {full, visitor{Agent: mac, Probe: true}, redirectTo(wide)},
-		"before the start":             {link.Spec{StartsAt: now.Add(time.Second)}, visitor{Agent: iPhone}, outcome{action: route.NotStarted}},
-		"at the start":                 {link.Spec{StartsAt: now}, visitor{Agent: iPhone}, redirectTo(web)},
-		"at the expiry":                {link.Spec{ExpiresAt: now, EndedURL: get}, visitor{Agent: iPhone}, outcome{action: route.Ended, url: get}},
-		"past the cap, the app too":    {link.Spec{MaxClicks: 1}, visitor{Agent: iPhone, IsApp: true, CapReached: true}, outcome{action: route.Ended}},
-		"a crawler on a capped link":   {link.Spec{MaxClicks: 1}, visitor{Agent: crawler}, outcome{action: route.Withhold}},
-		"a prefetch of a capped link":  {link.Spec{MaxClicks: 1}, visitor{Agent: iPhone, Probe: true}, outcome{action: route.Withhold}},
-		"curl on a capped link passes": {link.Spec{MaxClicks: 1}, visitor{Agent: curl}, redirectTo(web)},
+		"a Mac that may be an iPad":   {deepOnly, visitor{Agent: mac}, outcome{action: route.CheckDevice}},
+		"a Mac where it is all one":   {link.Spec{Android: full.Android}, visitor{Agent: mac}, redirectTo(web)},
+		"a Mac that has been checked": {full, visitor{Agent: mac, DeviceChecked: true}, redirectTo(wide)},
+		"a Mac's HEAD":                {full, visitor{Agent: mac, Probe: true}, redirectTo(wide)},
+		"before the start":            {link.Spec{StartsAt: now.Add(time.Second)}, visitor{Agent: iPhone}, outcome{action: route.NotStarted}},
+		"at the start":                {link.Spec{StartsAt: now}, visitor{Agent: iPhone}, redirectTo(web)},
+		"at the expiry":               {link.Spec{ExpiresAt: now, EndedURL: get}, visitor{Agent: iPhone}, outcome{action: route.Ended, url: get}},
+		"past the cap, the app too":   {link.Spec{MaxClicks: 1}, visitor{Agent: iPhone, IsApp: true, CapReached: true}, outcome{action: route.Ended}},
+		"a crawler on a capped link":  {link.Spec{MaxClicks: 1}, visitor{Agent: crawler}, outcome{action: route.Withhold}},
+		"a HEAD of a capped link":     {link.Spec{MaxClicks: 1}, visitor{Agent: iPhone, Probe: true}, outcome{action: route.Withhold}},
+		"curl on a large cap":         {link.Spec{MaxClicks: 1000}, visitor{Agent: curl}, outcome{action: route.Confirm}},
+		"a browser on a small cap":    {link.Spec{MaxClicks: 10}, visitor{Agent: desktop}, outcome{action: route.Confirm}},
+		"a browser on a large cap":    {link.Spec{MaxClicks: 11}, visitor{Agent: desktop}, redirectTo(web)},
+		"a press of Continue":         {link.Spec{MaxClicks: 1}, visitor{Agent: desktop, Confirmed: true}, redirectTo(web)},
+		"a browser that was let in":   {link.Spec{MaxClicks: 1}, visitor{Agent: desktop, Admitted: true}, redirectTo(web)},
+		"an ad's click on an ended link": {
+			link.Spec{ExpiresAt: now, EndedURL: get}, visitor{Agent: desktop, Query: "gclid=G"}, outcome{action: route.Ended, url: get + "?gclid=G"},
+		},
 	} {
 		decision := route.Decide(linkOf(c.spec), &c.visitor, now)
 		assert.Equal(t, c.want, outcome{decision.Action, decision.URL, decision.DeepLink}, name)
 		assert.NotEmpty(t, decision.Reason, name)
+	}
+}
+
+func TestAnInstallTokenGoesIntoPlaysReferrer(t *testing.T) {
+	const withToken = playStore + "&referrer=sp_install%3DT"
+	for client, want := range map[agent.Agent]string{samsung: withToken, chrome: route.Intent(deep, "example.shop", withToken), iPhone: appStore} {
+		decision := route.Decide(linkOf(deepOnly), &route.Visitor{Agent: client, Apps: shop}, now)
+		decision.CarryInstall("T")
+		assert.Equal(t, want, decision.URL)
+	}
+}
+
+func TestWhatIsForwardedOfAVisitorsQuery(t *testing.T) {
+	const query, tracking = "id=42&gclid=G1&UTM_source=ads&ScCid=S", "gclid=G1&UTM_source=ads&ScCid=S"
+	const presigned = "https://bucket.example/a.pdf?X-Amz-Expires=60&X-Amz-Signature=ab12"
+	for _, c := range []struct {
+		url     string
+		forward *bool
+		added   string
+	}{
+		{web, nil, "?" + tracking},
+		{web, new(true), "?" + query},
+		{web, new(false), ""},
+		{web + "?design=1&s=shoes", nil, "&" + tracking},
+		{web + "?gclid=mine&UTM_source=mine", nil, "&ScCid=S"},
+		{deep, nil, "?" + tracking},
+		{"tel:+15551234", nil, ""},
+		{"mailto:shop@example.com", nil, ""},
+		{presigned, nil, ""},
+		{presigned, new(true), "&" + query},
+		{web + "?sv=2024&sig=ab12", nil, ""},
+		{web + "?Expires=1&Signature=ab12&Key-Pair-Id=K", nil, ""},
+		{web + "?w=400&s=0123456789abcdef0123456789abcdef", nil, ""},
+	} {
+		l := &link.Link{Spec: link.Spec{URL: c.url, ForwardQuery: c.forward}}
+		assert.Equal(t, c.url+c.added, route.Decide(l, &route.Visitor{Agent: desktop, Query: query}, now).URL)
+	}
+}
+
+func TestARuleMatchesTheVisitorsFirstLanguage(t *testing.T) {
+	for _, c := range []struct {
+		rule, header string
+		matches      bool
+	}{
+		{"en", "de-DE,de;q=0.9,en;q=0.7", false},
+		{"en", "de;q=0.5,en-GB;q=0.7", true},
+		{"en", "", false},
+		{"en", "*", false},
+		{"pt", "pt-BR", true},
+		{"pt-BR", "pt", false},
+		{"pt-BR", "pt-PT", false},
+		{"zh-Hant", "zh-TW", true},
+		{"zh-Hant", "zh-HK", true},
+		{"zh-Hant", "zh-CN", false},
+		{"zh-Hans", "zh", true},
+		{"zh-CN", "zh-Hans", true},
+		{"zh-TW", "zh-Hant-TW", true},
+		{"no", "nb-NO", true},
+		{"no", "nn", true},
+		{"nb", "no", true},
+		{"nb", "nn", false},
+		{"no", "da", false},
+		{"es-419", "es-MX", true},
+		{"es-419", "es-419", true},
+		{"es-419", "es-ES", false},
+		{"he", "iw-IL", true},
+		{"fil", "tl-PH", true},
+		{"sr-Latn", "sr-RS", false},
+	} {
+		l := linkOf(link.Spec{Rules: []link.Rule{{Languages: []string{c.rule}, URL: wide}}})
+		got := route.Decide(l, &route.Visitor{Agent: desktop, AcceptLanguage: c.header}, now).URL
+		assert.Equal(t, c.matches, got == wide, "%+v", c)
 	}
 }
 

@@ -12,6 +12,8 @@ type Device struct {
 
 const macSafariAgent = "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.5 Safari/605.1.15"
 
+const linuxChromeAgent = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"
+
 // The devices that links tell apart. Phone is Safari on an iPhone, and IPad
 // says that it is a Mac, as real ones do.
 var (
@@ -29,8 +31,10 @@ var (
 	}
 	SamsungInternet = AndroidChrome.WithUserAgent(
 		"Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) SamsungBrowser/28.0 Chrome/130.0.0.0 Mobile Safari/537.36")
-	IPad      = Device{UserAgent: macSafariAgent, Platform: "MacIntel", Width: 820, Height: 1180, TouchPoints: 5, Mobile: true}
-	MacSafari = Device{UserAgent: macSafariAgent, Platform: "MacIntel", Width: 1280, Height: 800}
+	IPad          = Device{UserAgent: macSafariAgent, Platform: "MacIntel", Width: 820, Height: 1180, TouchPoints: 5, Mobile: true}
+	AndroidTablet = Device{UserAgent: linuxChromeAgent, Platform: "Linux armv81", Width: 1280, Height: 800, TouchPoints: 5, Mobile: true}
+	LinuxChrome   = Device{UserAgent: linuxChromeAgent, Platform: "Linux x86_64", Width: 1280, Height: 800}
+	MacSafari     = Device{UserAgent: macSafariAgent, Platform: "MacIntel", Width: 1280, Height: 800}
 )
 
 // WithUserAgent is the same screen under another name.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/http/cookiejar"
 	"strings"
 	"testing"
 
@@ -67,6 +68,20 @@ func (c *Client) With(name, value string) *Client {
 	copied.header = maps.Clone(c.header)
 	copied.header.Set(name, value)
 	return &copied
+}
+
+// WithCookies returns a client that keeps cookies of its own, as a browser does.
+func (c *Client) WithCookies() *Client {
+	copied, client := *c, *c.http
+	client.Jar, _ = cookiejar.New(nil) // it never fails
+	copied.http = &client
+	return &copied
+}
+
+// Submit posts a form, such as a link's Continue page.
+func (c *Client) Submit(path, form string) Response {
+	c.t.Helper()
+	return c.With("Content-Type", "application/x-www-form-urlencoded").Post(path, form)
 }
 
 // In returns a client that reports failures to a subtest.
@@ -161,6 +176,12 @@ func (r Response) Expect(status int) Response {
 func (r Response) Location() string {
 	r.t.Helper()
 	return r.Expect(http.StatusFound).Header.Get("Location")
+}
+
+// SeeOther expects the 303 that follows a form, and returns where it leads.
+func (r Response) SeeOther() string {
+	r.t.Helper()
+	return r.Expect(http.StatusSeeOther).Header.Get("Location")
 }
 
 // Decode reads a response's JSON.

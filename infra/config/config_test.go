@@ -53,12 +53,12 @@ func TestABadSettingIsNamedAndItsPasswordIsNot(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for pair, want := range map[string]string{
-		"SIGNPOST_ADDR=:9000":                  "short links will start with http://localhost:9000",
-		"SIGNPOST_SIGNUP=open":                 "SIGNPOST_SMTP_URL is not set",
-		"SIGNPOST_COUNTRY_HEADER=CF-IPCountry": "SIGNPOST_TRUSTED_PROXIES",
-		"SIGNPOST_BASEURL=https://go.example":  "SIGNPOST_BASEURL is not a setting",
+		"SIGNPOST_ADDR=:9000":  "short links will start with http://localhost:9000",
+		"SIGNPOST_SIGNUP=open": "SIGNPOST_SMTP_URL is not set",
+		"SIGNPOST_COUNTRY_HEADER=CF-IPCountry SIGNPOST_TRUSTED_PROXIES=none": "SIGNPOST_TRUSTED_PROXIES",
+		"SIGNPOST_BASEURL=https://go.example":                                "SIGNPOST_BASEURL is not a setting",
 	} {
-		c, err := Load([]string{pair})
+		c, err := Load(strings.Fields(pair))
 		require.NoError(t, err)
 		require.Len(t, c.Warnings, 1, pair)
 		assert.Contains(t, c.Warnings[0], want)

@@ -119,6 +119,13 @@ func networks(text string) (prefixes []netip.Prefix, err error) {
 	return prefixes, nil
 }
 
+func networksOrNone(text string) ([]netip.Prefix, error) {
+	if strings.EqualFold(text, "none") {
+		return nil, nil
+	}
+	return networks(text)
+}
+
 func headerName(text string) (string, error) {
 	if !httpguts.ValidHeaderFieldName(text) {
 		return "", fmt.Errorf("must be a header's name, such as CF-IPCountry, not %q", text)

@@ -14,7 +14,7 @@ func (c *Config) settings() []Setting {
 		{"SIGNPOST_MAIL_FROM", "", "The sender of mail. Unset: signpost@ and the base host.", into(&c.MailFrom, mailAddress)},
 		{"SIGNPOST_FETCH_PREVIEWS", "true", "false never fetches a destination's preview.", into(&c.FetchPreviews, boolean)},
 		{"SIGNPOST_OUTBOUND_ALLOW", "", "Private CIDRs, comma-separated, that webhooks and preview fetches may reach.", into(&c.OutboundAllow, networks)},
-		{"SIGNPOST_TRUSTED_PROXIES", "", "CIDRs, comma-separated, whose X-Forwarded-* and country headers count.", into(&c.TrustedProxies, networks)},
+		{"SIGNPOST_TRUSTED_PROXIES", "127.0.0.0/8,::1", "CIDRs, comma-separated, whose X-Forwarded-* and country headers count, or none.", into(&c.TrustedProxies, networksOrNone)},
 		{"SIGNPOST_COUNTRY_HEADER", "", "The header in which a trusted proxy names the country, such as CF-IPCountry.", into(&c.CountryHeader, headerName)},
 		{"SIGNPOST_COUNTRY_FILE", "", "An MMDB file of countries, used where the header says nothing.", into(&c.CountryFile, anyText)},
 		{"SIGNPOST_API_RATE", "2000", "Requests a second for one token. 0 lifts every rate limit on calls that carry a token.", into(&c.APIRate, count)},

@@ -23,7 +23,7 @@ func (s *Store) LinkByID(ctx context.Context, id link.ID) (link.Link, error) {
 	return row.link()
 }
 
-// Redeem implements click.Installs.
+// Redeem implements click.Redemptions.
 func (s *Store) Redeem(ctx context.Context, workspace account.WorkspaceID, nonce int64, expiresAt time.Time) (bool, error) {
 	inserted := s.writer.WithContext(ctx).Exec(
 		"INSERT INTO install_redemptions (nonce, workspace_id, expires_at) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",

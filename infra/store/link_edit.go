@@ -48,11 +48,15 @@ func (t linkTx) updateLinks(revisions []*link.Revision) error {
 		if err != nil {
 			return err
 		}
+		history := ""
+		if len(after.SplitHistory) > 0 {
+			history = jsonList(after.SplitHistory)
+		}
 		err = t.Exec(`
-			UPDATE links SET endpoint_id = ?, updated_at = ?, archived = ?, key = ?, campaign = ?,
+			UPDATE links SET split_history = ?, endpoint_id = ?, updated_at = ?, archived = ?, key = ?, campaign = ?,
 				password_hash = ?, request_hash = CASE WHEN ? THEN request_hash END, spec = ?, fetched_head = ?
 			WHERE id = ?`,
-			after.EndpointID, millisOf(after.UpdatedAt), after.Archived, after.Key, after.UTM.Campaign,
+			history, after.EndpointID, millisOf(after.UpdatedAt), after.Archived, after.Key, after.UTM.Campaign,
 			after.PasswordHash, revision.OnlyRelabels(), string(spec), after.FetchedHead, after.ID).Error
 		if err == nil && after.Key != revision.Before.Key {
 			err = t.renameKey(revision)
@@ -72,11 +76,12 @@ func (t linkTx) Delete(doomed []*link.Link) error {
 		func() error { return t.queueLinkEvents(webhook.LinkDeleted, doomed) },
 		func() error { return t.announceLinks(doomed...) },
 		func() error {
-			return t.deleteRowsOf(doomed, "link_tags", "preview_fetches", "link_stars", "link_revisions")
+			return t.deleteRowsOf(doomed, "link_tags", "preview_fetches", "link_stars", "link_revisions", "admissions")
 		},
 		func() error {
 			return t.Exec(`
-				UPDATE links SET deleted = TRUE, updated_at = ?, password_hash = '', request_hash = NULL, spec = '{}', fetched_head = ''
+				UPDATE links SET deleted = TRUE, updated_at = ?, password_hash = '', request_hash = NULL, spec = '{}',
+					fetched_head = '', split_history = ''
 				WHERE ?`, nowMillis(), among(t.store, "id", idsOfLinks(doomed))).Error
 		},
 	)

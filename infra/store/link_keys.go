@@ -17,12 +17,13 @@ func (s *Store) LinksInSlot(ctx context.Context, slot link.Slot) (keys []key.Key
 	var row linkRow
 	var rows []linkRow
 	err = s.scanEach(s.lookUp(ctx).Raw(`
-		SELECT k.key, k.matching, l.id, l.workspace_id, l.domain_id, l.endpoint_id, `+switchedOff("l")+`, l.key, l.password_hash, l.spec, l.fetched_head
+		SELECT k.key, k.matching, l.id, l.workspace_id, l.domain_id, l.endpoint_id, `+switchedOff("l")+`,
+			l.key, l.password_hash, l.spec, l.fetched_head, l.split_history
 		FROM link_keys k JOIN links l ON l.id = k.link_id JOIN workspaces w ON w.id = l.workspace_id AND NOT w.deleted
 		WHERE k.domain_id = ? AND k.fold = ? AND NOT l.deleted ORDER BY k.matching DESC`, slot.DomainID, slot.Fold),
 		func() { keys, rows = append(keys, held), append(rows, row) },
 		&held.Text, &held.Matching, &row.ID, &row.WorkspaceID, &row.DomainID, &row.EndpointID, &row.Disabled,
-		&row.Key, &row.PasswordHash, &row.Spec, &row.FetchedHead)
+		&row.Key, &row.PasswordHash, &row.Spec, &row.FetchedHead, &row.SplitHistory)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -23,6 +23,7 @@ type linkRow struct {
 	PasswordHash string
 	Spec         []byte
 	FetchedHead  string
+	SplitHistory []byte
 	Clicks       int64
 }
 
@@ -33,6 +34,9 @@ func (r *linkRow) link() (link.Link, error) {
 		Key: r.Key, PasswordHash: r.PasswordHash, FetchedHead: r.FetchedHead, Clicks: r.Clicks,
 	}
 	err := json.Unmarshal(r.Spec, &l.Spec)
+	if err == nil && len(r.SplitHistory) > 0 {
+		err = json.Unmarshal(r.SplitHistory, &l.SplitHistory)
+	}
 	return l, err
 }
 

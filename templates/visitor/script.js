@@ -1,7 +1,13 @@
 const byId = (id) => document.getElementById(id);
 
-// An iPad says that it is a Mac, and only its touch screen gives it away.
-const onThisDevice = (url) => (navigator.maxTouchPoints > 1 ? url.replace(/mac$/, "ipad") : url) + location.hash;
+// An iPad says that it is a Mac, and a large Android tablet that it runs Linux. A Mac has no touch screen,
+// but a Linux laptop may, so that also needs to lack a mouse or to have a phone's processor.
+function device() {
+  if (navigator.maxTouchPoints < 2) return "desktop";
+  if (navigator.userAgent.includes("Macintosh")) return "ipad";
+  return /arm|aarch/.test(navigator.platform) || matchMedia("(pointer: coarse)").matches ? "android" : "desktop";
+}
+const onThisDevice = (url) => url.replace(/desktop$/, device()) + location.hash;
 if (byId("device")) location.replace(onThisDevice(byId("device").href));
 for (const form of document.forms) form.action = onThisDevice(form.action);
 
@@ -15,7 +21,7 @@ if (carried && navigator.clipboard) {
 
 const app = byId("app");
 // "Open in browser" in any app's menu, like a reload, takes the page's address, so that must say the visit is counted.
-if (app) history.replaceState(null, "", new URL(app.dataset.resume).search + location.hash);
+if (app) history.replaceState(null, "", new URL(app.dataset.address).search + location.hash);
 
 const copy = byId("copy");
 if (copy) {

@@ -9,31 +9,31 @@ import (
 	"signpost/domain/weburl"
 )
 
-// aim picks the destination: a matching rule, else the platform's own, else the split or the link's URL.
-func aim(l *link.Link, visitor *Visitor, now time.Time) Decision {
+// chooseDestination takes a matching rule, else the platform's own, else the split or the link's URL.
+func chooseDestination(l *link.Link, visitor *Visitor, now time.Time) Decision {
 	if index := matchRule(l.Rules, visitor, now); index >= 0 {
 		return redirect(l, visitor, l.Rules[index].URL, fmt.Sprintf("rule %d matches", index+1))
 	}
 	switch visitor.Agent.Platform {
 	case agent.IOS:
-		return aimAtIOS(l, visitor)
+		return toIOS(l, visitor)
 	case agent.Android:
-		return aimAtAndroid(l, visitor)
+		return toAndroid(l, visitor)
 	case agent.Desktop:
 		if l.DesktopURL != "" {
 			return redirect(l, visitor, l.DesktopURL, "the link has a desktop URL")
 		}
 	}
-	return aimAtRest(l, visitor)
+	return toDefault(l, visitor)
 }
 
-func aimAtRest(l *link.Link, visitor *Visitor) Decision {
+func toDefault(l *link.Link, visitor *Visitor) Decision {
 	if len(l.Split) == 0 {
 		return redirect(l, visitor, l.URL, "nothing more specific applies, so the link's URL does")
 	}
-	index := pickVariant(l.Split, visitor.Lot)
-	decision := redirect(l, visitor, l.Split[index].URL, "the visitor's lot falls on this variant of the split")
-	decision.Variant = link.VariantName(index)
+	index := pickVariant(l.Split, visitor.SplitHash)
+	decision := redirect(l, visitor, l.Split[index].URL, "the split gives the visitor this variant")
+	decision.Variant = l.VariantName(index)
 	return decision
 }
 
@@ -48,11 +48,4 @@ func withUTM(l *link.Link, destination string) string {
 		return destination
 	}
 	return weburl.SetQuery(destination, l.UTM.Query())
-}
-
-func forward(l *link.Link, visitor *Visitor, destination string) string {
-	if !l.ForwardQuery {
-		return destination
-	}
-	return weburl.AddQuery(destination, visitor.Query)
 }

@@ -1,0 +1,62 @@
+package click
+
+import (
+	"strings"
+
+	"signpost/domain/route"
+	"signpost/domain/weburl"
+)
+
+// resumeTokens let a visit go on in an app or in another browser.
+type resumeTokens struct {
+	// seen stands in the page's address. elsewhere is in the page's buttons, and on a guarded link it is a pass.
+	seen, elsewhere string
+	install         string
+}
+
+// issueTokens gives a resumed visit no new seen token, so that none can be renewed for ever.
+func (s *Service) issueTokens(c *attempt) resumeTokens {
+	tokens, nonce := resumeTokens{seen: c.markers.seen}, c.visitNonce
+	if nonce == nil {
+		nonce = newNonce()
+	}
+	if c.visitNonce == nil || c.usedPass {
+		tokens.seen = s.signer.seen(c.link, c.request.Address, nonce, c.now)
+	}
+	tokens.elsewhere = tokens.seen
+	if c.link.Guarded() {
+		tokens.elsewhere = s.signer.pass(c.link, nonce, c.now)
+	}
+	tokens.install = s.signer.install(c.link, nonce, route.ForwardedQuery(c.link, c.visitor.Query), c.now)
+	return tokens
+}
+
+// handOver puts the tokens into an answer that leads to an app or its store.
+func handOver(request *Request, answer *Answer, visitor *route.Visitor, tokens resumeTokens) {
+	found, home := answer.Link, request.Domain.Home()
+	address := request.URLOf(found)
+	resumeURL := func(token string) string {
+		url := address
+		if !isLong(found) {
+			url = weburl.AddQuery(weburl.AddQuery(address, visitor.Query), seenMarker+"="+token)
+		}
+		if visitor.Agent.IPad {
+			url = weburl.AddQuery(url, deviceMarker+"="+deviceIPad)
+		}
+		return url
+	}
+	if !isLong(found) {
+		answer.CarryInstall(tokens.install)
+	}
+	if answer.Action != route.HandOff {
+		return
+	}
+	resume := route.Resume{
+		URL: resumeURL(tokens.elsewhere), PageURL: resumeURL(tokens.seen),
+		InstallURL: weburl.AddQuery(address, route.InstallMarker+"="+tokens.install),
+	}
+	if home.SecondHost != "" {
+		resume.SecondURL = home.SecondOrigin() + strings.TrimPrefix(resume.URL, home.Origin)
+	}
+	answer.Page = new(route.Plan(found, visitor, &answer.Decision, resume))
+}
