@@ -49,7 +49,7 @@ func TestAccuracyOnLabelledAgents(t *testing.T) {
 	}
 
 	t.Logf("phones routed %+v, bots caught %+v, people taken for bots %+v", phonesRouted, botsCaught, peopleAsBots)
-	assert.GreaterOrEqual(t, phonesRouted.percent(), 99.0)
-	assert.GreaterOrEqual(t, botsCaught.percent(), 85.0)
-	assert.LessOrEqual(t, peopleAsBots.percent(), 0.3)
+	assert.GreaterOrEqual(t, phonesRouted.percent(), 99.9)
+	assert.GreaterOrEqual(t, botsCaught.percent(), 98.0)
+	assert.LessOrEqual(t, peopleAsBots.percent(), 0.1)
 }

@@ -2,56 +2,121 @@ package useragent
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"signpost/domain/agent"
 )
 
-var chatCrawlerTokens = []string{
-	"facebookexternalhit", "facebot", "meta-externalfetcher", "twitterbot", "whatsapp/", "slackbot", "slack-imgproxy",
-	"discordbot", "telegrambot", "linkedinbot", "kakaotalk-scrap", "line-poker", "mastodon/", "bluesky cardyb",
-	"skypeuripreview", "microsoftpreview", "pinterestbot", "redditbot", "snap url preview", "iframely", "embedly",
-	"viberurldownloader", "vkshare", "mattermost-bot", "synapse (bot", "pleroma ", "misskey/", "googlemessages",
+// sureBotTokens mark a bot wherever they stand, also in what claims to be a phone's app.
+var sureBotTokens = []string{
+	"bot/", "bot-", "crawl", "spider", "http://", "https://", "mailto:", "headless", "-google", "google-", "-user/",
+	"externalhit", "externalagent", "externalfetcher", "synthetic",
+	// Monitoring, testing and compliance services that drive a real browser, and add only their name.
+	"phantomjs", "selenium", "puppeteer", "playwright", "cypress", "lighthouse", "ptst/", "gtmetrix", "pingdom",
+	"statuscake", "site24x7", "catchpoint", "thousandeyes", "appinsights", "datadog", "newrelic", "dynatrace", "checkly",
+	"dejaclick", "dmbrowser", "dareboost", "ghost inspector", "ghostinspector", "browserstack", "onetrust", "cookiebot",
+	"cookieyes", "hotjar", "silktide", "siteimprove", "openvas", "nessus", "detectify",
 }
 
+// botTokens are what automated clients say that they do. An app can have any of them in its name.
 var botTokens = []string{
-	// What automated clients say that they do.
-	"bot", "crawl", "spider", "scrap", "fetch", "scan", "check", "monitor", "preview", "index", "archiv", "probe",
-	"survey", "research", "validat", "verif", "inspect", "audit", "analy", "finder", "uptime", "synthetic", "feed",
-	"render", "screenshot", "thumbnail", "proxy", "observ", "-agent", "security",
-	// How they ask to be contacted.
-	"http://", "https://", "www.", "mailto:",
-	// Tools that drive or imitate a browser.
-	"headless", "phantomjs", "selenium", "puppeteer", "playwright", "lighthouse", "ptst/", "gtmetrix", "pingdom",
-	"nutch", "curl/", "wget/", "python", "google-", "-google", "; google",
+	"bot", "scrap", "fetch", "check", "monitor", "preview", "index", "archiv", "probe", "survey", "research", "validat",
+	"verif", "inspect", "audit", "analy", "finder", "uptime", "render", "screenshot", "thumbnail", "proxy", "observ",
+	"-agent", " agent", "httpagent", "security", "measure", "favicon", "transcoder", "unfurl", "www.", "contact",
+	"nutch", "curl/", "wget/", "python", "; google",
 }
+
+// readerTokens are botTokens too, but not on a phone, where people open links from QR scanners and feed readers.
+var readerTokens = []string{"scan", "feed", "rss"}
 
 var (
-	shellPattern = regexp.MustCompile(`^(curl/|wget2?/|httpie/|xh/|mozilla/.*powershell/)`)
-	// A model can be called anything, such as CUBOT.
-	androidModelPattern = regexp.MustCompile(`android[^;)]*;[^)]*|cubot`)
+	mailPattern = regexp.MustCompile(`@[a-z][a-z0-9-]*\.[a-z]`)
 	// A mail address or a site's name. An app's id, such as com.shop.app, is neither.
-	contactPattern = regexp.MustCompile(`@[a-z][a-z0-9-]*\.[a-z]|[ (;+][a-z0-9-]+\.(com|net|org|io|ai)([ );/]|$)`)
-	// Of browsers, only these ever called themselves compatible.
-	compatibleBrowserPattern = regexp.MustCompile(`compatible; ?(msie|konqueror)`)
+	contactPattern = regexp.MustCompile(`@[a-z][a-z0-9-]*\.[a-z]|[ (;+][a-z0-9.-]+\.(com|net|org|io|ai|co)([ );/]|$)`)
+	// Apple's system services, such as the one that checks universal links, are daemons with no version of their own.
+	appleServicePattern = regexp.MustCompile(`^(networkingextension|[a-z]+d \(unknown version\)|com\.apple\.webkit\.networking/.* network/)`)
+	// platformItem is what a current desktop browser can have between the semicolons of its first comment.
+	platformItem = regexp.MustCompile(`^$|^.$|^..(-..)?$|win|wow|x64|x86|i[36]86|arm|aarch|mac|x11|wayland|linux|bsd|cros|rv:|` +
+		`ubuntu|fedora|debian|touch|webview|browser|xbox|steam|\d\.\d`)
 )
 
-// looksAutomated judges a header that does name a system.
-func looksAutomated(lower string, platform agent.Platform) bool {
-	// Phone apps put their own name first, but on a desktop that is the mark of a script.
-	browserLike := strings.HasPrefix(lower, "mozilla/") || strings.HasPrefix(lower, "opera/")
-	native := strings.Contains(lower, appleStackToken)
-	if platform == agent.Desktop && !browserLike && !native {
+// looksAutomated judges a header that does name a system. inApp is set for the built-in browser of an app.
+func looksAutomated(lower string, platform agent.Platform, inApp bool) bool {
+	if containsAny(lower, sureBotTokens) && containsAny(strings.ReplaceAll(lower, "cubot", ""), sureBotTokens) {
 		return true
 	}
-	if strings.Contains(lower, "compatible") && !compatibleBrowserPattern.MatchString(lower) {
+	// Apps append their own name, and those of devices and carriers, which can hold any word.
+	if inApp {
+		return strings.Contains(lower, "(compatible; ") || strings.Contains(lower, "like gecko; ") || mailPattern.MatchString(lower)
+	}
+	if !strings.HasPrefix(lower, "mozilla/") && !strings.HasPrefix(lower, "opera/") {
+		if appleServicePattern.MatchString(lower) {
+			return true
+		}
+		if strings.Contains(lower, appleStackToken) {
+			return false
+		}
+		// Phone apps put their own name first, but on a desktop that is the mark of a script.
+		if platform == agent.Desktop && !containsAny(lower, []string{"textmode", "browser"}) {
+			return true
+		}
+	}
+	if _, claim, found := strings.Cut(lower, "compatible"); found && !containsAny(claim, compatibleBrowsers) {
 		return true
 	}
-	words := androidModelPattern.ReplaceAllString(lower, "")
-	if native {
-		// The app's name could hold any word, such as "feed" or "scan".
-		return containsAny(words, []string{"bot/", "crawl", "spider"})
+	words := withoutModel(lower)
+	onPhone := platform == agent.IOS || platform == agent.Android
+	return containsAny(lower, signedComments) && !strings.Contains(lower, "gecko, safari") || containsAny(words, botTokens) ||
+		!onPhone && containsAny(words, readerTokens) || hasContact(words) || platform == agent.Desktop && isSigned(lower)
+}
+
+// Every engine's comment ends at "like Gecko"; bots use it as a place to sign.
+var signedComments = []string{"like gecko; ", "like gecko, "}
+
+// Of browsers, only these ever called themselves compatible.
+var compatibleBrowsers = []string{";msie ", "; msie ", "konqueror", "browse ", "webpositive"}
+
+func hasContact(words string) bool {
+	return containsAny(words, []string{"@", ".co", ".net", ".org", ".io", ".ai"}) && contactPattern.MatchString(words)
+}
+
+// withoutModel cuts out the name of an Android device, which can be anything, such as CUBOT.
+func withoutModel(lower string) string {
+	before, rest, found := strings.Cut(lower, "android")
+	if comment, after, _ := strings.Cut(rest, ")"); found && strings.Contains(comment, ";") {
+		lower = before + after
 	}
-	// Every engine's comment ends here; bots use it as a place to sign.
-	return strings.Contains(lower, "like gecko; ") || containsAny(words, botTokens) || contactPattern.MatchString(words)
+	return strings.ReplaceAll(lower, "cubot", "")
+}
+
+// isSigned reports whether a service has put its name into the header of a current Chrome or Firefox. Browsers built
+// on those add a product with a version, as in Vivaldi/7.0, and leave the rest as it is. Older ones did all sorts.
+func isSigned(lower string) bool {
+	const currentSince = 60
+	_, rest, found := strings.Cut(lower, " chrome/")
+	if !found {
+		_, rest, _ = strings.Cut(lower, " firefox/")
+	}
+	major, _, _ := strings.Cut(rest, ".")
+	if version, _ := strconv.Atoi(major); version < currentSince || containsAny(lower, []string{"browser", "electron/", "android"}) {
+		return false
+	}
+	rest = strings.TrimSpace(rest)
+	last := strings.Trim(rest[strings.LastIndexByte(rest, ' ')+1:], "()")
+	if !strings.ContainsAny(last, "/0123456789") && !strings.Contains(rest, "(edition") && firstName(" "+last, browsers) == "" {
+		return true
+	}
+	_, comment, _ := strings.Cut(lower, "(")
+	comment, _, _ = strings.Cut(comment, ")")
+	// Linux distributions put their own name into Firefox's comment.
+	if !found && strings.Contains(comment, "x11") {
+		return false
+	}
+	for item := range strings.SplitSeq(comment, ";") {
+		if !platformItem.MatchString(strings.TrimSpace(item)) {
+			return true
+		}
+	}
+	return false
 }

@@ -22,7 +22,7 @@ var apps = []family{
 	{agent.Threads, []string{"barcelona "}},
 	{agent.Instagram, []string{"instagram"}},
 	{agent.Messenger, []string{"fban/messenger", "fb_iab/messenger", "orca-android"}},
-	{agent.Facebook, []string{"fban/", "fbav/", "fb_iab"}},
+	{agent.Facebook, []string{"fban/", "fbav/", "fb_iab", "metaiab"}},
 	{agent.TikTok, []string{"musical_ly", "trill_", "bytedancewebview"}},
 	{agent.LINE, []string{" line/"}},
 	{agent.KakaoTalk, []string{"kakaotalk"}},

@@ -40,7 +40,7 @@ func (c *Classifier) Classify(header string) agent.Agent {
 
 func classify(header string) agent.Agent {
 	lower := strings.ToLower(header)
-	if containsAny(lower, chatCrawlerTokens) {
+	if isDisguisedPreview(lower) {
 		return agent.Agent{Platform: agent.Other, Bot: true, NotBrowser: true, ChatCrawler: true}
 	}
 	if shellPattern.MatchString(lower) {
@@ -49,13 +49,13 @@ func classify(header string) agent.Agent {
 	parsed := mssola.New(header)
 	system, named := systemOf(lower)
 	app := firstName(lower, apps)
-	// Apps append device and carrier names of every kind, so their agents are not searched for a bot's words.
-	if !named || parsed.Bot() || app == "" && looksAutomated(lower, system.platform) {
-		return agent.Agent{Platform: agent.Other, Bot: true, NotBrowser: true}
+	inApp := app != "" || isWebView(lower, system.platform)
+	if !named || !inApp && parsed.Bot() || looksAutomated(lower, system.platform, inApp) {
+		return agent.Agent{Platform: agent.Other, Bot: true, NotBrowser: true, ChatCrawler: buildsPreviews(lower)}
 	}
 
 	browser := cmp.Or(app, browserOf(lower, parsed))
-	if app == "" && isWebView(lower, system.platform) {
+	if app == "" && inApp {
 		app = agent.WebView
 		if browser == "" || browser == chrome || browser == safari {
 			browser = agent.WebView

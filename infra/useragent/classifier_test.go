@@ -67,6 +67,12 @@ func TestAppsBrowsers(t *testing.T) {
 		" [LinkedInApp]/9.30":                   agent.LinkedIn,
 		" GSA/345.0 Safari/604.1":               agent.Google,
 		" Snapchat/13.20 (like Safari/8619)":    agent.Snapchat,
+		" MetaIAB Facebook":                     agent.Facebook,
+		" CamScanner/4.8.5":                     agent.WebView,
+		" QRScanner/3.2":                        agent.WebView,
+		" Feedly/90":                            agent.WebView,
+		" PriceChecker/2 (www.app.example)":     agent.WebView,
+		" WhatsApp/2.25":                        agent.WebView,
 		" [Pinterest/Android]":                  agent.WebView,
 		"":                                      agent.WebView,
 	} {
@@ -77,7 +83,12 @@ func TestAppsBrowsers(t *testing.T) {
 
 func TestBotsHaveNoPlatform(t *testing.T) {
 	for _, header := range []string{
-		"", "Go-http-client/2.0", "python-requests/2.32", "okhttp/4.12.0", "Mozilla/5.0", "Sync/1.0 (Windows NT 10.0)",
+		"", "Go-http-client/2.0", "python-requests/2.32", "okhttp/4.12.0", "Mozilla/5.0",
+		"NetworkingExtension/8620.2.3 Network/4277.80.14.0.2 iOS/18.3", "swcd (unknown version) CFNetwork/1568 Darwin/24.0.0",
+		windowsChrome + "; Manus-User/1.0", windowsChrome + " StatusCake", androidChrome + " site24x7", windowsChrome + " OneTrust",
+		windowsChrome + " Cypress/13.1", strings.Replace(androidChrome, "; K", "; K; Storebot-Google/1.0", 1),
+		strings.Replace(androidChrome, "; K", "; K; Catchpoint", 1),
+		windowsChrome + " Unheardof", strings.Replace(windowsChrome, "x64", "x64; Unheardof", 1),
 		androidChrome + " (compatible; Googlebot/2.1; +http://www.google.com/bot.html)",
 		androidChrome + " (compatible; TikTokSpider)",
 		iPhoneSafari + " (ops@watch.example)",
@@ -109,9 +120,33 @@ func TestClientsThatAreNoBrowser(t *testing.T) {
 func TestChatCrawlers(t *testing.T) {
 	for _, header := range []string{
 		"WhatsApp/2.24.1 A", "Slackbot-LinkExpanding 1.0", "TelegramBot (like TwitterBot)", "kakaotalk-scrap/1.0",
+		"SnapURLPreview/1.0", "Viber", "Pinterest/0.2", "GroupMeBot/1.0", "Discourse Forum Onebox", "Meta-ExternalHit",
+		"DingTalkBot", "BlueskyPreviewBot", "Notion/1.0", "Google-PageRenderer", windowsChrome + " Google-PageRenderer",
+		"http.rb/5.1 (Mastodon/4.3; +https://social.example/)", "Unheardof/1.0 (+https://chat.example)",
 		macSafari + " facebookexternalhit/1.1 Facebot Twitterbot/1.0",
 	} {
 		assert.Equal(t, agent.Agent{Platform: agent.Other, Bot: true, NotBrowser: true, ChatCrawler: true}, classify(header), header)
+	}
+}
+
+func TestProgramsThatWantTheDestinationGetNoPreview(t *testing.T) {
+	for _, header := range []string{
+		"axios/1.7", "node", "undici", "Java/21", "Dart/3.5 (dart:io)", "GuzzleHttp/7", "PostmanRuntime/7.43", "Ruby",
+		"got (https://github.com/sindresorhus/got)", "Deno/2.1", "python-httpx/0.28", "Microsoft Office Word 2014",
+		"Mozilla/5.0 (compatible; bingbot/2.0)", "Mozilla/5.0+(compatible; UptimeRobot/2.0)", "W3C-checklink/5",
+	} {
+		got := classify(header)
+		assert.True(t, got.Bot && !got.ChatCrawler, header)
+	}
+}
+
+func TestBrowsersBuiltOnChromeArePeople(t *testing.T) {
+	for _, header := range []string{
+		windowsChrome + " Vivaldi/7.0", windowsChrome + " OPR/115.0 (Edition Yx GX)", windowsChrome + " Brave",
+		strings.Replace(windowsChrome, "Windows NT 10.0; Win64; x64", "X11; Fedora; Linux x86_64", 1),
+		"Mozilla/5.0 (X11; Manjaro; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0", iPhoneSafari + " QRScanner/3.2",
+	} {
+		assert.False(t, classify(header).NotBrowser, header)
 	}
 }
 

@@ -35,7 +35,7 @@ var systems = []system{
 	{agent.Desktop, "Windows", []string{"windows"}},
 	{agent.Desktop, macOS, []string{"macintosh", "mac os x", "macos"}},
 	{agent.Desktop, "Linux", []string{"linux", "ubuntu"}},
-	{agent.Desktop, "", []string{"x11", "bsd"}},
+	{agent.Desktop, "", []string{"x11", "bsd", "cygwin", "haiku", "sunos", "amiga", "morphos", "os/2", "beos", "mac_powerpc", "win9", "winnt"}},
 }
 
 // systemOf reports false for a header that names no system, as no browser's does.
