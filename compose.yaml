@@ -41,6 +41,11 @@ services:
       interval: 2s
       start_period: 60s
 
+networks:
+  default:
+    # Without this, Docker's own proxy takes IPv6 connections, and all those visitors get its address.
+    enable_ipv6: true
+
 volumes:
   journal:
   postgres:

@@ -77,10 +77,17 @@ if exists "$previous"; then
 	stop "$previous"
 fi
 
+# A proxy on this machine reaches the container from the gateway of Docker's network, not from loopback.
+# With the port published on loopback alone, nobody else can.
+trust=()
+if [[ $publish == 127.* ]] && ! grep -q '^SIGNPOST_TRUSTED_PROXIES=.' "$env_file"; then
+	trust=(--env "SIGNPOST_TRUSTED_PROXIES=$(docker network inspect bridge --format '{{range .IPAM.Config}}{{.Gateway}} {{end}}' || true)")
+fi
+
 # --env outranks the file, whose address and folder may be meant for a host.
 docker run --detach --name "$name" --restart unless-stopped --stop-timeout "$drain_seconds" \
 	--env-file "$env_file" --env SIGNPOST_ADDR=0.0.0.0:8080 --env SIGNPOST_DATA_DIR=/data \
-	--volume "$volume:/data" --publish "$publish:8080" "$name" >/dev/null
+	"${trust[@]}" --volume "$volume:/data" --publish "$publish:8080" "$name" >/dev/null
 becomes_healthy || fail "the new container did not become healthy"
 
 trap - EXIT

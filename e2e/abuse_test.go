@@ -76,6 +76,10 @@ func TestBlockedHostsAndLoopsAreRefusedOnEveryWayIn(t *testing.T) {
 	domain := s.ownDomain(t, "go.shop.example")
 	s.operator.Post(operatorAPI+"/hosts/block", "phish.example").Expect(http.StatusOK)
 	edited := "/api/v1/links/" + s.stranger.CreateLink(rig.JSON{"url": "https://shop.example"}).ID.String()
+	for _, place := range []rig.JSON{{"key": "abc"}, {"key": "a"}, {"key": "a", "domain": "go.shop.example"}} {
+		place["url"] = "https://shop.example"
+		s.stranger.CreateLink(place)
+	}
 
 	for address, cause := range map[string]string{
 		"https://bank.example@www.PHISH.example./x": "has blocked",
@@ -162,7 +166,8 @@ func TestOnlyTheOperatorBringsBackADisabledLink(t *testing.T) {
 	s.awaitStatus(t, "/prize", http.StatusGone)
 	assert.Equal(t, made.ID, rig.Decode[rig.Page[abuse.Suspect]](s.operator.Get(operatorAPI + "/links/disabled")).Items[0].ID)
 
-	assert.True(t, rig.Decode[link.Link](s.stranger.Post("/api/v1/links", request).Expect(http.StatusOK)).Disabled)
+	s.stranger.Post("/api/v1/links", request).Expect(http.StatusConflict)
+	assert.True(t, s.stranger.Link(made.ID).Disabled)
 	s.stranger.Patch(path, rig.JSON{"disabled": false, "key": "renamed", "endedUrl": "https://phish.example", "expiresAt": "2020-01-01T00:00:00Z"}).Expect(http.StatusOK)
 	s.visitor.Get("/renamed").Expect(http.StatusGone)
 	edit := rig.Decode[rig.Page[link.Record]](s.stranger.Get(path + "/history")).Items[0]

@@ -110,7 +110,10 @@ func TestEveryTableArrivesOrIsKnownToBeLeftOut(t *testing.T) {
 		if table == "sqlite_sequence" {
 			query += " WHERE name <> 'goose_db_version'"
 		}
-		if slices.Contains(leftOut, table) {
+		if table == "counters" {
+			query += " WHERE name NOT IN ('restored', 'visits', 'link_events')" // TestARestoreReusesNoID has these
+		}
+		if slices.Contains(leftOut, table) || table == "untrusted_proxies" {
 			assert.Empty(t, column[string](t, after, query), table)
 		} else {
 			assert.ElementsMatch(t, column[string](t, before, query), column[string](t, after, query), table)

@@ -80,7 +80,8 @@ func TestEachDomainOfAnAppServesItsAssociationFiles(t *testing.T) {
 	apple := func(claim string) string {
 		return `{"applinks": {"details": [{"appIDs": ["ABCDE12345.example.shop"], "components": [
 			{"/": "/-/*", "exclude": true}, {"/": "/api/*", "exclude": true}, {"/": "/v1/*", "exclude": true},
-			{"/": "/.well-known/*", "exclude": true}, {"/": "/", "exclude": true}, ` + claim + `]}]}}`
+			{"/": "/.well-known/*", "exclude": true}, {"/": "/*+", "exclude": true}, {"/": "/*%2B", "exclude": true},
+			{"/": "/", "exclude": true}, ` + claim + `]}]}}`
 	}
 	android := `[{"relation": ["delegate_permission/common.handle_all_urls"], "target": {"namespace": "android_app",
 		"package_name": "example.shop", "sha256_cert_fingerprints": ["` + strings.ToUpper(rig.Fingerprint) + `"]}}]`

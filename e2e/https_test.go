@@ -168,10 +168,29 @@ func TestHTTPSChallengesAreAnsweredByAnyReplica(t *testing.T) {
 	}
 }
 
+func TestHTTPSIsOrderedOnceTheHostReachesTheServer(t *testing.T) {
+	t.Parallel()
+	const email, early, pointed = "ada@example.com", "later.shop.example", "go.shop.example"
+	ca := authority.Start(t, longLifetime)
+	server := newSecureServer(t, rig.New(t), ca)
+	ca.HTTPPort.Add(server.plainAddr())
+	ca.TLSPort.Add(server.addr)
+	server.Start().Member(email)
+	server.waitCertificate(secureHost)
+	server.MustRun("domain", "verify", early, "--email", email)
+	server.MustRun("domain", "verify", pointed, "--email", email)
+	server.waitCertificate(pointed)
+	assert.Equal(t, []string{secureHost, pointed}, ca.Validated())
+
+	visitor := server.Visitor(rig.Windows).With("Host", early)
+	rig.Eventually(t, "plain HTTP leads to HTTPS", func() bool { return visitor.Get("/robots.txt").Status == http.StatusPermanentRedirect })
+	assert.NotContains(t, server.Log(), "level=WARN")
+}
+
 func TestHTTPSLeavesLinksWorkingWhileOrdersFail(t *testing.T) {
 	t.Parallel()
 	ca := authority.Start(t, longLifetime)
-	server := newSecureServer(t, rig.New(t), ca)
+	server := newSecureServer(t, rig.New(t, "SIGNPOST_TRUSTED_PROXIES=none"), ca)
 	member := server.Start().Member("ada@example.com")
 	made := member.CreateLink(rig.JSON{"url": "https://shop.example/"})
 	rig.Eventually(t, "the failure is logged", func() bool { return strings.Contains(server.Log(), "a certificate was not issued") })

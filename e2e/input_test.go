@@ -84,7 +84,7 @@ func TestDestinationsArriveAsTheyWereMeant(t *testing.T) {
 
 	visitor.Get("/Promo").Expect(http.StatusNotFound)
 	member.CreateLink(rig.JSON{"url": "https://shop.example/promo", "key": "promo"})
-	for _, path := range []string{"/promo/", "/promo.", "/promo)", "/promo?fbclid=x", "/Promo"} {
+	for _, path := range []string{"/promo/", "/promo.", "/promo)", "/promo?x=1", "/Promo"} {
 		assert.Equal(t, "https://shop.example/promo", visitor.Get(path).Location(), path)
 	}
 	member.Post("/api/v1/links", rig.JSON{"url": "https://shop.example/other", "key": "PROMO"}).Expect(http.StatusConflict)

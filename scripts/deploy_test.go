@@ -91,6 +91,7 @@ func TestDeployDrainsAndKeepsDataAndSettings(t *testing.T) {
 	got := deploy(t, containers{"signpost": "old running"}, "new", "signpost.env")
 	require.NoError(t, got.err, got.output)
 	assert.Regexp(t, `(?s)build .*stop -t 60 signpost-previous.*run .*--env-file signpost.env .*--volume signpost-data:/data`, got.calls)
+	assert.Contains(t, got.calls, "--env SIGNPOST_TRUSTED_PROXIES=172.17.0.1 ")
 }
 
 func TestDeployNeedsItsSettings(t *testing.T) {

@@ -40,6 +40,10 @@ func New(srv *server.Server, accounts *account.Service, rate int) *API {
 		"token": {Type: "http", Scheme: "bearer", BearerFormat: "JWT"},
 	}
 	config.Security = []map[string][]string{{"token": {}}}
+	srv.KnowSenders(prefix, func(c *fiber.Ctx) (account.Actor, error) {
+		// Not API.Authenticate, which would count the call against its rate twice.
+		return accounts.Authenticate(c.UserContext(), account.APIToken, BearerToken(c))
+	})
 	return &API{
 		huma:     humafiber.NewV2(srv.App, config),
 		server:   srv,
@@ -69,8 +73,6 @@ type operation struct {
 	status int
 	// anonymous operations also take calls with no token. The caller's Actor is then zero.
 	anonymous bool
-	// strict operations refuse an unknown query parameter, where a mistyped one would do harm or mislead.
-	strict bool
 	// maxBody raises the body's limit.
 	maxBody int64
 	// refine adds what the types cannot say, such as other answers.
@@ -92,19 +94,16 @@ func register[Input, Output any](a *API, op operation, handle func(call caller, 
 		OperationID: strings.ReplaceAll(strings.ToLower(op.summary), " ", "-"),
 		Method:      op.method, Path: prefix + op.path,
 		Tags: []string{op.tag}, Summary: op.summary, Description: op.description,
-		DefaultStatus: op.status, RejectUnknownQueryParameters: op.strict,
+		DefaultStatus: op.status,
 		// The server has read and bounded the body by now.
 		MaxBodyBytes: -1, BodyReadTimeout: -1,
-		Middlewares: huma.Middlewares{a.identify(op.anonymous)},
+		Middlewares: huma.Middlewares{a.prepare(op.anonymous)},
 	}
 	if op.anonymous {
 		described.Security = []map[string][]string{{"token": {}}, {}}
 	}
 	if op.maxBody != 0 {
-		a.server.AllowBody(described.Path, op.maxBody, func(c *fiber.Ctx) (account.Actor, error) {
-			// Not a.Authenticate, which would count the call against its rate twice.
-			return a.accounts.Authenticate(c.UserContext(), account.APIToken, BearerToken(c))
-		})
+		a.server.AllowBody(described.Path, op.maxBody)
 	}
 	described.Responses = map[string]*huma.Response{"default": {
 		Description: "Problem details.", Content: map[string]*huma.MediaType{"application/problem+json": asJSON[huma.ErrorModel](a)["application/json"]},
@@ -122,19 +121,25 @@ func register[Input, Output any](a *API, op operation, handle func(call caller, 
 	})
 }
 
-func (a *API) identify(anonymous bool) func(huma.Context, func(huma.Context)) {
+// prepare checks the token and the query of every call, before Huma reads its input.
+func (a *API) prepare(anonymous bool) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
 		request := humafiber.UnwrapV2(ctx)
 		request.Set(fiber.HeaderCacheControl, "no-store")
 		call := caller{Context: request.UserContext(), request: request}
+		var err error
 		if token := BearerToken(request); token != "" || !anonymous {
-			var err error
-			if call.Actor, err = a.Authenticate(request, token); err != nil {
-				problem := a.problem(request, err)
-				_ = huma.WriteErr(a.huma, ctx, problem.Status, problem.Detail) // it only fills the response's buffer
-				return
-			}
+			call.Actor, err = a.Authenticate(request, token)
 		}
+		if err == nil {
+			err = checkParameters(request, ctx.Operation().Parameters)
+		}
+		if err != nil {
+			problem := a.problem(request, err)
+			_ = request.Status(problem.Status).JSON(problem, "application/problem+json") // it only fills the response's buffer
+			return
+		}
+		a.readEmptyAsNull(request, ctx.Operation().RequestBody)
 		next(huma.WithValue(ctx, callerKey{}, call))
 	}
 }

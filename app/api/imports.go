@@ -28,7 +28,6 @@ func (a *API) mountImports(transfers *transfer.Service) {
 		method: http.MethodPost, path: "/imports", tag: "Import and export", summary: "Import links",
 		description: "The body is a CSV, XLSX, JSON or JSON Lines file of up to 1 GiB, sent as it is and not in a form. " +
 			"A bad row is reported and the rest go in. Sending a file again adds only what is missing.",
-		strict: true, // an import has no undo, so a mistyped dryRun must not pass
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusAccepted, "A large file is being imported. Poll the Location until done is true.", asJSON[transfer.Report](a))
 		},

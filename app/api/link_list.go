@@ -21,22 +21,32 @@ func (o linkOperations) mountList() {
 	}, o.campaigns)
 }
 
-type linkListInput struct {
+// LinkFilter is the part of an input that picks links. Huma reads only exported embedded types.
+type LinkFilter struct {
 	Search   string     `query:"search" doc:"Words that must all be somewhere in the key, title or URL. A short URL finds its link alone."`
 	Tag      string     `query:"tag"`
 	Domain   string     `query:"domain"`
 	Campaign string     `query:"campaign" doc:"The link's utm.campaign."`
-	Archived link.Shelf `query:"archived" enum:"false,true,all" default:"false"`
+	Archived link.Shelf `query:"archived" enum:"false,true,all" doc:"Left out: false in a list, and all in an export."`
 	Starred  bool       `query:"starred" doc:"Only the links that you have starred."`
-	Sort     link.Order `query:"sort" enum:"newest,oldest,clicks" default:"newest"`
+	Sort     link.Order `query:"sort" enum:"newest,oldest,clicks" doc:"Left out: newest in a list, and oldest in an export."`
+}
+
+func (f LinkFilter) filter() link.Filter {
+	return link.Filter{
+		Search: f.Search, Tag: f.Tag, Domain: f.Domain, Campaign: f.Campaign, Shelf: f.Archived, Starred: f.Starred, Order: f.Sort,
+	}
+}
+
+type linkListInput struct {
+	LinkFilter
 	Paging
 }
 
 func (o linkOperations) list(call caller, input *linkListInput) (*body[page[link.Link]], error) {
-	found, err := o.links.List(call, call.Actor, link.Filter{
-		Search: input.Search, Tag: input.Tag, Domain: input.Domain, Campaign: input.Campaign, Shelf: input.Archived,
-		Starred: input.Starred, Order: input.Sort, After: input.After, Limit: input.Limit,
-	})
+	filter := input.filter()
+	filter.After, filter.Limit = input.After, input.Limit
+	found, err := o.links.List(call, call.Actor, filter)
 	return answer(page[link.Link]{Items: found.Links, Next: found.Next}, err)
 }
 

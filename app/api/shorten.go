@@ -15,7 +15,6 @@ import (
 // mountShorten goes around Huma, because every answer of this call is one line of plain text.
 func (o linkOperations) mountShorten() {
 	const path = prefix + "/shorten"
-	o.server.Add(http.MethodGet, path, o.shorten)
 
 	text := &huma.Schema{Type: huma.TypeString}
 	op := &huma.Operation{
@@ -25,8 +24,10 @@ func (o linkOperations) mountShorten() {
 		Parameters: []*huma.Param{
 			{Name: "url", In: "query", Required: true, Schema: text},
 			{Name: "keyword", In: "query", Description: "Your own key.", Schema: text},
+			{Name: "domain", In: "query", Description: "A verified domain of the workspace. Left out, its default domain.", Schema: text},
 		},
 	}
+	o.server.Add(http.MethodGet, path, func(c *fiber.Ctx) error { return o.shorten(c, op.Parameters) })
 	respondsWith(op, http.StatusOK, "The short URL.", asFile("text/plain"))
 	respondsWith(op, http.StatusBadRequest, "A line that starts with Bad URL or Bad keyword.", asFile("text/plain"))
 	respondsWith(op, http.StatusConflict, "Bad keyword: is taken", asFile("text/plain"))
@@ -34,31 +35,28 @@ func (o linkOperations) mountShorten() {
 	o.OpenAPI().AddOperation(op)
 }
 
-func (o linkOperations) shorten(c *fiber.Ctx) error {
+func (o linkOperations) shorten(c *fiber.Ctx, parameters []*huma.Param) error {
 	c.Set(fiber.HeaderCacheControl, "no-store")
 	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
-	made, err := o.shortenLink(c)
+	made, err := o.shortenLink(c, parameters)
 	if err == nil {
 		return c.SendString(made.ShortURL)
 	}
 	problem := o.server.Explain(c, err)
 	line := problem.Fault.Error()
-	switch problem.Fault.Field {
-	case "url":
-		line = "Bad URL: " + problem.Fault.Message
-	case "key":
-		line = "Bad keyword: " + problem.Fault.Message
+	if subject, named := map[string]string{"url": "URL", "key": "keyword"}[problem.Fault.Field]; named {
+		line = "Bad " + subject + ": " + problem.Fault.Message
+		if problem.Status == http.StatusUnprocessableEntity {
+			problem.Status = http.StatusBadRequest
+		}
 	}
-	switch problem.Status {
-	case http.StatusUnprocessableEntity:
-		problem.Status = http.StatusBadRequest
-	case http.StatusUnauthorized:
+	if problem.Status == http.StatusUnauthorized {
 		c.Set(fiber.HeaderWWWAuthenticate, `Basic realm="Signpost"`)
 	}
 	return c.Status(problem.Status).SendString(line + "\n")
 }
 
-func (o linkOperations) shortenLink(c *fiber.Ctx) (link.Link, error) {
+func (o linkOperations) shortenLink(c *fiber.Ctx, parameters []*huma.Param) (link.Link, error) {
 	// A browser remembers a Basic password, and would send it for any other site's image tag.
 	if c.Get("Sec-Fetch-Site") == "cross-site" {
 		return link.Link{}, fault.New(fault.Forbidden, "another site may not make links in your name")
@@ -68,12 +66,18 @@ func (o linkOperations) shortenLink(c *fiber.Ctx) (link.Link, error) {
 	if err != nil {
 		return link.Link{}, err
 	}
-	// An unescaped URL is cut at its first &, and the rest arrives as parameters of this call.
-	for name := range c.Queries() {
-		if name != "url" && name != "keyword" && strings.Contains(c.Query("url"), "?") {
+	if err := checkParameters(c, parameters); err != nil {
+		// An unescaped URL is cut at its first &, and the rest arrives as parameters of this call.
+		if name := fault.As(err).Field; name != "" && strings.Contains(c.Query("url"), "?") {
 			return link.Link{}, fault.Field("url", "seems to be cut before %.50q; percent-encode it", "&"+name)
 		}
+		if name := fault.As(err).Field; name == "key" {
+			return link.Link{}, fault.New(fault.Invalid, "key is not a parameter of this call; use keyword")
+		}
+		return link.Link{}, err
 	}
-	made, _, err := o.links.Create(c.UserContext(), actor, link.Request{Spec: link.Spec{URL: c.Query("url")}, Key: c.Query("keyword")})
+	made, _, err := o.links.Create(c.UserContext(), actor, link.Request{
+		Spec: link.Spec{URL: c.Query("url")}, Key: c.Query("keyword"), Domain: c.Query("domain"),
+	})
 	return made, err
 }

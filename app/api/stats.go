@@ -22,7 +22,7 @@ type statsInput struct {
 // MountStats adds the operation that reads roll-ups.
 func (a *API) MountStats(reports *stats.Service) {
 	register(a, operation{
-		method: http.MethodGet, path: "/stats", tag: "Visits", summary: "Get stats", strict: true,
+		method: http.MethodGet, path: "/stats", tag: "Visits", summary: "Get stats",
 		description: "For the workspace, or the links that linkId, tag, domain and campaign pick. With no range, the last 30 days.",
 	}, func(call caller, input *statsInput) (*body[stats.Report], error) {
 		from, to, zone, err := input.parse()

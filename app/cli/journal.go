@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -18,6 +19,9 @@ func (s *serving) openJournal() (err error) {
 	}
 	journal.WarnOfOthers(s.journalDir(), s.store.Instance().DatabaseID, s.log)
 	s.drainer = visit.NewDrainer(s.journal, s.store, s.log)
+	if err := s.drainer.Check(s); err != nil {
+		return errors.Join(fmt.Errorf("the journal in SIGNPOST_DATA_DIR cannot be used: %w", err), s.journal.Close())
+	}
 	return nil
 }
 

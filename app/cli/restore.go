@@ -41,7 +41,7 @@ func restore(in invocation, file *backup.Reader) error {
 	var journalled int64
 	err = file.Journal(func(record []byte) error {
 		journalled++
-		return waiting.Append(record)
+		return cmp.Or(visit.CheckVersion(record), waiting.Append(record))
 	})
 	if err == nil {
 		err = restoreTables(in, file, databaseID)
@@ -49,11 +49,8 @@ func restore(in invocation, file *backup.Reader) error {
 	if err != nil {
 		return errors.Join(err, waiting.Close(), os.RemoveAll(filepath.Join(in.journalDir(), databaseID)))
 	}
-	if err := drainRestored(in, waiting); err != nil {
-		in.log.Warn("some visits stay in the journal until this data directory is served", "error", err)
-	}
 	fmt.Printf("Restored the backup of %s. %s\n", file.Manifest.TakenAt.Format(time.RFC3339), summary(file.Manifest, journalled))
-	return waiting.Close()
+	return errors.Join(finishRestore(in, waiting), waiting.Close())
 }
 
 func restoreTables(in invocation, file *backup.Reader, databaseID string) error {
@@ -75,11 +72,31 @@ func restoreTables(in invocation, file *backup.Reader, databaseID string) error 
 	return nil
 }
 
-// drainRestored does not leave the visits to a server, since on PostgreSQL none may ever use this data directory.
-func drainRestored(in invocation, waiting *journal.Journal) error {
-	restored, err := openStore(in)
+// finishRestore does not leave the visits to a server, since on PostgreSQL none may ever use this data directory.
+func finishRestore(in invocation, waiting *journal.Journal) error {
+	options := in.storeOptions()
+	options.Restoring = true
+	restored, err := store.Open(in, options)
 	if err != nil {
-		return err
+		return fmt.Errorf("the restored database cannot be opened: %w", err)
 	}
-	return errors.Join(visit.NewDrainer(waiting, restored, in.log).Drain(in), restored.Close())
+	if err := visit.NewDrainer(waiting, restored, in.log).Drain(in); err != nil {
+		in.log.Warn("some visits stay in the journal until this data directory is served", "error", err)
+	}
+	tokens, shares, err := restored.LiveGrants(in)
+	if len(tokens)+len(shares) > 0 {
+		fmt.Println("\nThese work now, even if they were revoked after the backup. Revoke any that should not.")
+	}
+	printGrants("Tokens", tokens)
+	printGrants("Shared reports", shares)
+	return errors.Join(err, restored.Close())
+}
+
+func printGrants(heading string, grants []store.Grant) {
+	if len(grants) > 0 {
+		fmt.Printf("\n%s:\n", heading)
+	}
+	for _, grant := range grants {
+		fmt.Printf("  %s: %s\n", grant.Workspace, grant.Description)
+	}
 }

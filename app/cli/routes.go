@@ -22,7 +22,7 @@ func (s *serving) mountRoutes() error {
 	}
 
 	// These two come before HTTPS, since plain HTTP keeps answering them.
-	s.server.MountHealth(s.store.Ping)
+	s.server.MountHealth(s.store.Ping, checks.Instance)
 	s.publish(s.server.MountMetrics(rest.MetricsGuard(s.config.MetricsToken)))
 	if s.certificates != nil {
 		s.server.MountHTTPS(s.certificates)
@@ -51,7 +51,7 @@ func (s *serving) mountAPI(rest *api.API, checks *doctor.Service) {
 	rest.MountVisitStream(visit.NewFollower(s.visits))
 	rest.MountCodes(s.codes)
 	rest.MountImages(s.uploads)
-	rest.MountTransfer(s.transfers)
+	rest.MountTransfer(s.transfers, s.links)
 	rest.MountDomains(s.domains, checks)
 	rest.MountApps(s.domains)
 	rest.MountOpens(click.NewApps(s.clicks, s.directory, s.store))

@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 )
 
-// tuneRuntime sets what measured best for the slowest clicks. The operator's own GOMAXPROCS and GOGC win.
+// tuneRuntime sets what measured best for the slowest clicks. The operator's own GOMAXPROCS, GOGC and GOMEMLIMIT win.
 func tuneRuntime() {
 	// Go looks for new requests only on a processor that has nothing to do. With spare ones, a click
 	// does not wait while the drainer and the collector compute.
@@ -17,5 +17,10 @@ func tuneRuntime() {
 	// The heap is small, so at Go's default pace it would be collected many times a second.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)
+	}
+	// That pace lets garbage grow to twice what is in use, which under a heavy load is more than a small machine has.
+	const softLimit = 256 << 20
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softLimit)
 	}
 }

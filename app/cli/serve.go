@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"signpost/app/server"
+	"signpost/domain/abuse"
 	"signpost/domain/change"
 	"signpost/domain/click"
 	"signpost/domain/transfer"
@@ -19,6 +20,7 @@ import (
 	"signpost/infra/certs"
 	"signpost/infra/geo"
 	"signpost/infra/journal"
+	"signpost/infra/outbound"
 	"signpost/infra/spool"
 )
 
@@ -83,7 +85,8 @@ func (s *serving) buildServer() (err error) {
 	}
 	s.recorder = visit.NewRecorder(s.journal, s.log)
 	s.clicks = click.NewService(click.Parts{
-		Links: s.linkCache, Caps: s.store, Redemptions: s.store, Agents: s.agents, Screen: s.screen, Recorder: s.recorder, Salts: s.salts,
+		Links: s.linkCache, Caps: s.store, Redemptions: s.store, Agents: s.agents,
+		Screen: s.screen, DomainScreen: abuse.NewDomainScreen(s.blocklist, s.directory), Recorder: s.recorder, Salts: s.salts,
 		SplitKey: visit.Salt(s.store.Instance().SplitKey),
 	})
 	s.dispatcher = webhook.NewDispatcher(webhook.DispatcherParts{
@@ -98,9 +101,14 @@ func (s *serving) buildServer() (err error) {
 	s.transfers = s.newTransfers(imports)
 
 	if s.config.HTTPSAddr != "" {
-		s.certificates = certs.NewKeeper(s.store, s.directory, certs.Options{
+		options := certs.Options{
 			DirectoryURL: s.config.ACMEURL, Email: s.config.ACMEEmail, HTTPAddr: s.config.Addr, HTTPSAddr: s.config.HTTPSAddr,
-		}, s.log)
+		}
+		if s.config.FetchPreviews {
+			fetcher := outbound.NewFileFetcher(s.guard.Transport())
+			options.Probe = func(ctx context.Context, url string) { _, _ = fetcher.Fetch(ctx, url) }
+		}
+		s.certificates = certs.NewKeeper(s.store, s.directory, options, s.log)
 		s.store.Listen(change.Domains, s.certificates.Refresh)
 	}
 	return nil

@@ -84,7 +84,7 @@ func withProduct(in invocation, use func(*product) error) error {
 func (p *product) openAdapters() (err error) {
 	p.mailer = mail.NewLog(p.log)
 	if p.config.SMTPURL != nil {
-		if p.mailer, err = mail.NewSMTP(p.config.SMTPURL, p.config.MailFrom); err != nil {
+		if p.mailer, err = mail.NewSMTP(p.config.SMTPURL, p.config.MailFrom, p.config.BaseURL.Hostname()); err != nil {
 			return fmt.Errorf("SIGNPOST_SMTP_URL: %w", err)
 		}
 	}
@@ -114,12 +114,13 @@ func (p *product) listenForChanges() {
 func (p *product) buildServices() {
 	baseURL, studio := p.config.BaseURL.String(), picture.NewStudio()
 	p.signup = account.Policy{BaseURL: baseURL, OpenSignup: p.config.OpenSignup}
-	p.screen = abuse.NewScreen(p.blocklist, p.directory)
+	p.screen = abuse.NewScreen(p.blocklist, p.directory, p.linkCache)
 	webhookScreen := func(url string) error { return cmp.Or(p.guard.Check(url), p.screen(url)) }
 
 	p.accounts = account.NewService(p.store, p.actorCache, p.signer, p.mailer, p.signup)
 	p.teams = team.NewService(p.store, p.accounts, p.signer, p.mailer, p.signup)
-	p.domains = domains.NewService(p.store, p.directory, dns.Resolver{Resolver: net.DefaultResolver}, p.screen)
+	p.domains = domains.NewService(p.store, p.directory, dns.Resolver{Resolver: net.DefaultResolver},
+		abuse.NewDomainScreen(p.blocklist, p.directory))
 	p.links = link.NewService(p.store, p.directory, link.Policy{
 		Screen: p.screen, WebhookScreen: webhookScreen, Blocks: p.blocklist.Blocks,
 		Quota: abuse.NewQuota(p.directory, p.config.CreateLimit), CountriesUnknown: !p.config.KnowsCountries(),
@@ -137,7 +138,10 @@ func (p *product) buildServices() {
 }
 
 func (p *product) newDoctor(transport http.RoundTripper) *doctor.Service {
-	parts := doctor.Parts{Domains: p.domains, Directory: p.directory, Files: outbound.NewFileFetcher(transport), Database: p.store.Ping}
+	parts := doctor.Parts{
+		Domains: p.domains, Directory: p.directory, Files: outbound.NewFileFetcher(transport), Database: p.store.Ping,
+		Proxies: p.store, TrustedProxies: p.config.TrustedProxies, Instance: p.store.Instance().DatabaseID,
+	}
 	if smtp, ok := p.mailer.(*mail.SMTP); ok {
 		parts.Mail = smtp.Check
 	}

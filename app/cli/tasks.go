@@ -18,6 +18,7 @@ func (s *serving) tasks() *schedule {
 	tasks.add(s.stopImportsAtEnd)
 	tasks.every(200*time.Millisecond, "hearing of changes", s.store.PollChanges)
 	tasks.every(time.Second, "indexing links for search", s.indexLinks)
+	tasks.every(time.Second, "noting an untrusted proxy", s.noteUntrustedProxy)
 	tasks.every(5*time.Second, "counting the webhook backlog", s.countWebhookBacklog)
 	tasks.every(5*time.Minute, "rotating salts", s.salts.Rotate)
 	tasks.every(10*time.Minute, "sweeping", s.store.Sweep)
@@ -52,6 +53,13 @@ func (s *serving) purgeWorkspaces(ctx context.Context) {
 func (s *serving) stopImportsAtEnd(ctx context.Context) {
 	<-ctx.Done()
 	s.transfers.Stop()
+}
+
+func (s *serving) noteUntrustedProxy(ctx context.Context) error {
+	if address, seen := s.server.TakeUntrustedProxy(); seen {
+		return s.store.NoteUntrustedProxy(ctx, address)
+	}
+	return nil
 }
 
 func (s *serving) indexLinks(ctx context.Context) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"signpost/domain/account"
+	"signpost/domain/doctor"
 	"signpost/domain/team"
 )
 
@@ -25,6 +26,8 @@ type frame struct {
 	AnswersForm bool
 	// Workspaces are those that the member can switch between.
 	Workspaces []team.Workspace
+	// ServerFindings are faults of the server's set-up that make its figures wrong. Only the operator has any.
+	ServerFindings []doctor.Finding
 }
 
 // hiddenFields are what the "csrf" template puts into every form that posts.

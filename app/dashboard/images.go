@@ -21,7 +21,8 @@ const (
 )
 
 func (d *Dashboard) mountImages() {
-	d.server.AllowBody(uploadPath, upload.MaxBytes+server.MaxBodyBytes, func(c *fiber.Ctx) (account.Actor, error) {
+	d.server.AllowBody(uploadPath, upload.MaxBytes+server.MaxBodyBytes)
+	d.server.KnowSenders("/-/", func(c *fiber.Ctx) (account.Actor, error) {
 		r := &request{Context: c.UserContext(), http: c, dashboard: d}
 		return d.Accounts.Authenticate(r, account.Session, r.cookie(sessionCookie))
 	})

@@ -87,6 +87,7 @@ func (r *request) render(screen string, v view) error {
 	if r.signedIn() {
 		// Without its menu the page still works, and it may be the one that reports a database outage.
 		around.Workspaces, _ = r.dashboard.Teams.Workspaces(r, r.actor)
+		around.ServerFindings = r.dashboard.Doctor.CheckProxies(r, r.actor)
 	}
 	if around.Flash = r.cookie(flashCookie); around.Flash != "" {
 		r.clearCookie(flashCookie)

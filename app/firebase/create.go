@@ -2,8 +2,6 @@ package firebase
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"net/url"
 	"path"
 	"strings"
@@ -23,6 +21,8 @@ type createRequest struct {
 	DynamicLinkInfo *info
 	Suffix          struct{ Option, CustomSuffix string }
 	Name            string
+	// Google's clients send these, which mean nothing here.
+	SdkVersion, ProjectID string
 }
 
 // creation is the part that the answers of both operations share.
@@ -60,12 +60,9 @@ func (a *API) createManagedLink(c *fiber.Ctx, actor account.Actor) (managedLinkA
 }
 
 func (a *API) create(c *fiber.Ctx, actor account.Actor) (link.Link, creation, error) {
-	var body createRequest
-	if err := json.Unmarshal(c.Body(), &body); err != nil {
-		if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
-			return link.Link{}, creation{}, fault.Field(mistyped.Field, "cannot be a JSON %s", mistyped.Value)
-		}
-		return link.Link{}, creation{}, fault.New(fault.Invalid, "the body is not a JSON object")
+	body, unknown, err := decode(c.Body())
+	if err != nil {
+		return link.Link{}, creation{}, err
 	}
 	request, warnings, err := body.translate()
 	if err != nil {
@@ -75,7 +72,7 @@ func (a *API) create(c *fiber.Ctx, actor account.Actor) (link.Link, creation, er
 	if refusal := fault.As(err); refusal != nil && refusal.Field == "domain" {
 		err = fault.Field("domainUriPrefix", "%s; only a domain of your own can move, so not one under page.link", refusal.Message)
 	}
-	return made, creation{PreviewLink: made.ShortURL + "?d=1", Warning: warnings}, err
+	return made, creation{PreviewLink: made.ShortURL + "?d=1", Warning: append(warnings, unknown...)}, err
 }
 
 func (r *createRequest) translate() (link.Request, []dynamiclink.Warning, error) {

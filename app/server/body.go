@@ -10,12 +10,14 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/gofiber/fiber/v2"
 
-	"signpost/domain/account"
 	"signpost/domain/fault"
 )
 
 // MaxBodyBytes bounds a request's body, unless its route has a limit of its own.
 const MaxBodyBytes = 1 << 20
+
+// maxFormBytes bounds the body sent to a short link, which holds a password at most.
+const maxFormBytes = 4 << 10
 
 const (
 	// chunked is fasthttp's content length for a body of unknown size.
@@ -29,16 +31,15 @@ type bodyRule struct {
 	pathPrefix string
 	maxBytes   int64
 	streamed   bool
-	identify   func(*fiber.Ctx) (account.Actor, error)
 }
 
 // streamKey finds the body's stream among a request's locals.
 type streamKey struct{}
 
 // AllowBody sets the body limit of the paths under a prefix. Call it before serving.
-// A body above MaxBodyBytes is read only if identify knows its sender, so that strangers cannot fill the memory.
-func (s *Server) AllowBody(pathPrefix string, maxBytes int64, identify func(*fiber.Ctx) (account.Actor, error)) {
-	s.bodies = append(s.bodies, bodyRule{pathPrefix: pathPrefix, maxBytes: maxBytes, identify: identify})
+// A body above MaxBodyBytes is read only from a sender who is known, and who could store it.
+func (s *Server) AllowBody(pathPrefix string, maxBytes int64) {
+	s.bodies = append(s.bodies, bodyRule{pathPrefix: pathPrefix, maxBytes: maxBytes})
 }
 
 // StreamBody is AllowBody for handlers that read the body bit by bit, through Body.
@@ -70,6 +71,9 @@ func (s *Server) bodyRule(path string) bodyRule {
 			return rule
 		}
 	}
+	if path != "/" && !strings.HasPrefix(path, "/-/") && !strings.HasPrefix(path, "/api/") && !strings.HasPrefix(path, "/v1/") {
+		return bodyRule{maxBytes: maxFormBytes}
+	}
 	return bodyRule{maxBytes: MaxBodyBytes}
 }
 
@@ -88,14 +92,8 @@ func (s *Server) withBody(c *fiber.Ctx) error {
 	case rule.streamed:
 		return abandonBody(c, c.Next())
 	}
-	if length := c.Request().Header.ContentLength(); rule.identify != nil && (length > MaxBodyBytes || length == chunked) {
-		leave, err := s.admitLarge(c, rule)
-		if err != nil {
-			return abandonBody(c, err)
-		}
-		defer leave()
-	}
-	body, err := io.ReadAll(s.Body(c))
+	body, release, err := s.readBody(c, rule)
+	defer release()
 	if err != nil {
 		return abandonBody(c, err)
 	}
@@ -104,6 +102,26 @@ func (s *Server) withBody(c *fiber.Ctx) error {
 	}
 	c.Request().SetBodyStream(bytes.NewReader(body), len(body))
 	return c.Next()
+}
+
+// readBody takes room in the budget for all but a small body. Call release after the answer, also on an error.
+func (s *Server) readBody(c *fiber.Ctx, rule bodyRule) (body []byte, release func(), err error) {
+	stream, release := s.Body(c), func() {}
+	size := int64(c.Request().Header.ContentLength())
+	if size <= smallBodyBytes {
+		// A chunked body is small too, if it ends here.
+		if body, err = io.ReadAll(io.LimitReader(stream, smallBodyBytes+1)); err != nil || len(body) <= smallBodyBytes {
+			return body, release, err
+		}
+		size = rule.maxBytes
+	}
+	if release, err = s.reserve(c, size); err != nil {
+		return nil, func() {}, err
+	}
+	whole := bytes.NewBuffer(body)
+	whole.Grow(max(0, c.Request().Header.ContentLength()) + bytes.MinRead)
+	_, err = whole.ReadFrom(stream)
+	return whole.Bytes(), release, err
 }
 
 // abandonBody ends the connection after the answer, since what is left of the body would be read as the next request.

@@ -19,7 +19,7 @@ import (
 )
 
 func postLarge(t *testing.T, srv *server.Server, target string) (status int, answer string) {
-	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, target, strings.NewReader("a="+strings.Repeat("x", 2*server.MaxBodyBytes)))
+	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, target, strings.NewReader("a="+strings.Repeat("x", 15*server.MaxBodyBytes)))
 	request.Header.Set("Content-Type", fiber.MIMEApplicationForm)
 	response, err := srv.Test(request, int(patience.Milliseconds()))
 	if !assert.NoError(t, err) {
@@ -29,6 +29,41 @@ func postLarge(t *testing.T, srv *server.Server, target string) (status int, ans
 	body, err := io.ReadAll(response.Body)
 	assert.NoError(t, err)
 	return response.StatusCode, string(body)
+}
+
+func TestStrangersHoldUpOnlyEachOther(t *testing.T) {
+	t.Parallel()
+	srv := server.New(server.Options{Timeouts: server.Timeouts{Read: patience, Write: brief, Idle: patience}}, slog.New(slog.DiscardHandler))
+	srv.KnowSenders("/api/member", func(*fiber.Ctx) (account.Actor, error) { return account.Actor{WorkspaceID: 1}, nil })
+	holding, release := make(chan struct{}), make(chan struct{})
+	srv.Post("/*", func(c *fiber.Ctx) error {
+		if c.QueryBool("hold") {
+			holding <- struct{}{}
+			<-release
+		}
+		return nil
+	})
+	status := func(target string, size int) int {
+		response, err := srv.Test(httptest.NewRequest(http.MethodPost, target, strings.NewReader(strings.Repeat("x", size))), -1)
+		if !assert.NoError(t, err) {
+			return 0
+		}
+		assert.NoError(t, response.Body.Close())
+		return response.StatusCode
+	}
+	var holders sync.WaitGroup
+	for range 4 {
+		holders.Go(func() { status("/api/stranger?hold=true", server.MaxBodyBytes) })
+		<-holding
+	}
+	assert.Equal(t, http.StatusServiceUnavailable, status("/api/stranger", 100_000))
+	assert.Equal(t, http.StatusOK, status("/api/stranger", 10_000))
+	assert.Equal(t, http.StatusOK, status("/api/member", server.MaxBodyBytes))
+	assert.Equal(t, http.StatusOK, status("/short-link", 1000))
+	assert.Equal(t, http.StatusRequestEntityTooLarge, status("/short-link", 5000))
+	close(release)
+	holders.Wait()
+	assert.Equal(t, http.StatusOK, status("/api/stranger", server.MaxBodyBytes))
 }
 
 func TestAStreamedBodyIsNeverReadAsAForm(t *testing.T) {
@@ -41,10 +76,11 @@ func TestAStreamedBodyIsNeverReadAsAForm(t *testing.T) {
 	assert.LessOrEqual(t, len(echoed), server.MaxBodyBytes)
 }
 
-func TestAWorkspaceTakesOneTurnWithLargeBodies(t *testing.T) {
+func TestLargeBodiesShareABudget(t *testing.T) {
 	t.Parallel()
 	srv := server.New(server.Options{Timeouts: server.Timeouts{Read: patience, Write: brief, Idle: patience}}, slog.New(slog.DiscardHandler))
-	srv.AllowBody("/bulk", 16<<20, func(c *fiber.Ctx) (account.Actor, error) {
+	srv.AllowBody("/bulk", 16<<20)
+	srv.KnowSenders("/bulk", func(c *fiber.Ctx) (account.Actor, error) {
 		workspace, err := strconv.Atoi(c.Query("workspace"))
 		return account.Actor{
 			WorkspaceID: account.WorkspaceID(workspace), Role: account.Role(c.Query("role", "editor")),

@@ -18,6 +18,7 @@ type Countries interface {
 func (s *Server) Client(c *fiber.Ctx) netip.Addr {
 	client := peer(c)
 	if !s.trusts(client) {
+		s.noteUntrustedProxy(c, client)
 		return client
 	}
 	for _, header := range slices.Backward(c.Request().Header.PeekAll(fiber.HeaderXForwardedFor)) {

@@ -10,7 +10,7 @@ import (
 	"net"
 	"net/netip"
 	"runtime/debug"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -53,9 +53,9 @@ type Server struct {
 	stopping context.Context
 	stop     context.CancelFunc
 
-	largeBodies chan struct{}
-	// workspaceTurns holds a channel of one place for each workspace that has sent a large body.
-	workspaceTurns sync.Map
+	budget         *bodyBudget
+	identifiers    []identifier
+	untrustedProxy atomic.Pointer[netip.Addr]
 	outageWarning  rate.Sometimes
 }
 
@@ -63,7 +63,7 @@ type Server struct {
 func New(options Options, log *slog.Logger) *Server {
 	options.Timeouts = cmp.Or(options.Timeouts, Timeouts{Read: 30 * time.Second, Write: time.Minute, Idle: 2 * time.Minute})
 	s := &Server{Log: log, options: options, outageWarning: rate.Sometimes{Interval: 10 * time.Second}}
-	s.largeBodies = make(chan struct{}, maxLargeBodies)
+	s.budget = newBodyBudget()
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.App = fiber.New(fiber.Config{
 		// Otherwise Fiber reuses a request's strings once its handler returns.

@@ -76,9 +76,10 @@ type Parts struct {
 	Caps        Caps
 	Redemptions Redemptions
 	Agents      Classifier
-	Screen      weburl.Screen
-	Recorder    *visit.Recorder
-	Salts       *visit.Salts
+	// Screen is for the destinations of long links, and DomainScreen for a domain's own.
+	Screen, DomainScreen weburl.Screen
+	Recorder             *visit.Recorder
+	Salts                *visit.Salts
 	// SplitKey never changes, so that a visitor keeps their variant from day to day.
 	// Every replica has it, so the key that signs markers is derived from it too.
 	SplitKey visit.Salt
@@ -151,7 +152,7 @@ func (s *Service) begin(request *Request, found *link.Link) attempt {
 
 // domainAnswer sends a visitor who names no link to the domain's root or not-found destination, if it has one.
 func (s *Service) domainAnswer(request *Request, err error) (Answer, error) {
-	destination := request.Domain.Home().OwnDestination(request.Path, s.Screen)
+	destination := request.Domain.Home().OwnDestination(request.Path, s.DomainScreen)
 	if destination == "" || !fault.Is(err, fault.NotFound) || key.Reserved(request.Path) {
 		return Answer{}, err
 	}

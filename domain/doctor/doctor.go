@@ -4,6 +4,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -45,7 +46,11 @@ type Parts struct {
 	Files     Fetcher
 	Database  Check
 	// Mail is nil when mail goes to the log.
-	Mail Check
+	Mail           Check
+	Proxies        Proxies
+	TrustedProxies []netip.Prefix
+	// Instance is what this installation answers in InstanceHeader.
+	Instance string
 }
 
 // Service runs the checks.
@@ -87,7 +92,11 @@ func (s *Service) CheckServer(ctx context.Context, actor account.Actor) ([]Findi
 	if err := actor.May(account.Manage); err != nil {
 		return nil, err
 	}
-	return []Finding{s.database(ctx), s.mail(ctx)}, nil
+	return s.server(ctx), nil
+}
+
+func (s *Service) server(ctx context.Context) []Finding {
+	return append([]Finding{s.database(ctx), s.mail(ctx)}, s.proxies(ctx)...)
 }
 
 // CheckAll is for a command: it checks the server and the named domains, or every one if none is named.
@@ -114,7 +123,7 @@ func (s *Service) CheckAll(ctx context.Context, hosts []string) ([]Finding, erro
 		})
 	}
 	err := examining.Wait()
-	return append([]Finding{s.database(ctx), s.mail(ctx)}, slices.Concat(byDomain...)...), err
+	return append(s.server(ctx), slices.Concat(byDomain...)...), err
 }
 
 // DatabaseProblem is the finding for a database that cannot be opened or does not answer.

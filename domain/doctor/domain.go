@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"mime"
 	"reflect"
+	"slices"
 	"strings"
 
 	"signpost/domain/domains"
@@ -13,6 +14,9 @@ import (
 
 // MaxFileBytes is the largest association file that Apple reads.
 const MaxFileBytes = 128 << 10
+
+// InstanceHeader names the installation in the answer of its health check.
+const InstanceHeader = "Signpost-Instance"
 
 const (
 	statusOK   = 200
@@ -23,6 +27,8 @@ const (
 type File struct {
 	Status                int
 	ContentType, Location string
+	// Instance is the value of InstanceHeader.
+	Instance string
 	// Body is cut off just past MaxFileBytes.
 	Body []byte
 }
@@ -36,6 +42,7 @@ func (s *Service) examine(ctx context.Context, domain *domains.Domain) []Finding
 	findings := s.examineHost(ctx, domain, domain.Origin)
 	if second := domain.SecondOrigin(); second != "" {
 		findings = append(findings, s.examineHost(ctx, domain, second)...)
+		findings = append(findings, s.hiddenApps(domain)...)
 	}
 	return append(findings, advise(domain)...)
 }
@@ -49,17 +56,37 @@ func (s *Service) examineHost(ctx context.Context, domain *domains.Domain, origi
 		}}
 	}
 	findings := []Finding{{Subject: origin, Level: OK, Message: "It answers."}}
-	if health.Status != statusOK {
-		findings[0] = Finding{
-			Subject: origin, Level: Warning, Message: fmt.Sprintf("%s answers with status %d, so this may be another server.", healthPath, health.Status),
-			Remedy: "Point the host's DNS record at this server, and have any proxy pass every path on with its Host header.",
-		}
+	const remedy = "Point the host's DNS record at this server, and have any proxy pass every path on with its Host header."
+	switch {
+	case health.Status != statusOK:
+		message := fmt.Sprintf("%s answers with status %d, so this may be another server.", healthPath, health.Status)
+		findings[0] = Finding{Subject: origin, Level: Warning, Message: message, Remedy: remedy}
+	case health.Instance != s.Instance:
+		findings[0] = Finding{Subject: origin, Level: Problem, Message: "Another server answers there.", Remedy: remedy}
 	}
 	if file := domain.AppleAssociation(); len(file.AppLinks.Details) > 0 {
 		findings = append(findings, examineFile(ctx, s.Files, origin+domains.AppleAssociationPath, file))
 	}
 	if statements := domain.AssetLinks(); len(statements) > 0 {
 		findings = append(findings, examineFile(ctx, s.Files, origin+domains.AssetLinksPath, statements))
+	}
+	return findings
+}
+
+// hiddenApps finds the apps that are tied to a second host, which serves its main domain's files instead.
+func (s *Service) hiddenApps(main *domains.Domain) (findings []Finding) {
+	second, served := s.Directory.Named(main.SecondHost)
+	if !served {
+		return nil
+	}
+	for _, app := range second.Apps {
+		if !slices.ContainsFunc(main.Apps, func(shown *domains.App) bool { return shown.ID == app.ID }) {
+			findings = append(findings, Finding{
+				Subject: app.Name + " on " + second.Host, Level: Problem,
+				Message: "It is missing from the association files, since that is the second host of " + main.Host + ".",
+				Remedy:  "Tie the app to " + main.Host + ", or give that another second host.",
+			})
+		}
 	}
 	return findings
 }

@@ -67,9 +67,10 @@ func (d *Domain) AssetLinks() (statements []AssetLink) {
 	return statements
 }
 
-// exclusions keep in the browser what is no link: the dashboard, a mailed sign-in, the API.
+// exclusions keep in the browser what is no link: the dashboard, a mailed sign-in, the API,
+// and the page at KEY+ that says where a link leads.
 func (d *Domain) exclusions() (components []AppleComponent) {
-	paths := []string{"/-/*", "/api/*", "/v1/*", "/.well-known/*"}
+	paths := []string{"/-/*", "/api/*", "/v1/*", "/.well-known/*", "/*+", "/*%2B"}
 	if len(d.LongLinkPatterns) == 0 {
 		paths = append(paths, "/")
 	}

@@ -46,6 +46,9 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit E
 		if err := s.checkSettings(&domain); err != nil {
 			return err
 		}
+		if main := mainOf(all, domain.Host); main != nil && edit.Settings != nil && domain.SecondHost == "" && !domain.unset() {
+			return fault.New(fault.Invalid, "this is the second host of %s, and follows that domain's settings", main.Host)
+		}
 		if err := checkSecondHost(tx, all, &domain); err != nil {
 			return err
 		}
@@ -90,6 +93,18 @@ func checkSecondHost(tx Tx, all []Domain, domain *Domain) error {
 		return fault.Field("secondHost", "is already the second host of %s", main.Host)
 	case second.Default && !domain.Default || second.SecondHost != "":
 		return fault.Field("secondHost", "is the default domain, or has a second host of its own")
+	case main == nil && !second.unset():
+		return fault.Field("secondHost", "has settings of its own, which would stop working; clear them first")
+	}
+	apps, err := tx.Apps(domain.WorkspaceID)
+	if err != nil {
+		return err
+	}
+	for _, app := range apps {
+		if slices.Contains(app.DomainIDs, second.ID) && !slices.Contains(app.DomainIDs, domain.ID) {
+			return fault.Field("secondHost", "has the app %s, which would vanish from its association files; "+
+				"tie that app to %s, or take it off %s", app.Name, domain.Host, second.Host)
+		}
 	}
 	hasLinks, err := tx.HasLinks(second.ID)
 	if hasLinks {

@@ -1,30 +1,41 @@
 package domains
 
 import (
+	"cmp"
 	"net/netip"
 	"net/url"
 	"path"
 	"strings"
 
+	"signpost/domain/plaintext"
 	"signpost/domain/weburl"
 )
 
-// LeadsHere reports whether a cleaned URL is one that this server would answer with a link.
-// The paths under /-/, such as uploaded images and shared reports, are not.
+// LeadsHere reports whether a cleaned URL has a place on this server.
 func (d *Directory) LeadsHere(destination string) bool {
+	_, here := d.PlaceOf(destination)
+	return here
+}
+
+// PlaceOf returns where a browser that follows a cleaned URL arrives, if this server would look for a link there.
+// It would not under /-/, where uploaded images and shared reports are.
+func (d *Directory) PlaceOf(destination string) (Place, bool) {
 	served := d.current.Load()
 	host := weburl.Canonical(weburl.Host(destination))
-	if _, named := served.byHost[host]; !named && !isSameAddress(host, weburl.Canonical(served.base.Host)) {
-		return false
+	domain, named := served.byHost[host]
+	if !named && !isSameAddress(host, weburl.Canonical(served.base.Host)) {
+		return Place{}, false
 	}
+	place := Place{Domain: cmp.Or(domain, served.base), Named: named}
 	// A browser reads a backslash as a slash, and follows a URL that Go cannot parse.
 	parsed, err := url.Parse(strings.ReplaceAll(destination, `\`, "/"))
 	if err != nil {
-		return true
+		return place, true
 	}
+	place.Path, place.Query = plaintext.Storable(strings.TrimPrefix(path.Clean("/"+parsed.Path), "/")), parsed.RawQuery
 	port := strings.TrimLeft(parsed.Port(), "0")
 	ownPort := port == d.base.Port() || isUsualPort(port) && (isUsualPort(d.base.Port()) || served.isCustom(host))
-	return ownPort && !strings.HasPrefix(path.Clean(parsed.Path), "/-/")
+	return place, ownPort && !strings.HasPrefix(place.Path, "-/")
 }
 
 func (s *snapshot) isCustom(host string) bool {

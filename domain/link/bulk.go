@@ -82,10 +82,7 @@ func (s *Service) UpdateMany(ctx context.Context, actor account.Actor, edits []E
 	if err := s.amend(ctx, actor, amendments); err != nil {
 		return nil, err
 	}
-	for i := range results {
-		results[i].Link.Warnings = s.Warnings(&results[i].Link.Spec)
-	}
-	return results, nil
+	return s.showEdited(actor, results), nil
 }
 
 // TagMany gives links some tags and takes others away, leaving the rest of their tags.
@@ -140,5 +137,5 @@ func (s *Service) DeleteMany(ctx context.Context, actor account.Actor, ids []ID)
 		}
 		return tx.Delete(doomed)
 	})
-	return results, err
+	return s.showEdited(actor, results), err
 }

@@ -80,7 +80,7 @@ func (s *Service) resultOf(entry *Entry) Result {
 		return Result{Refusal: entry.Refusal}
 	}
 	entry.Warnings = s.Warnings(&entry.Spec)
-	return Result{Link: entry.Link, Created: entry.Created}
+	return Result{Link: createdFor(entry.Creator, entry.Link), Created: entry.Created}
 }
 
 // Prepare checks a request without touching the store. Enter takes the result.
@@ -114,7 +114,7 @@ func (s *Service) check(creator *account.Actor, request *Request, checkKey func(
 	if request.UTMTemplate != "" {
 		return nil, fault.Field("utmTemplate", "is not the name of one of the workspace's UTM templates")
 	}
-	if err := s.checkSpec(&request.Spec); err != nil {
+	if err := s.checkSpec(&request.Spec, 0); err != nil {
 		return nil, err
 	}
 	domain, err := s.domains.For(creator.WorkspaceID, request.Domain)
@@ -161,6 +161,7 @@ func (e *Entry) hash() (hash RequestHash, err error) {
 		// An imported link with a password must not answer for a request without one.
 		digest.Write([]byte("password\n"))
 	}
+	digest.Write([]byte(requestScope(e.Creator)))
 	err = json.NewEncoder(digest).Encode(spec)
 	copy(hash[:], digest.Sum(nil))
 	return hash, err

@@ -103,6 +103,9 @@ func isRefusal(err error) bool {
 
 // take returns, for each id, the workspace's link or a refusal.
 func (s *Service) take(tx Tx, actor account.Actor, ids []ID) ([]Result, error) {
+	if fitting, err := tx.Fitting(ids, MaxBulkBytes); err != nil || fitting < len(ids) {
+		return nil, cmp.Or[error](err, errBulkTooLarge)
+	}
 	stored, err := tx.Links(ids)
 	results, seen := make([]Result, len(ids)), map[ID]bool{}
 	for i, id := range ids {
@@ -125,6 +128,15 @@ func (s *Service) revise(keys *keyring, revision *Revision, edit Edit) (err erro
 	}
 	if err := s.reviseSpec(revision, edit.Spec); err != nil {
 		return err
+	}
+	if err := s.checkEditedLoop(keys, &revision.After, strings.TrimSpace(edit.Key)); err != nil {
+		return err
+	}
+	// A webhook is told the link's key and destination.
+	if revision.After.WebhookURL != "" && revision.After.WebhookURL != revision.Before.WebhookURL {
+		if err := revision.Editor.May(account.Read); err != nil {
+			return err
+		}
 	}
 	// The key comes last, since a refusal after it would leave it claimed.
 	if err := keys.rename(revision, edit.Key); err != nil {
@@ -156,7 +168,7 @@ func (s *Service) reviseSpec(revision *Revision, change func(*Spec) error) error
 	if err := change(&spec); err != nil {
 		return err
 	}
-	err = s.checkSpec(&spec)
+	err = s.checkSpec(&spec, len(encoded))
 	revision.After.Spec = spec
 	revision.After.EditSplitHistory(&revision.Before)
 	return err

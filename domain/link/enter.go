@@ -12,6 +12,8 @@ import (
 	"signpost/domain/key"
 )
 
+var errDisabled = fault.New(fault.Conflict, "this request made a link before, which the operator has disabled")
+
 // Enter stores prepared entries in one transaction, and leaves each one's outcome in it.
 // An entry that is refused does not stop the others.
 func (s *Service) Enter(ctx context.Context, entries []*Entry) error {
@@ -37,6 +39,9 @@ func (s *Service) enter(tx Tx, entries []*Entry, quota Quota, insert func([]*Ent
 		return err
 	}
 	if fresh, err = onServedDomains(tx, fresh); err != nil {
+		return err
+	}
+	if fresh, err = s.withoutLoops(tx, fresh); err != nil {
 		return err
 	}
 	accepted, err := s.claimKeys(tx, fresh, quota)
@@ -78,7 +83,9 @@ func (s *Service) sortOut(tx Tx, entries []*Entry) (fresh []*Entry, repeats map[
 	}
 	firsts, repeats := map[RequestHash]*Entry{}, map[*Entry]*Entry{}
 	for _, entry := range entries {
-		if made, ok := existing[entry.Hash]; ok {
+		if made, ok := existing[entry.Hash]; ok && made.Disabled {
+			entry.Refusal = errDisabled
+		} else if ok {
 			entry.Link = made
 			s.present(&entry.Link)
 		} else if first, ok := firsts[entry.Hash]; ok && entry.Hash != (RequestHash{}) {

@@ -68,7 +68,8 @@ type Page struct {
 
 // ListStore finds links.
 type ListStore interface {
-	FindLinks(ctx context.Context, query *Query) ([]Link, error)
+	// FindLinks returns up to query.Limit links, fewer where they pass MaxPageBytes, and whether there are more.
+	FindLinks(ctx context.Context, query *Query) (links []Link, more bool, err error)
 	// LinksInSlot returns the live links that the keys of a slot lead to, each beside its key.
 	LinksInSlot(ctx context.Context, slot Slot) ([]key.Key, []*Link, error)
 	// Tags and Campaigns return those of live links that sort after a name.
@@ -85,13 +86,11 @@ func (s *Service) List(ctx context.Context, actor account.Actor, filter Filter) 
 	if err != nil {
 		return Page{}, err
 	}
-	size := query.Limit
-	query.Limit++ // the link beyond the page tells whether there is more
-	links, err := s.find(ctx, query, filter.Search)
+	links, more, err := s.find(ctx, query, filter.Search)
 	if err != nil || len(links) == 0 {
 		return Page{Links: []Link{}}, err
 	}
-	page := Page{Links: links[:min(size, len(links))], More: len(links) > size}
+	page := Page{Links: links, More: more}
 	page.Next = positionOf(&page.Links[len(page.Links)-1]).Cursor(query.Order)
 	return page, s.show(ctx, actor, page.Links)
 }
@@ -134,18 +133,18 @@ func pageSize(size *int, asked int) error {
 }
 
 // find answers a short URL with its link alone, even if that is archived, since nothing else can have been meant.
-func (s *Service) find(ctx context.Context, query *Query, search string) ([]Link, error) {
+func (s *Service) find(ctx context.Context, query *Query, search string) (links []Link, more bool, err error) {
 	id, err := s.linkAt(ctx, query.WorkspaceID, search)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, false, err
 	case id == 0:
 		return s.store.FindLinks(ctx, query)
 	case query.After.ID != 0:
-		return nil, nil
+		return nil, false, nil
 	}
 	found, err := s.store.Link(ctx, query.WorkspaceID, id)
-	return []Link{found}, err
+	return []Link{found}, false, err
 }
 
 // IDAt returns the workspace's link that a visitor of the address would get, or 0.

@@ -38,6 +38,8 @@ type Tx interface {
 	// LeaseWorker returns a Snowflake worker id that no other running process holds.
 	LeaseWorker(process string) (int, error)
 	Insert(entries []*Entry) error
+	// Fitting returns how many of these links, from the first, are within maxBytes together. That is at least one.
+	Fitting(ids []ID, maxBytes int) (int, error)
 	// Links returns the live links among these, whoever owns them.
 	Links(ids []ID) (map[ID]Link, error)
 	// Update stores edits, each in its link's history too. A key that a link had before goes on leading to it.
@@ -91,8 +93,11 @@ func (s *Service) present(link *Link) {
 	link.Present(s.domains.ByID(link.DomainID))
 }
 
-func (s *Service) checkSpec(spec *Spec) error {
+func (s *Service) checkSpec(spec *Spec, formerBytes int) error {
 	if err := spec.Clean(); err != nil {
+		return err
+	}
+	if err := spec.checkSize(formerBytes); err != nil {
 		return err
 	}
 	for field := range spec.URLs() {

@@ -3,6 +3,7 @@ package visit
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"time"
 
 	"signpost/domain/plaintext"
@@ -19,6 +20,15 @@ const (
 )
 
 var errBadRecord = errors.New("not a visit record of a known version")
+
+// CheckVersion refuses a record that a later release wrote. Skipping it would lose a click.
+func CheckVersion(record []byte) error {
+	if len(record) > 0 && record[0] > recordVersion {
+		return fmt.Errorf("it holds visits in format %d, from a later release, and this one reads up to %d; "+
+			"run that release until it has stored them", record[0], recordVersion)
+	}
+	return nil
+}
 
 func (r *Record) numbers(millis *int64) [4]*int64 {
 	return [...]*int64{millis, (*int64)(&r.LinkID), (*int64)(&r.WorkspaceID), (*int64)(&r.EndpointID)}

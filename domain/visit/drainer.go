@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -53,6 +54,18 @@ type Drainer struct {
 // NewDrainer returns a drainer. Only one may work on a journal.
 func NewDrainer(journal Journal, sink Sink, log *slog.Logger) *Drainer {
 	return &Drainer{journal: journal, sink: sink, log: log, warning: rate.Sometimes{Interval: 30 * time.Second}}
+}
+
+// Check reads what is waiting in the journal, and fails if this release cannot store all of it.
+func (d *Drainer) Check(ctx context.Context) error {
+	position, err := d.sink.JournalPosition(ctx, d.journal.ID())
+	for from := int64(-1); err == nil && position != from; {
+		var refusal error
+		from = position
+		position, err = d.journal.Read(from, maxBatch, func(record []byte) { refusal = cmp.Or(refusal, CheckVersion(record)) })
+		err = cmp.Or(err, refusal)
+	}
+	return err
 }
 
 // Run drains until ctx ends. While the store is down, visits wait in the journal.

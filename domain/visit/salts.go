@@ -32,8 +32,8 @@ func (s *Salt) Hash(address netip.Addr, userAgent string) uint64 {
 
 // SaltStore shares salts between replicas.
 type SaltStore interface {
-	// RotateSalts returns the salts of today and tomorrow, making any that is missing, and destroys older ones.
-	RotateSalts(ctx context.Context, today Day) (map[Day]Salt, error)
+	// RotateSalts stores each offered salt whose day has none, destroys those of earlier days, and returns the rest.
+	RotateSalts(ctx context.Context, offered map[Day]Salt) (map[Day]Salt, error)
 }
 
 // Salts holds the day's salt in memory, and tomorrow's too, so that midnight makes no click wait.
@@ -46,12 +46,22 @@ type Salts struct {
 // NewSalts loads the salts once. Call Rotate at least hourly.
 func NewSalts(ctx context.Context, store SaltStore) (*Salts, error) {
 	salts := &Salts{store: store}
+	salts.byDay.Store(&map[Day]Salt{})
 	return salts, salts.Rotate(ctx)
 }
 
 // Rotate forgets the salts of past days, here and in the store.
 func (s *Salts) Rotate(ctx context.Context) error {
-	byDay, err := s.store.RotateSalts(ctx, DayOf(time.Now()))
+	// Those in use are offered again, since a database that crashes may forget them.
+	today, offered := DayOf(time.Now()), map[Day]Salt{}
+	for _, day := range []Day{today, today + 1} {
+		salt, inUse := (*s.byDay.Load())[day]
+		if !inUse {
+			rand.Read(salt[:])
+		}
+		offered[day] = salt
+	}
+	byDay, err := s.store.RotateSalts(ctx, offered)
 	if err == nil {
 		s.byDay.Store(&byDay)
 	}

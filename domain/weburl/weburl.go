@@ -28,6 +28,9 @@ var (
 	hostPortPattern = regexp.MustCompile(`^([A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+|localhost):\d{1,5}([/?#]|$)`)
 	hostPattern     = regexp.MustCompile(`^[A-Za-z0-9_-]+(\.[A-Za-z0-9_-]+)*\.?$`)
 
+	endsInNumber = regexp.MustCompile(`(?i)(^|\.)(\d+|0x[0-9a-f]*)$`)
+	onlyNumbers  = regexp.MustCompile(`(?i)^((\d+|0x[0-9a-f]*)(\.|$))+$`)
+
 	// These run code, or read the visitor's own machine.
 	refusedSchemes = []string{"javascript", "vbscript", "data", "file", "blob", "about", "filesystem", "view-source", "jar"}
 	// Any other unknown scheme may be an app's. These are slips for http.
@@ -154,6 +157,12 @@ func cleanHostPort(hostPort string) (string, error) {
 		return hostPort, nil
 	}
 	host, err := ASCIIHost(host)
+	// A browser reads a host that ends in a number as an IPv4 address, and opens nothing if it is none.
+	if bare := strings.TrimSuffix(host, "."); err == nil && endsInNumber.MatchString(bare) {
+		if _, isAddress := Address(strings.ToLower(bare)); !isAddress || !onlyNumbers.MatchString(bare) {
+			return "", errors.New("has a host that ends in a number but is no IPv4 address")
+		}
+	}
 	return host + port, err
 }
 
@@ -166,6 +175,8 @@ func ASCIIHost(host string) (string, error) {
 	var err error
 	if !hostPattern.MatchString(host) {
 		host, err = hostProfile.ToASCII(host)
+	} else if strings.Contains(host, "--") {
+		_, err = hostProfile.ToUnicode(host) // browsers refuse Punycode that does not decode
 	}
 	if err != nil || len(host) > maxHostBytes || !hostPattern.MatchString(host) {
 		return "", errors.New("has an invalid host name")

@@ -131,3 +131,20 @@ func TestGooglesClientReadsStats(t *testing.T) {
 	_, err = googlesClient(t, server, server.Member("bob@example.com").Token).V1.GetLinkStats(made.ShortURL).DurationDays(7).Do()
 	assertRefused(t, err, http.StatusNotFound, "NOT_FOUND", "no such link")
 }
+
+func TestSnakeCaseMeansTheSameAsCamelCase(t *testing.T) {
+	t.Parallel()
+	member := rig.Start(t).Member(owner)
+	shorten := func(body string) google.CreateShortDynamicLinkResponse {
+		return rig.Decode[google.CreateShortDynamicLinkResponse](member.Post("/v1/shortLinks", body).Expect(http.StatusOK))
+	}
+	camel := shorten(`{"dynamicLinkInfo": {"link": "https://shop.example/a_b", "androidInfo": {"androidPackageName": "example.shop"},
+		"analyticsInfo": {"googlePlayAnalytics": {"utmSource": "my_mail"}}}}`)
+	snake := shorten(`{"dynamic_link_info": {"link": "https://shop.example/a_b", "android_info": {"android_package_name": "example.shop"},
+		"analytics_info": {"google_play_analytics": {"utm_source": "my_mail"}}}}`)
+	assert.Equal(t, camel, snake)
+
+	mistyped := shorten(`{"dynamicLinkInfo": {"link": "https://shop.example/", "androidInf": {}}}`)
+	require.Len(t, mistyped.Warning, 1)
+	assert.Contains(t, mistyped.Warning[0].WarningMessage, "androidInf")
+}

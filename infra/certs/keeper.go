@@ -10,13 +10,13 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/caddyserver/certmagic"
 	"github.com/mholt/acmez/v3"
 	"go.uber.org/zap"
 
-	"signpost/domain/clock"
 	"signpost/domain/domains"
 )
 
@@ -33,9 +33,11 @@ var errNotServed = errors.New("the host is no verified domain")
 type Options struct {
 	DirectoryURL, Email string
 	HTTPAddr, HTTPSAddr string
+	// Probe requests a URL and ignores the answer. With none, an order waits for the host's first visitor.
+	Probe func(ctx context.Context, url string)
 }
 
-// Keeper orders certificates ahead of any visit, so that no handshake waits for the authority or the store.
+// Keeper orders a host's certificate as soon as the host leads to this server, and renews it in the background.
 type Keeper struct {
 	domains *domains.Directory
 	log     *slog.Logger
@@ -43,18 +45,21 @@ type Keeper struct {
 	config  *certmagic.Config
 	issuer  *certmagic.ACMEIssuer
 	changed chan struct{}
+	probe   func(ctx context.Context, url string)
+	// pending holds a *pendingHost for each host that keep is at work on.
+	pending sync.Map
 }
 
 // NewKeeper returns a keeper that has no certificates until it runs.
 func NewKeeper(store Store, directory *domains.Directory, options Options, log *slog.Logger) *Keeper {
-	k := &Keeper{domains: directory, log: log, changed: make(chan struct{}, 1)}
+	k := &Keeper{domains: directory, log: log, changed: make(chan struct{}, 1), probe: options.Probe}
 	silent := zap.NewNop() // certmagic's own log holds visitors' addresses
 	k.cache = certmagic.NewCache(certmagic.CacheOptions{
 		Logger:           silent,
 		GetConfigForCert: func(certmagic.Certificate) (*certmagic.Config, error) { return k.config, nil },
 	})
 	k.config = certmagic.New(k.cache, certmagic.Config{
-		Storage: newStorage(store), Logger: silent, OnEvent: k.logEvent, DefaultServerName: directory.Base().Host,
+		Storage: newStorage(store), Logger: silent, OnEvent: k.onEvent, DefaultServerName: directory.Base().Host,
 		OCSP: certmagic.OCSPConfig{DisableStapling: true},
 	})
 	// certmagic listens for challenges itself, unless it finds these ports taken.
@@ -106,32 +111,6 @@ func (k *Keeper) Refresh(context.Context, string) error {
 	return nil
 }
 
-// keep returns once the host's certificate is in the cache, which renews it from then on.
-func (k *Keeper) keep(ctx context.Context, host string) {
-	for {
-		err := k.load(ctx, host)
-		if err == nil || ctx.Err() != nil {
-			return
-		}
-		k.log.Warn("a certificate could not be loaded", "host", host, "error", err)
-		if !clock.Sleep(ctx, retryPause) {
-			return
-		}
-	}
-}
-
-// load is ManageAsync with its errors returned, since that gives up for good if the store fails once.
-func (k *Keeper) load(ctx context.Context, host string) error {
-	if err := k.config.ObtainCertAsync(ctx, host); err != nil {
-		return err
-	}
-	certificate, err := k.config.CacheManagedCertificate(ctx, host)
-	if err != nil || !certificate.NeedsRenewal(k.config) {
-		return err
-	}
-	return k.cache.RenewManagedCertificates(ctx)
-}
-
 // Sweep deletes the certificates that expired long ago, with their keys.
 func (k *Keeper) Sweep(ctx context.Context) error {
 	return certmagic.CleanStorage(ctx, k.config.Storage, certmagic.CleanStorageOptions{
@@ -146,8 +125,17 @@ func (k *Keeper) TLSConfig() *tls.Config {
 	config.GetCertificate = func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 		// A challenge can arrive before this replica has heard of its domain.
 		challenge := slices.Equal(hello.SupportedProtos, []string{acmez.ACMETLS1Protocol})
-		if _, served := k.domains.Named(hello.ServerName); !served && !challenge && hello.ServerName != "" {
+		domain, served := k.domains.Named(hello.ServerName)
+		if !served && !challenge && hello.ServerName != "" {
 			return nil, errNotServed
+		}
+		if served && !challenge {
+			if pending := k.noteRequest(domain.Host); pending != nil {
+				select {
+				case <-pending.done:
+				case <-time.After(orderWait):
+				}
+			}
 		}
 		return k.config.GetCertificate(hello)
 	}
@@ -160,11 +148,13 @@ func (k *Keeper) Challenges() http.Handler {
 }
 
 // SecureOrigin returns where a host answers over HTTPS, or "" while it has no valid certificate.
+// Call it for each plain request, which shows that its host leads here.
 func (k *Keeper) SecureOrigin(hostHeader string) string {
-	if domain, served := k.domains.Named(hostHeader); served && k.covers(domain.Host) {
-		return domain.Origin
+	domain, served := k.domains.Named(hostHeader)
+	if !served || k.noteRequest(domain.Host) != nil || !k.covers(domain.Host) {
+		return ""
 	}
-	return ""
+	return domain.Origin
 }
 
 // Missing counts the served domains with no valid certificate.
@@ -179,16 +169,6 @@ func (k *Keeper) Missing() (count int64) {
 
 func (k *Keeper) covers(host string) bool {
 	return slices.ContainsFunc(k.cache.AllMatchingCertificates(host), func(c certmagic.Certificate) bool { return !c.Expired() })
-}
-
-func (k *Keeper) logEvent(ctx context.Context, event string, data map[string]any) error {
-	switch {
-	case event == "cert_obtained":
-		k.log.Info("a certificate was issued", "host", data["identifier"], "renewal", data["renewal"])
-	case event == "cert_failed" && ctx.Err() == nil:
-		k.log.Warn("a certificate was not issued, and will be ordered again", "host", data["identifier"], "error", data["error"])
-	}
-	return nil
 }
 
 // splitAddr takes an address that the settings have checked.

@@ -22,7 +22,9 @@ const sessionTimeout = 30 * time.Second
 
 // SMTP sends each mail on a connection of its own. It is safe for concurrent use.
 type SMTP struct {
-	host, port  string
+	host, port string
+	// helloName is what the server is greeted with.
+	helloName   string
 	user        *url.Userinfo
 	from        *netmail.Address
 	implicitTLS bool
@@ -31,8 +33,8 @@ type SMTP struct {
 }
 
 // NewSMTP takes smtps://user:pass@host:port, or smtp:// for STARTTLS, which only a loopback host may lack.
-// It does not connect.
-func NewSMTP(smtpURL *url.URL, from string) (*SMTP, error) {
+// ownHost is this server's public name. It does not connect.
+func NewSMTP(smtpURL *url.URL, from, ownHost string) (*SMTP, error) {
 	defaultPort, known := map[string]string{"smtp": "587", "smtps": "465"}[smtpURL.Scheme]
 	host, port := smtpURL.Hostname(), cmp.Or(smtpURL.Port(), defaultPort)
 	// No part of the URL is quoted: a password with a stray / or # in it ends up in any of them.
@@ -51,7 +53,7 @@ func NewSMTP(smtpURL *url.URL, from string) (*SMTP, error) {
 	}
 
 	s := &SMTP{
-		host: host, port: port, user: smtpURL.User, from: sender,
+		host: host, port: port, user: smtpURL.User, from: sender, helloName: helloName(ownHost),
 		startTLS: gomail.TLSMandatory,
 		tls:      &tls.Config{ServerName: host, MinVersion: tls.VersionTLS12},
 	}
@@ -118,7 +120,10 @@ func (s *SMTP) dial(ctx context.Context, address string) (net.Conn, error) {
 }
 
 func (s *SMTP) options() []gomail.Option {
-	options := []gomail.Option{gomail.WithTLSPolicy(s.startTLS), gomail.WithTLSConfig(s.tls), gomail.WithTimeout(sessionTimeout), gomail.WithoutRset()}
+	options := []gomail.Option{
+		gomail.WithHELO(s.helloName), gomail.WithTLSPolicy(s.startTLS), gomail.WithTLSConfig(s.tls),
+		gomail.WithTimeout(sessionTimeout), gomail.WithoutRset(),
+	}
 	if s.user.Username() == "" {
 		return options
 	}
@@ -127,6 +132,17 @@ func (s *SMTP) options() []gomail.Option {
 	return append(options,
 		gomail.WithOpportunisticSMTPAuth(gomail.SMTPAuthPlainNoEnc, gomail.SMTPAuthLoginNoEnc),
 		gomail.WithUsername(s.user.Username()), gomail.WithPassword(password))
+}
+
+// helloName writes an address as RFC 5321 wants it. Relays refuse a bare one, as they do a machine's short name.
+func helloName(host string) string {
+	switch address, err := netip.ParseAddr(host); {
+	case err != nil:
+		return host
+	case address.Is6():
+		return "[IPv6:" + host + "]"
+	}
+	return "[" + host + "]"
 }
 
 func isLoopback(host string) bool {

@@ -3,8 +3,10 @@ package mail
 import (
 	"bytes"
 	"context"
+	"errors"
 	"log/slog"
 	"net"
+	"net/textproto"
 	"net/url"
 	"strings"
 	"testing"
@@ -21,7 +23,7 @@ func open(t *testing.T, rawURL string) *SMTP {
 	t.Helper()
 	parsed, err := url.Parse(rawURL)
 	require.NoError(t, err)
-	sender, err := NewSMTP(parsed, "Signpost <signpost@localhost>")
+	sender, err := NewSMTP(parsed, "Signpost <signpost@localhost>", "go.example")
 	require.NoError(t, err)
 	return sender
 }
@@ -68,7 +70,7 @@ func TestNewSMTPRefusesBadSettingsAndHidesThePassword(t *testing.T) {
 	} {
 		parsed, err := url.Parse(rawURL)
 		require.NoError(t, err)
-		_, err = NewSMTP(parsed, "nobody")
+		_, err = NewSMTP(parsed, "nobody", "go.example")
 		require.ErrorContains(t, err, cause)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
@@ -97,5 +99,21 @@ func TestLogLeavesAURLStandingAlone(t *testing.T) {
 			assert.Contains(t, logged, link+" ")
 			assert.Contains(t, logged, ann)
 		}
+	}
+}
+
+func TestTheRelayIsGreetedWithTheBaseHost(t *testing.T) {
+	for host, want := range map[string]string{"go.example": "go.example", "127.0.0.1": "[127.0.0.1]", "::1": "[IPv6:::1]"} {
+		listener := listen(t)
+		sender, err := NewSMTP(&url.URL{Scheme: "smtp", Host: listener.Addr().String()}, ann, host)
+		require.NoError(t, err)
+		go func() { _ = sender.Check(t.Context()) }() // it fails, since the relay hangs up
+		conn, err := listener.Accept()
+		require.NoError(t, err)
+		relay := textproto.NewConn(conn)
+		require.NoError(t, relay.PrintfLine("220 relay.example"))
+		greeting, err := relay.ReadLine()
+		require.NoError(t, errors.Join(err, relay.Close()))
+		assert.Equal(t, "EHLO "+want, greeting)
 	}
 }

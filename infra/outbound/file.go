@@ -36,6 +36,7 @@ func (f *FileFetcher) Fetch(ctx context.Context, url string) (doctor.File, error
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(io.LimitReader(response.Body, doctor.MaxFileBytes+1))
 	return doctor.File{
-		Status: response.StatusCode, ContentType: response.Header.Get("Content-Type"), Location: response.Header.Get("Location"), Body: body,
+		Status: response.StatusCode, ContentType: response.Header.Get("Content-Type"), Location: response.Header.Get("Location"),
+		Instance: response.Header.Get(doctor.InstanceHeader), Body: body,
 	}, err
 }

@@ -3,6 +3,8 @@ package picture_test
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"slices"
@@ -80,5 +82,32 @@ func TestACodeOfAnyLengthScansWithALogo(t *testing.T) {
 		if assert.NoError(t, err, length) {
 			assert.Equal(t, text, scanned.GetText())
 		}
+	}
+}
+
+func TestAnImageIsBoundedByWhatDecodingTakes(t *testing.T) {
+	pngHeader := func(depth, interlace byte) []byte {
+		chunk := append([]byte("IHDR\x00\x00\x13\x88\x00\x00\x13\x88"), depth, 6, 0, 0, interlace) // 5,000 by 5,000, RGBA
+		return binary.BigEndian.AppendUint32(append([]byte("\x89PNG\r\n\x1a\n\x00\x00\x00\x0d"), chunk...), crc32.ChecksumIEEE(chunk))
+	}
+	jpegHeader := func(frame, sampling byte) []byte {
+		const jfif = "\xff\xd8\xff\xe0\x00\x07JFIF\x00"
+		return append([]byte(jfif), 0xff, frame, 0, 17, 8, 0x13, 0x88, 0x13, 0x88, 3, 1, sampling, 0, 2, 0x11, 0, 3, 0x11, 0)
+	}
+	// A header that passes is followed by no pixels, so it ends as a damaged file.
+	for name, c := range map[string]struct {
+		file []byte
+		want fault.Kind
+	}{
+		"8 bits, interlaced":           {pngHeader(8, 1), fault.Invalid},
+		"16 bits":                      {pngHeader(16, 0), fault.Invalid},
+		"16 bits, interlaced":          {pngHeader(16, 1), fault.TooLarge},
+		"baseline, full colour":        {jpegHeader(0xc0, 0x11), fault.Invalid},
+		"progressive, as cameras save": {jpegHeader(0xc2, 0x22), fault.Invalid},
+		"progressive, full colour":     {jpegHeader(0xc2, 0x11), fault.TooLarge},
+	} {
+		_, err := picture.NewStudio().Redraw(t.Context(), c.file)
+		assert.True(t, fault.Is(err, c.want), "%s: %v", name, err)
+		assert.NotContains(t, err.Error(), "is not a PNG", name)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"image"
+	"runtime/debug"
 	"slices"
 
 	"github.com/disintegration/imaging"
@@ -32,10 +33,18 @@ func (s *Studio) Redraw(ctx context.Context, uploaded []byte) (upload.File, erro
 		return upload.File{}, fault.New(fault.TooLarge, "the image is %d by %d pixels; it may have %d million, and %d on a side",
 			header.Width, header.Height, maxPixels/1_000_000, maxSide)
 	}
+	needed := decodingBytes(uploaded, format, header)
+	if needed > maxDecodingBytes {
+		return upload.File{}, fault.New(fault.TooLarge, "the image would take %d MB to read, and may take %d; "+
+			"scale it down, or save it with 8 bits a channel and not interlaced or progressive", needed/1e6, int(maxDecodingBytes/1e6))
+	}
 	if err := awaitTurn(ctx, s.uploads); err != nil {
 		return upload.File{}, err
 	}
 	defer s.uploads.Release(1)
+	if needed > maxDecodingBytes/10 {
+		defer debug.FreeOSMemory() // or the next image's pixels would come on top of this one's
+	}
 
 	decoded, err := imaging.Decode(bytes.NewReader(uploaded), imaging.AutoOrientation(true))
 	if err != nil || decoded.Bounds().Empty() {

@@ -23,7 +23,7 @@ import (
 var leftOut = []string{
 	goose.DefaultTablename, "compatibility", // the migrations fill them
 	"search_slices", "search_progress", "search_edits", // a server builds them from links
-	"changes", "certificate_locks", "submissions", // they belong to running processes
+	"changes", "certificate_locks", "untrusted_proxies", "submissions", // they belong to running processes
 	"journals", // a restored database starts with new journals
 	"salts",    // a copy would outlast their destruction, and let a visitor's hash be recomputed
 }

@@ -54,8 +54,13 @@ func (t linkTx) insertRevisions(revisions []*link.Revision) error {
 // LinkHistory implements link.HistoryStore.
 func (s *Store) LinkHistory(ctx context.Context, id link.ID, before link.RecordID, limit int) (records []link.Record, err error) {
 	query := s.read(ctx).Table("link_revisions").Where("link_id = ?", id)
+	// A page ends with the record that takes it past its size.
+	const sizeBefore = "SUM(octet_length(changes)) OVER (ORDER BY id DESC) - octet_length(changes)"
+	sized := newestFirst(query.Select("id, "+sizeBefore+" AS size_before"), "id", before, limit)
 	var rows []revisionRow
-	if err := newestFirst(query, "id", before, limit).Find(&rows).Error; err != nil {
+	err = s.read(ctx).Table("link_revisions").
+		Where("id IN (SELECT id FROM (?) AS sized WHERE size_before < ?)", sized, link.MaxPageBytes).Order("id DESC").Find(&rows).Error
+	if err != nil {
 		return nil, err
 	}
 	records = make([]link.Record, len(rows))

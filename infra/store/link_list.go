@@ -33,23 +33,29 @@ type listing struct {
 }
 
 // FindLinks implements link.ListStore.
-func (s *Store) FindLinks(ctx context.Context, query *link.Query) (links []link.Link, err error) {
-	l := &listing{Query: query, store: s}
+func (s *Store) FindLinks(ctx context.Context, query *link.Query) (links []link.Link, more bool, err error) {
+	withOneMore := *query
+	withOneMore.Limit++
+	l := &listing{Query: &withOneMore, store: s}
 	if query.StarredBy == 0 && needsSieve(query) {
 		if l.sieve, err = s.newSieve(ctx, query); err != nil {
-			return nil, err
+			return nil, false, err
 		}
 	}
 	if err := l.fill(ctx); err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	byID, err := s.linksByID(s.read(ctx), l.found)
-	for _, id := range l.found {
+	count, err := s.fitting(s.read(ctx), l.found[:min(len(l.found), query.Limit)], link.MaxPageBytes)
+	if err != nil {
+		return nil, false, err
+	}
+	byID, err := s.linksByID(s.read(ctx), l.found[:count])
+	for _, id := range l.found[:count] {
 		if live, ok := byID[id]; ok {
 			links = append(links, live)
 		}
 	}
-	return links, err
+	return links, count < len(l.found), err
 }
 
 func needsSieve(q *link.Query) bool {

@@ -41,6 +41,10 @@ func (t linkTx) Links(ids []link.ID) (map[link.ID]link.Link, error) {
 	return t.store.linksByID(t.DB, ids)
 }
 
+func (t linkTx) Fitting(ids []link.ID, maxBytes int) (int, error) {
+	return t.store.fitting(t.DB, ids, maxBytes)
+}
+
 func (t linkTx) ForgetRequest(id link.ID) error {
 	return t.Exec("UPDATE links SET request_hash = NULL WHERE id = ?", id).Error
 }

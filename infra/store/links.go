@@ -80,6 +80,25 @@ func (s *Store) linksByID(db *gorm.DB, ids []link.ID) (map[link.ID]link.Link, er
 	return byID, err
 }
 
+// fitting returns how many of the links, from the first, are within maxBytes together. That is at least one.
+func (s *Store) fitting(db *gorm.DB, ids []link.ID, maxBytes int) (int, error) {
+	if len(ids) <= 1 {
+		return len(ids), nil
+	}
+	var id link.ID
+	var size int
+	sizes := map[link.ID]int{}
+	err := s.scanEach(db.Raw(`
+		SELECT id, octet_length(spec) + octet_length(fetched_head) + octet_length(split_history) FROM links WHERE ?`,
+		among(s, "id", ids)), func() { sizes[id] = size }, &id, &size)
+	for i, id := range ids {
+		if maxBytes -= sizes[id]; maxBytes < 0 {
+			return max(i, 1), err
+		}
+	}
+	return len(ids), err
+}
+
 // Link implements link.Store.
 func (s *Store) Link(ctx context.Context, workspace account.WorkspaceID, id link.ID) (link.Link, error) {
 	var row linkRow

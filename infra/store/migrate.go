@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"io/fs"
 
@@ -12,19 +13,22 @@ import (
 	"signpost/migrations"
 )
 
-func migrateUp(ctx context.Context, pool *sql.DB, version int64, engine goose.Dialect, folder string, options ...goose.ProviderOption) error {
+func migrateUp(
+	ctx context.Context, pool *sql.DB, version int64, engine goose.Dialect, folder string, lock func() (unlock func() error, err error),
+) (err error) {
 	files, err := fs.Sub(migrations.Files, folder)
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(engine, pool, files, options...)
+	provider, err := goose.NewProvider(engine, pool, files)
 	if err != nil {
 		return err
 	}
-	// Asking takes no lock, so only a start that has something to migrate waits for others.
-	if pending, err := provider.HasPending(ctx); err != nil || !pending {
-		return err
+	unlock, err := lock()
+	if err != nil {
+		return fmt.Errorf("waiting for another process's migration: %w", err)
 	}
+	defer func() { err = errors.Join(err, unlock()) }()
 	_, err = provider.UpTo(ctx, version)
 	return err
 }

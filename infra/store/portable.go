@@ -43,6 +43,31 @@ func (t portableType) holder() driver.Valuer {
 	}
 }
 
+// column gives the values their Go type, by which alone the driver can encode them in some of its modes.
+func (t portableType) column(name string, value func(row int) driver.Value) column {
+	switch t {
+	case portableInteger:
+		return nullable[int64](name, t, value)
+	case portableFlag:
+		return nullable[bool](name, t, value)
+	case portableText:
+		return nullable[string](name, t, value)
+	}
+	return newColumn(name, string(t), func(row int) []byte {
+		bytes, _ := value(row).([]byte)
+		return bytes
+	})
+}
+
+func nullable[Value any](name string, t portableType, value func(row int) driver.Value) column {
+	return newColumn(name, string(t), func(row int) *Value {
+		if typed, ok := value(row).(Value); ok {
+			return &typed
+		}
+		return nil
+	})
+}
+
 // portableTypes fails for a table or column that the schema lacks, so a name from a file is safe in SQL after it.
 func (s schema) portableTypes(table backup.Table) ([]portableType, error) {
 	columns, types := s[table.Name], make([]portableType, len(table.Columns))

@@ -35,9 +35,11 @@ const (
 type postgres struct {
 	url     string
 	patient bool
+	// pooled is set behind a pooler such as PgBouncer, where each transaction may get another session.
+	pooled bool
 }
 
-func (d postgres) connect() (pools, error) {
+func (d *postgres) connect() (pools, error) {
 	config, err := pgx.ParseConfig(d.url)
 	if err != nil {
 		return pools{}, err
@@ -45,21 +47,43 @@ func (d postgres) connect() (pools, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second
 	}
+	if d.pooled, err = isPooled(config); err != nil {
+		return pools{}, err
+	}
+	modeIsChosen := strings.Contains(d.url, "default_query_exec_mode=")
 	open := func(connections int, mode pgx.QueryExecMode, options ...stdlib.OptionOpenDB) *sql.DB {
-		config.DefaultQueryExecMode = mode
+		if !modeIsChosen {
+			config.DefaultQueryExecMode = mode
+		}
 		pool := stdlib.OpenDB(*config, options...)
 		pool.SetMaxOpenConns(connections)
 		pool.SetMaxIdleConns(connections)
 		pool.SetConnMaxIdleTime(5 * time.Minute)
 		return pool
 	}
-	// Reads are planned for their own values. Writes take turns, so planning each would hold up all the others.
-	return pools{
-		read:    open(postgresReaders, pgx.QueryExecModeCacheDescribe),
-		express: open(postgresExpress, pgx.QueryExecModeCacheDescribe),
-		write: open(postgresWriters, pgx.QueryExecModeCacheStatement,
-			stdlib.OptionAfterConnect(d.limitSilence), stdlib.OptionResetSession(dropOldPlans)),
-	}, nil
+	p := pools{read: open(postgresReaders, pgx.QueryExecModeCacheDescribe), express: open(postgresExpress, pgx.QueryExecModeCacheDescribe)}
+	if d.pooled {
+		p.write = open(postgresWriters, pgx.QueryExecModeCacheDescribe)
+		return p, nil
+	}
+	// Reads are planned for their own values. Writes run one at a time, so planning each would hold up all the others.
+	p.write = open(postgresWriters, pgx.QueryExecModeCacheStatement,
+		stdlib.OptionAfterConnect(d.limitSilence), stdlib.OptionResetSession(dropOldPlans))
+	return p, nil
+}
+
+// isPooled knows a pooler by the process id that it announces, which is not that of the session behind it.
+func isPooled(config *pgx.ConnConfig) (bool, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close(ctx)
+	var session uint32
+	err = conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeSimpleProtocol).Scan(&session)
+	return session != conn.PgConn().PID(), err
 }
 
 // dropOldPlans keeps a plan that was made for a nearly empty table, which is a full scan, from outliving the table's growth.
@@ -82,24 +106,42 @@ func (d postgres) limitSilence(ctx context.Context, conn *pgx.Conn) error {
 	if d.patient {
 		return nil
 	}
-	_, err := conn.Exec(ctx, `
-		SELECT set_config('idle_in_transaction_session_timeout', '15s', FALSE)
-		WHERE current_setting('idle_in_transaction_session_timeout') = '0'`)
+	_, err := conn.Exec(ctx, fmt.Sprintf(limitSilenceSQL, "FALSE"))
 	return err
+}
+
+// limitSilenceSQL takes whether the limit is for the transaction alone.
+const limitSilenceSQL = `
+	SELECT set_config('idle_in_transaction_session_timeout', '15s', %s)
+	WHERE current_setting('idle_in_transaction_session_timeout') = '0'`
+
+// begin is limitSilence for a session that is lent for one transaction.
+func (d postgres) begin(db *gorm.DB) error {
+	if !d.pooled || d.patient {
+		return nil
+	}
+	return db.Exec(fmt.Sprintf(limitSilenceSQL, "TRUE")).Error
 }
 
 func (postgres) gorm(pool *sql.DB) gorm.Dialector {
 	return gormpostgres.New(gormpostgres.Config{Conn: pool})
 }
 
-// migrate takes an advisory lock, so that replicas that start together migrate once.
+// migrate takes an advisory lock, so that replicas that start together migrate once. A transaction
+// of its own holds the lock, since behind a pooler no session can.
 func (postgres) migrate(ctx context.Context, pool *sql.DB, version int64) error {
-	const retrySeconds, retries = 1, 3600
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(retrySeconds, retries))
-	if err != nil {
-		return err
-	}
-	return migrateUp(ctx, pool, version, goose.DialectPostgres, "postgres", goose.WithSessionLocker(locker))
+	return migrateUp(ctx, pool, version, goose.DialectPostgres, "postgres", func() (func() error, error) {
+		holder, err := pool.BeginTx(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		_, err = holder.ExecContext(ctx, fmt.Sprintf(
+			"SET LOCAL idle_in_transaction_session_timeout = 0; SELECT pg_advisory_xact_lock(%d)", lock.DefaultLockID))
+		if err != nil {
+			return nil, errors.Join(err, holder.Rollback())
+		}
+		return holder.Rollback, nil
+	})
 }
 
 func (postgres) unavailable(err error) bool {

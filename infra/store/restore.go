@@ -114,6 +114,7 @@ func (t *tx) fill(from Restoration) error {
 		},
 		func() error { return t.Exec("UPDATE instance SET database_id = ?", from.DatabaseID).Error },
 		func() error { return t.resumeTables(from.Manifest) },
+		t.markRestored,
 	)
 }
 
@@ -137,7 +138,7 @@ func (t *tx) insertRestored(tables schema, table backup.Table, rows [][]driver.V
 	}
 	batch := into(table.Name, len(rows))
 	for i, name := range table.Columns {
-		batch.columns = append(batch.columns, newColumn(name, string(types[i]), func(row int) driver.Value { return rows[row][i] }))
+		batch.columns = append(batch.columns, types[i].column(name, func(row int) driver.Value { return rows[row][i] }))
 	}
 	if err := t.insert(batch); err != nil {
 		return fmt.Errorf("table %s: %w", table.Name, err)

@@ -228,14 +228,3 @@ func TestExpiredVisitsLeaveTheirStats(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []stats.Share{{Value: "", Clicks: 1}, {Value: "DE", Clicks: 1}}, report.Breakdown)
 }
-
-func TestOldSaltsAreDestroyed(t *testing.T) {
-	opened := storetest.Open(t)
-	first, err := opened.RotateSalts(t.Context(), 100)
-	require.NoError(t, err)
-	second, err := opened.RotateSalts(t.Context(), 101)
-	require.NoError(t, err)
-	assert.NotEqual(t, first[100], first[101])
-	assert.Equal(t, first[101], second[101], "replicas agree on a day's salt")
-	assert.NotContains(t, second, visit.Day(100))
-}

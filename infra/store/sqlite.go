@@ -23,9 +23,10 @@ import (
 )
 
 const (
-	sqliteFile    = "signpost.db"
-	sqliteReaders = 8
-	sqliteExpress = 4
+	sqliteFile        = "signpost.db"
+	sqliteBusyTimeout = "busy_timeout(30000)"
+	sqliteReaders     = 8
+	sqliteExpress     = 4
 	// sqliteRowsPerInsert spreads the driver's cost for a statement, without a statement that is slow to compile.
 	sqliteRowsPerInsert = 64
 )
@@ -58,7 +59,7 @@ func (d sqlite) open(connections int, pragmas ...string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := url.Values{"_txlock": {"immediate"}, "_pragma": append([]string{"busy_timeout(30000)"}, pragmas...)}
+	settings := url.Values{"_txlock": {"immediate"}, "_pragma": append([]string{sqliteBusyTimeout}, pragmas...)}
 	pool, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String())
 	if err != nil {
 		return nil, err
@@ -68,17 +69,21 @@ func (d sqlite) open(connections int, pragmas ...string) (*sql.DB, error) {
 	return pool, nil
 }
 
+func (sqlite) begin(*gorm.DB) error {
+	return nil
+}
+
 func (sqlite) gorm(pool *sql.DB) gorm.Dialector {
 	return gormsqlite.New(gormsqlite.Config{DriverName: "sqlite", Conn: pool})
 }
 
 // migrate takes a file lock, since a command may start at the same moment as the server.
 func (d sqlite) migrate(ctx context.Context, pool *sql.DB, version int64) error {
-	lock := flock.New(filepath.Join(d.dir, "migrate.lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return err
-	}
-	return errors.Join(migrateUp(ctx, pool, version, goose.DialectSQLite3, "sqlite"), lock.Unlock())
+	return migrateUp(ctx, pool, version, goose.DialectSQLite3, "sqlite", func() (func() error, error) {
+		lock := flock.New(filepath.Join(d.dir, "migrate.lock"))
+		_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
+		return lock.Unlock, err
+	})
 }
 
 func (sqlite) unavailable(err error) bool {

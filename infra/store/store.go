@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"gorm.io/gorm"
@@ -15,6 +16,7 @@ import (
 
 	"signpost/domain/change"
 	"signpost/domain/fault"
+	"signpost/domain/visit"
 	"signpost/migrations"
 )
 
@@ -27,6 +29,9 @@ type Options struct {
 	FetchPreviews bool
 	// patient lets a transaction wait for its input for any time.
 	patient bool
+	// Restoring keeps the ids of a restored database where its backup left them, for the visits in the backup's journal.
+	// Those then get the ids under which receivers may have had them.
+	Restoring bool
 }
 
 // Store is safe for concurrent use, also beside other processes on the same database.
@@ -38,6 +43,8 @@ type Store struct {
 	instance                Instance
 	feed                    feed
 	ingest                  ingestMemory
+	// logEmptiedOn is the last day on which the copies of destroyed salts were removed.
+	logEmptiedOn atomic.Int64
 }
 
 // pools keep kinds of work from using up each other's connections.
@@ -62,6 +69,11 @@ type dialect interface {
 	// numbers is a table of the ids, whose column is called value.
 	numbers(ids []int64) clause.Expr
 	insert(t *tx, rows *bulk) (returned []int64, err error)
+	// destroySalts deletes those from before a day, and emptyLog removes the copies that the database has kept.
+	destroySalts(db *gorm.DB, before visit.Day) error
+	emptyLog(writer *gorm.DB) error
+	// begin prepares a write transaction.
+	begin(db *gorm.DB) error
 	catalogue
 }
 
@@ -74,6 +86,12 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 			func() error { return s.checkCompatible(ctx) },
 			func() error { return s.loadInstance(ctx) },
 			func() error { return s.startFeed(ctx) },
+			func() error {
+				if options.Restoring {
+					return nil
+				}
+				return s.skipUsedIDs(ctx)
+			},
 		)
 	})
 }
@@ -81,7 +99,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 func open(options Options, prepare func(*Store) error) (_ *Store, err error) {
 	s := &Store{options: options, dialect: sqlite{dir: options.DataDir}}
 	if options.DatabaseURL != "" {
-		s.dialect = postgres{url: options.DatabaseURL, patient: options.patient}
+		s.dialect = &postgres{url: options.DatabaseURL, patient: options.patient}
 	}
 	if s.pools, err = s.dialect.connect(); err != nil {
 		return nil, err
@@ -156,7 +174,7 @@ func (s *Store) write(ctx context.Context, work func(*tx) error) error {
 	t := &tx{store: s, linkEvents: eventsByEndpoint{}}
 	err := s.writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
 		t.DB = db
-		return inOrder(func() error { return work(t) }, func() error { return t.queueEvents(t.linkEvents) }, t.shareChanges)
+		return inOrder(func() error { return s.dialect.begin(db) }, func() error { return work(t) }, func() error { return t.queueEvents(t.linkEvents) }, t.shareChanges)
 	})
 	if err == nil {
 		_, _ = s.feed.tell(ctx, t.changes) // a listener that fails hears again from PollChanges

@@ -1,10 +1,6 @@
 package store
 
 import (
-	"context"
-
-	"gorm.io/gorm/clause"
-
 	"signpost/domain/visit"
 )
 
@@ -53,29 +49,4 @@ func (t *tx) newVisitors(records []visit.Record, memory *ingestMemory) (newcomer
 		}
 	}
 	return newcomers, nil
-}
-
-type saltRow struct {
-	Day  visit.Day
-	Salt []byte
-}
-
-func (saltRow) TableName() string { return "salts" }
-
-// RotateSalts implements visit.SaltStore.
-func (s *Store) RotateSalts(ctx context.Context, today visit.Day) (map[visit.Day]visit.Salt, error) {
-	var rows []saltRow
-	err := s.write(ctx, func(t *tx) error {
-		wanted := []saltRow{{Day: today, Salt: randomSecret()}, {Day: today + 1, Salt: randomSecret()}}
-		return inOrder(
-			func() error { return t.Where("day < ?", today).Delete(&saltRow{}).Error },
-			func() error { return t.Clauses(clause.OnConflict{DoNothing: true}).Create(&wanted).Error },
-			func() error { return t.Find(&rows).Error },
-		)
-	})
-	salts := map[visit.Day]visit.Salt{}
-	for _, row := range rows {
-		salts[row.Day] = visit.Salt(row.Salt)
-	}
-	return salts, err
 }

@@ -1,0 +1,31 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"iter"
+
+	"signpost/domain/account"
+)
+
+// Export yields the links that pass a filter, a page in memory at a time. Unless the filter says otherwise,
+// archived links are among them and the oldest come first. A bad filter is refused before any is yielded.
+func (s *Service) Export(ctx context.Context, actor account.Actor, filter Filter) (iter.Seq2[Link, error], error) {
+	filter.Shelf, filter.Order, filter.Limit = cmp.Or(filter.Shelf, Both), cmp.Or(filter.Order, Oldest), MaxPageSize
+	page, err := s.List(ctx, actor, filter)
+	return func(yield func(Link, error) bool) {
+		for err == nil {
+			for _, l := range page.Links {
+				// These belong to the reader and to the server, not to the link.
+				if l.Starred, l.Warnings, l.Variants = false, nil, nil; !yield(l, nil) {
+					return
+				}
+			}
+			if filter.After = page.Next; !page.More {
+				return
+			}
+			page, err = s.List(ctx, actor, filter)
+		}
+		yield(Link{}, err)
+	}, err
+}

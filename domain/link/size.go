@@ -1,0 +1,30 @@
+package link
+
+import (
+	"encoding/json"
+
+	"github.com/dustin/go-humanize"
+
+	"signpost/domain/fault"
+)
+
+// Limits on links as a whole, in bytes of JSON. Those on single fields would add up to a megabyte for each.
+const (
+	MaxSpecBytes = 128 << 10
+	// MaxPageBytes ends a page of links or of a link's history early.
+	MaxPageBytes = 4 << 20
+	// MaxBulkBytes bounds the stored links that one call reads to edit or delete them.
+	MaxBulkBytes = 16 << 20
+)
+
+var errBulkTooLarge = fault.New(fault.TooLarge, "these links are larger than %s together; send fewer at a time",
+	humanize.IBytes(MaxBulkBytes))
+
+// checkSize lets a link that is already larger, and has had formerBytes, be edited as long as it does not grow.
+func (s *Spec) checkSize(formerBytes int) error {
+	encoded, err := json.Marshal(s)
+	if err == nil && len(encoded) > max(MaxSpecBytes, formerBytes) {
+		return fault.New(fault.Invalid, "the link is larger than %s as a whole", humanize.IBytes(MaxSpecBytes))
+	}
+	return err
+}
