@@ -50,9 +50,9 @@ func TestReportsAreCheckedBoundedAndMailedOnce(t *testing.T) {
 	t.Parallel()
 	s := startPublicServer(t)
 	made := s.stranger.CreateLink(rig.JSON{"url": "https://phish.example"})
-	form := newFormClient(t, s.Server).get("/-/report")
+	client := newFormClient(t, s.Server)
 	report := func(address, reason, details string) webPage {
-		return form.submit("/-/report", url.Values{"url": {address}, "reason": {reason}, "details": {details}})
+		return client.get("/-/report").submit("/-/report", url.Values{"url": {address}, "reason": {reason}, "details": {details}})
 	}
 	report(made.ShortURL, "boring", "").expect(http.StatusUnprocessableEntity)
 	report(made.ShortURL, "spam", strings.Repeat("é", 2001)).expect(http.StatusUnprocessableEntity)

@@ -75,6 +75,9 @@ var routeTable = []routeRule{
 	{route: "POST /api/v1/webhooks/{endpoint}/rotate", body: `{}`, who: writers},
 	{route: "POST /api/v1/webhooks/{endpoint}/test", who: writers},
 	{route: "POST /api/v1/webhooks/{endpoint}/replay", body: `{"from": "2020-01-01T00:00:00Z"}`, who: writers},
+	{route: "POST /api/v1/webhooks/{endpoint}/gap/replay", who: writers, answers: http.StatusConflict},
+	{route: "POST /api/v1/webhooks/{endpoint}/gap/dismiss", who: writers},
+	{route: "POST /api/v1/webhooks/{endpoint}/adopt", who: []callerKind{anOutsider, anOwner}},
 	{route: "GET /api/v1/webhooks/{endpoint}/attempts", who: readers},
 	{route: "POST /api/v1/webhooks/{endpoint}/attempts/{testAttempt}/retry", who: writers, answers: http.StatusConflict},
 
@@ -170,7 +173,6 @@ var routeTable = []routeRule{
 	{route: "POST /-/links/{link}", body: "url=https://new.example/", who: writers},
 	{route: "POST /-/links/{link}/draft", body: "url=https://new.example/", who: readers},
 	{route: "POST /-/links/{link}/star", body: "starred=true", who: readers},
-	{route: "POST /-/links/{link}/archive", body: "archived=true", who: writers},
 	{route: "POST /-/links/{link}/delete", who: writers},
 	{route: "GET /-/links/{link}/qr", who: readers},
 	{route: "GET /-/links/{link}/history", who: readers},
@@ -225,7 +227,7 @@ var routeTable = []routeRule{
 
 	{route: "GET /-/settings/webhooks", who: readers},
 	{route: "GET /-/settings/webhooks/new", who: writers},
-	{route: "POST /-/settings/webhooks/new", body: "url={receiver}&events=link.installed", who: writers},
+	{route: "POST /-/settings/webhooks/new", body: "url={receiver}/{unique}&events=link.installed", who: writers},
 	{route: "GET /-/settings/webhooks/{endpoint}", who: readers},
 	{route: "GET /-/settings/webhooks/{endpoint}/edit", who: writers},
 	{route: "POST /-/settings/webhooks/{endpoint}/edit", body: "url={receiver}&events=link.opened", who: writers},
@@ -235,6 +237,9 @@ var routeTable = []routeRule{
 	{route: "POST /-/settings/webhooks/{endpoint}/rotate", who: writers},
 	{route: "POST /-/settings/webhooks/{endpoint}/replay", body: "from=2020-01-01T00:00", who: writers},
 	{route: "POST /-/settings/webhooks/{endpoint}/attempts/{testAttempt}/retry", who: writers, answers: http.StatusConflict},
+	{route: "POST /-/settings/webhooks/{endpoint}/gap/replay", who: writers, answers: http.StatusConflict},
+	{route: "POST /-/settings/webhooks/{endpoint}/gap/dismiss", who: writers},
+	{route: "POST /-/settings/webhooks/{endpoint}/adopt", who: managers},
 	{route: "POST /-/settings/webhooks/{endpoint}/delete", who: writers},
 
 	{route: "GET /-/settings/utm", who: readers},

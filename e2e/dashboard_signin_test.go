@@ -41,10 +41,11 @@ func TestAStrangerConfirmsALinkByMail(t *testing.T) {
 		server.Visitor(rig.Windows).In(t).Get("/spring").Expect(http.StatusNotFound)
 
 		phone := newFormClient(t, server)
-		confirmation := phone.get(mailed)
+		confirmation, otherTab := phone.get(mailed), phone.get(mailed)
 		made := confirmation.submit("/-/signin/", nil).expect(http.StatusCreated)
 		assert.Contains(t, made.Body, `data-copy="`+server.URL+`/spring"`)
-		confirmation.submit("/-/signin/", nil).expect(http.StatusGone)
+		assert.Equal(t, made.Body, confirmation.submit("/-/signin/", nil).expect(http.StatusCreated).Body, "a second click")
+		otherTab.submit("/-/signin/", nil).expect(http.StatusGone)
 		assert.Contains(t, phone.get("/-/links").text(), "spring")
 
 		var destination string

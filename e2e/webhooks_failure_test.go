@@ -124,10 +124,9 @@ func hookGone(t *testing.T, c *hookCase, mails *mailtest.Server) {
 	c.member.Post(c.path+"/replay", everything).Expect(http.StatusConflict)
 
 	c.receiver.AnswerWith(http.StatusOK)
-	c.do("resume", nil)
-	c.receiver.WaitEvents(c.endpoint.Secret, 1)
-	c.member.Post(c.path+"/replay", everything).Expect(http.StatusAccepted)
+	c.member.Post(c.path+"/gap/replay", nil).Expect(http.StatusAccepted)
 	c.expectAllVisits(2)
+	assert.Zero(t, c.waitBacklog(0).Gap)
 }
 
 // hookServer serves a receiver that misbehaves until its request's context ends, and returns its URL.
@@ -194,13 +193,13 @@ func TestABacklogOfAMillionIsReadInParts(t *testing.T) {
 		return tx.Queue(c.endpoint.ID, slices.Repeat([]webhook.EventID{webhook.EventID(stored.ID)}, backlog-1))
 	}))
 	c.waitBacklog(backlog)
-	parcels, err := queue.DueParcels(t.Context(), c.endpoint.ID, part)
+	batches, err := queue.DueBatches(t.Context(), c.endpoint.ID, part)
 	require.NoError(t, err)
 	read := 0
-	for _, parcel := range parcels {
-		read += len(parcel.Events)
+	for _, batch := range batches {
+		read += len(batch.Events)
 	}
-	assert.InDelta(t, part, read, webhook.ParcelSize)
+	assert.InDelta(t, part, read, webhook.QueuedBatchSize)
 }
 
 func TestWebhooksOutliveKillAndStop(t *testing.T) {

@@ -13,7 +13,8 @@ func (o linkOperations) mountHistory() {
 	}, o.history)
 	register(o.API, operation{
 		method: http.MethodPost, path: "/links/{id}/history/{editId}/undo", tag: "Links", summary: "Undo edit",
-		description: "The fields that the edit changed get their earlier values back, and all others stay. This is recorded as an edit too.",
+		description: "The fields that the edit changed get their earlier values back, and all others stay. This is recorded as an edit too. " +
+			"Answers 409 if a later edit has changed one of those fields, or there is nothing to undo.",
 	}, o.undo)
 }
 

@@ -71,7 +71,7 @@ func (o linkOperations) createByMail(call caller, request newLink) (*created, er
 		return nil, errNoToken
 	}
 	err := o.accounts.MailConfirmation(call, request.Email, o.server.Client(call.request), func() ([]byte, error) {
-		return o.links.Errand(call, request.Request)
+		return o.links.EncodePending(call, request.Request)
 	})
 	return &created{Status: http.StatusAccepted, Body: mailSent{Message: "Open the URL in the mail to confirm the link."}}, err
 }

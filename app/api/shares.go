@@ -14,9 +14,9 @@ func (a *API) MountShares(shares *share.Service) {
 	ops := shareOperations{shares: shares}
 	register(a, operation{
 		method: http.MethodPost, path: "/shares", tag: "Visits", summary: "Share report", status: http.StatusCreated,
-		description: "Gives a read-only page of stats that needs no account. With no field, it covers the whole workspace.",
+		description: "Gives a read-only page of stats that needs no account. With no link, tag or campaign, it covers the whole workspace.",
 		refine: func(op *huma.Operation) {
-			respondsWith(op, http.StatusOK, "The share that the subject already has.", asJSON[share.Share](a))
+			respondsWith(op, http.StatusOK, "The share that the subject already has, with any time zone and period that were given.", asJSON[share.Share](a))
 		},
 	}, ops.create)
 	register(a, operation{method: http.MethodGet, path: "/shares", tag: "Visits", summary: "List shares", description: "Oldest first."}, ops.list)
@@ -32,7 +32,7 @@ type shared struct {
 	Body   share.Share
 }
 
-func (o shareOperations) create(call caller, input *body[share.Subject]) (*shared, error) {
+func (o shareOperations) create(call caller, input *body[share.Request]) (*shared, error) {
 	made, isNew, err := o.shares.Create(call, call.Actor, input.Body)
 	if !isNew {
 		return &shared{Status: http.StatusOK, Body: made}, err

@@ -16,7 +16,7 @@ func (a *API) MountWebhooks(webhooks *webhook.Service) {
 	ops := webhookOperations{webhooks: webhooks}
 	register(a, operation{
 		method: http.MethodPost, path: "/webhooks", tag: tag, summary: "Create endpoint", status: http.StatusCreated,
-		description: "A workspace has one endpoint for each URL. If it exists, it takes the settings that are given and keeps its secret.",
+		description: "A workspace has one endpoint for each URL. If it exists, only the fields that are given change.",
 	}, ops.create)
 	register(a, operation{
 		method: http.MethodGet, path: "/webhooks", tag: tag, summary: "List endpoints",
@@ -49,6 +49,17 @@ func (a *API) MountWebhooks(webhooks *webhook.Service) {
 		method: http.MethodPost, path: one + "/replay", tag: tag, summary: "Replay events", status: http.StatusAccepted,
 		description: "Sends again the stored events of a range that the endpoint's present settings cover, up to a million.",
 	}, ops.replay)
+	register(a, operation{
+		method: http.MethodPost, path: one + "/gap/replay", tag: tag, summary: "Replay gap", status: http.StatusAccepted,
+		description: "Resumes the endpoint, and sends the stored events of its gap. Answers 409 if it has none.",
+	}, ops.replayGap)
+	register(a, operation{
+		method: http.MethodPost, path: one + "/gap/dismiss", tag: tag, summary: "Dismiss gap", description: "Nothing is sent.",
+	}, onEndpoint(webhooks.DismissGap))
+	register(a, operation{
+		method: http.MethodPost, path: one + "/adopt", tag: tag, summary: "Adopt endpoint",
+		description: "Keeps an orphaned endpoint, in the caller's name. Needs the scopes write and manage.",
+	}, onEndpoint(webhooks.Adopt))
 	a.describeWebhookBodies()
 }
 
@@ -73,15 +84,23 @@ func onEndpoint[Result any](use func(context.Context, account.Actor, webhook.End
 }
 
 func (o webhookOperations) create(call caller, input *body[webhook.Settings]) (*body[webhook.Endpoint], error) {
-	return answer(o.webhooks.Create(call, call.Actor, input.Body))
+	return answer(o.webhooks.AddOrEdit(call, call.Actor, input.Body))
 }
 
-func (o webhookOperations) list(call caller, input *struct{ Paging }) (*body[page[webhook.Endpoint]], error) {
+func (o webhookOperations) list(call caller, input *struct {
+	Paging
+	Orphaned bool `query:"orphaned" doc:"Only those whose creator has left, or is now a viewer."`
+},
+) (*body[page[webhook.Endpoint]], error) {
 	after, err := cursor[webhook.EndpointID](input.After)
 	if err != nil {
 		return nil, err
 	}
-	endpoints, err := o.webhooks.List(call, call.Actor, after, input.Limit)
+	list := o.webhooks.List
+	if input.Orphaned {
+		list = o.webhooks.Orphaned
+	}
+	endpoints, err := list(call, call.Actor, after, input.Limit)
 	return answer(pageOf(endpoints, func(e *webhook.Endpoint) webhook.EndpointID { return e.ID }), err)
 }
 
@@ -151,5 +170,10 @@ func (o webhookOperations) replay(call caller, input *struct {
 },
 ) (*body[replayed], error) {
 	queued, err := o.webhooks.Replay(call, call.Actor, input.endpoint(), input.Body.From, input.Body.To)
+	return answer(replayed{Queued: queued}, err)
+}
+
+func (o webhookOperations) replayGap(call caller, input *EndpointPath) (*body[replayed], error) {
+	queued, err := o.webhooks.ReplayGap(call, call.Actor, input.endpoint())
 	return answer(replayed{Queued: queued}, err)
 }

@@ -40,9 +40,16 @@ func printOutcome(outcome click.Outcome) {
 	}
 	if page := outcome.Page; page != nil {
 		line("button", page.Button)
-		line("fallback", outcome.URL)
 		line("way out", page.WayOut)
-	} else {
-		line("to", outcome.URL)
+	}
+	label := "to"
+	if outcome.Page != nil {
+		label = "fallback"
+	}
+	if len(outcome.Variants) == 0 {
+		line(label, outcome.URL)
+	}
+	for _, variant := range outcome.Variants {
+		line(label, fmt.Sprintf("%s (variant %s, %.3g%%)", variant.URL, variant.Variant, variant.Percent))
 	}
 }

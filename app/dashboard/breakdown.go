@@ -97,7 +97,7 @@ func (d dimension) label(share stats.Share) string {
 	case share.Value == "":
 		return d.blank
 	case d.By == stats.ByLink:
-		return withoutScheme(share.ShortURL)
+		return withoutScheme(cmp.Or(share.ShortURL, share.Value))
 	case d.By == stats.ByDestination:
 		return withoutScheme(share.Value)
 	case d.By == stats.ByPlatform:

@@ -80,7 +80,7 @@ func Mount(srv *server.Server, parts Parts) error {
 	if err != nil {
 		return err
 	}
-	if d.screens, err = parseScreens(files); err != nil {
+	if d.screens, err = d.parseScreens(files); err != nil {
 		return err
 	}
 	d.mountAssets(files)

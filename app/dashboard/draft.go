@@ -83,12 +83,18 @@ func (d *Dashboard) tryDraft(r *request, f *linkForm, over link.Link) (draft, er
 }
 
 func (d *Dashboard) testDraft(r *request, f *linkForm, edited *link.Link) (click.Verdict, error) {
-	fetchedFrom := edited.URL
+	before := *edited
 	if err := cmp.Or(f.readSpec(&edited.Spec), edited.Clean()); err != nil {
 		return click.Verdict{}, err
 	}
-	if edited.URL != fetchedFrom {
+	if edited.URL != before.URL {
 		edited.FetchedHead = ""
+	}
+	edited.EditSplitHistory(&before)
+	edited.Disabled = edited.Disabled || d.isBlocked(edited)
+	if password := f.Get("password"); password != "" || f.Has("removePassword") {
+		// The tester only asks whether there is one, so the slow hashing is skipped.
+		edited.PasswordHash = password
 	}
 	return d.Tester.TestDraft(r, r.actor, *edited, click.Trial{})
 }
@@ -128,5 +134,5 @@ func groupOutcomes(outcomes []click.Outcome) (routes []deviceRoute) {
 }
 
 func sameRoute(a, b click.Outcome) bool {
-	return a.Action == b.Action && a.URL == b.URL && a.DeepLink == b.DeepLink && a.App == b.App
+	return a.Action == b.Action && a.URL == b.URL && slices.Equal(a.Variants, b.Variants) && a.DeepLink == b.DeepLink && a.App == b.App
 }

@@ -16,7 +16,6 @@ const suggestedTags = 24
 func (d *Dashboard) mountEditor() {
 	d.get(linksPath+"/:id", d.showEditor)
 	d.post(linksPath+"/:id", d.saveLink)
-	d.post(linksPath+"/:id/archive", d.archiveLink)
 	d.post(linksPath+"/:id/delete", d.deleteLink)
 }
 
@@ -101,9 +100,22 @@ func (d *Dashboard) editorScreen(f *linkForm) handler {
 	}
 }
 
+// savedMessages has what to say after each of the editor's buttons, by the value that it gives to archived.
+var savedMessages = map[string]string{
+	"":      "Saved. The next visitor gets the new version.",
+	"true":  "Saved and archived. The link has left the list, and goes on working.",
+	"false": "Saved. The link is back in the list.",
+}
+
+// saveLink also serves the buttons Archive and Restore, so that they keep what was typed.
 func (d *Dashboard) saveLink(r *request) error {
 	f := postedLinkForm(r)
-	edit := link.Edit{Spec: f.readSpec, Key: f.Get("key")}
+	edit := link.Edit{Key: f.Get("key"), Spec: func(spec *link.Spec) error {
+		if f.Has("archived") {
+			spec.Archived = f.Get("archived") == "true"
+		}
+		return f.readSpec(spec)
+	}}
 	if password := f.Get("password"); password != "" || f.Has("removePassword") {
 		edit.Password = &password
 	}
@@ -112,22 +124,7 @@ func (d *Dashboard) saveLink(r *request) error {
 	if err != nil {
 		return r.refuse(err, d.editorScreen(f))
 	}
-	return r.redirect(linkPath(saved.ID), "Saved. The next visitor gets the new version.")
-}
-
-func (d *Dashboard) archiveLink(r *request) error {
-	archived := r.form.Get("archived") == "true"
-	saved, err := d.Links.Update(r, r.actor, linkID(r), link.Edit{Spec: func(spec *link.Spec) error {
-		spec.Archived = archived
-		return nil
-	}})
-	switch {
-	case err != nil:
-		return err
-	case archived:
-		return r.redirect(linkPath(saved.ID), "Archived. The link has left the list, and goes on working.")
-	}
-	return r.redirect(linkPath(saved.ID), "The link is back in the list.")
+	return r.redirect(linkPath(saved.ID), savedMessages[f.Get("archived")])
 }
 
 func (d *Dashboard) deleteLink(r *request) error {

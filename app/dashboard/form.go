@@ -65,14 +65,14 @@ func (f *form) Refusal() string {
 	if f.refusal == nil || f.Has(f.refusal.Field) {
 		return ""
 	}
-	return sentence(strings.TrimSpace(f.refusal.Field + " " + f.refusal.Message))
+	return fieldSentence(f.refusal.Field, f.refusal.Message)
 }
 
 // Field describes one control, for the templates in parts/fields.html.
 func (f *form) Field(name, label string) field {
 	described := field{ID: f.name + "-" + name, Name: name, Label: label, Kind: "text", Value: f.Get(name), values: f.Values[name]}
 	if f.refusal != nil && f.refusal.Field == name {
-		described.Error = label + " " + strings.TrimSuffix(f.refusal.Message, ".") + "."
+		described.Error = labelledSentence(label, f.refusal.Message)
 	}
 	return described
 }

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -128,9 +129,23 @@ func (f *linkForm) rowBindings(spec *link.Spec) (all bindings) {
 		)
 	}
 	for i, row := range f.Variants {
-		all = append(all, bindText(row+".url", &spec.Split[i].URL), bindNumber(row+".weight", &spec.Split[i].Weight))
+		all = append(all, bindText(row+".url", &spec.Split[i].URL), f.bindWeight(row+".weight", &spec.Split[i].Weight))
 	}
 	return all
+}
+
+// bindWeight never takes a blank for 0, which would switch its variant off. With every weight blank, the split is even.
+func (f *linkForm) bindWeight(name string, weight *int) binding {
+	return bindOne(name, strconv.Itoa(*weight), func(typed string) error {
+		if strings.TrimSpace(typed) != "" {
+			return bindNumber(name, weight).read([]string{typed})
+		}
+		if slices.ContainsFunc(f.Variants, func(row string) bool { return strings.TrimSpace(f.Get(row+".weight")) != "" }) {
+			return errors.New("is needed, since another variant has one; 0 sends nobody there")
+		}
+		*weight = 100 / len(f.Variants)
+		return nil
+	})
 }
 
 // Uses reports whether a section has a value in one of its fields, which are named by how they start.
@@ -153,7 +168,7 @@ func (f *linkForm) RefusalOf(row string) string {
 	if f.refusal == nil || f.refusal.Field != row {
 		return ""
 	}
-	return f.refusal.Message
+	return inFormWords(f.refusal.Message)
 }
 
 func hasAnyPrefix(name string, prefixes []string) bool {

@@ -17,10 +17,12 @@ type historyView struct {
 	Link    link.Link
 	Records []link.Record
 	Next    link.RecordID
+	// Refusal is why an undo did not work.
+	Refusal string
 }
 
 func (d *Dashboard) showHistory(r *request) (err error) {
-	v := &historyView{}
+	v := &historyView{Refusal: r.formNamed("", nil).Refusal()}
 	if v.Link, err = d.Links.Get(r, r.actor, linkID(r)); err != nil {
 		return err
 	}
@@ -37,7 +39,7 @@ func (d *Dashboard) showHistory(r *request) (err error) {
 func (d *Dashboard) undo(r *request) error {
 	undone, err := d.Links.Undo(r, r.actor, linkID(r), ident.Parse[link.RecordID](r.http.Params("record")))
 	if err != nil {
-		return err
+		return r.refuse(err, d.showHistory)
 	}
 	return r.redirect(linkPath(undone.ID)+"/history", "The change is undone.")
 }

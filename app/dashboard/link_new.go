@@ -69,7 +69,7 @@ func (d *Dashboard) mailConfirmation(r *request, f *linkForm) error {
 		if err != nil {
 			return nil, err
 		}
-		return d.Links.Errand(r, asked)
+		return d.Links.EncodePending(r, asked)
 	})
 	switch {
 	case err == nil:
@@ -80,17 +80,17 @@ func (d *Dashboard) mailConfirmation(r *request, f *linkForm) error {
 	return err
 }
 
-// runErrand makes a stranger's link. Their ticket is spent by now, so a refusal hands them the form back.
-func (d *Dashboard) runErrand(r *request, errand []byte) error {
-	made, refusal := d.Links.RunErrand(r, r.actor, errand)
-	if refusal == nil {
-		return d.showMade(r, made, true)
-	}
-	asked, err := link.ErrandRequest(errand)
+// createPending makes a stranger's link. Their ticket is spent by now, so a refusal hands them the form back.
+func (d *Dashboard) createPending(r *request, encoded []byte) error {
+	pending, err := d.Links.DecodePending(encoded)
 	if err != nil {
 		return err
 	}
-	f := newLinkForm(asked, r.zone())
+	made, refusal := d.Links.CreatePending(r, r.actor, pending)
+	if refusal == nil {
+		return d.showMade(r, made, true)
+	}
+	f := newLinkForm(pending.Request, r.zone())
 	r.form = f.form
 	return r.refuse(refusal, d.newLinkScreen(f, "You are signed in, but the link needs a change. If it had a password, type that again."))
 }

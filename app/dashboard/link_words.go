@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,9 @@ var fieldWords = map[string]string{
 	"bundleId": "bundle id", "ipadBundleId": "iPad bundle id", "minVersion": "lowest app version", "skipPage": "straight to the fallback",
 	"data": "custom data", "headHtml": "head HTML", "utm": "UTM", "forwardQuery": "passing on the query",
 	"startsAt": "start", "expiresAt": "expiry", "maxClicks": "click cap",
+	"keyScheme": "kind of key", "keyPrefix": "prefix", "keyPrefixes": "key prefixes", "utmTemplate": "UTM template",
+	"linkId": "short link", "linkIds": "links", "batchSize": "events in one request", "overlapSeconds": "overlap",
+	"timeZone": "time zone", "tz": "time zone", "userAgent": "user agent",
 }
 
 var rowWords = map[string]string{"rules": "rule", "split": "variant"}
@@ -43,13 +47,32 @@ func fieldName(path string) string {
 // fieldSentence says what is the matter with a field, which may be none.
 func fieldSentence(path, message string) string {
 	if path == "" {
-		return sentence(message)
+		return sentence(inFormWords(message))
 	}
-	return fieldName(path) + " " + strings.TrimSuffix(message, ".") + "."
+	return labelledSentence(fieldName(path), message)
+}
+
+func labelledSentence(label, message string) string {
+	return label + " " + inFormWords(strings.TrimSuffix(message, ".")) + "."
+}
+
+// fieldInMessage matches an API name such as startsAt or rules[0].from, and quoted text, which is the user's own.
+var fieldInMessage = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|“[^”]*”|[\w\[\]/:@=?-]+(?:\.[\w\[\]/:@=?-]+)*`)
+
+var apiName = regexp.MustCompile(`^(?:(?:rules|split)\[\d+\](?:\.\w+)*|[a-z]{2,}[A-Z][a-z]\w*)$`)
+
+// inFormWords replaces the API's names of other fields in a message with what the forms call them.
+func inFormWords(message string) string {
+	return fieldInMessage.ReplaceAllStringFunc(message, func(word string) string {
+		if apiName.MatchString(word) && (strings.Contains(word, "[") || fieldWords[word] != "") {
+			return fieldName(word)
+		}
+		return word
+	})
 }
 
 // Lines writes a field's value before or after an edit, with a line for each rule or variant.
-func (v *historyView) Lines(field string, encoded json.RawMessage) ([]string, error) {
+func (v *frame) Lines(field string, encoded json.RawMessage) ([]string, error) {
 	switch field {
 	case "rules":
 		return describe(encoded, func(rules []link.Rule) []string { return each(rules, v.describeRule) })
@@ -81,7 +104,7 @@ func each[Item any](items []Item, write func(Item) string) []string {
 	return lines
 }
 
-func (v *historyView) describeRule(rule link.Rule) string {
+func (v *frame) describeRule(rule link.Rule) string {
 	conditions := slices.Concat(each(rule.Platforms, platformName), each(rule.Countries, countryName),
 		each(rule.Languages, func(tag string) string { return "language " + tag }))
 	if !rule.From.IsZero() {

@@ -2,6 +2,8 @@ package dashboard
 
 import (
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
 	"signpost/domain/ident"
@@ -11,6 +13,8 @@ import (
 const (
 	linksPath    = "/-/links"
 	linksPerPage = 50
+	// selectedParameter keeps links ticked after a bulk action.
+	selectedParameter = "selected"
 )
 
 func (d *Dashboard) mountLinks() {
@@ -58,7 +62,8 @@ func filterOf(asked url.Values) link.Filter {
 
 func (d *Dashboard) showLinks(r *request) (err error) {
 	asked := listParameters(r)
-	v := &linksView{Create: r.formNamed("create", nil), Bulk: r.formNamed("bulk", nil), Filter: &form{Values: asked, name: "filter"}}
+	selected := url.Values{"id": strings.Split(r.http.Query(selectedParameter), "-")}
+	v := &linksView{Create: r.formNamed("create", nil), Bulk: r.formNamed("bulk", selected), Filter: &form{Values: asked, name: "filter"}}
 	if v.Page, err = d.Links.List(r, r.actor, filterOf(asked)); err != nil {
 		return err
 	}
@@ -115,17 +120,46 @@ func linkPath(id link.ID) string {
 }
 
 // linkState returns what keeps a link from working, or "".
-func linkState(l link.Link) string {
+func (d *Dashboard) linkState(l link.Link) string {
 	now := time.Now()
 	switch {
 	case l.Disabled:
 		return "Disabled"
+	case d.isBlocked(&l):
+		return "Host blocked"
 	case l.StartsAt.After(now):
 		return "Scheduled"
 	case !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(now):
 		return "Expired"
-	case l.MaxClicks > 0 && l.Clicks >= l.MaxClicks:
+	case l.MaxClicks > 0 && l.Admitted >= l.MaxClicks:
 		return "Cap reached"
 	}
 	return ""
+}
+
+func (d *Dashboard) isBlocked(l *link.Link) bool {
+	return slices.ContainsFunc(slices.Collect(l.Destinations()), d.Abuse.Blocklist.Blocks)
+}
+
+// target is where some of a link's visitors go. Share is 0 if all do.
+type target struct {
+	URL   string
+	Share percent
+}
+
+// leadsTo returns where visitors go if no rule or device decides: to the variants of a split, or else the link's URL.
+func leadsTo(l link.Link) (targets []target) {
+	var weights int64
+	for _, variant := range l.Split {
+		weights += int64(variant.Weight)
+	}
+	if weights == 0 {
+		return []target{{URL: l.URL}}
+	}
+	for _, variant := range l.Split {
+		if variant.Weight > 0 {
+			targets = append(targets, target{URL: variant.URL, Share: percentOf(int64(variant.Weight), weights)})
+		}
+	}
+	return targets
 }

@@ -2,6 +2,8 @@ package dashboard
 
 import (
 	"fmt"
+	"net/url"
+	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -22,7 +24,9 @@ func (d *Dashboard) applyBulk(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.redirect(address(linksPath, listParameters(r)), summarise(done, results))
+	// Those that have left the page are simply not there to be ticked.
+	selected := url.Values{selectedParameter: {strings.Join(each(ids[:min(len(ids), linksPerPage)], link.ID.String), "-")}}
+	return r.redirect(address(linksPath, listParameters(r), selected), summarise(done, results))
 }
 
 // bulk runs the action of the button that was pressed, and returns its past participle.
@@ -57,7 +61,8 @@ func summarise(done string, results []link.Result) string {
 	}
 	summary := fmt.Sprintf("%s %s.", english.Plural(len(results)-len(refusals), "link", ""), done)
 	if len(refusals) > 0 {
-		summary += fmt.Sprintf(" %d left unchanged: %s.", len(refusals), refusals[0])
+		first := fault.As(refusals[0])
+		summary += fmt.Sprintf(" %d left unchanged. %s", len(refusals), fieldSentence(first.Field, first.Message))
 	}
 	return summary
 }

@@ -2,19 +2,18 @@ package dashboard
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"net/url"
 	"slices"
 	"time"
 
 	"signpost/domain/fault"
+	"signpost/domain/share"
 	"signpost/domain/stats"
 )
 
-const (
-	defaultRange = "30d"
-	maxRangeDays = 3660
-)
+const defaultRange = "30d"
 
 // preset is a range that ends now, and holds a number of whole intervals.
 type preset struct {
@@ -48,6 +47,15 @@ type period struct {
 	choice url.Values
 }
 
+// askedPeriod returns the parameters of the address, with a shared report's own period if they name none.
+func (r *request) askedPeriod() url.Values {
+	asked, shared := r.query(), r.sharedView
+	if cmp.Or(asked.Get("range"), asked.Get("from"), asked.Get("to")) == "" {
+		maps.Copy(asked, url.Values{"range": {shared.Range}, "from": {shared.From}, "to": {shared.To}})
+	}
+	return asked
+}
+
 // periodOf reads a preset's name in range, or the days from and to. now is in the reader's zone.
 func periodOf(asked url.Values, now time.Time) (period, error) {
 	if asked.Get("from") != "" || asked.Get("to") != "" {
@@ -76,11 +84,11 @@ func customPeriod(first, last string, now time.Time) (period, error) {
 	switch err := cmp.Or(fromErr, toErr); {
 	case err != nil:
 		return period{}, err
-	case from.Year() < 1990:
-		return period{}, fault.Field("from", "must be a day in 1990 or later")
+	case from.Year() < share.FirstYear:
+		return period{}, fault.Field("from", "must be a day in %d or later", share.FirstYear)
 	case !to.After(from):
 		return period{}, fault.Field("to", "must not be before the first day")
-	case days > maxRangeDays:
+	case days > share.MaxRangeDays:
 		return period{}, fault.Field("to", "must be within ten years of the first day")
 	}
 	chosen := period{
@@ -92,6 +100,18 @@ func customPeriod(first, last string, now time.Time) (period, error) {
 		chosen.previousTo = daysBack(now, days)
 	}
 	return chosen, nil
+}
+
+// view returns the period as a share keeps it.
+func (p period) view() share.View {
+	view := share.View{TimeZone: p.From.Location().String(), Range: p.choice.Get("range")}
+	if view.Range == "" {
+		view.From = p.From.Format(time.DateOnly)
+	}
+	if p.choice.Get("to") != "" {
+		view.To = p.To.Add(-1).Format(time.DateOnly)
+	}
+	return view
 }
 
 func intervalFor(days int) stats.Interval {

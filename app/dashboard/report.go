@@ -66,7 +66,7 @@ type variantResult struct {
 
 // newReport reads the period from the address. A mistake in it shows at its field, over the default period.
 func newReport(r *request, path string, subject share.Subject, picks url.Values) *report {
-	made := &report{request: r, Path: path, Picks: picks, Subject: subject, Range: &form{Values: r.query(), name: "range"}}
+	made := &report{request: r, Path: path, Picks: picks, Subject: subject, Range: &form{Values: r.askedPeriod(), name: "range"}}
 	now := time.Now().In(r.zone())
 	var err error
 	if made.Period, err = periodOf(made.Range.Values, now); err != nil {

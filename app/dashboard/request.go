@@ -12,6 +12,7 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/fault"
+	"signpost/domain/share"
 	"signpost/domain/stats"
 )
 
@@ -27,6 +28,8 @@ type request struct {
 	// showsWorkspace is set for a page that belongs to the actor's workspace, unlike a shared report or an invitation.
 	showsWorkspace bool
 	startedSession bool
+	// sharedView is set on a shared report, whose zone and first period are the sharer's.
+	sharedView share.View
 }
 
 func (r *request) identify() (err error) {
@@ -69,9 +72,9 @@ func (r *request) client() netip.Addr {
 	return r.dashboard.server.Client(r.http)
 }
 
-// zone returns the time zone that the member chose, or else the browser's, or else UTC.
+// zone returns the time zone of a shared report, or else the member's choice, or else the browser's, or else UTC.
 func (r *request) zone() *time.Location {
-	zone, err := stats.Zone(cmp.Or(r.actor.TimeZone, r.http.Cookies(zoneCookie)))
+	zone, err := stats.Zone(cmp.Or(r.sharedView.TimeZone, r.actor.TimeZone, r.http.Cookies(zoneCookie)))
 	if err != nil {
 		return time.UTC
 	}

@@ -22,8 +22,8 @@ import (
 // shared parts, which together would be a quarter of an idle server's memory, so one is parsed when it is first shown.
 type screens map[string]func() (*template.Template, error)
 
-func parseScreens(files assets) (screens, error) {
-	parts, err := template.New("").Funcs(templateFuncs(files)).ParseFS(templates.Dashboard, "dashboard/parts/*.html")
+func (d *Dashboard) parseScreens(files assets) (screens, error) {
+	parts, err := template.New("").Funcs(d.templateFuncs(files)).ParseFS(templates.Dashboard, "dashboard/parts/*.html")
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func parseScreens(files assets) (screens, error) {
 	return parsed, nil
 }
 
-func templateFuncs(files assets) template.FuncMap {
+func (d *Dashboard) templateFuncs(files assets) template.FuncMap {
 	return template.FuncMap{
 		"asset":     files.path,
 		"number":    humanize.Comma,
@@ -50,7 +50,9 @@ func templateFuncs(files assets) template.FuncMap {
 		"platform":  platformName,
 		"country":   countryName,
 		"referrer":  weburl.ReferrerHost,
-		"state":     linkState,
+		"state":     d.linkState,
+		"percent":   func(share float64) percent { return percent(share) },
+		"leadsTo":   leadsTo,
 		"copyable":  func(label, text string) copyable { return copyable{Label: label, Text: text} },
 
 		// These refine a field in a pipeline.
@@ -134,6 +136,6 @@ func (r *request) showError(err error) error {
 	r.http.Status(problem.Status)
 	return r.render("error", &errorView{
 		Heading: cmp.Or(errorHeadings[problem.Status], "That did not work"),
-		Message: sentence(problem.Fault.Error()),
+		Message: fieldSentence(problem.Fault.Field, problem.Fault.Message),
 	})
 }

@@ -2,13 +2,12 @@ package dashboard
 
 import (
 	"cmp"
-	"net/url"
+	"slices"
 
 	"signpost/domain/abuse"
 	"signpost/domain/account"
 	"signpost/domain/ident"
 	"signpost/domain/link"
-	"signpost/domain/weburl"
 )
 
 const abusePageSize = 50
@@ -34,12 +33,11 @@ type abuseView struct {
 	MoreAccounts account.UserID
 }
 
-// BlockPath leads to the blocklist's form, filled in with a destination's host. It is "" for an app's scheme.
-func (*abuseView) BlockPath(destination string) string {
-	if !weburl.IsWeb(destination) {
-		return ""
-	}
-	return blocklistPath + "?hosts=" + url.QueryEscape(weburl.Host(destination))
+// FormerDestinations returns where a link led when it was reported, and no longer does.
+func (*abuseView) FormerDestinations(report abuse.LinkReport) []string {
+	return slices.DeleteFunc(slices.Clone(report.Destinations), func(destination string) bool {
+		return slices.Contains(report.Link.Destinations, destination)
+	})
 }
 
 func (s abuseScreens) listReports(r *request) error {

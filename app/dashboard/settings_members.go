@@ -5,6 +5,7 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/team"
+	"signpost/domain/webhook"
 )
 
 const membersPath = settingsPath + "/members"
@@ -25,8 +26,10 @@ type membersView struct {
 	settingsFrame
 	Members     []memberLine
 	Invitations []team.Invitation
-	Roles       []option
-	Form        *form
+	// Orphaned are the webhooks that former editors set up.
+	Orphaned []webhook.Endpoint
+	Roles    []option
+	Form     *form
 }
 
 type memberLine struct {
@@ -52,6 +55,9 @@ func (s memberScreens) list(r *request) error {
 		if v.Invitations, err = s.Teams.Invitations(r, r.actor); err != nil {
 			return err
 		}
+		if v.Orphaned, err = s.Webhooks.Orphaned(r, r.actor, 0, endpointsOnAPage); err != nil {
+			return err
+		}
 	}
 	return r.render("settings_members", v)
 }
@@ -68,7 +74,7 @@ func (s memberScreens) setRole(r *request) error {
 
 func (s memberScreens) remove(r *request) error {
 	err := s.Teams.Remove(r, r.actor, settingID[account.UserID](r))
-	return r.conclude(err, s.list, membersPath, "The member is removed, and their sessions and tokens have ended.")
+	return r.conclude(err, s.list, membersPath, "The member is removed, and their sessions, tokens and shared reports have ended.")
 }
 
 func (s memberScreens) uninvite(r *request) error {

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"net/url"
+	"slices"
 
 	"signpost/domain/account"
 )
@@ -23,6 +24,14 @@ type tokensView struct {
 	Form   *form
 	// Issued is the token that this request made, if it made one.
 	Issued *account.NewToken
+}
+
+// NameOf returns the name of one of the tokens, or "".
+func (v *tokensView) NameOf(id string) string {
+	if at := slices.IndexFunc(v.Tokens, func(t account.Token) bool { return t.ID == id }); at >= 0 {
+		return v.Tokens[at].Name
+	}
+	return ""
 }
 
 func (s tokenScreens) list(r *request) error {

@@ -23,8 +23,11 @@ func (s webhookScreens) pause(r *request) error {
 }
 
 func (s webhookScreens) resume(r *request) error {
-	_, err := s.Webhooks.Resume(r, r.actor, settingID[webhook.EndpointID](r))
-	return s.backToEndpoint(r, err, "The webhook is sending again.")
+	resumed, err := s.Webhooks.Resume(r, r.actor, settingID[webhook.EndpointID](r))
+	if resumed.Backlog == 0 {
+		return s.backToEndpoint(r, err, "The webhook is active. Nothing is waiting to be sent.")
+	}
+	return s.backToEndpoint(r, err, "The events that wait are being tried. The log shows how it goes.")
 }
 
 func (s webhookScreens) test(r *request) error {
@@ -51,10 +54,37 @@ func (s webhookScreens) replay(r *request) error {
 	if err == nil {
 		queued, err = s.Webhooks.Replay(r, r.actor, settingID[webhook.EndpointID](r), from, to)
 	}
-	return s.backToEndpoint(r, err, english.Plural(queued, "event", "")+" will be sent again.")
+	return s.afterQueueing(r, err, english.Plural(queued, "event", ""))
 }
 
 func (s webhookScreens) retry(r *request) error {
 	err := s.Webhooks.Retry(r, r.actor, settingID[webhook.EndpointID](r), ident.Parse[webhook.AttemptID](r.http.Params("attempt")))
-	return s.backToEndpoint(r, err, "It is being sent again.")
+	return s.afterQueueing(r, err, "It")
+}
+
+func (s webhookScreens) replayGap(r *request) error {
+	queued, err := s.Webhooks.ReplayGap(r, r.actor, settingID[webhook.EndpointID](r))
+	return s.afterQueueing(r, err, english.Plural(queued, "event", ""))
+}
+
+// afterQueueing says when the events will leave, which depends on whether the endpoint is paused.
+func (s webhookScreens) afterQueueing(r *request, err error, events string) error {
+	var endpoint webhook.Endpoint
+	if err == nil {
+		endpoint, err = s.Webhooks.Get(r, r.actor, settingID[webhook.EndpointID](r))
+	}
+	if endpoint.State == webhook.Paused {
+		return s.backToEndpoint(r, err, events+" will be sent when you resume the webhook, which is paused.")
+	}
+	return s.backToEndpoint(r, err, events+" will be sent again.")
+}
+
+func (s webhookScreens) dismissGap(r *request) error {
+	_, err := s.Webhooks.DismissGap(r, r.actor, settingID[webhook.EndpointID](r))
+	return s.backToEndpoint(r, err, "The missed events will not be sent.")
+}
+
+func (s webhookScreens) adopt(r *request) error {
+	_, err := s.Webhooks.Adopt(r, r.actor, settingID[webhook.EndpointID](r))
+	return s.backToEndpoint(r, err, "The webhook stays, in your name. Its former owner may know its secret, so consider replacing that.")
 }

@@ -1,13 +1,15 @@
 package dashboard
 
 import (
+	"errors"
+
 	"signpost/domain/account"
 	"signpost/domain/ident"
 	"signpost/domain/webhook"
 )
 
 const (
-	webhooksPath      = settingsPath + "/webhooks"
+	webhooksPath      = webhook.PagePath
 	endpointsOnAPage  = 50
 	deliveriesOnAPage = 20
 )
@@ -26,6 +28,9 @@ func (s webhookScreens) mount() {
 	s.post(webhooksPath+"/:id/test", s.test)
 	s.post(webhooksPath+"/:id/rotate", s.rotate)
 	s.post(webhooksPath+"/:id/replay", s.replay)
+	s.post(webhooksPath+"/:id/gap/replay", s.replayGap)
+	s.post(webhooksPath+"/:id/gap/dismiss", s.dismissGap)
+	s.post(webhooksPath+"/:id/adopt", s.adopt)
 	s.post(webhooksPath+"/:id/attempts/:attempt/retry", s.retry)
 	s.post(webhooksPath+"/:id/delete", s.delete)
 }
@@ -90,10 +95,16 @@ type endpointFormView struct {
 	// ID is 0 for a new endpoint.
 	ID   webhook.EndpointID
 	Form *form
+	// Existing is the endpoint that already has the address in the form, or 0.
+	Existing webhook.EndpointID
 }
 
 func (s webhookScreens) showNew(r *request) error {
-	return s.showForm(r, webhook.Endpoint{BatchSize: 1, Subscription: webhook.Subscription{Events: []webhook.EventType{webhook.LinkVisited}, Bots: true}})
+	return s.showForm(r, blankEndpoint(), 0)
+}
+
+func blankEndpoint() webhook.Endpoint {
+	return webhook.Endpoint{BatchSize: 1, Subscription: webhook.Subscription{Events: []webhook.EventType{webhook.LinkVisited}, Bots: true}}
 }
 
 func (s webhookScreens) showEdit(r *request) error {
@@ -101,10 +112,10 @@ func (s webhookScreens) showEdit(r *request) error {
 	if err != nil {
 		return err
 	}
-	return s.showForm(r, endpoint)
+	return s.showForm(r, endpoint, 0)
 }
 
-func (s webhookScreens) showForm(r *request, endpoint webhook.Endpoint) error {
+func (s webhookScreens) showForm(r *request, endpoint webhook.Endpoint, existing webhook.EndpointID) error {
 	if err := r.actor.May(account.Write); err != nil {
 		return err
 	}
@@ -112,7 +123,9 @@ func (s webhookScreens) showForm(r *request, endpoint webhook.Endpoint) error {
 	if err != nil {
 		return err
 	}
-	return r.render("settings_webhook_form", &endpointFormView{settingsFrame: r.settingsFrame(), ID: endpoint.ID, Form: r.formOf("webhook", draft.fields())})
+	return r.render("settings_webhook_form", &endpointFormView{
+		settingsFrame: r.settingsFrame(), ID: endpoint.ID, Form: r.formOf("webhook", draft.fields()), Existing: existing,
+	})
 }
 
 func (s webhookScreens) create(r *request) error {
@@ -123,7 +136,10 @@ func (s webhookScreens) create(r *request) error {
 	if err != nil {
 		return r.refuse(err, s.showNew)
 	}
-	made, err := s.Webhooks.Create(r, r.actor, settings)
+	made, err := s.Webhooks.Add(r, r.actor, settings)
+	if existing, ok := errors.AsType[webhook.ExistsError](err); ok {
+		return r.refuse(err, func(r *request) error { return s.showForm(r, blankEndpoint(), existing.ID) })
+	}
 	return r.conclude(err, s.showNew, endpointPath(made.ID), "The webhook is added. Send a test to see that it arrives.")
 }
 

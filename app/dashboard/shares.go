@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"cmp"
+
 	"signpost/domain/fault"
 	"signpost/domain/ident"
 	"signpost/domain/link"
@@ -55,10 +57,22 @@ func (d *Dashboard) showShares(r *request) error {
 
 func (d *Dashboard) createShare(r *request) error {
 	shown := memberReport(r)
-	if _, _, err := d.Shares.Create(r, r.actor, shown.Subject); err != nil {
+	if shown.Range.refusal != nil {
+		return shown.Range.refusal
+	}
+	if _, _, err := d.Shares.Create(r, r.actor, share.Request{Subject: shown.Subject, View: shown.Period.view()}); err != nil {
 		return err
 	}
 	return r.redirect(shown.At(""), "")
+}
+
+// SharesThisView reports whether the subject's share opens on the period and in the zone that the member is looking at.
+func (v *analyticsView) SharesThisView() bool {
+	shared := v.Share.View
+	if shared.From == "" {
+		shared.Range = cmp.Or(shared.Range, defaultRange)
+	}
+	return shared == v.Report.Period.view()
 }
 
 func (d *Dashboard) revokeShare(r *request) error {
@@ -72,6 +86,8 @@ type sharedView struct {
 	frame
 	Report   *report
 	ShortURL string
+	// Private is set for a link whose address is withheld.
+	Private bool
 }
 
 func (d *Dashboard) openShared(r *request) (*share.Reader, *report, error) {
@@ -80,6 +96,7 @@ func (d *Dashboard) openShared(r *request) (*share.Reader, *report, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	r.sharedView = reader.View
 	r.http.Set("X-Robots-Tag", "noindex")
 	return reader, newReport(r, share.Path+token, reader.Subject, nil), nil
 }
@@ -92,7 +109,7 @@ func (d *Dashboard) showShared(r *request) error {
 	if err := shown.read(reader); err != nil {
 		return err
 	}
-	return r.render("shared", &sharedView{Report: shown, ShortURL: reader.ShortURL})
+	return r.render("shared", &sharedView{Report: shown, ShortURL: reader.ShortURL, Private: reader.Private})
 }
 
 func (d *Dashboard) downloadShared(r *request) error {

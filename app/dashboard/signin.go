@@ -51,8 +51,12 @@ func (d *Dashboard) mailSignIn(r *request) error {
 type ticketView struct {
 	frame
 	Email string
-	// Errand is the link that waits to be confirmed, if there is one.
-	Errand *link.Request
+	// Pending is the link that waits to be confirmed, if there is one.
+	Pending *link.Pending
+	// Workspace names where it will be made, and is "" for a new workspace.
+	Workspace string
+	// Origin is where its short URL starts.
+	Origin string
 }
 
 // showTicket spends nothing, since mail scanners open every URL.
@@ -62,12 +66,15 @@ func (d *Dashboard) showTicket(r *request) error {
 		return err
 	}
 	v := &ticketView{Email: ticket.Email}
-	if len(ticket.Errand) > 0 {
-		asked, err := link.ErrandRequest(ticket.Errand)
+	if len(ticket.PendingLink) > 0 {
+		pending, err := d.Links.DecodePending(ticket.PendingLink)
 		if err != nil {
 			return err
 		}
-		v.Errand = &asked
+		v.Pending, v.Origin = &pending, d.Directory.Base().Origin
+		if v.Workspace, err = d.Accounts.PendingLinkWorkspace(r, ticket); err != nil {
+			return err
+		}
 	}
 	return r.render("ticket", v)
 }
@@ -78,10 +85,10 @@ func (d *Dashboard) spendTicket(r *request) error {
 		return err
 	}
 	r.startSession(signedIn)
-	if len(signedIn.Errand) == 0 {
+	if len(signedIn.PendingLink) == 0 {
 		return r.redirect(r.wantedPage(), "")
 	}
-	return d.runErrand(r, signedIn.Errand)
+	return d.createPending(r, signedIn.PendingLink)
 }
 
 // rememberPage lets an address from a mail or a colleague survive the sign-in. A script's request is no page.

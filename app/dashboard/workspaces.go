@@ -12,20 +12,17 @@ import (
 	"signpost/domain/ident"
 )
 
-// workspaceParameter names the workspace that a page shows, in its address and in its forms. The session's own
-// workspace is only the default, since all of a browser's tabs share one session.
-const workspaceParameter = "ws"
-
 // inShownWorkspace makes a member act in the workspace of the page that the request came from. A form names it in a
 // field. A link, an image or a script's request inherits it from the page's address, which comes as the Referer.
+// The session's own workspace is only the default, since all of a browser's tabs share one session.
 func inShownWorkspace(next handler) handler {
 	return func(r *request) error {
 		if !r.signedIn() {
 			return next(r)
 		}
-		named := r.http.Query(workspaceParameter)
+		named := r.http.Query(account.WorkspaceParameter)
 		if r.form != nil {
-			named = cmp.Or(r.form.Get(workspaceParameter), named)
+			named = cmp.Or(r.form.Get(account.WorkspaceParameter), named)
 		}
 		if shown := cmp.Or(named, r.referringWorkspace()); shown != "" {
 			actor, err := r.dashboard.Accounts.InWorkspace(r, r.actor, ident.Parse[account.WorkspaceID](shown))
@@ -55,10 +52,10 @@ func (r *request) referringWorkspace() string {
 		return ""
 	}
 	// A proxy may have replaced the Host header.
-	if page.Host != string(r.dashboard.server.Host(r.http)) && page.Host != r.dashboard.Directory.Base().Host {
+	if page.Host != string(r.dashboard.server.Host(r.http)) && page.Scheme+"://"+page.Host != r.dashboard.Directory.Base().Origin {
 		return ""
 	}
-	return page.Query().Get(workspaceParameter)
+	return page.Query().Get(account.WorkspaceParameter)
 }
 
 // withWorkspace adds the actor's workspace to an address that would otherwise open in another.
@@ -68,10 +65,10 @@ func (r *request) withWorkspace(target string) string {
 	parameters, _ := url.ParseQuery(query) // pairs that do not parse count as missing
 	inherited := cmp.Or(r.referringWorkspace(), workspace)
 	isDefault := inherited == workspace && r.actor.WorkspaceID == r.actor.Credential.WorkspaceID
-	if !r.showsWorkspace || isDefault || parameters.Has(workspaceParameter) {
+	if !r.showsWorkspace || isDefault || parameters.Has(account.WorkspaceParameter) {
 		return target
 	}
-	parameters.Set(workspaceParameter, workspace)
+	parameters.Set(account.WorkspaceParameter, workspace)
 	return address(path, parameters)
 }
 

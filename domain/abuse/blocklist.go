@@ -59,6 +59,13 @@ func (b *Blocklist) Blocks(url string) bool {
 	return len(b.hashes) > 0 && slices.ContainsFunc(weburl.HostsIn(url), b.covers)
 }
 
+// BlocksHost is Blocks for a host alone.
+func (b *Blocklist) BlocksHost(host string) bool {
+	b.mutex.RLock()
+	defer b.mutex.RUnlock()
+	return b.covers(host)
+}
+
 func (b *Blocklist) covers(host string) bool {
 	for more := true; more; _, host, more = strings.Cut(host, ".") {
 		if _, found := slices.BinarySearch(b.hashes, b.hash(host)); found {
@@ -87,6 +94,9 @@ func (s ScreenedLinks) LinksInSlot(ctx context.Context, slot link.Slot) ([]key.K
 	for _, l := range links {
 		for destination := range l.Destinations() {
 			l.Disabled = l.Disabled || s.Blocklist.Blocks(destination)
+		}
+		if s.Blocklist.Blocks(l.Preview.Image) {
+			l.Preview.Image = ""
 		}
 	}
 	return keys, links, err

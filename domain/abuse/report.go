@@ -15,6 +15,7 @@ import (
 	"signpost/domain/limit"
 	"signpost/domain/link"
 	"signpost/domain/plaintext"
+	"signpost/domain/weburl"
 )
 
 const (
@@ -46,12 +47,14 @@ type Complaint struct {
 
 // LinkReport is a complaint that waits for the operator. It holds nothing about who made it.
 type LinkReport struct {
-	ID          ReportID  `json:"id"`
-	Reason      Reason    `json:"reason" enum:"phishing,malware,spam,other"`
-	Details     string    `json:"details,omitempty"`
-	Destination string    `json:"destination" doc:"The link's url when it was reported."`
-	CreatedAt   time.Time `json:"createdAt"`
-	Link        Suspect   `json:"link"`
+	ID           ReportID  `json:"id"`
+	Reason       Reason    `json:"reason" enum:"phishing,malware,spam,other"`
+	Details      string    `json:"details,omitempty"`
+	Destination  string    `json:"destination" doc:"The link's url when it was reported."`
+	Destinations []string  `json:"destinations" nullable:"false" doc:"Everywhere that it could lead when it was reported."`
+	Hosts        []string  `json:"hosts" nullable:"false" doc:"The hosts that it led to then or leads to now, and that are not blocked."`
+	CreatedAt    time.Time `json:"createdAt"`
+	Link         Suspect   `json:"link"`
 }
 
 // ReportStore keeps reports.
@@ -80,7 +83,8 @@ func (s *Service) Report(ctx context.Context, client netip.Addr, complaint Compl
 	}
 	report := LinkReport{
 		Reason: complaint.Reason, Details: complaint.Details, Destination: accused.URL, CreatedAt: time.Now(),
-		Link: Suspect{ID: accused.ID, ShortURL: s.Domains.ByID(accused.DomainID).ShortURL(accused.Key)},
+		Destinations: slices.Collect(accused.Destinations()),
+		Link:         Suspect{ID: accused.ID, ShortURL: s.Domains.ByID(accused.DomainID).ShortURL(accused.Key)},
 	}
 	earlier, err := s.Store.AddReport(ctx, report, maxReportsOfLink)
 	if err == nil && earlier == 0 && !accused.Disabled {
@@ -123,9 +127,27 @@ func (s *Service) Reports(ctx context.Context, actor account.Actor, after Report
 	}
 	reports, err := s.Store.Reports(ctx, after, limit)
 	for i := range reports {
-		s.present(&reports[i].Link)
+		report := &reports[i]
+		if len(report.Destinations) == 0 {
+			report.Destinations = []string{report.Destination}
+		}
+		s.present(&report.Link)
+		report.Hosts = s.unblockedHosts(slices.Concat(report.Destinations, report.Link.Destinations))
 	}
 	return reports, err
+}
+
+func (s *Service) unblockedHosts(destinations []string) []string {
+	hosts := []string{}
+	for _, destination := range destinations {
+		for _, host := range weburl.HostsIn(destination) {
+			// What follows an app's scheme is often the name of a screen, such as shop://sale.
+			if strings.ContainsAny(host, ".:") && !slices.Contains(hosts, host) && !s.Blocklist.BlocksHost(host) {
+				hosts = append(hosts, host)
+			}
+		}
+	}
+	return hosts
 }
 
 // CloseReport deletes a report, and the earlier ones about its link.

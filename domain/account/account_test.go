@@ -256,3 +256,28 @@ func TestATimeZoneFollowsItsMember(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "Europe/Berlin", f.signIn(ada.Email).Actor.TimeZone)
 }
+
+func TestRevokingATokenEndsThoseThatItMade(t *testing.T) {
+	f := start(t, false)
+	ada := f.assume("ada@example.com")
+	madeBy := func(maker account.Actor, name string) account.Actor {
+		return f.holder(maker, account.TokenRequest{Name: name})
+	}
+	left := func() (names []string) {
+		tokens, err := f.Tokens(t.Context(), ada)
+		require.NoError(t, err)
+		for _, token := range tokens {
+			names = append(names, token.Name)
+		}
+		return names
+	}
+	leaked := madeBy(ada, "leaked")
+	child := madeBy(leaked, "child")
+	grandchild := madeBy(child, "grandchild")
+	madeBy(ada, "unrelated")
+
+	require.NoError(t, f.RevokeToken(t.Context(), grandchild, child.Credential.ID))
+	assert.ElementsMatch(t, []string{"leaked", "grandchild", "unrelated"}, left(), "a program can replace its own token")
+	require.NoError(t, f.RevokeToken(t.Context(), ada, leaked.Credential.ID))
+	assert.Equal(t, []string{"unrelated"}, left())
+}

@@ -103,7 +103,11 @@ func (a Actor) MayOperate() error {
 	if !a.Operator {
 		return fault.New(fault.Forbidden, "only the server's operator can do this")
 	}
-	return a.May(Manage)
+	// Their role is left out, since it says nothing about the server: they may be a guest in this workspace.
+	if !slices.Contains(a.Credential.Scopes, Manage) {
+		return fault.New(fault.Forbidden, "this token lacks the %s scope", Manage)
+	}
+	return nil
 }
 
 // Console is the actor of a command that concerns the whole server. Whoever can run one holds the database.

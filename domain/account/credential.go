@@ -27,9 +27,11 @@ type Credential struct {
 	Purpose     Purpose
 	UserID      UserID
 	WorkspaceID WorkspaceID
-	Name        string
-	Scopes      []Scope
-	CreatedAt   time.Time
+	// ParentID is the token that made this one, or "".
+	ParentID  string
+	Name      string
+	Scopes    []Scope
+	CreatedAt time.Time
 	// ExpiresAt is zero for a token that lasts until it is revoked.
 	ExpiresAt  time.Time
 	LastUsedAt time.Time
@@ -40,6 +42,8 @@ type CredentialStore interface {
 	// AddCredential returns a NotFound fault if the user is no member of the workspace.
 	AddCredential(ctx context.Context, credential Credential) error
 	DeleteCredential(ctx context.Context, workspace WorkspaceID, id string) error
+	// RevokeTokens deletes tokens. Any that they made and that stay get another parent.
+	RevokeTokens(ctx context.Context, workspace WorkspaceID, ids []string, newParent string) error
 	// Tokens returns a member's API tokens, or every member's for the zero user, newest first.
 	Tokens(ctx context.Context, workspace WorkspaceID, user UserID) ([]Token, error)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/netip"
+	"sync/atomic"
 	"time"
 
 	"signpost/domain/fault"
@@ -25,6 +26,8 @@ type UserStore interface {
 	IsMember(ctx context.Context, email string) (bool, error)
 	// Membership returns a NotFound fault if the user is no member of the workspace.
 	Membership(ctx context.Context, user UserID, workspace WorkspaceID) (workspaceName string, role Role, err error)
+	// OldestOwnedWorkspace returns the name of the one that OwnedOrNew would pick, or "".
+	OldestOwnedWorkspace(ctx context.Context, email string) (string, error)
 	HasOperator(ctx context.Context) (bool, error)
 	SetTimeZone(ctx context.Context, user UserID, zone string) error
 }
@@ -82,9 +85,10 @@ type Service struct {
 	mailer Mailer
 	policy Policy
 
+	mailIsFailing   atomic.Bool
 	mailsByMailbox  *limit.Limiter[string]
 	mailsByClient   *limit.Limiter[netip.Prefix]
-	errandsByClient *limit.Limiter[netip.Prefix]
+	pendingByClient *limit.Limiter[netip.Prefix]
 }
 
 // NewService returns the account use cases.
@@ -98,7 +102,7 @@ func NewService(store Store, actors Actors, signer Signer, mailer Mailer, policy
 		store: store, actors: actors, signer: signer, mailer: mailer, policy: policy,
 		mailsByMailbox:  limit.New[string]("mails to this address", 5, time.Hour),
 		mailsByClient:   limit.New[netip.Prefix]("mails from this client", mailsPerClient, time.Hour),
-		errandsByClient: limit.New[netip.Prefix]("requests without a token", 120, time.Minute),
+		pendingByClient: limit.New[netip.Prefix]("requests without a token", 120, time.Minute),
 	}
 }
 

@@ -10,6 +10,9 @@ import (
 // SessionLifetime is how long a browser stays signed in.
 const SessionLifetime = 30 * 24 * time.Hour
 
+// WorkspaceParameter names a workspace in the address of a dashboard page, and in its forms.
+const WorkspaceParameter = "ws"
+
 var errTokenStays = fault.New(fault.Forbidden, "a token stays in the workspace that it was made in")
 
 // StartSession signs a member in. The caller has made sure who they are.

@@ -19,8 +19,8 @@ const (
 type SignedIn struct {
 	Actor Actor
 	// Session is the JWT for the browser's cookie.
-	Session string
-	Errand  []byte
+	Session     string
+	PendingLink []byte
 }
 
 // AskSignIn is MailSignIn for a form that anyone can send. Where strangers cannot sign up they get no mail, and a
@@ -34,6 +34,10 @@ func (s *Service) AskSignIn(ctx context.Context, email string, client netip.Addr
 		return s.MailSignIn(ctx, email)
 	}
 	known, err := s.store.IsMember(ctx, email)
+	if !known && s.mailIsFailing.Load() {
+		// A member's mail would fail and not count, so a stranger's must not either.
+		s.mailsByMailbox.Refund(Mailbox(email))
+	}
 	if known {
 		go func() {
 			if err := s.MailSignIn(context.WithoutCancel(ctx), email); err != nil {
@@ -49,23 +53,23 @@ func (s *Service) MailSignIn(ctx context.Context, email string) error {
 	return s.mailTicket(ctx, Ticket{Purpose: SignIn, Email: email}, "Sign in to Signpost", "sign in")
 }
 
-// MailConfirmation mails a stranger a URL that runs their errand and signs them in.
-// prepare checks and encodes the errand; it runs only for a client that is within its limit.
+// MailConfirmation mails a stranger a URL that makes their link and signs them in.
+// prepare checks and encodes the link; it runs only for a client that is within its limit.
 func (s *Service) MailConfirmation(ctx context.Context, email string, client netip.Addr, prepare func() ([]byte, error)) error {
 	if !s.policy.OpenSignup {
 		return fault.New(fault.Unauthenticated, "only members can make links here; sign in, or send a token")
 	}
-	if err := s.errandsByClient.Take(limit.Client(client)); err != nil {
+	if err := s.pendingByClient.Take(limit.Client(client)); err != nil {
 		return err
 	}
-	errand, err := prepare()
+	pending, err := prepare()
 	if err != nil {
 		return err
 	}
 	if email, err = s.allowMail(email, client); err != nil {
 		return err
 	}
-	return s.mailTicket(ctx, Ticket{Purpose: SignIn, Email: email, Errand: errand}, "Confirm your short link", "confirm your short link")
+	return s.mailTicket(ctx, Ticket{Purpose: SignIn, Email: email, PendingLink: pending}, "Confirm your short link", "confirm your short link")
 }
 
 // SignIn spends a mailed ticket.
@@ -77,12 +81,17 @@ func (s *Service) SignIn(ctx context.Context, token string) (SignedIn, error) {
 	switch {
 	case !s.policy.OpenSignup:
 		return s.admit(ctx, ticket, Joined, NoClaim)
-	case len(ticket.Errand) > 0:
-		// Anyone can ask for an errand in another's name, so it stays out of the teams that they have joined.
+	case len(ticket.PendingLink) > 0:
+		// Anyone can ask for a link in another's name, so it stays out of the teams that they have joined.
 		return s.admit(ctx, ticket, OwnedOrNew, NoClaim)
 	default:
 		return s.admit(ctx, ticket, JoinedOrNew, NoClaim)
 	}
+}
+
+// PendingLinkWorkspace returns the name of the workspace that a ticket's link will be made in, or "" for a new one.
+func (s *Service) PendingLinkWorkspace(ctx context.Context, ticket Ticket) (string, error) {
+	return s.store.OldestOwnedWorkspace(ctx, ticket.Email)
 }
 
 // SetUpURL returns a URL whose holder becomes the operator, or "" once there is one.
@@ -113,7 +122,7 @@ func (s *Service) admit(ctx context.Context, ticket Ticket, home Home, claim Ope
 		return SignedIn{}, err
 	}
 	signedIn, err := s.StartSession(ctx, member.UserID, member.WorkspaceID)
-	signedIn.Errand = ticket.Errand
+	signedIn.PendingLink = ticket.PendingLink
 	return signedIn, err
 }
 
@@ -136,7 +145,10 @@ func (s *Service) mailTicket(ctx context.Context, ticket Ticket, subject, action
 	}
 	text := fmt.Sprintf("Open this address to %s:\n\n%s\n\nIt works once, for %.0f minutes. If you did not ask for it, ignore this mail.\n",
 		action, url, signInLifetime.Minutes())
-	if err := s.mailer.Send(ctx, ticket.Email, subject, text); err != nil {
+	err = s.mailer.Send(ctx, ticket.Email, subject, text)
+	s.mailIsFailing.Store(err != nil)
+	if err != nil {
+		s.mailsByMailbox.Refund(Mailbox(ticket.Email))
 		return fmt.Errorf("%w: %w", fault.New(fault.Unavailable, "the mail could not be sent; try again later"), err)
 	}
 	return nil

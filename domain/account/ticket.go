@@ -13,9 +13,9 @@ type Ticket struct {
 	ID      string
 	Purpose Purpose
 	Email   string
-	// Errand is what the holder asked for before proving the address, in the asker's own encoding.
-	Errand    []byte
-	ExpiresAt time.Time
+	// PendingLink is the link that was asked for before the address was proved, as package link encodes it.
+	PendingLink []byte
+	ExpiresAt   time.Time
 }
 
 // TicketStore keeps tickets.

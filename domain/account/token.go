@@ -28,6 +28,7 @@ type Token struct {
 	Name       string    `json:"name"`
 	Email      string    `json:"email" doc:"The member whom it acts for."`
 	Scopes     []Scope   `json:"scopes"`
+	ParentID   string    `json:"parentId,omitempty" doc:"The token that made it, and whose revocation ends it too."`
 	CreatedAt  time.Time `json:"createdAt"`
 	ExpiresAt  time.Time `json:"expiresAt,omitzero"`
 	LastUsedAt time.Time `json:"lastUsedAt,omitzero" doc:"Correct to about two minutes."`
@@ -35,7 +36,10 @@ type Token struct {
 
 // TokenOf describes the credential of the member with this address.
 func TokenOf(c Credential, email string) Token {
-	return Token{ID: c.ID, Name: c.Name, Email: email, Scopes: c.Scopes, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt, LastUsedAt: c.LastUsedAt}
+	return Token{
+		ID: c.ID, Name: c.Name, Email: email, Scopes: c.Scopes, ParentID: c.ParentID,
+		CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt, LastUsedAt: c.LastUsedAt,
+	}
 }
 
 // Expired reports whether the token has run out. It stays in the list until it is revoked.
@@ -65,8 +69,12 @@ func (s *Service) IssueToken(ctx context.Context, actor Actor, request TokenRequ
 	if len(held) >= maxTokens {
 		return NewToken{}, fault.New(fault.Conflict, "a member can have %d tokens; revoke one first", maxTokens)
 	}
+	var parent string
+	if actor.Credential.Purpose == APIToken {
+		parent = actor.Credential.ID
+	}
 	credential, secret, err := s.issue(ctx, Credential{
-		Purpose: APIToken, UserID: actor.UserID, WorkspaceID: actor.WorkspaceID,
+		Purpose: APIToken, UserID: actor.UserID, WorkspaceID: actor.WorkspaceID, ParentID: parent,
 		Name: request.Name, Scopes: request.Scopes, ExpiresAt: request.ExpiresAt,
 	})
 	return NewToken{Token: TokenOf(credential, actor.Email), Secret: secret}, err
@@ -80,7 +88,8 @@ func (s *Service) Tokens(ctx context.Context, actor Actor) ([]Token, error) {
 	return s.tokensInReach(ctx, actor)
 }
 
-// RevokeToken ends one of the tokens that Tokens lists.
+// RevokeToken ends one of the tokens that Tokens lists, and all that were made with it, since whoever stole it may
+// have made more. A program that replaces its own token is spared: it calls with the old token or with the new one.
 func (s *Service) RevokeToken(ctx context.Context, actor Actor, id string) error {
 	if err := actor.MayEditSelf(); err != nil {
 		return err
@@ -89,10 +98,27 @@ func (s *Service) RevokeToken(ctx context.Context, actor Actor, id string) error
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(tokens, func(t Token) bool { return t.ID == id }) {
+	at := slices.IndexFunc(tokens, func(t Token) bool { return t.ID == id })
+	if at < 0 {
 		return fault.Missing("token")
 	}
-	return s.store.DeleteCredential(ctx, actor.WorkspaceID, id)
+	revoked := withDescendants(tokens, id)
+	if slices.Contains(revoked, actor.Credential.ID) {
+		revoked = []string{id}
+	}
+	return s.store.RevokeTokens(ctx, actor.WorkspaceID, revoked, tokens[at].ParentID)
+}
+
+func withDescendants(tokens []Token, id string) []string {
+	children := map[string][]string{}
+	for _, token := range tokens {
+		children[token.ParentID] = append(children[token.ParentID], token.ID)
+	}
+	ids := []string{id}
+	for i := 0; i < len(ids); i++ {
+		ids = append(ids, children[ids[i]]...)
+	}
+	return ids
 }
 
 func (s *Service) tokensInReach(ctx context.Context, actor Actor) ([]Token, error) {

@@ -51,12 +51,20 @@ type Outcome struct {
 	App       string         `json:"app,omitempty" doc:"The registered app that, where it is installed, opens with no request to the server. The rest is what happens otherwise."`
 	Before    []Step         `json:"before,omitempty" doc:"The pages that come first: the password form, the Continue page, and the check for a tablet."`
 	Step
-	DeepLink string      `json:"deepLink,omitempty"`
-	URL      string      `json:"url,omitempty" doc:"Where the redirect leads; for a page, its fallback."`
-	Variant  string      `json:"variant,omitempty" doc:"The tester always draws the first arm of a split."`
-	Page     *route.Page `json:"page,omitempty"`
+	DeepLink string           `json:"deepLink,omitempty"`
+	URL      string           `json:"url,omitempty" doc:"Where the redirect leads; for a page, its fallback."`
+	Variant  string           `json:"variant,omitempty" doc:"Where a split decides, its first variant, which url is about."`
+	Variants []VariantOutcome `json:"variants,omitempty" doc:"Every variant that the split sends visitors to."`
+	Page     *route.Page      `json:"page,omitempty"`
 
 	IntentFallback string `json:"-"`
+}
+
+// VariantOutcome is where a part of a split's visitors go.
+type VariantOutcome struct {
+	Variant string  `json:"variant" example:"A"`
+	Percent float64 `json:"percent" doc:"Its share of the visitors."`
+	URL     string  `json:"url"`
 }
 
 // Step is one answer of the server.
@@ -87,14 +95,16 @@ func (t *Tester) TestAny(ctx context.Context, trial Trial) (Verdict, error) {
 	return t.try(ctx, request, found, trial)
 }
 
-// TestDraft tries a link that is not saved, as an editor holds it. The trial's URL is not used.
+// TestDraft tries a new or edited link that is not saved yet. The trial's URL is not used.
 func (t *Tester) TestDraft(ctx context.Context, actor account.Actor, draft link.Link, trial Trial) (Verdict, error) {
 	domain, err := t.Domains.For(actor.WorkspaceID, draft.Domain)
 	if err := cmp.Or(actor.May(account.Read), err, draft.Clean()); err != nil {
 		return Verdict{}, err
 	}
-	// An id that no row has: the draft is no long link, and has spent none of its cap.
-	draft.ID, draft.WorkspaceID = -1, actor.WorkspaceID
+	if draft.ID == 0 || draft.WorkspaceID != actor.WorkspaceID {
+		// An id that no row has: a new draft is no long link, and has spent none of its cap.
+		draft.ID, draft.WorkspaceID = -1, actor.WorkspaceID
+	}
 	verdict, err := t.try(ctx, Request{Domain: domain}, &draft, trial)
 	verdict.LinkID = 0
 	return verdict, err
@@ -141,19 +151,49 @@ func (t *Tester) try(ctx context.Context, request Request, found *link.Link, tri
 	request.Country, request.AcceptLanguage = strings.ToUpper(trial.Country), trial.Language
 	verdict := Verdict{ShortURL: request.URLOf(found), LinkID: found.ID}
 	for _, on := range devices {
-		verdict.Outcomes = append(verdict.Outcomes, t.walk(request, found, on, clickLeft, cmp.Or(trial.At, time.Now())))
+		walk := func(splitHash uint64) Outcome {
+			return t.walk(request, found, on, clickLeft, splitHash, cmp.Or(trial.At, time.Now()))
+		}
+		outcome := walk(0)
+		if outcome.Variant != "" {
+			outcome.Variants = variantsOf(found.Split, walk)
+			if outcome.Action == route.Redirect && outcome.IntentFallback == "" {
+				outcome.Reason = "the split shares these visitors among its variants"
+			}
+		}
+		verdict.Outcomes = append(verdict.Outcomes, outcome)
 	}
 	return verdict, nil
 }
 
+// variantsOf walks once for each variant that has a weight, with the first hash that leads to it.
+func variantsOf(split []link.Variant, walk func(splitHash uint64) Outcome) (variants []VariantOutcome) {
+	var total, hash int
+	for _, variant := range split {
+		total += variant.Weight
+	}
+	for _, variant := range split {
+		if variant.Weight > 0 {
+			reached := walk(uint64(hash))
+			variants = append(variants, VariantOutcome{
+				Variant: reached.Variant, Percent: 100 * float64(variant.Weight) / float64(total),
+				URL: cmp.Or(reached.IntentFallback, reached.URL),
+			})
+		}
+		hash += variant.Weight
+	}
+	return variants
+}
+
 // walk goes through the pages that ask again, as a visitor who knows the password would.
-func (t *Tester) walk(request Request, found *link.Link, on device, clickLeft bool, now time.Time) Outcome {
+func (t *Tester) walk(request Request, found *link.Link, on device, clickLeft bool, splitHash uint64, now time.Time) Outcome {
 	request.UserAgent = on.userAgent
 	markers, query := readMarkers(request.Query)
 	outcome := Outcome{Device: on.name, UserAgent: on.userAgent}
 	for unlocked := false; ; {
 		visitor := describe(t.Agents, &request, found, markers, query)
 		visitor.Unlocked, visitor.Confirmed, visitor.CapReached = unlocked, unlocked, !clickLeft
+		visitor.SplitHash = splitHash
 		answer := Answer{Link: found, Decision: route.Decide(found, &visitor, now)}
 		if slices.Contains([]route.Action{route.AskPassword, route.Confirm, route.CheckDevice}, answer.Action) {
 			outcome.Before = append(outcome.Before, Step{Action: answer.Action, Reason: answer.Reason})

@@ -86,10 +86,7 @@ func (s *Service) CheckDomain(ctx context.Context, actor account.Actor, id domai
 
 // CheckServer tries the database and the mail server, for the operator.
 func (s *Service) CheckServer(ctx context.Context, actor account.Actor) ([]Finding, error) {
-	if !actor.Operator {
-		return nil, fault.New(fault.Forbidden, "only the operator can check the server")
-	}
-	if err := actor.May(account.Manage); err != nil {
+	if err := actor.MayOperate(); err != nil {
 		return nil, err
 	}
 	return s.server(ctx), nil

@@ -153,3 +153,32 @@ func assertOpens(t *testing.T, l link.Link, password string) {
 	require.NoError(t, err)
 	assert.True(t, opens)
 }
+
+func TestAnUndoNeverOverwritesALaterEdit(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	for field, edit := range map[string]func(value string) link.Edit{
+		"title": func(value string) link.Edit {
+			return link.Edit{Spec: func(s *link.Spec) error { s.Title = value; return nil }}
+		},
+		"key":      func(value string) link.Edit { return link.Edit{Key: value} },
+		"password": func(value string) link.Edit { return link.Edit{Password: &value} },
+	} {
+		made := f.create(f.ada, keyed(field))
+		for _, value := range []string{"first", "second"} {
+			_, err := f.links.Update(t.Context(), f.ada, made.ID, edit(value))
+			require.NoError(t, err)
+		}
+		records, err := f.links.History(t.Context(), f.ada, made.ID, 0, 0)
+		require.NoError(t, err)
+		later, earlier := records[0], records[1]
+
+		_, err = f.links.Undo(t.Context(), f.ada, made.ID, earlier.ID)
+		require.ErrorContains(t, err, field+": was changed again by a later edit")
+		f.undo(made.ID, later)
+		undone := f.undo(made.ID, earlier)
+		assert.Equal(t, []any{made.Spec, made.Key, false}, []any{undone.Spec, undone.Key, undone.HasPassword})
+		_, err = f.links.Undo(t.Context(), f.ada, made.ID, earlier.ID)
+		require.ErrorContains(t, err, "nothing to undo")
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/ident"
+	"signpost/domain/weburl"
 )
 
 type recordKind struct{}
@@ -40,50 +41,37 @@ func (s *Service) History(ctx context.Context, actor account.Actor, id ID, after
 	if _, err := s.store.Link(ctx, actor.WorkspaceID, id); err != nil {
 		return nil, err
 	}
-	return s.store.LinkHistory(ctx, id, after, limit)
-}
-
-// Undo gives the fields that an edit changed their values from before it, and leaves all others as they are now.
-// It is an edit itself, so it is checked and recorded like any other.
-func (s *Service) Undo(ctx context.Context, actor account.Actor, id ID, recordID RecordID) (Link, error) {
-	if err := actor.May(account.Write); err != nil {
-		return Link{}, err
+	records, err := s.store.LinkHistory(ctx, id, after, limit)
+	if err != nil || actor.Can(account.Write) {
+		return records, err
 	}
-	record, passwordHash, err := s.store.LinkRecord(ctx, actor.WorkspaceID, id, recordID)
-	if err != nil {
-		return Link{}, err
-	}
-	edit, err := reverse(record.Changes, passwordHash)
-	if err != nil {
-		return Link{}, err
-	}
-	var undone Result
-	if err := s.amend(ctx, actor, []amendment{{id: id, edit: edit, Result: &undone}}); err != nil {
-		return Link{}, err
-	}
-	undone.Link.Warnings = s.Warnings(&undone.Link.Spec)
-	return undone.Link, undone.Refusal
-}
-
-func reverse(changes []Change, passwordHash string) (edit Edit, err error) {
-	var inSpec []Change
-	for _, change := range changes {
-		switch change.Field {
-		case keyField:
-			err = json.Unmarshal(change.Before, &edit.Key)
-		case passwordField:
-			edit.Password = &passwordHash
-		default:
-			inSpec = append(inSpec, change)
-		}
-	}
-	edit.Spec = func(spec *Spec) error {
-		for _, change := range inSpec {
-			if err := change.revert(spec); err != nil {
-				return err
+	for _, record := range records {
+		for i := range record.Changes {
+			if err := record.Changes[i].redact(); err != nil {
+				return nil, err
 			}
 		}
+	}
+	return records, nil
+}
+
+// redact keeps only the host of a webhook's URL, as a link does for those who cannot edit it.
+func (c *Change) redact() error {
+	if c.Field != "webhookUrl" {
 		return nil
 	}
-	return edit, err
+	for _, value := range []*json.RawMessage{&c.Before, &c.After} {
+		if *value == nil {
+			continue
+		}
+		var address string
+		err := json.Unmarshal(*value, &address)
+		if err == nil {
+			*value, err = json.Marshal(weburl.Redacted(address))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -43,6 +43,8 @@ type Link struct {
 	PasswordHash string              `json:"-"`
 	// EndpointID is the endpoint that WebhookURL made.
 	EndpointID EndpointID `json:"-"`
+	// Admitted is how many people count against MaxClicks. It is 0 for a link with no cap.
+	Admitted int64 `json:"-"`
 	// FetchedHead holds the destination's own tags, once they have been fetched.
 	FetchedHead string `json:"-"`
 	// SplitHistory holds the split's URLs in the order of their letters, once an edit has changed them.

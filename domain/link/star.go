@@ -6,6 +6,7 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/fault"
+	"signpost/domain/weburl"
 )
 
 // MaxStars bounds one member's stars, so that a list can read them all.
@@ -34,13 +35,16 @@ func (s *Service) Star(ctx context.Context, actor account.Actor, id ID, starred 
 	return s.store.SetStar(ctx, actor.WorkspaceID, actor.UserID, id, starred)
 }
 
-// show completes stored links for the member who asked for them.
+// show completes stored links for the member who asked for them. A webhook's URL is often its credential.
 func (s *Service) show(ctx context.Context, actor account.Actor, links []Link) error {
 	stars, err := s.store.Stars(ctx, actor.WorkspaceID, actor.UserID)
 	for i := range links {
 		s.present(&links[i])
 		_, links[i].Starred = slices.BinarySearch(stars, links[i].ID)
 		links[i].Warnings = s.Warnings(&links[i].Spec)
+		if !actor.Can(account.Write) {
+			links[i].WebhookURL = weburl.Redacted(links[i].WebhookURL)
+		}
 	}
 	return err
 }

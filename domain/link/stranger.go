@@ -4,20 +4,32 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 
 	"signpost/domain/account"
 	"signpost/domain/key"
 )
 
-// errand is a stranger's request while it waits in a ticket. It holds the password's hash, never the password.
-type errand struct {
+// storedPending is a stranger's request while it waits in a ticket. It holds the password's hash, never the password.
+type storedPending struct {
 	Request      Request `json:"request"`
 	PasswordHash string  `json:"passwordHash,omitempty"`
 }
 
-// Errand checks the request of someone who has yet to prove an address, so that they hear of
+// Pending is a link that a stranger has asked for, and that waits for the owner of an address to confirm it.
+type Pending struct {
+	// Request names the domain that the link will be on.
+	Request
+	HasPassword bool
+	// Fields holds every field of the spec that is set, the destination first, with its value in After.
+	Fields []Change
+
+	passwordHash string
+}
+
+// EncodePending checks the request of someone who has yet to prove an address, so that they hear of
 // a mistake or a taken key now rather than after the mail. It returns the request for a ticket to carry.
-func (s *Service) Errand(ctx context.Context, request Request) ([]byte, error) {
+func (s *Service) EncodePending(ctx context.Context, request Request) ([]byte, error) {
 	entry, err := s.check(&account.Actor{}, &request, key.Choose)
 	if err != nil {
 		return nil, err
@@ -32,30 +44,34 @@ func (s *Service) Errand(ctx context.Context, request Request) ([]byte, error) {
 		return nil, err
 	}
 	request.Password = ""
-	return json.Marshal(errand{Request: request, PasswordHash: hash})
+	return json.Marshal(storedPending{Request: request, PasswordHash: hash})
 }
 
-// ErrandRequest returns the request in an errand, to show what is about to be confirmed.
-func ErrandRequest(encoded []byte) (Request, error) {
-	var waiting errand
-	err := json.Unmarshal(encoded, &waiting)
-	return waiting.Request, err
+// DecodePending returns all that confirming will make.
+func (s *Service) DecodePending(encoded []byte) (Pending, error) {
+	var stored storedPending
+	if err := json.Unmarshal(encoded, &stored); err != nil {
+		return Pending{}, err
+	}
+	// Anyone can ask in another's name, so the link never goes on the confirming workspace's own domain.
+	stored.Request.Domain = s.domains.Base().Host
+	fields, err := changesBetween(&Link{}, &Link{Spec: stored.Request.Spec})
+	if i := slices.IndexFunc(fields, func(c Change) bool { return c.Field == "url" }); i > 0 {
+		fields = slices.Concat(fields[i:i+1], fields[:i], fields[i+1:])
+	}
+	return Pending{Request: stored.Request, HasPassword: stored.PasswordHash != "", Fields: fields, passwordHash: stored.PasswordHash}, err
 }
 
-// RunErrand makes the link that a stranger asked for, now that they are a member.
-func (s *Service) RunErrand(ctx context.Context, actor account.Actor, encoded []byte) (Link, error) {
-	var waiting errand
-	if err := json.Unmarshal(encoded, &waiting); err != nil {
-		return Link{}, err
+// CreatePending makes the link that a stranger asked for, now that they are a member.
+func (s *Service) CreatePending(ctx context.Context, actor account.Actor, pending Pending) (Link, error) {
+	if pending.HasPassword {
+		pending.Reuse = new(false)
 	}
-	if waiting.PasswordHash != "" {
-		waiting.Request.Reuse = new(false)
-	}
-	entry, err := s.Prepare(actor, waiting.Request)
+	entry, err := s.Prepare(actor, pending.Request)
 	if err != nil {
 		return Link{}, err
 	}
-	entry.PasswordHash = waiting.PasswordHash
+	entry.PasswordHash = pending.passwordHash
 	made, _, err := s.commit(ctx, entry)
 	return made, err
 }

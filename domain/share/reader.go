@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -16,11 +17,14 @@ var withheld = []stats.Dimension{stats.ByDestination, stats.ByTag, stats.ByCampa
 // Reader reads one share's stats. It keeps its actor to itself, so that nothing else can be read with it.
 type Reader struct {
 	Subject Subject
-	// ShortURL is set where the subject is a link.
+	View    View
+	// ShortURL is set where the subject is a link, unless that is Private.
 	ShortURL string
+	Private  bool
 
 	guest   account.Actor
 	reports *stats.Service
+	links   LinkStore
 }
 
 // Shows reports whether a breakdown is part of a shared report.
@@ -33,7 +37,11 @@ func (r *Reader) Report(ctx context.Context, query stats.Query) (stats.Report, e
 	if err := r.confine(&query); err != nil {
 		return stats.Report{}, err
 	}
-	return r.reports.Report(ctx, r.guest, query)
+	report, err := r.reports.Report(ctx, r.guest, query)
+	if err != nil {
+		return stats.Report{}, err
+	}
+	return report, r.hidePrivateLinks(ctx, query.By, report.Breakdown)
 }
 
 // Breakdown is Report for a breakdown alone.
@@ -41,7 +49,12 @@ func (r *Reader) Breakdown(ctx context.Context, query stats.Query) ([]stats.Shar
 	if err := r.confine(&query); err != nil {
 		return nil, err
 	}
-	return r.reports.Breakdown(ctx, r.guest, query)
+	query.By = cmp.Or(query.By, stats.ByLink)
+	breakdown, err := r.reports.Breakdown(ctx, r.guest, query)
+	if err != nil {
+		return nil, err
+	}
+	return breakdown, r.hidePrivateLinks(ctx, query.By, breakdown)
 }
 
 func (r *Reader) confine(query *stats.Query) error {

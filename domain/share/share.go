@@ -34,10 +34,12 @@ type Subject struct {
 type Share struct {
 	ID ID `json:"id"`
 	Subject
+	View
 	URL       string    `json:"url" doc:"Whoever has this address can read the report."`
 	CreatedAt time.Time `json:"createdAt"`
 
 	WorkspaceID account.WorkspaceID `json:"-"`
+	CreatorID   account.UserID      `json:"-"`
 	Token       string              `json:"-"`
 }
 
@@ -45,12 +47,20 @@ type Share struct {
 type Store interface {
 	// AddShare stores a share unless its subject has one.
 	AddShare(ctx context.Context, share Share) error
+	SetShareView(ctx context.Context, id ID, view View) error
 	ShareOf(ctx context.Context, workspace account.WorkspaceID, subject Subject) (Share, error)
-	// ShareByToken finds none in a workspace that has been deleted.
+	// ShareByToken finds none in a workspace that has been deleted, or by an account that is disabled.
 	ShareByToken(ctx context.Context, token string) (Share, error)
 	// Shares returns a page of them, oldest first.
 	Shares(ctx context.Context, workspace account.WorkspaceID, after ID, limit int) ([]Share, error)
 	DeleteShare(ctx context.Context, workspace account.WorkspaceID, id ID) error
+	LinkStore
+}
+
+// LinkStore finds the links that a report names.
+type LinkStore interface {
+	// LinksByID leaves out those that are deleted.
+	LinksByID(ctx context.Context, ids []link.ID) (map[link.ID]link.Link, error)
 }
 
 // Service holds the use cases of shares. A share's address is a secret, so even listing them takes the write scope.
@@ -66,9 +76,16 @@ func NewService(store Store, links *link.Service, reports *stats.Service, baseUR
 	return &Service{store: store, links: links, reports: reports, baseURL: baseURL}
 }
 
-// Create shares a subject, or returns the share that it has.
-func (s *Service) Create(ctx context.Context, actor account.Actor, subject Subject) (made Share, isNew bool, err error) {
-	if err := cmp.Or(actor.May(account.Write), subject.clean()); err != nil {
+// Request asks for a share.
+type Request struct {
+	Subject
+	View
+}
+
+// Create shares a subject. A share that it already has keeps its address, and takes the parts of the view that are given.
+func (s *Service) Create(ctx context.Context, actor account.Actor, request Request) (made Share, isNew bool, err error) {
+	subject := request.Subject
+	if err := cmp.Or(actor.May(account.Write), subject.clean(), request.check()); err != nil {
 		return Share{}, false, err
 	}
 	if subject.LinkID != 0 {
@@ -76,12 +93,20 @@ func (s *Service) Create(ctx context.Context, actor account.Actor, subject Subje
 			return Share{}, false, err
 		}
 	}
-	token := rand.Text()
-	if err := s.store.AddShare(ctx, Share{Subject: subject, WorkspaceID: actor.WorkspaceID, Token: token, CreatedAt: time.Now()}); err != nil {
+	added := Share{
+		Subject: subject, View: request.over(View{TimeZone: cmp.Or(actor.TimeZone, "UTC")}),
+		WorkspaceID: actor.WorkspaceID, CreatorID: actor.UserID, Token: rand.Text(), CreatedAt: time.Now(),
+	}
+	if err := s.store.AddShare(ctx, added); err != nil {
 		return Share{}, false, err
 	}
-	made, err = s.Of(ctx, actor, subject)
-	return made, made.Token == token, err
+	if made, err = s.Of(ctx, actor, subject); err != nil {
+		return Share{}, false, err
+	}
+	if view := request.over(made.View); view != made.View {
+		made.View, err = view, s.store.SetShareView(ctx, made.ID, view)
+	}
+	return made, made.Token == added.Token, err
 }
 
 // Of returns a subject's share, or a NotFound fault.
@@ -117,13 +142,15 @@ func (s *Service) Revoke(ctx context.Context, actor account.Actor, id ID) error 
 // Open returns what a token may read.
 func (s *Service) Open(ctx context.Context, token string) (*Reader, error) {
 	found, err := s.store.ShareByToken(ctx, plaintext.Storable(token))
-	reader := &Reader{Subject: found.Subject, reports: s.reports, guest: account.Actor{
+	reader := &Reader{Subject: found.Subject, View: found.View, reports: s.reports, links: s.store, guest: account.Actor{
 		WorkspaceID: found.WorkspaceID, Role: account.Viewer, Credential: account.Credential{Scopes: []account.Scope{account.Read}},
 	}}
 	if err == nil && found.LinkID != 0 {
 		var shared link.Link
 		shared, err = s.links.Get(ctx, reader.guest, found.LinkID)
-		reader.ShortURL = shared.ShortURL
+		if reader.Private = isPrivate(&shared); !reader.Private {
+			reader.ShortURL = shared.ShortURL
+		}
 	}
 	if fault.Is(err, fault.NotFound) {
 		return nil, fault.New(fault.NotFound, "this report is not shared, or no longer is")

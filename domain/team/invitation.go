@@ -3,7 +3,6 @@ package team
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -51,34 +50,54 @@ func (s *Service) Invite(ctx context.Context, actor account.Actor, email string,
 		ID: rand.Text(), Email: email, Role: role, CreatedAt: now, ExpiresAt: now.AddDate(0, 0, invitationDays),
 		InvitedBy: actor.Email, InviterID: actor.UserID, WorkspaceID: actor.WorkspaceID, WorkspaceName: actor.WorkspaceName,
 	}
-	if err := s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) error { return s.record(tx, actor, invitation) }); err != nil {
+	if err := s.store.ChangeTeam(ctx, actor.WorkspaceID, invitation.check); err != nil {
 		return Invitation{}, err
 	}
-	if err := s.mail(ctx, invitation); err != nil {
-		return Invitation{}, errors.Join(err, s.Uninvite(context.WithoutCancel(ctx), actor, invitation.ID))
+	if err := s.mailWithinLimits(ctx, actor, invitation); err != nil {
+		return Invitation{}, err
 	}
-	return invitation, nil
+	// It is stored only now, so that a mail which fails leaves the earlier invitation as it is.
+	err = s.store.ChangeTeam(context.WithoutCancel(ctx), actor.WorkspaceID, func(tx Tx) error {
+		if err := invitation.check(tx); err != nil {
+			return err
+		}
+		return tx.Invite(invitation)
+	})
+	return invitation, err
 }
 
-func (s *Service) record(tx Tx, actor account.Actor, invitation Invitation) error {
-	inviter, members, err := findMember(tx, invitation.InviterID)
+func (i *Invitation) check(tx Tx) error {
+	inviter, members, err := findMember(tx, i.InviterID)
 	switch {
 	case err != nil:
 		return err
 	case inviter.Role != account.Owner:
 		return fault.New(fault.Forbidden, "you are no longer an owner of this workspace")
-	case slices.ContainsFunc(members, func(m Member) bool { return m.Email == invitation.Email }):
+	case slices.ContainsFunc(members, func(m Member) bool { return m.Email == i.Email }):
 		return &fault.Error{Kind: fault.Conflict, Field: "email", Message: "is a member already"}
 	case len(members) >= maxMembers:
 		return fault.New(fault.Conflict, "a workspace with %d members cannot invite more", maxMembers)
 	}
-	if err := s.invitationsBySender.Unless(actor.Unmetered).Take(invitation.InviterID); err != nil {
+	return nil
+}
+
+// mailWithinLimits counts only the mails that were sent.
+func (s *Service) mailWithinLimits(ctx context.Context, actor account.Actor, invitation Invitation) error {
+	bySender, byMailbox := s.invitationsBySender.Unless(actor.Unmetered), s.invitationsByMailbox.Unless(actor.Unmetered)
+	mailbox := account.Mailbox(invitation.Email)
+	if err := bySender.Take(actor.UserID); err != nil {
 		return err
 	}
-	if err := s.invitationsByMailbox.Unless(actor.Unmetered).Take(account.Mailbox(invitation.Email)); err != nil {
-		return err
+	err := byMailbox.Take(mailbox)
+	if err == nil {
+		if err = s.mail(ctx, invitation); err != nil {
+			byMailbox.Refund(mailbox)
+		}
 	}
-	return tx.Invite(invitation)
+	if err != nil {
+		bySender.Refund(actor.UserID)
+	}
+	return err
 }
 
 // mail leaves out the workspace's name, which anyone can type, so that an invitation cannot carry spam.

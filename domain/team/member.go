@@ -54,13 +54,19 @@ func (s *Service) SetRole(ctx context.Context, actor account.Actor, user account
 		if err := member.MayStepDown(members); err != nil {
 			return err
 		}
+		if !role.Grants(account.Write) {
+			if err := tx.EndShares(user); err != nil {
+				return err
+			}
+		}
 		member.Role = role
 		return tx.SetRole(user, role)
 	})
 	return member, err
 }
 
-// Remove takes a member out of the workspace, and ends their sessions and tokens in it. Their links stay.
+// Remove takes a member out of the workspace, and ends their sessions, tokens and shared reports in it.
+// Their links stay, and their webhooks are marked as orphaned.
 // An owner can remove anyone, and everyone can leave.
 func (s *Service) Remove(ctx context.Context, actor account.Actor, user account.UserID) error {
 	refusal := actor.May(account.Manage)
@@ -76,6 +82,9 @@ func (s *Service) Remove(ctx context.Context, actor account.Actor, user account.
 			return err
 		}
 		if err := member.MayStepDown(members); err != nil {
+			return err
+		}
+		if err := tx.EndShares(user); err != nil {
 			return err
 		}
 		return tx.Remove(user)

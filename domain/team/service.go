@@ -18,7 +18,7 @@ type Store interface {
 	// Invitations returns those that have not expired, newest first.
 	Invitations(ctx context.Context, workspace account.WorkspaceID) ([]Invitation, error)
 	Invitation(ctx context.Context, id string) (Invitation, error)
-	// ChangeTeam runs change in a transaction. Changes to one workspace take turns, on every replica.
+	// ChangeTeam runs change in a transaction. Changes to one workspace run one at a time, across all replicas.
 	ChangeTeam(ctx context.Context, workspace account.WorkspaceID, change func(Tx) error) error
 }
 
@@ -29,6 +29,8 @@ type Tx interface {
 	// Delete ends all access and every link, and leaves the rows to be purged.
 	Delete() error
 	SetRole(user account.UserID, role account.Role) error
+	// EndShares revokes the reports that the member has shared.
+	EndShares(user account.UserID) error
 	// Remove also ends the member's sessions, tokens and invitations.
 	Remove(user account.UserID) error
 	// Invite replaces any earlier invitation to the same address.

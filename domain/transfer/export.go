@@ -24,6 +24,9 @@ func (s *Service) Export(ctx context.Context, actor account.Actor) (iter.Seq2[li
 				return
 			}
 			for _, l := range page.Links {
+				if !actor.Can(account.Write) {
+					l.WebhookURL = "" // only its host is shown, and an import would send visits there
+				}
 				// These belong to the reader and to the server, not to the link.
 				if l.Starred, l.Warnings = false, nil; !yield(l, nil) {
 					return

@@ -12,12 +12,8 @@ import (
 	"signpost/domain/ident"
 )
 
-const (
-	// LogSize is how many successes, and how many failures, an endpoint's log keeps.
-	LogSize = 500
-	// MaxReplay bounds the events of one replay.
-	MaxReplay = 1_000_000
-)
+// LogSize is how many successes, and how many failures, an endpoint's log keeps.
+const LogSize = 500
 
 type attemptKind struct{}
 
@@ -65,7 +61,10 @@ func (s *Service) Attempts(ctx context.Context, actor account.Actor, id Endpoint
 	attempts, err := s.store.Attempts(ctx, id, filter)
 	if !actor.Can(account.Write) {
 		for i := range attempts {
-			attempts[i].Response = "" // a receiver may echo the headers that authenticate to it
+			// A receiver may echo its URL and headers, and the error for a malformed answer quotes that answer.
+			if attempts[i].Response = ""; attempts[i].Error != "" {
+				attempts[i].Error = "there was no valid answer"
+			}
 		}
 	}
 	return attempts, err
@@ -96,6 +95,7 @@ func (s *Service) SendTest(ctx context.Context, actor account.Actor, id Endpoint
 }
 
 // Retry sends the events of a logged attempt again, without waiting for any back-off.
+// For a paused endpoint they are queued.
 func (s *Service) Retry(ctx context.Context, actor account.Actor, id EndpointID, attemptID AttemptID) error {
 	if _, err := s.find(ctx, actor, account.Write, id); err != nil {
 		return err
@@ -107,42 +107,18 @@ func (s *Service) Retry(ctx context.Context, actor account.Actor, id EndpointID,
 	if len(attempt.Events) == 0 {
 		return fault.New(fault.Conflict, "a test event is not kept; send another")
 	}
-	return s.sendAgain(ctx, actor, id, func(tx Tx) error { return tx.QueueAgain(id, attempt.Events) })
+	return s.sendAgain(ctx, actor, id, func(tx Tx, _ *Endpoint) error { return tx.QueueAgain(id, attempt.Events) })
 }
 
-// Replay queues the stored events of a range that the endpoint's present settings cover, and returns their number.
-// from is included and to is not; a zero to means now.
-func (s *Service) Replay(ctx context.Context, actor account.Actor, id EndpointID, from, to time.Time) (int, error) {
-	endpoint, err := s.find(ctx, actor, account.Write, id)
-	if err != nil {
-		return 0, err
-	}
-	if to.IsZero() {
-		to = time.Now()
-	}
-	if !from.Before(to) {
-		return 0, fault.Field("from", "must be before to")
-	}
-	if err := s.replays.Unless(actor.Unmetered).Take(actor.WorkspaceID); err != nil {
-		return 0, err
-	}
-	events, err := s.store.PastEvents(ctx, endpoint, from, to, MaxReplay+1)
-	if err != nil {
-		return 0, err
-	}
-	if len(events) > MaxReplay {
-		return 0, fault.Field("to", "the range holds more than %d events; replay it in parts", MaxReplay)
-	}
-	return len(events), s.sendAgain(ctx, actor, id, func(tx Tx) error { return tx.Queue(id, events) })
-}
+var errDisabled = fault.New(fault.Conflict, "the endpoint is disabled; resume it first")
 
-func (s *Service) sendAgain(ctx context.Context, actor account.Actor, id EndpointID, queue func(Tx) error) error {
+func (s *Service) sendAgain(ctx context.Context, actor account.Actor, id EndpointID, queue func(Tx, *Endpoint) error) error {
 	_, err := s.change(ctx, actor, byID(id), func(tx Tx, e *Endpoint) error {
 		if e.State == Disabled {
-			return fault.New(fault.Conflict, "the endpoint is disabled; resume it first")
+			return errDisabled
 		}
-		e.RestingUntil = time.Time{}
-		return queue(tx)
+		e.NextRequestAt = time.Time{}
+		return queue(tx, e)
 	})
 	return err
 }

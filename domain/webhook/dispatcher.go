@@ -19,14 +19,14 @@ import (
 )
 
 const (
-	pollPause = 100 * time.Millisecond
+	pollInterval = 100 * time.Millisecond
 	// lease is how long a dead replica's endpoints wait for another.
 	lease        = 10 * time.Second
 	storeTimeout = 30 * time.Second
 	// stopGrace is how long a stopping server waits for the answers to requests under way.
 	stopGrace = 3 * time.Second
-	// turnsPerClaim keeps the dispatcher's transactions short.
-	turnsPerClaim = 128
+	// endpointsPerClaim keeps the dispatcher's transactions short.
+	endpointsPerClaim = 128
 	// concurrentReads leaves the store's other connections to clicks and the API.
 	concurrentReads = 3
 	// Beyond this rate, over all endpoints, the log is a sample.
@@ -36,19 +36,18 @@ const (
 // Queue is the store as the dispatcher sees it. holder names a process, and stays the same over its restarts.
 type Queue interface {
 	// DueEndpoints returns active endpoints with work due and no lease, those that have waited longest first.
-	DueEndpoints(ctx context.Context, skip Crowded, limit int) ([]Candidate, error)
+	DueEndpoints(ctx context.Context, skip Saturated, limit int) ([]Candidate, error)
 	// LeaseEndpoints returns those of the endpoints that were still free.
 	LeaseEndpoints(ctx context.Context, holder string, ids []EndpointID, until time.Time) ([]Endpoint, error)
 	RenewLeases(ctx context.Context, holder string, ids []EndpointID, until time.Time) error
 	DropLeases(ctx context.Context, holder string) error
-	// DueParcels returns the sealed parcels that are due and the oldest of the others, about so many events of each.
-	DueParcels(ctx context.Context, id EndpointID, events int) ([]Parcel, error)
+	// DueBatches returns the fixed batches that are due and the oldest of the others, about so many events of each.
+	DueBatches(ctx context.Context, id EndpointID, events int) ([]QueuedBatch, error)
 	// Events returns those of the events that are still stored.
 	Events(ctx context.Context, workspace account.WorkspaceID, ids []EventID) ([]visit.Visit, []LinkEvent, error)
-	// SettleTurns stores reports and ends their leases. It returns them, less those whose lease was lost.
-	SettleTurns(ctx context.Context, holder string, reports []Report) ([]Report, error)
-	// SweepWebhooks deletes what has grown too old by a time. It counts the events that each endpoint lost, after a failure too.
-	SweepWebhooks(ctx context.Context, now time.Time) (dropped map[EndpointID]int64, err error)
+	// SaveResults stores results and ends their leases. It returns them, less those whose lease was lost.
+	SaveResults(ctx context.Context, holder string, results []Result) ([]Result, error)
+	ExpiryStore
 }
 
 // LinkEvent is a change to a link, with the link's JSON at the time.
@@ -69,8 +68,8 @@ type DispatcherParts struct {
 	Log     *slog.Logger
 }
 
-// Dispatcher delivers the queue. It gives each endpoint with work a turn in a goroutine of its own,
-// and does all the writing itself, so that many turns share a transaction.
+// Dispatcher delivers the queue. It starts a sender for each endpoint with work,
+// and does all the writing itself, so that many senders share a transaction.
 type Dispatcher struct {
 	queue   Queue
 	poster  Poster
@@ -80,14 +79,14 @@ type Dispatcher struct {
 	log     *slog.Logger
 
 	reads   chan struct{}
-	reports chan Report
+	results chan Result
 	logging *rate.Limiter
 	warning rate.Sometimes
 
 	delivered, failed, abandoned atomic.Int64
 
 	// The rest is used by Run's goroutine alone.
-	lanes     lanes
+	budget    budget
 	renewedAt time.Time
 	mailing   sync.WaitGroup
 }
@@ -96,7 +95,7 @@ type Dispatcher struct {
 func NewDispatcher(parts DispatcherParts) *Dispatcher {
 	return &Dispatcher{
 		queue: parts.Queue, poster: parts.Poster, domains: parts.Domains, notices: parts.Notices, holder: parts.Holder, log: parts.Log,
-		reads: make(chan struct{}, concurrentReads), reports: make(chan Report, turnsPerClaim), lanes: newLanes(),
+		reads: make(chan struct{}, concurrentReads), results: make(chan Result, endpointsPerClaim), budget: newBudget(),
 		logging: rate.NewLimiter(loggedPerSecond, loggedInBurst), warning: rate.Sometimes{Interval: 30 * time.Second},
 	}
 }
@@ -110,113 +109,98 @@ func (d *Dispatcher) Failed() int64 { return d.failed.Load() }
 // Abandoned counts the events given up since the start: their last try failed, or they waited too long.
 func (d *Dispatcher) Abandoned() int64 { return d.abandoned.Load() }
 
-// Sweep gives up the events that have waited longer than QueuedFor, and forgets old history.
-func (d *Dispatcher) Sweep(ctx context.Context) error {
-	dropped, err := d.queue.SweepWebhooks(ctx, time.Now())
-	for endpoint, events := range dropped {
-		d.abandoned.Add(events)
-		d.log.Warn("webhook events waited too long, and were dropped", "endpoint", endpoint, "events", events)
-	}
-	return err
-}
-
-// Run delivers until ctx ends, and then stores what the turns under way have done.
+// Run delivers until ctx ends, and then stores what the running senders have done.
 func (d *Dispatcher) Run(ctx context.Context) {
 	abort, abortNow := context.WithCancel(context.WithoutCancel(ctx))
 	defer abortNow()
 	d.warn(ctx, d.queue.DropLeases(ctx, d.holder))
-	poll := time.NewTicker(pollPause)
+	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
 	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
 		case <-poll.C:
-		case report := <-d.reports:
-			d.settle(abort, report)
+		case result := <-d.results:
+			d.save(abort, result)
 		}
 		limited, cancel := context.WithTimeout(ctx, storeTimeout)
-		d.warn(ctx, errors.Join(d.renew(limited), d.claim(limited, func(t *turn) { go d.take(ctx, abort, t) })))
+		d.warn(ctx, errors.Join(d.renew(limited), d.claim(limited, func(s *sender) { go d.runSender(ctx, abort, s) })))
 		cancel()
 	}
 
 	defer time.AfterFunc(stopGrace, abortNow).Stop()
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*stopGrace)
 	defer cancel()
-	for len(d.lanes.running) > 0 {
-		d.settle(last, <-d.reports)
+	for len(d.budget.running) > 0 {
+		d.save(last, <-d.results)
 	}
 	d.mailing.Wait()
 }
 
-func (d *Dispatcher) claim(ctx context.Context, start func(*turn)) error {
-	candidates, err := d.queue.DueEndpoints(ctx, d.lanes.crowded(), turnsPerClaim)
-	var ids []EndpointID
-	for _, candidate := range candidates {
-		if d.lanes.enter(candidate) {
-			ids = append(ids, candidate.ID)
-		}
-	}
+func (d *Dispatcher) claim(ctx context.Context, start func(*sender)) error {
+	candidates, err := d.queue.DueEndpoints(ctx, d.budget.saturated(), endpointsPerClaim)
+	ids := d.budget.reserve(candidates)
 	if len(ids) == 0 {
 		return err
 	}
 	leased, err := d.queue.LeaseEndpoints(ctx, d.holder, ids, time.Now().Add(lease))
 	for _, id := range ids {
 		if i := slices.IndexFunc(leased, func(e Endpoint) bool { return e.ID == id }); i >= 0 {
-			start(&turn{Dispatcher: d, endpoint: leased[i]})
+			start(&sender{Dispatcher: d, endpoint: leased[i], slots: d.budget.running[id].slots})
 		} else {
-			d.lanes.leave(id)
+			d.budget.release(id)
 		}
 	}
 	return err
 }
 
 func (d *Dispatcher) renew(ctx context.Context) error {
-	if len(d.lanes.running) == 0 {
+	if len(d.budget.running) == 0 {
 		d.renewedAt = time.Now()
 	}
 	if time.Since(d.renewedAt) < lease/4 {
 		return nil
 	}
 	d.renewedAt = time.Now()
-	return d.queue.RenewLeases(ctx, d.holder, d.lanes.endpoints(), time.Now().Add(lease))
+	return d.queue.RenewLeases(ctx, d.holder, d.budget.endpoints(), time.Now().Add(lease))
 }
 
-func (d *Dispatcher) take(stop, abort context.Context, t *turn) {
+func (d *Dispatcher) runSender(stop, abort context.Context, s *sender) {
 	limited, cancel := context.WithTimeout(stop, storeTimeout)
 	defer cancel()
-	err := t.send(limited, abort)
-	report := t.report(clock.Now())
+	err := s.send(limited, abort)
+	result := s.result(clock.Now())
 	if d.warn(stop, err); err != nil && stop.Err() == nil {
-		// Reading may well fail again, and the next turn would start at once.
-		report.Endpoint.RestingUntil = report.Endpoint.RestingUntil.Add(time.Second)
+		// Reading may well fail again, and the next sender would start at once.
+		result.Endpoint.NextRequestAt = result.Endpoint.NextRequestAt.Add(time.Second)
 	}
-	d.reports <- report
+	d.results <- result
 }
 
-// settle stores a report, with all others that are ready. If that fails, the leases lapse and the events are sent again.
-func (d *Dispatcher) settle(ctx context.Context, first Report) {
-	reports := []Report{first}
-	for range len(d.reports) {
-		reports = append(reports, <-d.reports)
+// save stores a result, with all others that are ready. If that fails, the leases lapse and the events are sent again.
+func (d *Dispatcher) save(ctx context.Context, first Result) {
+	results := []Result{first}
+	for range len(d.results) {
+		results = append(results, <-d.results)
 	}
-	for i := range reports {
-		d.lanes.leave(reports[i].Endpoint.ID)
+	for i := range results {
+		d.budget.release(results[i].Endpoint.ID)
 	}
 	limited, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	settled, err := d.queue.SettleTurns(limited, d.holder, reports)
+	saved, err := d.queue.SaveResults(limited, d.holder, results)
 	d.warn(ctx, err)
-	for _, report := range settled {
-		if report.DisabledFor != "" {
-			d.log.Warn("a webhook endpoint was disabled", "endpoint", report.Endpoint.ID, "reason", report.DisabledFor)
+	for _, result := range saved {
+		if result.DisabledFor != "" {
+			d.log.Warn("a webhook endpoint was disabled", "endpoint", result.Endpoint.ID, "reason", result.DisabledFor)
 			d.mailing.Go(func() {
-				d.warn(ctx, d.notices.disabled(context.WithoutCancel(ctx), report.Endpoint, report.DisabledFor))
+				d.warn(ctx, d.notices.disabled(context.WithoutCancel(ctx), result.Endpoint, result.DisabledFor))
 			})
 		}
 	}
 }
 
-// beginRead waits until a turn may read the store.
+// beginRead waits until a sender may read the store.
 func (d *Dispatcher) beginRead() (end func()) {
 	d.reads <- struct{}{}
 	return func() { <-d.reads }

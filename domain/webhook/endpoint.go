@@ -9,6 +9,7 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/link"
 	"signpost/domain/visit"
+	"signpost/domain/weburl"
 )
 
 // EndpointID identifies an endpoint.
@@ -29,7 +30,7 @@ const (
 // Endpoint is a URL that gets events. A workspace has one for each URL, however many links name it.
 type Endpoint struct {
 	ID  EndpointID `json:"id"`
-	URL string     `json:"url"`
+	URL string     `json:"url" doc:"Without the write scope, only its scheme and host."`
 	Subscription
 	BatchSize int               `json:"batchSize"`
 	Headers   map[string]string `json:"headers,omitempty" doc:"Shown only with the write scope."`
@@ -39,10 +40,16 @@ type Endpoint struct {
 	FormerSecretUntil time.Time `json:"formerSecretUntil,omitzero" doc:"When the secret before this one stops signing."`
 	State             State     `json:"state" enum:"active,paused,disabled"`
 	Health
-	Backlog   int64     `json:"backlog" doc:"Events that have yet to be delivered."`
-	CreatedAt time.Time `json:"createdAt"`
+	Backlog int64 `json:"backlog" doc:"Events that have yet to be delivered."`
+	// BacklogExpiresAt is zero for an empty backlog.
+	BacklogExpiresAt time.Time `json:"backlogExpiresAt,omitzero" doc:"When the oldest of them is dropped, unless it is delivered first."`
+	Gap              Gap       `json:"gap,omitzero" doc:"The period whose events it has missed, until that is replayed or dismissed."`
+	CreatedAt        time.Time `json:"createdAt"`
+	CreatedBy        string    `json:"createdBy,omitempty" doc:"The address of the member who chose its URL."`
+	Orphaned         bool      `json:"orphaned,omitempty" doc:"That member has left, or is now a viewer. An owner should adopt, pause or delete it."`
 
 	WorkspaceID account.WorkspaceID `json:"-"`
+	CreatorID   account.UserID      `json:"-"`
 }
 
 // Subscription says what an endpoint gets.
@@ -52,7 +59,7 @@ type Subscription struct {
 	Bots    bool        `json:"bots" doc:"Whether it gets visits by bots."`
 }
 
-// Wants reports whether the subscription covers an event of a link.
+// Wants results whether the subscription covers an event of a link.
 func (s *Subscription) Wants(event EventType, about link.ID) bool {
 	_, chosen := slices.BinarySearch(s.LinkIDs, about)
 	return (chosen || len(s.LinkIDs) == 0) && slices.Contains(s.Events, event)
@@ -82,11 +89,19 @@ func (e *Endpoint) message(id string, body []byte) Message {
 	return Message{URL: e.URL, Headers: e.Headers, Secrets: secrets, ID: id, Body: body}
 }
 
+// extendGap brings the gap of a disabled endpoint up to now, since that collects no events.
+func (e *Endpoint) extendGap() {
+	if e.State == Disabled {
+		e.Gap = e.Gap.Including(time.Now())
+	}
+}
+
 // shownTo leaves out what the actor may not see.
 func (e Endpoint) shownTo(actor account.Actor) Endpoint {
 	if !actor.Can(account.Write) {
-		e.Secret, e.FormerSecret, e.Headers = "", "", nil
+		e.URL, e.Secret, e.FormerSecret, e.Headers = weburl.Redacted(e.URL), "", "", nil
 	}
+	e.extendGap()
 	if time.Now().After(e.FormerSecretUntil) {
 		e.FormerSecretUntil = time.Time{}
 	}

@@ -44,10 +44,10 @@ func typeOfVisit(kind visit.Kind) EventType {
 	}
 }
 
-// EventID is a visit's id, or minus the number of a link event. A visit so needs no second row to be an event.
+// EventID is a visit's id, or minus the number of a link event. That way a visit needs no second row to be an event.
 type EventID int64
 
-// IsVisit reports whether the id is a visit's.
+// IsVisit results whether the id is a visit's.
 func (id EventID) IsVisit() bool {
 	return id > 0
 }

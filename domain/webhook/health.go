@@ -11,13 +11,13 @@ import (
 const (
 	// backOffGrowth is gentle, so that the wait after an outage is a fraction of the outage.
 	backOffGrowth = 1.4
-	// maxRest is the longest wait between two probes of an endpoint that is down.
-	maxRest = 5 * time.Minute
+	// maxProbeDelay is the longest wait between two probes of an endpoint that is down.
+	maxProbeDelay = 5 * time.Minute
 	// maxRetryWait and maxTries spread one event's retries over about three days.
 	maxRetryWait = 4 * time.Hour
 	maxTries     = 45
-	// shortRest paces the retries of events that a working endpoint rejects.
-	shortRest = 200 * time.Millisecond
+	// rejectionDelay paces the retries of events that a working endpoint rejects.
+	rejectionDelay = 200 * time.Millisecond
 	// DisableAfter is how long an endpoint may do nothing but fail.
 	DisableAfter = 3 * 24 * time.Hour
 	// streakGap is longer than any back-off. A failure after such a silence starts a new streak.
@@ -36,24 +36,26 @@ type Health struct {
 	FailingSince time.Time `json:"failingSince,omitzero" doc:"Absent while it works."`
 	// Failures sets the pace of probes. Only first tries add to it, so that one bad event cannot slow the rest.
 	Failures int `json:"-"`
-	// RestingUntil is the earliest time for the next request.
-	RestingUntil time.Time `json:"-"`
+	// NextRequestAt is the earliest time for the next request.
+	NextRequestAt time.Time `json:"-"`
+	// ResumedAt restarts the count of days after which a failing endpoint is disabled.
+	ResumedAt time.Time `json:"-"`
 }
 
-// Standing sorts endpoints by what can be expected of them. The store computes it too, so the values are fixed.
-type Standing int
+// Condition classifies an endpoint by its last answers. The store computes it too, so the values are fixed.
+type Condition int
 
-// The standings.
+// The conditions.
 const (
-	Untried Standing = iota
+	Untried Condition = iota
 	Working
 	Failing
 
-	// Standings is their number.
-	Standings
+	// Conditions is their number.
+	Conditions
 )
 
-func (h *Health) standing() Standing {
+func (h *Health) condition() Condition {
 	switch {
 	case h.Failures > 0:
 		return Failing
@@ -64,62 +66,62 @@ func (h *Health) standing() Standing {
 	}
 }
 
-// verdict sums up the replies of a turn.
-type verdict struct {
+// replySummary sums up the replies of one send loop.
+type replySummary struct {
 	passed bool
 	// failed leaves out rejections of events that have failed before while others passed.
 	failed, failedFirstTry bool
 	rejected               bool
 	gone                   bool
-	asksForRest            bool
+	throttled              bool
 	retryAfter             time.Duration
 }
 
-func (v *verdict) add(sent *request) {
+func (v *replySummary) add(sent *request) {
 	reply := &sent.reply
 	if reply.ok() {
 		v.passed = true
 		return
 	}
 	v.rejected = v.rejected || reply.rejected()
-	v.failed = v.failed || !sent.Suspect || !reply.rejected()
+	v.failed = v.failed || !sent.FailedAlone || !reply.rejected()
 	v.failedFirstTry = v.failedFirstTry || sent.Attempts == 0
 	v.gone = v.gone || reply.gone()
-	v.asksForRest = v.asksForRest || reply.asksForRest()
+	v.throttled = v.throttled || reply.throttled()
 	v.retryAfter = max(v.retryAfter, min(reply.RetryAfter, streakGap))
 }
 
-// after returns the health that follows from a turn which ended at a time.
-func (h Health) after(v verdict, at time.Time) Health {
-	var rest time.Duration
+// after returns the health that follows from a send loop which ended at a time.
+func (h Health) after(v replySummary, at time.Time) Health {
+	var delay time.Duration
 	switch {
 	case v.passed:
 		h = Health{SucceededAt: at}
-		if v.asksForRest {
-			rest = backOff(1, maxRest)
+		if v.throttled {
+			delay = backOff(1, maxProbeDelay)
 		}
 	case v.failed:
-		if h.Failures == 0 || !h.RestingUntil.IsZero() && at.Sub(h.RestingUntil) > streakGap {
+		if h.Failures == 0 || !h.NextRequestAt.IsZero() && at.Sub(h.NextRequestAt) > streakGap {
 			h.FailingSince, h.Failures = at, 1
 		} else if v.failedFirstTry {
 			h.Failures++
 		}
-		rest = backOff(h.Failures, maxRest)
+		delay = backOff(h.Failures, maxProbeDelay)
 	case v.rejected:
-		rest = shortRest
+		delay = rejectionDelay
 	}
-	h.RestingUntil = at.Add(max(rest, v.retryAfter))
+	h.NextRequestAt = at.Add(max(delay, v.retryAfter))
 	return h
 }
 
-func (h *Health) hopeless(at time.Time) bool {
-	return h.Failures > 0 && at.Sub(h.FailingSince) >= DisableAfter
+func (h *Health) failedTooLong(at time.Time) bool {
+	return h.Failures > 0 && at.Sub(h.FailingSince) >= DisableAfter && at.Sub(h.ResumedAt) >= DisableAfter
 }
 
-// resume gives an endpoint its days of grace anew. One that was failing is probed before it gets its backlog.
+// resume ends a pause or a back-off. An endpoint that was failing is probed before it gets its backlog.
 func (e *Endpoint) resume() {
-	e.State, e.RestingUntil = Active, time.Time{}
-	if e.Failures > 0 {
-		e.FailingSince, e.Failures = clock.Now(), 1
+	if e.State != Active {
+		e.ResumedAt, e.Failures = clock.Now(), min(e.Failures, 1)
 	}
+	e.State, e.NextRequestAt = Active, time.Time{}
 }

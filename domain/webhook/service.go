@@ -2,6 +2,7 @@ package webhook
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"signpost/domain/account"
@@ -22,6 +23,7 @@ const (
 type Store interface {
 	Endpoint(ctx context.Context, workspace account.WorkspaceID, id EndpointID) (Endpoint, error)
 	Endpoints(ctx context.Context, workspace account.WorkspaceID, after EndpointID, limit int) ([]Endpoint, error)
+	OrphanedEndpoints(ctx context.Context, workspace account.WorkspaceID, after EndpointID, limit int) ([]Endpoint, error)
 	// WriteEndpoints runs write in a transaction, during which no link and no queue changes.
 	WriteEndpoints(ctx context.Context, workspace account.WorkspaceID, write func(Tx) error) error
 	Attempts(ctx context.Context, id EndpointID, filter AttemptFilter) ([]Attempt, error)
@@ -35,6 +37,8 @@ type Store interface {
 // Tx is one workspace's part of the store within WriteEndpoints.
 type Tx interface {
 	Endpoint(id EndpointID) (Endpoint, error)
+	// EndpointIDAt returns 0 for a URL that has no endpoint.
+	EndpointIDAt(url string) (EndpointID, error)
 	// Ensure returns the URL's endpoint, making one with no events if it is missing.
 	Ensure(url string) (Endpoint, error)
 	// Update returns a Conflict fault if another endpoint has the URL.
@@ -43,7 +47,7 @@ type Tx interface {
 	CountSubscribed() (int64, error)
 	// CountLinks counts those of the links that are, or were, the workspace's.
 	CountLinks(ids []link.ID) (int64, error)
-	// NamedByLink reports whether the endpoint is some link's webhookUrl.
+	// NamedByLink results whether the endpoint is some link's webhookUrl.
 	NamedByLink(id EndpointID) (bool, error)
 	Queue(id EndpointID, events []EventID) error
 	// QueueAgain queues the events to leave together at once, or brings them forward if they are waiting for a retry.
@@ -80,33 +84,84 @@ func (s *Service) List(ctx context.Context, actor account.Actor, after EndpointI
 		return nil, err
 	}
 	endpoints, err := s.store.Endpoints(ctx, actor.WorkspaceID, after, limit)
+	return allShownTo(actor, endpoints), err
+}
+
+// Orphaned returns the endpoints whose URL was chosen by someone who can no longer edit the workspace.
+func (s *Service) Orphaned(ctx context.Context, actor account.Actor, after EndpointID, limit int) ([]Endpoint, error) {
+	if err := actor.May(account.Read); err != nil {
+		return nil, err
+	}
+	endpoints, err := s.store.OrphanedEndpoints(ctx, actor.WorkspaceID, after, limit)
+	return allShownTo(actor, endpoints), err
+}
+
+func allShownTo(actor account.Actor, endpoints []Endpoint) []Endpoint {
 	for i := range endpoints {
 		endpoints[i] = endpoints[i].shownTo(actor)
 	}
-	return endpoints, err
+	return endpoints
 }
 
-// Create subscribes a URL. If the workspace has an endpoint for it, that one takes the settings and keeps its secret.
-func (s *Service) Create(ctx context.Context, actor account.Actor, settings Settings) (Endpoint, error) {
-	find := func(tx Tx) (Endpoint, error) {
+// Adopt records that an owner wants an orphaned endpoint to go on.
+func (s *Service) Adopt(ctx context.Context, actor account.Actor, id EndpointID) (Endpoint, error) {
+	if err := actor.May(account.Manage); err != nil {
+		return Endpoint{}, err
+	}
+	return s.change(ctx, actor, byID(id), func(_ Tx, e *Endpoint) error {
+		e.setCreator(actor)
+		return nil
+	})
+}
+
+func (e *Endpoint) setCreator(actor account.Actor) {
+	e.CreatorID, e.CreatedBy, e.Orphaned = actor.UserID, actor.Email, false
+}
+
+// ExistsError refuses to add an endpoint for a URL that has one.
+type ExistsError struct {
+	ID EndpointID
+}
+
+func (e ExistsError) Error() string { return e.Unwrap().Error() }
+
+func (ExistsError) Unwrap() error {
+	return &fault.Error{Kind: fault.Conflict, Field: "url", Message: "has a webhook already, which was left as it is"}
+}
+
+// Add makes an endpoint, or returns an ExistsError.
+func (s *Service) Add(ctx context.Context, actor account.Actor, settings Settings) (Endpoint, error) {
+	return s.configure(ctx, actor, &settings, func(tx Tx) (Endpoint, error) {
 		if settings.URL == "" {
 			return Endpoint{}, fault.Field("url", "is required")
 		}
-		return tx.Ensure(settings.URL)
-	}
-	return s.configure(ctx, actor, &settings, find, func(e *Endpoint) {
-		if settings.Events == nil && len(e.Events) == 0 {
-			e.Events = []EventType{LinkVisited}
+		switch existing, err := tx.EndpointIDAt(settings.URL); {
+		case err != nil:
+			return Endpoint{}, err
+		case existing != 0:
+			return Endpoint{}, ExistsError{ID: existing}
 		}
-		if e.State == Disabled {
-			e.resume()
+		if settings.Events == nil {
+			settings.Events = []EventType{LinkVisited}
 		}
+		added, err := tx.Ensure(settings.URL)
+		added.setCreator(actor)
+		return added, err
 	})
+}
+
+// AddOrEdit is Add, or Edit for the endpoint that the URL has.
+func (s *Service) AddOrEdit(ctx context.Context, actor account.Actor, settings Settings) (Endpoint, error) {
+	added, err := s.Add(ctx, actor, settings)
+	if existing, ok := errors.AsType[ExistsError](err); ok {
+		return s.Edit(ctx, actor, existing.ID, settings)
+	}
+	return added, err
 }
 
 // Edit changes the settings that are given. The backlog follows a new URL.
 func (s *Service) Edit(ctx context.Context, actor account.Actor, id EndpointID, settings Settings) (Endpoint, error) {
-	return s.configure(ctx, actor, &settings, byID(id), func(*Endpoint) {})
+	return s.configure(ctx, actor, &settings, byID(id))
 }
 
 // Pause stops sending. Events wait.
@@ -153,7 +208,7 @@ func (s *Service) Delete(ctx context.Context, actor account.Actor, id EndpointID
 func refuseIfNamed(tx Tx, id EndpointID) error {
 	named, err := tx.NamedByLink(id)
 	if named {
-		return fault.New(fault.Conflict, "a link has this URL as its webhookUrl; edit the link first, or pause the endpoint")
+		return fault.New(fault.Conflict, "a link has this URL as its webhook; edit the link first, or pause the endpoint")
 	}
 	return err
 }
@@ -179,6 +234,7 @@ func (s *Service) change(ctx context.Context, actor account.Actor, find finder, 
 		if changed, err = find(tx); err != nil {
 			return err
 		}
+		changed.extendGap()
 		if err := edit(tx, &changed); err != nil {
 			return err
 		}
@@ -187,7 +243,7 @@ func (s *Service) change(ctx context.Context, actor account.Actor, find finder, 
 	return changed.shownTo(actor), err
 }
 
-func (s *Service) configure(ctx context.Context, actor account.Actor, settings *Settings, find finder, then func(*Endpoint)) (Endpoint, error) {
+func (s *Service) configure(ctx context.Context, actor account.Actor, settings *Settings, find finder) (Endpoint, error) {
 	cleanAndFind := func(tx Tx) (Endpoint, error) {
 		if err := settings.clean(s.screen); err != nil {
 			return Endpoint{}, err
@@ -197,7 +253,9 @@ func (s *Service) configure(ctx context.Context, actor account.Actor, settings *
 	return s.change(ctx, actor, cleanAndFind, func(tx Tx, e *Endpoint) error {
 		before := *e
 		settings.applyTo(e)
-		then(e)
+		if e.URL != before.URL {
+			e.setCreator(actor)
+		}
 		return allowChange(tx, &before, e)
 	})
 }

@@ -17,18 +17,18 @@ var noon = time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
 
 func TestEveryEventIsEitherSentOrKept(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var parcels []Parcel
+		var batches []QueuedBatch
 		var all []EventID
 		for i := range rapid.IntRange(0, 8).Draw(t, "parcels") {
-			parcel := Parcel{ID: int64(i + 1), Sealed: rapid.Bool().Draw(t, "sealed"), DueAt: noon.Add(time.Duration(i-4) * time.Second)}
+			batch := QueuedBatch{ID: int64(i + 1), Fixed: rapid.Bool().Draw(t, "sealed"), DueAt: noon.Add(time.Duration(i-4) * time.Second)}
 			for range rapid.IntRange(1, 12).Draw(t, "size") {
 				all = append(all, EventID(len(all)+1))
-				parcel.Events = append(parcel.Events, all[len(all)-1])
+				batch.Events = append(batch.Events, all[len(all)-1])
 			}
-			parcels = append(parcels, parcel)
+			batches = append(batches, batch)
 		}
 		batchSize := rapid.IntRange(1, 20).Draw(t, "batchSize")
-		requests := plan(parcels, batchSize, noon)
+		requests := plan(batches, batchSize, rapid.IntRange(1, 100).Draw(t, "limit"), noon)
 		pickProbe(requests)
 
 		var accounted []EventID
@@ -38,97 +38,156 @@ func TestEveryEventIsEitherSentOrKept(t *testing.T) {
 				accounted = append(accounted, requests[i].Events...)
 			}
 		}
-		spent, remains := leftOver(parcels, requests)
-		for _, parcel := range append(slices.DeleteFunc(parcels, func(p Parcel) bool { return slices.Contains(spent, p.ID) }), remains...) {
-			accounted = append(accounted, parcel.Events...)
+		done, remains := remaining(batches, requests)
+		for _, batch := range append(slices.DeleteFunc(batches, func(p QueuedBatch) bool { return slices.Contains(done, p.ID) }), remains...) {
+			accounted = append(accounted, batch.Events...)
 		}
 		require.ElementsMatch(t, all, accounted)
 	})
 }
 
 func TestABatchLeavesWhenFullOrOld(t *testing.T) {
-	parcels := []Parcel{{Events: []EventID{1, 2}, DueAt: noon}, {Events: []EventID{3, 4}, DueAt: noon.Add(time.Second)}}
-	assert.Len(t, plan(parcels, 5, noon.Add(-time.Millisecond)), 0)
-	assert.Len(t, plan(parcels, 5, noon), 1)
-	assert.Len(t, plan(parcels, 3, noon.Add(-time.Millisecond)), 1)
+	batches := []QueuedBatch{{Events: []EventID{1, 2}, DueAt: noon}, {Events: []EventID{3, 4}, DueAt: noon.Add(time.Second)}}
+	assert.Len(t, plan(batches, 5, 10, noon.Add(-time.Millisecond)), 0)
+	assert.Len(t, plan(batches, 5, 10, noon), 1)
+	assert.Len(t, plan(batches, 3, 10, noon.Add(-time.Millisecond)), 1)
 }
 
 func TestAnEventIsRetriedForAboutThreeDays(t *testing.T) {
-	at, failed := noon, request{Parcel: Parcel{Events: []EventID{1}}, reply: Reply{Status: 500}}
-	for next := failed.followUp(at); next != nil; next = failed.followUp(at) {
-		failed.Parcel, at = next[0], next[0].DueAt
+	at, failed := noon, request{QueuedBatch: QueuedBatch{Events: []EventID{1}}, reply: Reply{Status: 500}}
+	for next := failed.retries(at); next != nil; next = failed.retries(at) {
+		failed.QueuedBatch, at = next[0], next[0].DueAt
 	}
 	assert.InDelta(t, 72, at.Sub(noon).Hours(), 15)
 }
 
 func TestOnlyARejectionHalvesABatch(t *testing.T) {
 	for status, parts := range map[int]int{0: 1, 429: 1, 503: 1, 400: 2, 500: 2} {
-		failed := request{Parcel: Parcel{Events: []EventID{1, 2, 3}, Attempts: triesBeforeHalving}, reply: Reply{Status: status}}
-		assert.Len(t, failed.followUp(noon), parts, status)
+		failed := request{QueuedBatch: QueuedBatch{Events: []EventID{1, 2, 3}, Attempts: triesBeforeBisecting}, reply: Reply{Status: status}}
+		assert.Len(t, failed.retries(noon), parts, status)
 	}
 }
 
-// reportOn ends a turn of one request.
-func reportOn(health Health, parcel Parcel, status int, at time.Time) Report {
-	parcel.Events = []EventID{1}
-	ended := turn{
+// resultOf ends a send loop of one request.
+func resultOf(health Health, batch QueuedBatch, status int, at time.Time) Result {
+	batch.Events = []EventID{1}
+	ended := sender{
 		Dispatcher: NewDispatcher(DispatcherParts{}), endpoint: Endpoint{Health: health},
-		requests: []request{{Parcel: parcel, webhookID: "visit_1", ended: true, reply: Reply{Status: status}}},
+		requests: []request{{QueuedBatch: batch, webhookID: "visit_1", ended: true, reply: Reply{Status: status}}},
 	}
-	return ended.report(at)
+	return ended.result(at)
 }
 
 func TestAnEndpointIsDisabledByDaysOfFailure(t *testing.T) {
-	var report Report
+	var result Result
 	at := noon
-	for ; report.DisabledFor == ""; at = report.Endpoint.RestingUntil {
-		report = reportOn(report.Endpoint.Health, Parcel{}, 503, at)
-		rest := report.Endpoint.RestingUntil.Sub(at)
+	for ; result.DisabledFor == ""; at = result.Endpoint.NextRequestAt {
+		result = resultOf(result.Endpoint.Health, QueuedBatch{}, 503, at)
+		rest := result.Endpoint.NextRequestAt.Sub(at)
 		require.Less(t, rest, at.Sub(noon)*3/4+2*time.Second, "the wait after an outage is shorter than the outage")
-		require.Less(t, rest, 2*maxRest)
+		require.Less(t, rest, 2*maxProbeDelay)
 	}
 	assert.InDelta(t, DisableAfter, at.Sub(noon), float64(time.Hour))
 }
 
 func TestFailuresLongApartAreNoStreak(t *testing.T) {
-	first := reportOn(Health{}, Parcel{}, 500, noon)
-	assert.Empty(t, reportOn(first.Endpoint.Health, Parcel{}, 500, noon.AddDate(0, 1, 0)).DisabledFor)
+	first := resultOf(Health{}, QueuedBatch{}, 500, noon)
+	assert.Empty(t, resultOf(first.Endpoint.Health, QueuedBatch{}, 500, noon.AddDate(0, 1, 0)).DisabledFor)
 }
 
-func TestARejectedSuspectSaysNothingOfItsEndpoint(t *testing.T) {
-	working, suspect := Health{SucceededAt: noon}, Parcel{Attempts: 20, Suspect: true}
-	assert.Zero(t, reportOn(working, suspect, 500, noon).Endpoint.FailingSince)
-	assert.Equal(t, noon, reportOn(working, suspect, 0, noon).Endpoint.FailingSince)
+func TestABatchThatFailsAloneSaysNothingOfItsEndpoint(t *testing.T) {
+	working, suspect := Health{SucceededAt: noon}, QueuedBatch{Attempts: 20, FailedAlone: true}
+	assert.Zero(t, resultOf(working, suspect, 500, noon).Endpoint.FailingSince)
+	assert.Equal(t, noon, resultOf(working, suspect, 0, noon).Endpoint.FailingSince)
 }
 
 func TestFailingEndpointsCannotTakeEverySender(t *testing.T) {
-	senders, id := newLanes(), EndpointID(0)
-	enter := func(workspace account.WorkspaceID, standing Standing) bool {
+	senders, id := newBudget(), EndpointID(0)
+	enter := func(workspace account.WorkspaceID, condition Condition) bool {
 		id++
-		return senders.enter(Candidate{ID: id, Lane: Lane{workspace, standing}})
+		return len(senders.reserve([]Candidate{{ID: id, Pool: Pool{workspace, condition}, BatchSize: 1}})) == 1
 	}
-	for range sendersPerLane {
+	for range poolSlots[Failing] {
 		require.True(t, enter(1, Failing))
 	}
 	assert.False(t, enter(1, Failing))
-	assert.Equal(t, Crowded{Lanes: []Lane{{1, Failing}}}, senders.crowded())
-	for range sendersPerStanding - sendersPerLane {
+	assert.Equal(t, Saturated{Pools: []Pool{{1, Failing}}}, senders.saturated())
+	for range poolSlots[Failing] {
 		require.True(t, enter(2, Failing))
 	}
 	assert.False(t, enter(3, Failing))
 	assert.True(t, enter(1, Working) && enter(1, Untried))
-	senders.leave(1)
+	senders.release(1)
 	assert.True(t, enter(3, Failing))
+	for range 200 {
+		require.True(t, enter(1, Working), "the first senders leave room for later ones")
+	}
 }
 
-func TestOnlyANearReceiverGetsFewerRequestsAtATime(t *testing.T) {
-	sending := turn{endpoint: Endpoint{BatchSize: 1}, trusted: true}
-	widthAfter := func(took time.Duration) int {
-		sending.note(&request{reply: Reply{Status: 204, Duration: took}})
-		return sending.width()
+func TestSendersStayWithinOneBudget(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		senders := newBudget()
+		candidate := rapid.Custom(func(t *rapid.T) Candidate {
+			return Candidate{
+				ID:        EndpointID(rapid.IntRange(1, 2000).Draw(t, "id")),
+				Pool:      Pool{account.WorkspaceID(rapid.IntRange(1, 5).Draw(t, "workspace")), Working},
+				BatchSize: rapid.SampledFrom([]int{1, 50, MaxBatchSize}).Draw(t, "batchSize"),
+			}
+		})
+		for _, due := range rapid.SliceOf(rapid.SliceOfN(candidate, 1, endpointsPerClaim)).Draw(t, "claims") {
+			senders.reserve(due)
+			held := 0
+			for _, reserved := range senders.running {
+				held += reserved.slots
+			}
+			require.Less(t, held, 2*poolSlots[Working]+slotsPerRequest(MaxBatchSize))
+		}
+		for _, id := range senders.endpoints() {
+			senders.release(id)
+		}
+		require.Equal(t, newBudget(), senders)
+	})
+}
+
+func TestTryingNowKeepsTheStartOfAnOutage(t *testing.T) {
+	failing := Endpoint{State: Active, Health: Health{FailingSince: noon, Failures: 9, NextRequestAt: noon.Add(time.Hour)}}
+	failing.resume()
+	assert.Equal(t, Health{FailingSince: noon, Failures: 9}, failing.Health)
+
+	longAgo := time.Now().Add(-2 * DisableAfter)
+	disabled := Endpoint{State: Disabled, Health: Health{FailingSince: longAgo, Failures: 9}}
+	disabled.resume()
+	after := resultOf(disabled.Health, QueuedBatch{}, 503, time.Now())
+	assert.Equal(t, longAgo, after.Endpoint.FailingSince)
+	assert.Empty(t, after.DisabledFor, "a resumed endpoint gets its three days again")
+}
+
+func TestAnEventWhoseLastTryFailsLeavesAGap(t *testing.T) {
+	period := Gap{}.Including(noon)
+	last := sender{Dispatcher: NewDispatcher(DispatcherParts{}), requests: []request{{
+		QueuedBatch: QueuedBatch{Events: []EventID{1}, Attempts: maxTries - 1}, webhookID: "visit_1", period: period, ended: true,
+	}}}
+	assert.Equal(t, period, last.result(noon.Add(time.Hour)).Missed)
+}
+
+func TestAReplayShrinksAGapFromItsEnds(t *testing.T) {
+	hours := func(from, to time.Duration) Gap { return Gap{noon.Add(from * time.Hour), noon.Add(to * time.Hour)} }
+	for replayed, left := range map[Gap]Gap{
+		hours(0, 9): {}, hours(2, 6): {}, hours(0, 3): hours(3, 6), hours(5, 9): hours(2, 5),
+		hours(3, 4): hours(2, 6), hours(0, 1): hours(2, 6), hours(7, 9): hours(2, 6),
+	} {
+		assert.Equal(t, left, hours(2, 6).without(replayed), replayed)
 	}
-	assert.Equal(t, 16, widthAfter(3*time.Millisecond), "across a network")
-	assert.Equal(t, 6, widthAfter(200*time.Microsecond), "near")
-	assert.Equal(t, 6, widthAfter(3*time.Millisecond), "near, on a busy machine")
-	assert.Equal(t, 16, widthAfter(time.Second), "near, but slow now")
+}
+
+func TestOnlyALowLatencyReceiverGetsFewerRequestsAtATime(t *testing.T) {
+	sending := sender{endpoint: Endpoint{BatchSize: 1}, healthy: true}
+	concurrencyAfter := func(took time.Duration) int {
+		sending.observe(&request{reply: Reply{Status: 204, Duration: took}})
+		return sending.concurrency()
+	}
+	assert.Equal(t, 16, concurrencyAfter(3*time.Millisecond), "across a network")
+	assert.Equal(t, 6, concurrencyAfter(200*time.Microsecond), "near")
+	assert.Equal(t, 6, concurrencyAfter(3*time.Millisecond), "near, on a busy machine")
+	assert.Equal(t, 16, concurrencyAfter(time.Second), "near, but slow now")
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 
 	"gorm.io/gorm/clause"
 
@@ -10,19 +11,24 @@ import (
 )
 
 type abuseReportRow struct {
-	ID          abuse.ReportID
-	LinkID      link.ID
-	Reason      abuse.Reason
-	Details     string
-	Destination string
-	ShortURL    string
-	CreatedAt   millis
+	ID           abuse.ReportID
+	LinkID       link.ID
+	Reason       abuse.Reason
+	Details      string
+	Destination  string
+	Destinations []string `gorm:"serializer:json"`
+	ShortURL     string
+	CreatedAt    millis
 }
 
 // AddReport implements abuse.ReportStore.
 func (s *Store) AddReport(ctx context.Context, report abuse.LinkReport, atMost int) (earlier int, err error) {
+	destinations, err := json.Marshal(report.Destinations)
+	if err != nil {
+		return 0, err
+	}
 	err = s.write(ctx, func(t *tx) error {
-		// The reports on one link take turns, so that the count holds.
+		// The lock serialises the reports on one link, so that the count holds.
 		reported := t.Table("links").Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate}).Where("id = ?", report.Link.ID)
 		if _, err := exists(reported); err != nil {
 			return err
@@ -32,9 +38,10 @@ func (s *Store) AddReport(ctx context.Context, report abuse.LinkReport, atMost i
 			return err
 		}
 		return t.Exec(`
-			INSERT INTO abuse_reports (link_id, reason, details, destination, short_url, created_at, creator_id)
-			VALUES (?, ?, ?, ?, ?, ?, COALESCE((SELECT creator_id FROM links WHERE id = ?), 0))`,
-			report.Link.ID, report.Reason, report.Details, report.Destination, report.Link.ShortURL, millisOf(report.CreatedAt), report.Link.ID).Error
+			INSERT INTO abuse_reports (link_id, reason, details, destination, destinations, short_url, created_at, creator_id)
+			VALUES (?, ?, ?, ?, ?, ?, ?, COALESCE((SELECT creator_id FROM links WHERE id = ?), 0))`,
+			report.Link.ID, report.Reason, report.Details, report.Destination, string(destinations), report.Link.ShortURL,
+			millisOf(report.CreatedAt), report.Link.ID).Error
 	})
 	return earlier, err
 }
@@ -63,7 +70,8 @@ func (s *Store) Reports(ctx context.Context, before abuse.ReportID, limit int) (
 			suspect.ShortURL = r.ShortURL // its domain may be gone too
 		}
 		reports[i] = abuse.LinkReport{
-			ID: r.ID, Reason: r.Reason, Details: r.Details, Destination: r.Destination, CreatedAt: r.CreatedAt.time(), Link: suspect,
+			ID: r.ID, Reason: r.Reason, Details: r.Details, Destination: r.Destination, Destinations: r.Destinations,
+			CreatedAt: r.CreatedAt.time(), Link: suspect,
 		}
 	}
 	return reports, nil

@@ -124,6 +124,14 @@ func (s *Store) IsMember(ctx context.Context, email string) (bool, error) {
 	return exists(s.read(ctx).Table("users").Joins("JOIN members ON members.user_id = users.id").Where("email = ?", email))
 }
 
+// OldestOwnedWorkspace implements account.Store.
+func (s *Store) OldestOwnedWorkspace(ctx context.Context, email string) (name string, err error) {
+	err = s.read(ctx).Raw(`
+		SELECT w.name FROM users u JOIN members m ON m.user_id = u.id JOIN workspaces w ON w.id = m.workspace_id
+		WHERE u.email = ? AND m.role = ? ORDER BY m.created_at, m.workspace_id LIMIT 1`, email, account.Owner).Scan(&name).Error
+	return name, err
+}
+
 // Membership implements account.Store.
 func (s *Store) Membership(ctx context.Context, user account.UserID, workspace account.WorkspaceID) (string, account.Role, error) {
 	var row struct {

@@ -18,6 +18,7 @@ type credentialRow struct {
 	Purpose     account.Purpose
 	WorkspaceID account.WorkspaceID
 	UserID      account.UserID
+	ParentID    string
 	Name        string
 	Scopes      []account.Scope `gorm:"serializer:json"`
 	CreatedAt   millis          `gorm:"autoCreateTime:false"`
@@ -30,7 +31,7 @@ func (credentialRow) TableName() string { return "credentials" }
 func (r *credentialRow) credential() account.Credential {
 	return account.Credential{
 		ID: r.ID, Purpose: r.Purpose, WorkspaceID: r.WorkspaceID, UserID: r.UserID, Name: r.Name, Scopes: r.Scopes,
-		CreatedAt: r.CreatedAt.time(), ExpiresAt: r.ExpiresAt.time(), LastUsedAt: r.LastUsedAt.time(),
+		ParentID: r.ParentID, CreatedAt: r.CreatedAt.time(), ExpiresAt: r.ExpiresAt.time(), LastUsedAt: r.LastUsedAt.time(),
 	}
 }
 
@@ -45,7 +46,7 @@ func (s *Store) AddCredential(ctx context.Context, c account.Credential) error {
 		}
 		return t.Create(&credentialRow{
 			ID: c.ID, Purpose: c.Purpose, WorkspaceID: c.WorkspaceID, UserID: c.UserID, Name: c.Name, Scopes: c.Scopes,
-			CreatedAt: millisOf(c.CreatedAt), ExpiresAt: millisOf(c.ExpiresAt),
+			ParentID: c.ParentID, CreatedAt: millisOf(c.CreatedAt), ExpiresAt: millisOf(c.ExpiresAt),
 		}).Error
 	})
 }
@@ -74,6 +75,21 @@ func (s *Store) DeleteCredential(ctx context.Context, workspace account.Workspac
 	return s.write(ctx, func(t *tx) error {
 		t.announce(change.Access, id)
 		return found(t.Where("workspace_id = ? AND id = ?", workspace, id).Delete(&credentialRow{}), "token")
+	})
+}
+
+// RevokeTokens implements account.Store.
+func (s *Store) RevokeTokens(ctx context.Context, workspace account.WorkspaceID, ids []string, newParent string) error {
+	return s.write(ctx, func(t *tx) error {
+		for _, id := range ids {
+			t.announce(change.Access, id)
+		}
+		deleted := t.Exec("DELETE FROM credentials WHERE workspace_id = ? AND ?", workspace, s.dialect.inTexts("id", ids))
+		if err := found(deleted, "token"); err != nil {
+			return err
+		}
+		return t.Exec("UPDATE credentials SET parent_id = ? WHERE workspace_id = ? AND ?",
+			newParent, workspace, s.dialect.inTexts("parent_id", ids)).Error
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 
 const (
 	SweepStep       = sweepStep
-	ParcelsPerSweep = parcelsPerSweep
+	BatchesPerSweep = batchesPerSweep
 	SegmentLinks    = segmentLinks
 	GatheredLinks   = maxGatheredLinks
 )

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"signpost/domain/account"
 	"signpost/domain/link"
 	"signpost/domain/webhook"
 )
@@ -28,7 +29,9 @@ func (t linkTx) Update(revisions []*link.Revision) error {
 		}
 	}
 	return inOrder(
-		func() error { return t.attachEndpoints(links) },
+		func() error {
+			return t.attachEndpoints(links, func(i int) account.UserID { return revisions[i].Editor.UserID })
+		},
 		func() error { return t.updateLinks(revisions) },
 		func() error { return t.announceLinks(links...) },
 		func() error { return t.deleteRowsOf(retagged, "link_tags") },

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"signpost/domain/account"
 	"signpost/domain/link"
 	"signpost/domain/webhook"
 )
@@ -21,7 +22,9 @@ func (t linkTx) Insert(entries []*link.Entry) error {
 		}
 	}
 	return inOrder(
-		func() error { return t.attachEndpoints(links) },
+		func() error {
+			return t.attachEndpoints(links, func(i int) account.UserID { return entries[i].Creator.UserID })
+		},
 		func() error { return t.insertLinks(entries) },
 		func() error { return t.insertKeys(entries) },
 		func() error { return t.insertTags(links) },

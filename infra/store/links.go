@@ -12,19 +12,20 @@ import (
 )
 
 type linkRow struct {
-	ID           link.ID
-	WorkspaceID  account.WorkspaceID
-	DomainID     domains.ID
-	EndpointID   link.EndpointID
-	CreatedAt    millis
-	UpdatedAt    millis
-	Disabled     bool `gorm:"column:switched_off"`
-	Key          string
-	PasswordHash string
-	Spec         []byte
-	FetchedHead  string
-	SplitHistory []byte
-	Clicks       int64
+	ID             link.ID
+	WorkspaceID    account.WorkspaceID
+	DomainID       domains.ID
+	EndpointID     link.EndpointID
+	CreatedAt      millis
+	UpdatedAt      millis
+	Disabled       bool `gorm:"column:switched_off"`
+	Key            string
+	PasswordHash   string
+	Spec           []byte
+	FetchedHead    string
+	SplitHistory   []byte
+	Clicks         int64
+	Spent, Repeats int64
 }
 
 func (r *linkRow) link() (link.Link, error) {
@@ -34,6 +35,9 @@ func (r *linkRow) link() (link.Link, error) {
 		Key: r.Key, PasswordHash: r.PasswordHash, FetchedHead: r.FetchedHead, Clicks: r.Clicks,
 	}
 	err := json.Unmarshal(r.Spec, &l.Spec)
+	if l.MaxClicks > 0 {
+		l.Admitted = max(r.Spent, r.Clicks-r.Repeats)
+	}
 	if err == nil && len(r.SplitHistory) > 0 {
 		err = json.Unmarshal(r.SplitHistory, &l.SplitHistory)
 	}
@@ -48,7 +52,8 @@ func switchedOff(links string) string {
 // liveLinks selects linkRows that are not deleted, with their clicks.
 func liveLinks(db *gorm.DB) *gorm.DB {
 	return db.Table("links").
-		Select("links.*, COALESCE(link_counts.clicks, 0) AS clicks, " + switchedOff("links") + " AS switched_off").
+		Select("links.*, COALESCE(link_counts.clicks, 0) AS clicks, COALESCE(link_counts.spent, 0) AS spent, " +
+			"COALESCE(link_counts.repeats, 0) AS repeats, " + switchedOff("links") + " AS switched_off").
 		Joins("LEFT JOIN link_counts ON link_counts.link_id = links.id").
 		Where("NOT links.deleted")
 }

@@ -17,6 +17,11 @@ type shareRow struct {
 	Tag         string
 	Campaign    string
 	Token       string
+	CreatorID   account.UserID
+	TimeZone    string
+	PeriodRange string
+	PeriodFrom  string
+	PeriodTo    string
 	CreatedAt   millis `gorm:"autoCreateTime:false"`
 }
 
@@ -24,8 +29,9 @@ func (shareRow) TableName() string { return "shares" }
 
 func (r *shareRow) share() share.Share {
 	return share.Share{
-		ID: r.ID, WorkspaceID: r.WorkspaceID, Token: r.Token, CreatedAt: r.CreatedAt.time(),
+		ID: r.ID, WorkspaceID: r.WorkspaceID, Token: r.Token, CreatorID: r.CreatorID, CreatedAt: r.CreatedAt.time(),
 		Subject: share.Subject{LinkID: r.LinkID, Tag: r.Tag, Campaign: r.Campaign},
+		View:    share.View{TimeZone: r.TimeZone, Range: r.PeriodRange, From: r.PeriodFrom, To: r.PeriodTo},
 	}
 }
 
@@ -33,8 +39,20 @@ func (r *shareRow) share() share.Share {
 func (s *Store) AddShare(ctx context.Context, added share.Share) error {
 	return s.writer.WithContext(ctx).Clauses(clause.OnConflict{DoNothing: true}).Create(&shareRow{
 		WorkspaceID: added.WorkspaceID, LinkID: added.LinkID, Tag: added.Tag, Campaign: added.Campaign,
-		Token: added.Token, CreatedAt: millisOf(added.CreatedAt),
+		Token: added.Token, CreatedAt: millisOf(added.CreatedAt), CreatorID: added.CreatorID,
+		TimeZone: added.TimeZone, PeriodRange: added.Range, PeriodFrom: added.From, PeriodTo: added.To,
 	}).Error
+}
+
+// SetShareView implements share.Store.
+func (s *Store) SetShareView(ctx context.Context, id share.ID, view share.View) error {
+	return s.writer.WithContext(ctx).Exec("UPDATE shares SET time_zone = ?, period_range = ?, period_from = ?, period_to = ? WHERE id = ?",
+		view.TimeZone, view.Range, view.From, view.To, id).Error
+}
+
+// LinksByID implements share.LinkStore.
+func (s *Store) LinksByID(ctx context.Context, ids []link.ID) (map[link.ID]link.Link, error) {
+	return s.linksByID(s.read(ctx), ids)
 }
 
 // ShareOf implements share.Store.
@@ -49,7 +67,7 @@ func (s *Store) ShareOf(ctx context.Context, workspace account.WorkspaceID, of s
 func (s *Store) ShareByToken(ctx context.Context, token string) (share.Share, error) {
 	var row shareRow
 	err := found(s.read(ctx).Joins("JOIN workspaces w ON w.id = shares.workspace_id AND NOT w.deleted").
-		Where("token = ?", token).Take(&row), "share")
+		Where("token = ? AND NOT EXISTS (SELECT 1 FROM users u WHERE u.id = shares.creator_id AND u.disabled)", token).Take(&row), "share")
 	return row.share(), err
 }
 

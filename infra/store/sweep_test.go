@@ -13,6 +13,7 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/visit"
 	"signpost/domain/webhook"
+	"signpost/infra/mail"
 	"signpost/infra/store"
 )
 
@@ -47,7 +48,7 @@ func TestEventsThatWaitTooLongAreCountedAndLogged(t *testing.T) {
 	c := newCounting(t)
 	actor, _ := c.workspace(t)
 	endpoint := c.queue(actor, 1)
-	const parcels, size = store.ParcelsPerSweep + 1, 3
+	const parcels, size = store.BatchesPerSweep + 1, 3
 	c.exec(upTo(parcels)+`
 		INSERT INTO parcels (id, endpoint_id, created_at, due_at, sealed, half, suspect, attempts, oldest_visit, size, events)
 		SELECT -i, endpoint_id, created_at - ?, 0, sealed, half, suspect, 0, 1, ?, events FROM n, parcels`,
@@ -57,7 +58,10 @@ func TestEventsThatWaitTooLongAreCountedAndLogged(t *testing.T) {
 	}
 
 	var log strings.Builder
-	dispatcher := webhook.NewDispatcher(webhook.DispatcherParts{Queue: c.store, Log: slog.New(slog.NewTextHandler(&log, nil))})
+	logger := slog.New(slog.NewTextHandler(&log, nil))
+	dispatcher := webhook.NewDispatcher(webhook.DispatcherParts{
+		Queue: c.store, Log: logger, Notices: webhook.NewNotices(c.store, mail.NewLog(logger), ""),
+	})
 	require.NoError(t, dispatcher.Sweep(t.Context()))
 	assert.EqualValues(t, parcels*size, dispatcher.Abandoned())
 	assert.Contains(t, log.String(), fmt.Sprintf("endpoint=%d events=%d", endpoint.ID, parcels*size))

@@ -73,7 +73,7 @@ func (s *Store) ChangeTeam(ctx context.Context, workspace account.WorkspaceID, c
 	})
 }
 
-// lockWorkspace makes transactions on one workspace take turns, so that what one has counted holds when it writes.
+// lockWorkspace serialises the transactions on one workspace, so that what one has counted holds when it writes.
 // Unlike FOR UPDATE, this lock lets others go on inserting rows that refer to the workspace.
 func (t *tx) lockWorkspace(workspace account.WorkspaceID) error {
 	return found(t.Exec("UPDATE workspaces SET name = name WHERE id = ? AND NOT deleted", workspace), "workspace")
@@ -95,6 +95,10 @@ func (t teamTx) SetRole(user account.UserID, role account.Role) error {
 		return err
 	}
 	return t.tx.Exec("DELETE FROM invitations WHERE workspace_id = ? AND inviter_id = ?", t.workspace, user).Error
+}
+
+func (t teamTx) EndShares(user account.UserID) error {
+	return t.tx.Exec("DELETE FROM shares WHERE workspace_id = ? AND creator_id = ?", t.workspace, user).Error
 }
 
 func (t teamTx) Remove(user account.UserID) error {

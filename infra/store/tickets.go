@@ -7,18 +7,18 @@ import (
 )
 
 type ticketRow struct {
-	ID        string
-	Purpose   account.Purpose
-	Email     string
-	Errand    []byte
-	ExpiresAt millis
+	ID          string
+	Purpose     account.Purpose
+	Email       string
+	PendingLink []byte `gorm:"column:errand"`
+	ExpiresAt   millis
 }
 
 func (ticketRow) TableName() string { return "tickets" }
 
 // AddTicket implements account.Store.
 func (s *Store) AddTicket(ctx context.Context, t account.Ticket) error {
-	row := ticketRow{ID: t.ID, Purpose: t.Purpose, Email: t.Email, Errand: t.Errand, ExpiresAt: millisOf(t.ExpiresAt)}
+	row := ticketRow{ID: t.ID, Purpose: t.Purpose, Email: t.Email, PendingLink: t.PendingLink, ExpiresAt: millisOf(t.ExpiresAt)}
 	return s.writer.WithContext(ctx).Create(&row).Error
 }
 
@@ -26,7 +26,7 @@ func (s *Store) AddTicket(ctx context.Context, t account.Ticket) error {
 func (s *Store) Ticket(ctx context.Context, id string) (account.Ticket, error) {
 	var row ticketRow
 	err := found(s.read(ctx).Where("id = ?", id).Take(&row), "ticket")
-	return account.Ticket{ID: row.ID, Purpose: row.Purpose, Email: row.Email, Errand: row.Errand, ExpiresAt: row.ExpiresAt.time()}, err
+	return account.Ticket{ID: row.ID, Purpose: row.Purpose, Email: row.Email, PendingLink: row.PendingLink, ExpiresAt: row.ExpiresAt.time()}, err
 }
 
 // SpendTicket implements account.Store.

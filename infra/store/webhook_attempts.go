@@ -7,7 +7,7 @@ import (
 	"signpost/domain/webhook"
 )
 
-// trimEvery lets a log overshoot a little, so that most turns delete nothing.
+// trimEvery lets a log overshoot a little, so that most writes delete nothing.
 const trimEvery = 50
 
 type attemptRow struct {

@@ -33,7 +33,15 @@ type endpointRow struct {
 	FailingSince millis
 	Failures     int
 	RestingUntil millis
-	Backlog      int64 `gorm:"->"`
+	ResumedAt    millis
+	GapFrom      millis
+	GapTo        millis
+	CreatorID    account.UserID
+
+	Backlog      int64  `gorm:"->"`
+	OldestQueued millis `gorm:"->"`
+	CreatedBy    string `gorm:"->"`
+	Orphaned     bool   `gorm:"->"`
 }
 
 func (endpointRow) TableName() string { return "endpoints" }
@@ -43,14 +51,21 @@ func (r *endpointRow) subscription() webhook.Subscription {
 }
 
 func (r *endpointRow) endpoint() webhook.Endpoint {
-	return webhook.Endpoint{
+	endpoint := webhook.Endpoint{
 		ID: r.ID, WorkspaceID: r.WorkspaceID, URL: r.URL, CreatedAt: r.CreatedAt.time(),
 		Secret: r.Secret, FormerSecret: r.FormerSecret, FormerSecretUntil: r.FormerUntil.time(),
 		Subscription: r.subscription(), Headers: r.Headers, BatchSize: r.BatchSize, State: r.State, Backlog: r.Backlog,
 		Health: webhook.Health{
-			SucceededAt: r.SucceededAt.time(), FailingSince: r.FailingSince.time(), Failures: r.Failures, RestingUntil: r.RestingUntil.time(),
+			SucceededAt: r.SucceededAt.time(), FailingSince: r.FailingSince.time(), Failures: r.Failures,
+			NextRequestAt: r.RestingUntil.time(), ResumedAt: r.ResumedAt.time(),
 		},
+		Gap:       webhook.Gap{From: r.GapFrom.time(), To: r.GapTo.time()},
+		CreatorID: r.CreatorID, CreatedBy: r.CreatedBy, Orphaned: r.Orphaned,
 	}
+	if r.OldestQueued != 0 {
+		endpoint.BacklogExpiresAt = r.OldestQueued.time().Add(webhook.QueuedFor)
+	}
+	return endpoint
 }
 
 func endpointsOf(rows []endpointRow) []webhook.Endpoint {
@@ -72,9 +87,22 @@ func (u endpointURL) hash() []byte {
 	return sum[:]
 }
 
+const (
+	endpointIsOrphaned = `(creator_id <> 0 AND NOT EXISTS (
+		SELECT 1 FROM members m JOIN users u ON u.id = m.user_id
+		WHERE m.workspace_id = endpoints.workspace_id AND m.user_id = creator_id AND m.role <> 'viewer' AND NOT u.disabled))`
+	endpointColumns = `endpoints.*,
+		(SELECT COALESCE(SUM(size), 0) FROM parcels WHERE endpoint_id = endpoints.id) AS backlog,
+		(SELECT COALESCE(MIN(created_at), 0) FROM (
+			SELECT created_at FROM parcels WHERE endpoint_id = endpoints.id AND sealed = TRUE UNION ALL SELECT created_at FROM (
+				SELECT created_at FROM parcels WHERE endpoint_id = endpoints.id AND sealed = FALSE ORDER BY due_at LIMIT 1
+			) AS first_due
+		) AS candidates) AS oldest_queued,
+		COALESCE((SELECT email FROM users WHERE users.id = creator_id), '') AS created_by, ` + endpointIsOrphaned + " AS orphaned"
+)
+
 func endpointsIn(db *gorm.DB, workspace account.WorkspaceID) *gorm.DB {
-	return db.Where("workspace_id = ?", workspace).
-		Select("endpoints.*, (SELECT COALESCE(SUM(size), 0) FROM parcels WHERE endpoint_id = endpoints.id) AS backlog")
+	return db.Where("workspace_id = ?", workspace).Select(endpointColumns)
 }
 
 func takeEndpoint(db *gorm.DB, workspace account.WorkspaceID, id webhook.EndpointID) (webhook.Endpoint, error) {
@@ -95,6 +123,15 @@ func (s *Store) Endpoints(ctx context.Context, workspace account.WorkspaceID, af
 	return endpointsOf(rows), err
 }
 
+// OrphanedEndpoints implements webhook.Store.
+func (s *Store) OrphanedEndpoints(
+	ctx context.Context, workspace account.WorkspaceID, after webhook.EndpointID, limit int,
+) ([]webhook.Endpoint, error) {
+	var rows []endpointRow
+	err := endpointsIn(s.read(ctx), workspace).Where("id > ? AND "+endpointIsOrphaned, after).Order("id").Limit(limit).Find(&rows).Error
+	return endpointsOf(rows), err
+}
+
 // OwnerEmails implements webhook.Owners.
 func (s *Store) OwnerEmails(ctx context.Context, workspace account.WorkspaceID) (emails []string, err error) {
 	err = s.read(ctx).Raw(`
@@ -103,13 +140,19 @@ func (s *Store) OwnerEmails(ctx context.Context, workspace account.WorkspaceID) 
 	return emails, err
 }
 
-// ensureEndpoint needs the turn to write links, which keeps two transactions from both finding nothing.
-func (t *tx) ensureEndpoint(wanted endpointURL) (id webhook.EndpointID, err error) {
-	if err := t.Raw("SELECT id FROM endpoints WHERE url_hash = ?", wanted.hash()).Scan(&id).Error; err != nil || id != 0 {
+func (t *tx) findEndpoint(wanted endpointURL) (id webhook.EndpointID, err error) {
+	err = t.Raw("SELECT id FROM endpoints WHERE url_hash = ?", wanted.hash()).Scan(&id).Error
+	return id, err
+}
+
+// ensureEndpoint needs the lock on links, which keeps two transactions from both finding nothing.
+func (t *tx) ensureEndpoint(wanted endpointURL, creator account.UserID) (id webhook.EndpointID, err error) {
+	if id, err = t.findEndpoint(wanted); err != nil || id != 0 {
 		return id, err
 	}
-	err = t.Raw("INSERT INTO endpoints (workspace_id, url_hash, url, secret, created_at) VALUES (?, ?, ?, ?, ?) RETURNING id",
-		wanted.workspace, wanted.hash(), wanted.url, webhook.NewSecret(), nowMillis()).Scan(&id).Error
+	err = t.Raw(`
+		INSERT INTO endpoints (workspace_id, url_hash, url, secret, created_at, creator_id) VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
+		wanted.workspace, wanted.hash(), wanted.url, webhook.NewSecret(), nowMillis(), creator).Scan(&id).Error
 	return id, err
 }
 
@@ -130,8 +173,12 @@ func (t endpointTx) Endpoint(id webhook.EndpointID) (webhook.Endpoint, error) {
 	return takeEndpoint(t.DB, t.workspace, id)
 }
 
+func (t endpointTx) EndpointIDAt(url string) (webhook.EndpointID, error) {
+	return t.findEndpoint(endpointURL{t.workspace, url})
+}
+
 func (t endpointTx) Ensure(url string) (webhook.Endpoint, error) {
-	id, err := t.ensureEndpoint(endpointURL{t.workspace, url})
+	id, err := t.ensureEndpoint(endpointURL{t.workspace, url}, 0)
 	if err != nil {
 		return webhook.Endpoint{}, err
 	}
@@ -145,14 +192,16 @@ func (t endpointTx) Update(e webhook.Endpoint) error {
 		return err
 	}
 	if taken {
-		return &fault.Error{Kind: fault.Conflict, Field: "url", Message: "another endpoint has this URL"}
+		return &fault.Error{Kind: fault.Conflict, Field: "url", Message: "belongs to another endpoint"}
 	}
 	return t.Select("*").Updates(&endpointRow{
 		ID: e.ID, WorkspaceID: t.workspace, URLHash: hash, URL: e.URL, CreatedAt: millisOf(e.CreatedAt),
 		Secret: e.Secret, FormerSecret: e.FormerSecret, FormerUntil: millisOf(e.FormerSecretUntil),
 		Subscribed: len(e.Events) > 0, Events: e.Events, LinkIDs: e.LinkIDs, Bots: e.Bots,
 		Headers: e.Headers, BatchSize: e.BatchSize, State: e.State,
-		SucceededAt: millisOf(e.SucceededAt), FailingSince: millisOf(e.FailingSince), Failures: e.Failures, RestingUntil: millisOf(e.RestingUntil),
+		SucceededAt: millisOf(e.SucceededAt), FailingSince: millisOf(e.FailingSince), Failures: e.Failures,
+		RestingUntil: millisOf(e.NextRequestAt), ResumedAt: millisOf(e.ResumedAt),
+		GapFrom: millisOf(e.Gap.From), GapTo: millisOf(e.Gap.To), CreatorID: e.CreatorID,
 	}).Error
 }
 
@@ -185,9 +234,9 @@ func (t endpointTx) QueueAgain(id webhook.EndpointID, events []webhook.EventID) 
 	if waiting.Error != nil {
 		return waiting.Error
 	}
-	var parcels []addressedParcel
+	var batches []endpointBatch
 	if waiting.RowsAffected == 0 {
-		parcels = []addressedParcel{{id, webhook.Parcel{Events: events, CreatedAt: at.time(), DueAt: at.time(), Sealed: true}}}
+		batches = []endpointBatch{{id, webhook.QueuedBatch{Events: events, CreatedAt: at.time(), DueAt: at.time(), Fixed: true}}}
 	}
-	return inOrder(func() error { return t.insertParcels(parcels) }, func() error { return t.reschedule([]int64{int64(id)}) })
+	return inOrder(func() error { return t.insertBatches(batches) }, func() error { return t.reschedule([]int64{int64(id)}) })
 }

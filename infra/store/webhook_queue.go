@@ -10,12 +10,12 @@ import (
 )
 
 // attachEndpoints sets each link's EndpointID from its WebhookURL, making the endpoint if it is missing.
-func (t *tx) attachEndpoints(links []*link.Link) (err error) {
+func (t *tx) attachEndpoints(links []*link.Link, author func(i int) account.UserID) (err error) {
 	ids := map[endpointURL]webhook.EndpointID{}
-	for _, l := range links {
+	for i, l := range links {
 		wanted := endpointURL{l.WorkspaceID, l.WebhookURL}
 		if l.WebhookURL != "" && ids[wanted] == 0 {
-			if ids[wanted], err = t.ensureEndpoint(wanted); err != nil {
+			if ids[wanted], err = t.ensureEndpoint(wanted, author(i)); err != nil {
 				return err
 			}
 		}
@@ -26,6 +26,8 @@ func (t *tx) attachEndpoints(links []*link.Link) (err error) {
 
 type subscriber struct {
 	id webhook.EndpointID
+	// A disabled endpoint is queued nothing, but link events are stored for it, so that it can replay them.
+	disabled bool
 	webhook.Subscription
 }
 
@@ -37,14 +39,14 @@ type audience struct {
 }
 
 func (t *tx) audienceOf(workspaces, named []int64) (audience, error) {
-	const selection = "SELECT id, workspace_id, events, link_ids, bots FROM endpoints WHERE state <> 'disabled' AND "
+	const selection = "SELECT id, workspace_id, state, events, link_ids, bots FROM endpoints WHERE "
 	var rows []endpointRow
 	err := t.Raw(selection+"subscribed AND ? UNION ALL "+selection+"NOT subscribed AND ?",
 		t.store.dialect.in("workspace_id", workspaces), t.store.dialect.in("id", named)).Scan(&rows).Error
 	found := audience{subscribed: map[account.WorkspaceID][]*subscriber{}, others: map[webhook.EndpointID]*subscriber{}}
 	for i := range rows {
 		row := &rows[i]
-		if endpoint := (&subscriber{row.ID, row.subscription()}); len(row.Events) > 0 {
+		if endpoint := (&subscriber{row.ID, row.State == webhook.Disabled, row.subscription()}); len(row.Events) > 0 {
 			found.subscribed[row.WorkspaceID] = append(found.subscribed[row.WorkspaceID], endpoint)
 		} else {
 			found.others[row.ID] = endpoint
@@ -67,7 +69,7 @@ func (t *tx) queueVisitEvents(first visit.ID, records []visit.Record) error {
 	for i := range records {
 		record := &records[i]
 		offer := func(to *subscriber) {
-			if to != nil && to.WantsVisit(&record.Facts, to.id == record.EndpointID) {
+			if to != nil && !to.disabled && to.WantsVisit(&record.Facts, to.id == record.EndpointID) {
 				events[to.id] = append(events[to.id], webhook.EventID(first)+webhook.EventID(i))
 			}
 		}
@@ -90,16 +92,16 @@ func (t *tx) queueLinkEvents(event webhook.EventType, links []*link.Link) error 
 		return err
 	}
 	var wanted []*link.Link
-	var recipients [][]webhook.EndpointID
+	var recipients [][]*subscriber
 	for _, l := range links {
-		var ids []webhook.EndpointID
+		var interested []*subscriber
 		for _, to := range audience.subscribed[l.WorkspaceID] {
 			if to.Wants(event, l.ID) {
-				ids = append(ids, to.id)
+				interested = append(interested, to)
 			}
 		}
-		if len(ids) > 0 {
-			wanted, recipients = append(wanted, l), append(recipients, ids)
+		if len(interested) > 0 {
+			wanted, recipients = append(wanted, l), append(recipients, interested)
 		}
 	}
 	if len(wanted) == 0 {
@@ -109,9 +111,11 @@ func (t *tx) queueLinkEvents(event webhook.EventType, links []*link.Link) error 
 	if err != nil {
 		return err
 	}
-	for i, ids := range recipients {
-		for _, id := range ids {
-			t.linkEvents[id] = append(t.linkEvents[id], -webhook.EventID(first+int64(i)))
+	for i, interested := range recipients {
+		for _, to := range interested {
+			if !to.disabled {
+				t.linkEvents[to.id] = append(t.linkEvents[to.id], -webhook.EventID(first+int64(i)))
+			}
 		}
 	}
 	return nil

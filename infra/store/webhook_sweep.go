@@ -3,46 +3,133 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
 
+	"signpost/domain/account"
+	"signpost/domain/packed"
 	"signpost/domain/webhook"
 )
 
 const (
 	// webhookHistoryKept is for link events and attempts. It outlasts the queue, so that a replay has them too.
 	webhookHistoryKept = 30 * 24 * time.Hour
-	// parcelsPerSweep is small, since each drain that has a webhook waits for the step.
-	parcelsPerSweep = 1000
+	// batchesPerSweep is small, since storing visits for a webhook waits for each step.
+	batchesPerSweep = 1000
 )
 
-// SweepWebhooks implements webhook.Queue. An endpoint that it leaves with nothing finds that out in its next turn.
+// ClaimExpiryWarnings implements webhook.ExpiryStore.
+func (s *Store) ClaimExpiryWarnings(ctx context.Context, queuedBefore time.Time) ([]webhook.Endpoint, error) {
+	var ids []int64
+	err := s.writeQueue(ctx, func(t *tx) error {
+		old := gorm.Expr("(SELECT endpoint_id FROM parcels WHERE created_at < ?)", millisOf(queuedBefore))
+		if err := t.Exec("UPDATE endpoints SET expiry_warned = FALSE WHERE expiry_warned AND id NOT IN ?", old).Error; err != nil {
+			return err
+		}
+		return t.Raw("UPDATE endpoints SET expiry_warned = TRUE WHERE NOT expiry_warned AND id IN ? RETURNING id", old).Scan(&ids).Error
+	})
+	if err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	var rows []endpointRow
+	err = s.read(ctx).Select(endpointColumns).Where(s.dialect.in("id", ids)).Find(&rows).Error
+	return endpointsOf(rows), err
+}
+
+// ReleaseExpiryWarning implements webhook.ExpiryStore.
+func (s *Store) ReleaseExpiryWarning(ctx context.Context, id webhook.EndpointID) error {
+	return s.writer.WithContext(ctx).Exec("UPDATE endpoints SET expiry_warned = FALSE WHERE id = ?", id).Error
+}
+
+// SweepWebhooks implements webhook.ExpiryStore. An endpoint whose queue it empties stays due until its next sender finds nothing.
 func (s *Store) SweepWebhooks(ctx context.Context, now time.Time) (map[webhook.EndpointID]int64, error) {
-	dropped, err := s.dropParcels(ctx, now.Add(-webhook.QueuedFor))
+	dropped, err := s.dropBatches(ctx, now.Add(-webhook.QueuedFor))
 	old := gorm.Expr("at < ?", millisOf(now.Add(-webhookHistoryKept)))
 	return dropped, errors.Join(err, s.deleteInSteps(ctx, "link_events", "id", old), s.deleteInSteps(ctx, "attempts", "endpoint_id, id", old))
 }
 
-func (s *Store) dropParcels(ctx context.Context, before time.Time) (map[webhook.EndpointID]int64, error) {
+type expiredBatch struct {
+	ID          int64
+	EndpointID  webhook.EndpointID
+	WorkspaceID account.WorkspaceID
+	Size        int64
+	Events      []byte
+}
+
+func (s *Store) dropBatches(ctx context.Context, before time.Time) (map[webhook.EndpointID]int64, error) {
 	dropped := map[webhook.EndpointID]int64{}
 	for {
-		var parcels []struct {
-			EndpointID webhook.EndpointID
-			Size       int64
+		var expired []expiredBatch
+		err := s.read(ctx).Raw(`
+			SELECT id, endpoint_id, events, (SELECT workspace_id FROM endpoints WHERE endpoints.id = endpoint_id) AS workspace_id
+			FROM parcels WHERE created_at < ? LIMIT ?`, millisOf(before), batchesPerSweep).Scan(&expired).Error
+		if err != nil || len(expired) == 0 {
+			return dropped, err
 		}
-		err := s.writeQueue(ctx, func(t *tx) error {
-			return t.Raw("DELETE FROM parcels WHERE id IN (SELECT id FROM parcels WHERE created_at < ? LIMIT ?) RETURNING endpoint_id, size",
-				millisOf(before), parcelsPerSweep).Scan(&parcels).Error
-		})
+		deleted, err := s.moveToGaps(ctx, expired)
 		if err != nil {
 			return dropped, err
 		}
-		for _, parcel := range parcels {
-			dropped[parcel.EndpointID] += parcel.Size
-		}
-		if len(parcels) < parcelsPerSweep {
-			return dropped, nil
+		for _, batch := range deleted {
+			dropped[batch.EndpointID] += batch.Size
 		}
 	}
+}
+
+// moveToGaps deletes batches, and widens their endpoints' gaps in the same transaction. It returns those that were still queued.
+func (s *Store) moveToGaps(ctx context.Context, expired []expiredBatch) (deleted []expiredBatch, err error) {
+	ids, byEndpoint := make([]int64, len(expired)), map[webhook.EndpointID][]expiredBatch{}
+	for i, batch := range expired {
+		ids[i], byEndpoint[batch.EndpointID] = batch.ID, append(byEndpoint[batch.EndpointID], batch)
+	}
+	gaps := map[webhook.EndpointID]webhook.Gap{}
+	for endpoint, batches := range byEndpoint {
+		if gaps[endpoint], err = s.periodOf(ctx, batches); err != nil {
+			return nil, err
+		}
+	}
+	err = s.writeQueue(ctx, func(t *tx) error {
+		for endpoint, gap := range gaps {
+			if err := t.widenGap(endpoint, gap); err != nil {
+				return err
+			}
+		}
+		return t.Raw("DELETE FROM parcels WHERE ? RETURNING endpoint_id, size", s.dialect.in("id", ids)).Scan(&deleted).Error
+	})
+	return deleted, err
+}
+
+// periodOf returns when the events of one endpoint's batches happened, which may be long before they were queued.
+func (s *Store) periodOf(ctx context.Context, batches []expiredBatch) (period webhook.Gap, err error) {
+	const eventsPerRead = 10_000
+	var ids []webhook.EventID
+	for _, batch := range batches {
+		ids = append(ids, packed.Unpack[webhook.EventID](batch.Events)...)
+	}
+	for some := range slices.Chunk(ids, eventsPerRead) {
+		visits, linkEvents, err := s.Events(ctx, batches[0].WorkspaceID, some)
+		if err != nil {
+			return webhook.Gap{}, err
+		}
+		for i := range visits {
+			period = period.Including(visits[i].At)
+		}
+		for _, event := range linkEvents {
+			period = period.Including(event.At)
+		}
+	}
+	return period, nil
+}
+
+func (t *tx) widenGap(id webhook.EndpointID, gap webhook.Gap) error {
+	if gap.IsZero() {
+		return nil
+	}
+	from, to := millisOf(gap.From), millisOf(gap.To)
+	return t.Exec(`
+		UPDATE endpoints SET gap_from = CASE WHEN gap_from = 0 OR gap_from > ? THEN ? ELSE gap_from END,
+			gap_to = CASE WHEN gap_to < ? THEN ? ELSE gap_to END
+		WHERE id = ?`, from, from, to, to, id).Error
 }

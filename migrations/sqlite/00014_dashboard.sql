@@ -7,6 +7,7 @@ CREATE TABLE submissions (
     answer     BLOB,
     expires_at INTEGER NOT NULL
 );
+CREATE INDEX submissions_by_expiry ON submissions (expires_at);
 
 -- creator_id is 0 where it is not known. The other columns are what the report shows when it is opened.
 ALTER TABLE shares ADD COLUMN creator_id INTEGER NOT NULL DEFAULT 0;
@@ -21,6 +22,9 @@ UPDATE endpoints SET creator_id = COALESCE((
     SELECT creator_id FROM links WHERE endpoint_id <> 0 AND endpoint_id = endpoints.id ORDER BY id LIMIT 1
 ), 0) WHERE NOT subscribed;
 
+-- When the endpoint was last resumed, from which its days of failure are counted anew.
+ALTER TABLE endpoints ADD COLUMN resumed_at INTEGER NOT NULL DEFAULT 0;
+
 -- The gap is the time whose events the endpoint has missed; gap_from is 0 if there is none.
 -- expiry_warned is set once the owners have been told that its backlog is about to be dropped.
 ALTER TABLE endpoints ADD COLUMN gap_from INTEGER NOT NULL DEFAULT 0;
@@ -30,3 +34,6 @@ UPDATE endpoints SET gap_from = failing_since, gap_to = failing_since WHERE stat
 
 -- Every destination that the link had when it was reported, as a JSON list.
 ALTER TABLE abuse_reports ADD COLUMN destinations TEXT NOT NULL DEFAULT '[]';
+
+-- The token that made this one, or '' for one that a person made.
+ALTER TABLE credentials ADD COLUMN parent_id VARCHAR(32) NOT NULL DEFAULT '';

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -25,6 +26,8 @@ type Message struct {
 // Server takes any mail, with no TLS and no sign-in.
 type Server struct {
 	address string
+	// Failing makes it refuse every mail.
+	Failing atomic.Bool
 
 	mu       sync.Mutex
 	received []Message

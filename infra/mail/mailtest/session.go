@@ -20,6 +20,9 @@ func (s *session) Reset()                               { s.recipients = nil }
 func (s *session) Logout() error                        { return nil }
 
 func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
+	if s.server.Failing.Load() {
+		return &smtp.SMTPError{Code: 451, Message: "try again later"}
+	}
 	s.recipients = append(s.recipients, to)
 	return nil
 }

@@ -51,12 +51,16 @@ on("keydown", ".menu[open]", (menu, event) => {
 // An element with an id and data-refresh is replaced by its newer self, until that comes without the attribute.
 async function refresh(element) {
   await new Promise((resolve) => setTimeout(resolve, 2000));
-  if (document.hidden || element.contains(document.activeElement)) return refresh(element);
+  if (document.hidden || element.contains(document.activeElement) || element.querySelector("details[open]")) return refresh(element);
   const response = await fetch(element.dataset.refresh || location.href).catch(() => null);
   if (!response?.ok) return refresh(element);
   const newer = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(element.id);
   if (!newer) return;
-  if (newer.isEqualNode(element)) return refresh(element);
+  // Every answer has a new submission id, which is no change.
+  const shown = element.querySelector("[name=submission]")?.value;
+  const comparable = newer.cloneNode(true);
+  for (const field of comparable.querySelectorAll("[name=submission]")) field.value = shown;
+  if (comparable.isEqualNode(element)) return refresh(element);
   element.replaceWith(newer);
   if ("refresh" in newer.dataset) refresh(newer);
 }

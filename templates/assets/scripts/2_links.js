@@ -20,19 +20,22 @@ on("input", ".search input", latest(async ({ form }, signal) => {
   announce(`Links shown: ${results.querySelectorAll(".links > li").length}`);
 }));
 
-on("change", ".list", (list, event) => {
+function showSelection(list, changed) {
   const all = list.querySelector("[data-select-all]");
+  if (!all) return;
   const boxes = [...list.querySelectorAll("[name=id]")];
-  if (event.target === all) for (const box of boxes) box.checked = all.checked;
+  if (changed === all) for (const box of boxes) box.checked = all.checked;
   const count = boxes.filter((box) => box.checked).length;
   all.checked = count === boxes.length;
   all.indeterminate = count > 0 && !all.checked;
   list.querySelector("[data-selected]").textContent = count ? `${count} selected` : "Select all";
-});
+}
+on("change", ".list", (list, event) => showSelection(list, event.target));
+for (const list of document.querySelectorAll(".list")) showSelection(list);
 
 on("click", ".star", async (star, event) => {
   event.preventDefault();
-  const body = new URLSearchParams({ csrf: star.form.elements.csrf.value, starred: star.value });
+  const body = new URLSearchParams({ csrf: star.form.elements.csrf.value, ws: document.body.dataset.workspace, starred: star.value });
   const response = await fetch(star.formAction, { method: "POST", body, redirect: "manual" }).catch(() => null);
   // Sent the ordinary way, the form shows what went wrong.
   if (response?.type !== "opaqueredirect") return star.form.requestSubmit(star);

@@ -96,16 +96,23 @@ on("click", "[data-tag]", ({ form, dataset: { tag } }) => {
   edited(form.elements.tags);
 });
 
-// The editor's tabs are pages of their own, so a click on one would lose what was typed.
-const holdOn = (event) => event.preventDefault();
-on("input", "[data-draft]", () => addEventListener("beforeunload", holdOn));
-on("submit", "form[method=post]", () => removeEventListener("beforeunload", holdOn));
+// Leaving the page asks first while a long form holds typed work, which it does from the start if it was refused.
+// The editor's tabs are pages too, and so is the answer to any other form on it.
+let unsavedForm = document.querySelector("[data-unsaved]");
+on("input", "[data-draft], [data-keep-edits]", (form) => (unsavedForm = form));
+on("submit", "form", (form) => {
+  if (form === unsavedForm || form.closest(".dialog")) unsavedForm = null;
+});
+addEventListener("beforeunload", (event) => {
+  if (unsavedForm) event.preventDefault();
+});
 
 on("change", "[data-upload]", async (input) => {
   const [file] = input.files;
   if (!file) return;
   const body = new FormData();
   body.append("csrf", document.querySelector("[name=csrf]").value);
+  body.append("ws", document.body.dataset.workspace);
   body.append("image", file);
   const response = await fetch("/-/links/images", { method: "POST", body }).catch(() => Response.error());
   await showRefusal(input.nextElementSibling, response);

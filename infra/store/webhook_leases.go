@@ -13,18 +13,18 @@ import (
 const endpointIsDue = "due_at IS NOT NULL AND state = 'active' AND resting_until <= ? AND due_at <= ? AND leased_until <= ?"
 
 // DueEndpoints implements webhook.Queue.
-func (s *Store) DueEndpoints(ctx context.Context, skip webhook.Crowded, limit int) (due []webhook.Candidate, err error) {
-	standing := fmt.Sprintf("(CASE WHEN failures > 0 THEN %d WHEN succeeded_at = 0 THEN %d ELSE %d END)", webhook.Failing, webhook.Untried, webhook.Working)
+func (s *Store) DueEndpoints(ctx context.Context, skip webhook.Saturated, limit int) (due []webhook.Candidate, err error) {
+	condition := fmt.Sprintf("(CASE WHEN failures > 0 THEN %d WHEN succeeded_at = 0 THEN %d ELSE %d END)", webhook.Failing, webhook.Untried, webhook.Working)
 	now := nowMillis()
-	query := s.read(ctx).Table("endpoints").Select("id, workspace_id, "+standing).Where(endpointIsDue, now, now, now)
-	for _, full := range skip.Standings {
-		query = query.Where(standing+" <> ?", full)
+	query := s.read(ctx).Table("endpoints").Select("id, workspace_id, batch_size, "+condition).Where(endpointIsDue, now, now, now)
+	for _, full := range skip.Conditions {
+		query = query.Where(condition+" <> ?", full)
 	}
-	for _, full := range skip.Lanes {
-		query = query.Where("NOT (workspace_id = ? AND "+standing+" = ?)", full.WorkspaceID, full.Standing)
+	for _, full := range skip.Pools {
+		query = query.Where("NOT (workspace_id = ? AND "+condition+" = ?)", full.WorkspaceID, full.Condition)
 	}
 	var next webhook.Candidate
-	err = s.scanEach(query.Order("resting_until").Limit(limit), func() { due = append(due, next) }, &next.ID, &next.WorkspaceID, &next.Standing)
+	err = s.scanEach(query.Order("resting_until").Limit(limit), func() { due = append(due, next) }, &next.ID, &next.WorkspaceID, &next.BatchSize, &next.Condition)
 	return due, err
 }
 
@@ -63,34 +63,37 @@ func (s *Store) DropLeases(ctx context.Context, holder string) error {
 	})
 }
 
-// SettleTurns implements webhook.Queue.
-func (s *Store) SettleTurns(ctx context.Context, holder string, reports []webhook.Report) (settled []webhook.Report, err error) {
+// SaveResults implements webhook.Queue.
+func (s *Store) SaveResults(ctx context.Context, holder string, results []webhook.Result) (saved []webhook.Result, err error) {
 	err = s.writeQueue(ctx, func(t *tx) error {
-		var endpoints, spent, recovered []int64
-		var queued []addressedParcel
+		var endpoints, done, recovered []int64
+		var queued []endpointBatch
 		var logs []endpointLog
-		for _, report := range reports {
-			held, err := t.endTurn(holder, &report)
+		for _, result := range results {
+			held, err := t.releaseLease(holder, &result)
 			if err != nil {
 				return err
 			}
 			if !held {
 				continue
 			}
-			id := report.Endpoint.ID
-			settled, endpoints, spent = append(settled, report), append(endpoints, int64(id)), append(spent, report.Spent...)
-			logs = append(logs, endpointLog{id, report.Attempts})
-			for _, parcel := range report.Queued {
-				queued = append(queued, addressedParcel{id, parcel})
+			id := result.Endpoint.ID
+			if err := t.widenGap(id, result.Missed); err != nil {
+				return err
 			}
-			if report.Recovered {
+			saved, endpoints, done = append(saved, result), append(endpoints, int64(id)), append(done, result.Done...)
+			logs = append(logs, endpointLog{id, result.Attempts})
+			for _, batch := range result.Queued {
+				queued = append(queued, endpointBatch{id, batch})
+			}
+			if result.Recovered {
 				recovered = append(recovered, int64(id))
 			}
 		}
 		return inOrder(
-			func() error { return t.Exec("DELETE FROM parcels WHERE ?", s.dialect.in("id", spent)).Error },
+			func() error { return t.Exec("DELETE FROM parcels WHERE ?", s.dialect.in("id", done)).Error },
 			func() error { return t.bringForward(recovered) },
-			func() error { return t.insertParcels(queued) },
+			func() error { return t.insertBatches(queued) },
 			func() error { return t.reschedule(endpoints) },
 			func() error { return t.logAttempts(logs) },
 		)
@@ -98,26 +101,26 @@ func (s *Store) SettleTurns(ctx context.Context, holder string, reports []webhoo
 	if err != nil {
 		return nil, err
 	}
-	return settled, nil
+	return saved, nil
 }
 
-// endTurn ends a lease, if it is still held, and stores the endpoint's health, if that is still about the same URL.
-func (t *tx) endTurn(holder string, report *webhook.Report) (held bool, err error) {
-	e := &report.Endpoint
+// releaseLease ends a lease, if it is still held, and stores the endpoint's health, if that is still about the same URL.
+func (t *tx) releaseLease(holder string, result *webhook.Result) (held bool, err error) {
+	e := &result.Endpoint
 	same := t.Exec(`
 		UPDATE endpoints SET leased_by = '', leased_until = 0, succeeded_at = ?, failing_since = ?, failures = ?, resting_until = ?,
 			state = CASE WHEN ? THEN 'disabled' ELSE state END
 		WHERE id = ? AND leased_by = ? AND url = ?`,
-		millisOf(e.SucceededAt), millisOf(e.FailingSince), e.Failures, millisOf(e.RestingUntil), report.DisabledFor != "", e.ID, holder, e.URL)
+		millisOf(e.SucceededAt), millisOf(e.FailingSince), e.Failures, millisOf(e.NextRequestAt), result.DisabledFor != "", e.ID, holder, e.URL)
 	if same.Error != nil || same.RowsAffected > 0 {
 		return true, same.Error
 	}
-	report.DisabledFor = ""
+	result.DisabledFor = ""
 	moved := t.Exec("UPDATE endpoints SET leased_by = '', leased_until = 0 WHERE id = ? AND leased_by = ?", e.ID, holder)
 	return moved.RowsAffected > 0, moved.Error
 }
 
-// bringForward gives the parcels that failed during an outage one try without their back-off.
+// bringForward gives the batches that failed during an outage one try without their back-off.
 func (t *tx) bringForward(endpoints []int64) error {
 	if len(endpoints) == 0 {
 		return nil
