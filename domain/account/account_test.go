@@ -260,24 +260,22 @@ func TestATimeZoneFollowsItsMember(t *testing.T) {
 func TestRevokingATokenEndsThoseThatItMade(t *testing.T) {
 	f := start(t, false)
 	ada := f.assume("ada@example.com")
-	madeBy := func(maker account.Actor, name string) account.Actor {
-		return f.holder(maker, account.TokenRequest{Name: name})
-	}
-	left := func() (names []string) {
+	madeBy := func(maker account.Actor) account.Actor { return f.holder(maker, account.TokenRequest{}) }
+	left := func() (ids []string) {
 		tokens, err := f.Tokens(t.Context(), ada)
 		require.NoError(t, err)
 		for _, token := range tokens {
-			names = append(names, token.Name)
+			ids = append(ids, token.ID)
 		}
-		return names
+		return ids
 	}
-	leaked := madeBy(ada, "leaked")
-	child := madeBy(leaked, "child")
-	grandchild := madeBy(child, "grandchild")
-	madeBy(ada, "unrelated")
+	leaked, unrelated := madeBy(ada), madeBy(ada)
+	child := madeBy(leaked)
+	grandchild := madeBy(child)
 
 	require.NoError(t, f.RevokeToken(t.Context(), grandchild, child.Credential.ID))
-	assert.ElementsMatch(t, []string{"leaked", "grandchild", "unrelated"}, left(), "a program can replace its own token")
+	assert.ElementsMatch(t, []string{leaked.Credential.ID, grandchild.Credential.ID, unrelated.Credential.ID}, left(),
+		"a program can replace its own token")
 	require.NoError(t, f.RevokeToken(t.Context(), ada, leaked.Credential.ID))
-	assert.Equal(t, []string{"unrelated"}, left())
+	assert.Equal(t, []string{unrelated.Credential.ID}, left())
 }
