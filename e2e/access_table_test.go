@@ -84,6 +84,7 @@ var routeTable = []routeRule{
 	{route: "POST /api/v1/imports", body: "https://new.example/\n", who: editors},
 	{route: "GET /api/v1/imports", who: readers},
 	{route: "GET /api/v1/imports/{import}", who: readers},
+	{route: "POST /api/v1/imports/{import}/undo", who: writers},
 	{route: "GET /api/v1/exports/links", who: readers},
 
 	{route: "GET /api/v1/domains", who: readers},
@@ -252,6 +253,7 @@ var routeTable = []routeRule{
 
 	{route: "GET /-/settings/import", who: readers},
 	{route: "GET /-/settings/import/{import}", who: readers},
+	{route: "POST /-/settings/import/{import}/undo", who: editors},
 	{route: "POST /-/settings/import/upload", body: "file=https://new.example/", who: editors},
 	{route: "GET /-/settings/export", who: members},
 	{route: "POST /-/settings/export/links", who: readers},

@@ -74,7 +74,7 @@ func TestOtherProductsExportsAreImported(t *testing.T) {
 		assert.Equal(t, want.clicks, links[key].Clicks, key)
 		assert.Equal(t, want.dated, made.Equal(links[key].CreatedAt), key)
 	}
-	assert.Equal(t, link.Spec{URL: "https://shop.example/shlink?a=1,2", Title: `Café, "spring"`, Tags: []string{"spring", "mail"}}, links["Shl1"].Spec)
+	assert.Equal(t, link.Spec{URL: "https://shop.example/shlink?a=1,2", Title: `Café, "spring"`, Tags: []string{"spring", "mail"}, ForwardQuery: new(true)}, links["Shl1"].Spec)
 	assert.Equal(t, link.Spec{URL: "https://shop.example/dub", Tags: []string{"+plus", "mail"}, Archived: true}, links["dub1"].Spec)
 	assert.Equal(t, 2099, links["kutt1"].ExpiresAt.Year())
 	assert.True(t, links["4aBc"].Archived)
@@ -115,7 +115,14 @@ func TestAnImportReportsWhatItDid(t *testing.T) {
 		assert.Equal(t, importCounts(report), importCounts(dry))
 		assert.Equal(t, report.Failed, dry.Failed)
 		assert.Equal(t, []transfer.Move{{From: "old.example", To: "127.0.0.1", Links: 1}}, dry.Moved)
-		assert.Equal(t, []linkfile.Column{{Name: "Short link", Field: "shortUrl"}, {Name: "URL", Field: "url"}, {Name: "Clicks", Field: "clicks"}, {Name: "Owner"}}, dry.Columns)
+		assert.Equal(t, []linkfile.Column{
+			{Name: "Short link", Field: "shortUrl", Samples: []string{"old.example/one", "two", "taken"}},
+			{Name: "URL", Field: "url", Samples: []string{"https://shop.example/1", "javascript:alert(1)", "https://shop.example/b"}},
+			{Name: "Clicks", Field: "clicks", Samples: []string{"42", "many"}}, {Name: "Owner", Samples: []string{"Ada"}},
+		}, dry.Columns)
+		assert.Equal(t, 9, dry.Sample[1].Row, "the sample passes over rows that fail")
+		// The row whose key another workspace has for the same URL fails, but its short URL works.
+		assert.Equal(t, transfer.OldURLs{Checked: 1106, Working: 1103, Moved: 1}, report.OldURLs)
 		assert.Equal(t, transfer.Sample{Row: 4, Domain: "127.0.0.1", Key: "one", URL: "https://shop.example/1", Clicks: 42}, dry.Sample[0])
 		assert.Len(t, exportedLinks(t, member), 1102)
 
@@ -168,8 +175,8 @@ func TestAnImportReportsWhatItDid(t *testing.T) {
 		member, rows := member.In(t), "fb,social,spring,https://shop.example/u\nnl,mail,spring,https://shop.example/u\n"
 		report := importReport(member, "dryRun=true", "Source,Medium,Campaign,URL\n"+rows)
 		assert.Equal(t, [3]int{2, 0, 0}, importCounts(report))
-		assert.Equal(t, linkfile.Column{Name: "Campaign", Field: "utm.campaign"}, report.Columns[2])
-		report = importReport(member, "dryRun=true", "Source,Owner,Campaign,URL\n"+rows)
+		assert.EqualValues(t, "utm.campaign", report.Columns[2].Field)
+		report = importReport(member, "dryRun=true&column=Source:ignore", "Source,Owner,Campaign,URL\n"+rows)
 		assert.Equal(t, [3]int{1, 1, 0}, importCounts(report))
 		assert.Contains(t, strings.Join(report.Notes, " "), "Row 3 repeats row 2.")
 	})
@@ -225,11 +232,20 @@ func TestAnImportReportsWhatItDid(t *testing.T) {
 
 	t.Run("the command works beside the server", func(t *testing.T) {
 		visitor, path := server.Visitor(rig.Curl).In(t), filepath.Join(t.TempDir(), "links.csv")
-		require.NoError(t, os.WriteFile(path, []byte("key,url\nby-command,https://shop.example/c\nbad,\n"), 0o600))
-		assert.Contains(t, server.MustRun("import", path, "--email", "ada@example.com", "--dry-run"), "1 would be created")
+		require.NoError(t, os.WriteFile(path, []byte("Kürzel,url\nby-command,https://shop.example/c\nbad,\n"), 0o600))
+		failing := func(flags ...string) string {
+			stdout, stderr, err := server.Run(append([]string{"import", path, "--email", "ada@example.com"}, flags...)...)
+			require.Error(t, err)
+			return stdout + stderr
+		}
+		assert.Contains(t, failing(), `use --column "Kürzel:key"`)
+		assert.Contains(t, failing("--dry-run", "--column", "Kürzel:key"), "1 would be created")
 		visitor.Get("/by-command").Expect(http.StatusNotFound)
-		assert.Contains(t, server.MustRun("import", path, "--email", "ada@example.com"), "Row 3: url: is empty\n1 created, 0 existing, 1 failed.")
+		said := failing("--column", "Kürzel:key")
+		assert.Contains(t, said, "Row 3: url: is empty\n1 created, 0 existing, 1 failed.\n1 of 2 old short URLs lead where")
 		rig.Eventually(t, "the link works", func() bool { return visitor.Get("/by-command").Status == http.StatusFound })
+		_, id, _ := strings.Cut(said, "--undo ")
+		assert.Contains(t, server.MustRun("import", "--email", "ada@example.com", "--undo", strings.Fields(id)[0]), "1 removed, 0 kept")
 	})
 
 	left, err := os.ReadDir(filepath.Join(server.DataDir, "imports"))

@@ -276,7 +276,7 @@ func (s settingsTour) transfers(ada *rig.Client) {
 	assert.True(s.t, s.Exists("#failed-rows tbody tr"))
 	assert.NotContains(s.t, ada.Get("/api/v1/links").Body, "/sale")
 	s.inspect("import-preview")
-	s.Click(".beside-form")
+	s.Click("[data-import-now]")
 	s.WaitURL(s.server.URL + "/-/settings/import/")
 	assert.Contains(s.t, ada.Get("/api/v1/links").Body, "go.shop.example/sale")
 	s.inspect("import-report")

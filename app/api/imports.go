@@ -26,8 +26,9 @@ func (a *API) mountImports(transfers *transfer.Service) {
 	a.server.StreamBody(prefix+"/imports", transfer.MaxFileBytes)
 	register(a, operation{
 		method: http.MethodPost, path: "/imports", tag: "Import and export", summary: "Import links",
-		description: "The body is a CSV, XLSX, JSON or JSON Lines file of up to 1 GiB, sent as it is and not in a form. " +
-			"A bad row is reported and the rest go in. Sending a file again adds only what is missing.",
+		description: "The body is a CSV, XLSX, JSON, JSON Lines or _redirects file of up to 1 GiB, sent as it is and not in a form. " +
+			"A bad row is reported and the rest go in. Sending a file again adds only what is missing. " +
+			"While an unread column looks like a key or a guard, nothing is stored and the answer is 422.",
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusAccepted, "A large file is being imported. Poll the Location until done is true.", asJSON[transfer.Report](a))
 		},
@@ -41,6 +42,10 @@ func (a *API) mountImports(transfers *transfer.Service) {
 		description: "Newest first, and at most 20 a page. A report is kept for 30 days.",
 	}, ops.list)
 	register(a, operation{method: http.MethodGet, path: "/imports/{id}", tag: "Import and export", summary: "Get an import"}, ops.get)
+	register(a, operation{
+		method: http.MethodPost, path: "/imports/{id}/undo", tag: "Import and export", summary: "Undo an import",
+		description: "Deletes the links that the import made and nobody has edited since. It is safe to repeat.",
+	}, ops.undo)
 }
 
 type importAnswer struct {
@@ -52,8 +57,9 @@ type importAnswer struct {
 func (o importOperations) start(call caller, input *struct {
 	DryRun    bool               `query:"dryRun" doc:"Store nothing, and report what would happen."`
 	Domain    string             `query:"domain" doc:"Takes the rows that name no domain of the workspace. Left out, its default domain."`
-	DateOrder linkfile.DateOrder `query:"dateOrder" enum:"dmy,mdy" doc:"How to read 01/02/2024, where the file's other dates do not show it."`
+	DateOrder linkfile.DateOrder `query:"dateOrder" enum:"dmy,mdy,ymd" doc:"How to read 01/02/2024, where the file's other dates do not show it."`
 	Sheet     string             `query:"sheet" doc:"The sheet of a workbook. Left out, the one that looks most like a list of links."`
+	Columns   []string           `query:"column,explode" doc:"NAME:FIELD says what a column is, as in Path:key, and NAME:ignore leaves it out. Repeat it for each column."`
 	Name      string             `query:"name" doc:"What the report calls the file."`
 },
 ) (*importAnswer, error) {
@@ -65,7 +71,8 @@ func (o importOperations) start(call caller, input *struct {
 		input.DryRun = true
 	}
 	report, err := o.transfers.Start(call, call.Actor, o.server.Body(call.request), transfer.Options{
-		Name: input.Name, DryRun: input.DryRun, Domain: input.Domain, DateOrder: input.DateOrder, Sheet: input.Sheet,
+		Name: input.Name, DryRun: input.DryRun, Domain: input.Domain,
+		File: linkfile.Options{DateOrder: input.DateOrder, Sheet: input.Sheet, Mapping: input.Columns},
 	})
 	if report.Done {
 		return &importAnswer{Status: http.StatusOK, Body: report}, err
@@ -81,10 +88,14 @@ func (o importOperations) list(call caller, input *struct {
 	if err != nil {
 		return nil, err
 	}
-	reports, err := o.transfers.List(call, call.Actor, after, input.Limit)
+	reports, err := o.transfers.List(call, call.Actor, transfer.Page{After: after, Limit: input.Limit})
 	return answer(pageOf(reports, func(r *transfer.Report) transfer.ID { return r.ID }), err)
 }
 
 func (o importOperations) get(call caller, input *byID) (*body[transfer.Report], error) {
 	return answer(o.transfers.Get(call, call.Actor, ident.Parse[transfer.ID](input.ID)))
+}
+
+func (o importOperations) undo(call caller, input *byID) (*body[transfer.Report], error) {
+	return answer(o.transfers.Undo(call, call.Actor, ident.Parse[transfer.ID](input.ID)))
 }

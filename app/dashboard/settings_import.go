@@ -5,6 +5,7 @@ import (
 	"io"
 	"mime/multipart"
 	"net/url"
+	"slices"
 
 	"signpost/domain/fault"
 	"signpost/domain/ident"
@@ -16,8 +17,8 @@ const (
 	importPath       = settingsPath + "/import"
 	importUploadPath = importPath + "/upload"
 	importsOnAPage   = 10
-	// The form's few short fields, which come before its file.
-	maxUploadFields     = 10
+	// The form's short fields, one for each column among them, come before its file.
+	maxUploadFields     = 270
 	maxUploadFieldBytes = 1024
 )
 
@@ -26,41 +27,54 @@ type importScreens struct{ *Dashboard }
 func (s importScreens) mount() {
 	s.get(importPath, s.list)
 	s.get(importPath+"/:id", s.show)
+	s.post(importPath+"/:id/undo", s.undo)
 	s.server.StreamBody(importUploadPath, transfer.MaxFileBytes)
 	s.server.Post(importUploadPath, s.serve(membersOnly(s.upload)))
 }
 
+// importForm is the form that sends a file. A preview's page has it too, since the server does not keep the file.
+type importForm struct {
+	Hosts []option
+	Form  *form
+}
+
+func (s importScreens) importForm(r *request) (importForm, error) {
+	all, err := s.Domains.List(r, r.actor)
+	upload := importForm{Form: r.formNamed("import", url.Values{})}
+	for _, domain := range all {
+		if domain.Default {
+			upload.Hosts = slices.Insert(upload.Hosts, 0, option{"", "As in the file, or else " + domain.Host})
+		}
+		if domain.Verified {
+			upload.Hosts = append(upload.Hosts, option{domain.Host, domain.Host})
+		}
+	}
+	return upload, err
+}
+
 type importsView struct {
 	settingsFrame
+	importForm
 	Reports []transfer.Report
 	Next    transfer.ID
-	Hosts   []option
-	Form    *form
 }
 
 func (s importScreens) list(r *request) error {
-	reports, reportsErr := s.Transfers.List(r, r.actor, ident.Parse[transfer.ID](r.http.Query("after")), importsOnAPage+1)
-	all, domainsErr := s.Domains.List(r, r.actor)
-	if err := cmp.Or(reportsErr, domainsErr); err != nil {
+	page := transfer.Page{After: ident.Parse[transfer.ID](r.http.Query("after")), Limit: importsOnAPage + 1, WithoutDryRuns: true}
+	reports, reportsErr := s.Transfers.List(r, r.actor, page)
+	upload, formErr := s.importForm(r)
+	if err := cmp.Or(reportsErr, formErr); err != nil {
 		return err
 	}
 	reports, last := cutPage(reports, importsOnAPage)
-	v := &importsView{settingsFrame: r.settingsFrame(), Reports: reports, Next: last.ID}
-	initial := url.Values{}
-	for _, domain := range all {
-		if domain.Verified {
-			v.Hosts = append(v.Hosts, option{domain.Host, domain.Host})
-		}
-		if domain.Default {
-			initial.Set("domain", domain.Host)
-		}
-	}
-	v.Form = r.formNamed("import", initial)
-	return r.render("settings_import", v)
+	return r.render("settings_import", &importsView{
+		settingsFrame: r.settingsFrame(), importForm: upload, Reports: reports, Next: last.ID,
+	})
 }
 
 type importView struct {
 	settingsFrame
+	importForm
 	Report transfer.Report
 }
 
@@ -69,12 +83,42 @@ func (*importView) Count(n int) int64 {
 	return int64(n)
 }
 
+// Mappable reports whether the page offers to send the file again, with other choices for its columns.
+func (v *importView) Mappable() bool {
+	return v.Can("write") && (v.Report.DryRun || v.Report.NeedsMapping)
+}
+
+// HasDestination reports whether any column is read as the destination.
+func (v *importView) HasDestination() bool {
+	return slices.ContainsFunc(v.Report.Columns, func(column linkfile.Column) bool { return column.Field == "url" })
+}
+
+// Fields returns a column's menu.
+func (*importView) Fields(column linkfile.Column) []linkfile.Field {
+	fields := linkfile.Fields()
+	if column.Field != "" && !slices.Contains(fields, column.Field) {
+		return append(fields, column.Field)
+	}
+	return fields
+}
+
 func (s importScreens) show(r *request) error {
-	report, err := s.Transfers.Get(r, r.actor, settingID[transfer.ID](r))
-	if err != nil {
+	report, reportErr := s.Transfers.Get(r, r.actor, settingID[transfer.ID](r))
+	upload, formErr := s.importForm(r)
+	if err := cmp.Or(reportErr, formErr); err != nil {
 		return err
 	}
-	return r.render("settings_import_report", &importView{settingsFrame: r.settingsFrame(), Report: report})
+	// The choices that this report was made with are in its address, so that the form offers them again.
+	upload.Form = r.formNamed("import", r.query())
+	return r.render("settings_import_report", &importView{settingsFrame: r.settingsFrame(), importForm: upload, Report: report})
+}
+
+func (s importScreens) undo(r *request) error {
+	id := settingID[transfer.ID](r)
+	if _, err := s.Transfers.Undo(r, r.actor, id); err != nil {
+		return err
+	}
+	return r.redirect(importPath+"/"+id.String(), "")
 }
 
 // upload passes the file on as it arrives, so that a large one is never in memory.
@@ -91,11 +135,20 @@ func (s importScreens) start(r *request, file *multipart.Part) error {
 	if file == nil || file.FileName() == "" {
 		return r.refuse(fault.New(fault.Invalid, "choose a file first"), s.list)
 	}
+	// A menu at which nothing is chosen sends an empty value.
+	mapping := slices.DeleteFunc(slices.Clone(r.form.Values["column"]), func(choice string) bool { return choice == "" })
 	report, err := s.Transfers.Start(r, r.actor, uploadedFile{file}, transfer.Options{
-		Name: file.FileName(), DryRun: r.http.QueryBool("preview"),
-		Domain: r.form.Get("domain"), DateOrder: linkfile.DateOrder(r.form.Get("dateOrder")), Sheet: r.form.Get("sheet"),
+		Name: file.FileName(), DryRun: r.http.QueryBool("preview"), Domain: r.form.Get("domain"),
+		File: linkfile.Options{DateOrder: linkfile.DateOrder(r.form.Get("dateOrder")), Sheet: r.form.Get("sheet"), Mapping: mapping},
 	})
-	return r.conclude(err, s.list, importPath+"/"+report.ID.String(), "")
+	choices := url.Values{}
+	if report.DryRun || report.NeedsMapping {
+		choices = url.Values{"domain": r.form.Values["domain"], "dateOrder": r.form.Values["dateOrder"], "sheet": r.form.Values["sheet"]}
+	}
+	if report.NeedsMapping {
+		err = nil // the report's page asks
+	}
+	return r.conclude(err, s.list, address(importPath+"/"+report.ID.String(), choices), "")
 }
 
 var errBrokenUpload = fault.New(fault.Invalid, "the form did not arrive whole")

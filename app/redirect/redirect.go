@@ -58,7 +58,7 @@ func (h *Handler) follow(c *fiber.Ctx) error {
 		return c.Status(http.StatusServiceUnavailable).SendString("A short link cannot be prefetched.\n")
 	}
 	request := h.read(c)
-	if request.AsksToReveal() {
+	if h.clicks.AsksToReveal(c.UserContext(), &request) {
 		return h.reveal(c, &request)
 	}
 	answer, err := h.clicks.Follow(c.UserContext(), &request)

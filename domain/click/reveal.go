@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"signpost/domain/fault"
 	"signpost/domain/link"
 	"signpost/domain/route"
 	"signpost/domain/weburl"
@@ -22,9 +23,19 @@ type Outlook struct {
 	Elsewhere []string
 }
 
-// AsksToReveal reports whether the path is KEY+. No key ends in a plus.
-func (r *Request) AsksToReveal() bool {
-	return strings.HasSuffix(r.Path, "+")
+// AsksToReveal reports whether the path is KEY+. An imported key such as c++ can end in a plus too,
+// but gives way, so that nobody can take over the page that tells where another's link leads.
+func (s *Service) AsksToReveal(ctx context.Context, request *Request) bool {
+	revealed, endsInPlus := strings.CutSuffix(request.Path, "+")
+	if !endsInPlus {
+		return false
+	}
+	domain := request.Domain.Home().ID
+	if _, err := s.Links.Find(ctx, domain, revealed); !fault.Is(err, fault.NotFound) {
+		return true
+	}
+	_, err := s.Links.Find(ctx, domain, request.Path)
+	return err != nil
 }
 
 // Reveal says where the link at KEY+ leads. It counts no visit and spends no click.

@@ -16,7 +16,7 @@ import (
 // Request asks for a link.
 type Request struct {
 	Spec
-	Key         string     `json:"key,omitempty" doc:"Your own key: letters of any script, digits, - and _, with / between parts."`
+	Key         string     `json:"key,omitempty" doc:"Your own key: letters of any script, digits, dots, - and _, with / between parts."`
 	KeyScheme   key.Scheme `json:"keyScheme,omitempty" doc:"How to generate a key: sequence (the default), print, tiny, snowflake, uuid or unguessable."`
 	KeyPrefix   string     `json:"keyPrefix,omitempty" doc:"A path that a generated key goes under: app gives app/KEY."`
 	Domain      string     `json:"domain,omitempty" doc:"A verified domain of the workspace. Left out, its default domain."`
@@ -40,6 +40,8 @@ type Entry struct {
 	Prefix string
 	// Imported keys may differ from the workspace's others by letter case alone, and start no preview fetch.
 	Imported bool
+	// ImportID is the import that can undo the link.
+	ImportID ImportID
 	// Crowded is set when the key's slot held other keys, which other processes may have cached.
 	Crowded bool
 

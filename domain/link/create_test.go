@@ -149,7 +149,7 @@ func TestImportedRowsKeepTheirPastAndGoInOnce(t *testing.T) {
 	const made, existing, taken = "true <nil>", "false <nil>", "false key: is taken by an earlier row or another link of this workspace"
 
 	rehearsed, first, second := rows(), rows(), rows()
-	require.NoError(t, f.links.Rehearse(t.Context(), rehearsed))
+	require.NoError(t, f.links.DryRun(t.Context(), rehearsed))
 	assert.Equal(t, []link.ID{own.ID}, f.listed(f.ada, link.Filter{}))
 	f.enter(first...)
 	f.enter(second...)

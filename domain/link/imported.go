@@ -5,13 +5,21 @@ import (
 	"errors"
 	"time"
 
+	"golang.org/x/crypto/bcrypt"
+
 	"signpost/domain/account"
 	"signpost/domain/fault"
+	"signpost/domain/ident"
 	"signpost/domain/key"
 )
 
-// maxImportedClicks leaves a sum over any number of links room in 64 bits.
-const maxImportedClicks = 1_000_000_000_000
+const (
+	// maxImportedClicks leaves a sum over any number of links room in 64 bits.
+	maxImportedClicks = 1_000_000_000_000
+	// maxImportedCost keeps a visitor's try at a password under about a second. Each step doubles the time.
+	maxImportedCost = 13
+	bcryptHashBytes = 60
+)
 
 // Why a row of an import cannot have its key.
 var (
@@ -19,11 +27,20 @@ var (
 	errKeyElsewhere   = &fault.Error{Kind: fault.Conflict, Field: "key", Message: "is taken in another workspace"}
 )
 
+type importKind struct{}
+
+// ImportID identifies an import.
+type ImportID = ident.ID[importKind]
+
 // Past is what a link brings along from another shortener.
 type Past struct {
 	// CreatedAt is zero where it is not known.
 	CreatedAt time.Time
 	Clicks    int64
+	// ClicksSpent is how much of the cap is used. Where it is zero, Clicks count against the cap.
+	ClicksSpent int64
+	// PasswordHash is a bcrypt hash, in place of a password.
+	PasswordHash string
 }
 
 // PrepareImported is Prepare for a row of an import. The row keeps its key exactly, and
@@ -32,7 +49,7 @@ func (s *Service) PrepareImported(actor account.Actor, request Request, past Pas
 	if err := actor.May(account.Write); err != nil {
 		return nil, err
 	}
-	if past.Clicks < 0 || past.Clicks > maxImportedClicks {
+	if past.Clicks < 0 || max(past.Clicks, past.ClicksSpent) > maxImportedClicks {
 		return nil, fault.Field("clicks", "must be from 0 to %d", maxImportedClicks)
 	}
 	if err := cleanTime("createdAt", &past.CreatedAt); err != nil {
@@ -45,26 +62,70 @@ func (s *Service) PrepareImported(actor account.Actor, request Request, past Pas
 	if entry.PasswordHash, err = passwords.hash(request.Password); err != nil {
 		return nil, err
 	}
+	if past.PasswordHash != "" {
+		cost, err := bcrypt.Cost([]byte(past.PasswordHash))
+		if err != nil || cost > maxImportedCost || len(past.PasswordHash) != bcryptHashBytes {
+			return nil, fault.Field("password", "is no bcrypt hash with a cost of up to %d; write the password itself", maxImportedCost)
+		}
+		entry.PasswordHash = past.PasswordHash
+	}
+	entry.ClicksSpent = past.ClicksSpent
 	entry.Imported, entry.CreatedAt, entry.Clicks = true, past.CreatedAt.Truncate(time.Millisecond), past.Clicks
 	entry.Hash, err = entry.hash()
 	return entry, err
 }
 
-var errRehearsed = errors.New("the rehearsal is over")
+var errDryRun = errors.New("a dry run is rolled back")
 
-// Rehearse leaves the outcomes in the entries that Enter would with no quota, and stores nothing.
+// DryRun leaves the outcomes in the entries that Enter would with no quota, and stores nothing.
 // The ids and the drawn keys that it shows are not reserved.
-func (s *Service) Rehearse(ctx context.Context, entries []*Entry) error {
+func (s *Service) DryRun(ctx context.Context, entries []*Entry) error {
 	err := s.store.WriteLinks(ctx, func(tx Tx) error {
 		if err := s.enter(tx, entries, nil, func([]*Entry) error { return nil }); err != nil {
 			return err
 		}
-		return errRehearsed
+		return errDryRun
 	})
-	if errors.Is(err, errRehearsed) {
+	if errors.Is(err, errDryRun) {
 		return nil
 	}
 	return err
+}
+
+// ImportBatch is the links that an import stored together. Their ids are consecutive.
+type ImportBatch struct {
+	First, Last ID
+	// StoredAt is the UpdatedAt of those that have not been edited since.
+	StoredAt time.Time
+}
+
+// DeleteUnedited deletes the links of a batch that nobody has edited, and counts those that stay.
+func (s *Service) DeleteUnedited(ctx context.Context, actor account.Actor, batch ImportBatch) (kept int, err error) {
+	if err := actor.May(account.Write); err != nil {
+		return 0, err
+	}
+	var ids []ID
+	for id := batch.First; id <= batch.Last; id++ {
+		ids = append(ids, id)
+	}
+	err = s.store.WriteLinks(ctx, func(tx Tx) error {
+		results, err := s.take(tx, actor, ids)
+		if err != nil {
+			return err
+		}
+		var unedited []*Link
+		for i := range results {
+			switch found := &results[i]; {
+			case found.Refusal != nil:
+			case found.Link.UpdatedAt.Equal(batch.StoredAt):
+				unedited = append(unedited, &found.Link)
+			default:
+				kept++
+			}
+		}
+		return tx.Delete(unedited)
+	})
+	return kept, err
 }
 
 // recogniseImported answers each imported entry whose key is taken by the workspace's own link to the same URL.

@@ -32,6 +32,7 @@ type Link struct {
 	HasPassword bool           `json:"hasPassword,omitempty"`
 	Disabled    bool           `json:"disabled,omitempty" doc:"The operator has switched off the link, or the account that made it."`
 	Clicks      int64          `json:"clicks" doc:"Visits by people."`
+	ClicksSpent int64          `json:"clicksSpent,omitempty" doc:"How much of maxClicks is used. Only an export tells."`
 	CreatedAt   time.Time      `json:"createdAt"`
 	UpdatedAt   time.Time      `json:"updatedAt"`
 	Starred     bool           `json:"starred,omitempty" doc:"You have starred the link. Only getting or listing links tells."`

@@ -35,7 +35,7 @@ func (s *Service) EncodePending(ctx context.Context, request Request) ([]byte, e
 		return nil, err
 	}
 	if entry.Key != "" {
-		if err := s.Rehearse(ctx, []*Entry{entry}); err != nil || entry.Refusal != nil {
+		if err := s.DryRun(ctx, []*Entry{entry}); err != nil || entry.Refusal != nil {
 			return nil, cmp.Or(err, entry.Refusal)
 		}
 	}

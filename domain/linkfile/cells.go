@@ -18,6 +18,7 @@ var (
 
 	// A count has no fraction, so a mark before each three digits can only set off thousands.
 	groupedDigits = regexp.MustCompile(`^([1-9]\d{0,2}(?:[,.' ’]\d{3})+)(?:[.,]0{1,2})?$`)
+	bareURL       = regexp.MustCompile(`^([\pL\d_-]+\.)+\pL[\pL\d-]+(:\d+)?([/?#]\S*)?$`)
 )
 
 func parseCount(cell string) (int64, error) {
@@ -48,9 +49,9 @@ func keepDigit(r rune) rune {
 
 func parseFlag(cell string) (bool, error) {
 	switch simplify(cell) {
-	case "", "false", "no", "n", "0", "falsch", "faux", "falso":
+	case "", "false", "f", "no", "n", "off", "0", "falsch", "faux", "falso":
 		return false, nil
-	case "true", "yes", "y", "x", "1", "wahr", "vrai", "verdadero":
+	case "true", "t", "yes", "y", "on", "x", "1", "wahr", "vrai", "verdadero":
 		return true, nil
 	}
 	return false, errNotAFlag
@@ -58,6 +59,9 @@ func parseFlag(cell string) (bool, error) {
 
 // parseTags takes a JSON list of names or of objects with a name, or names with a mark between them.
 func parseTags(cell string) ([]string, error) {
+	if cell == "{}" { // PostgreSQL's empty array
+		return nil, nil
+	}
 	if strings.HasPrefix(cell, "[") && json.Valid([]byte(cell)) {
 		return parseTagList([]byte(cell))
 	}
@@ -94,4 +98,40 @@ func quoteAll(names []string) string {
 		quoted[i] = strconv.Quote(name)
 	}
 	return strings.Join(quoted, ", ")
+}
+
+// hasScheme reports whether a cell is like https://shop.example or shop://sale.
+func hasScheme(cell string) bool {
+	scheme, _, found := strings.Cut(strings.TrimSpace(cell), "://")
+	return found && scheme != "" && !strings.ContainsAny(scheme, " \t,;|/\"{[:=")
+}
+
+func isWebURL(cell string) bool {
+	cell = strings.TrimSpace(cell)
+	return hasScheme(cell) || len(cell) > 4 && strings.EqualFold(cell[:4], "www.")
+}
+
+// isBareURL reports whether a cell is like shop.example or shop.example/sale.
+func isBareURL(cell string) bool {
+	return bareURL.MatchString(strings.TrimSpace(cell))
+}
+
+// isAddress reports whether a cell can only be a URL. A bare host could also be a key or a file's name.
+func isAddress(cell string) bool {
+	return isWebURL(cell) || strings.Contains(cell, "/") && isBareURL(cell)
+}
+
+func isAnyURL(cell string) bool {
+	return isWebURL(cell) || isBareURL(cell)
+}
+
+// mostly allows for bad rows among the good. It holds for no values at all.
+func mostly(values []string, fit func(string) bool) bool {
+	misfits := 0
+	for _, value := range values {
+		if !fit(value) {
+			misfits++
+		}
+	}
+	return misfits*2 <= len(values)
 }

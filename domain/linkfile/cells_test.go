@@ -1,6 +1,7 @@
 package linkfile
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 	"time"
@@ -10,7 +11,7 @@ import (
 )
 
 func TestSpellingsOfADate(t *testing.T) {
-	dates := calendar{order: func() DateOrder { return "" }, dayZero: excelDayZero()}
+	dates := calendar{orders: func() []DateOrder { return nil }, dayZero: excelDayZero()}
 	for want, spellings := range map[string][]string{
 		"2024-08-15T19:03:00Z": {
 			"2024-08-15T15:03:00-04:00", "2024-08-15 19:03", "2024-08-16T00:33:00+0530", "2024-08-15 19:03:00.000+00", "2024-08-15 19:03:00 +0000 UTC",
@@ -50,18 +51,30 @@ func TestAnExpiryWithNoTimeIncludesItsDay(t *testing.T) {
 	}
 }
 
-func TestOnlyDatesThatAgreeSettleTheOrder(t *testing.T) {
-	for dates, want := range map[string]DateOrder{
-		"1/2/2024 13/2/2024": DayFirst, "2/13/2024 2024-01-20": MonthFirst, "1/2/2024 45/2/2024": "", "13/2/2024 2/13/2024": "",
+func TestTheOrderOfADateIsNotGuessed(t *testing.T) {
+	for _, c := range []struct{ column, dates, want string }{
+		{"date", "1/2/2024|13/2/2024", "2024-02-01"}, {"date", "1/2/2024|2/13/2024|2024-01-20", "2024-01-02"},
+		{"date", "1/2/2024|45/2/2024", ""}, {"date", "1/2/2024|13/2/2024|2/13/2024", ""},
+		{"date", "15.08.24", "2024-08-15"}, {"date", "24-08-15", ""}, {"date", "24年8月15日", "2024-08-15"},
+		{"expires", "27-01-15", ""}, {"expires", "27/01/15", ""}, {"expires", "27-1-15", ""},
+		{"expires", "27年1月15日", "2027-01-15"}, {"expires", "27년 1월 15일", "2027-01-15"},
+		{"expires", "27-01-15|35-06-01", "2027-01-15"}, {"expires", "15/01/27|31/12/2027", "2027-01-15"},
 	} {
-		file := "url,date\n"
-		for date := range strings.FieldsSeq(dates) {
-			file += "https://e.example," + date + "\n"
+		file := "url," + c.column + "\nhttps://e.example," + strings.ReplaceAll(c.dates, "|", "\nhttps://e.example,")
+		first := mustRead(t, file)[0]
+		if c.want == "" {
+			assert.ErrorContains(t, first.Flaw, "is ambiguous", c.dates)
+			continue
 		}
-		opened, err := openCSV(textFile{strings.NewReader(file)})
-		require.NoError(t, err)
-		got, _ := settleOrder(opened.rows)
-		assert.Equal(t, want, got, dates)
+		require.NoError(t, first.Flaw, c.dates)
+		assert.Equal(t, c.want, cmp.Or(first.ExpiresAt, first.CreatedAt).Format(time.DateOnly), c.dates)
+	}
+}
+
+func TestADayOfCreationIsThatDayInEveryZone(t *testing.T) {
+	created := mustRead(t, "url,createdAt\nhttps://e.example,2024-08-15")[0].CreatedAt
+	for hours := -10; hours <= 13; hours++ {
+		assert.Equal(t, 15, created.In(time.FixedZone("", hours*3600)).Day(), hours)
 	}
 }
 

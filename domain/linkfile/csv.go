@@ -4,15 +4,12 @@ import (
 	"bufio"
 	"encoding/csv"
 	"errors"
+	"slices"
 	"strings"
 )
 
-const (
-	// noSeparator reads each line as one cell, so that a comma in a plain list of URLs stays in its URL.
-	noSeparator = '\x1f'
-	// maxCells is the width of an Excel sheet.
-	maxCells = 16384
-)
+// noSeparator reads each line as one cell, so that a comma in a plain list of URLs stays in its URL.
+const noSeparator = '\x1f'
 
 var (
 	errQuote   = errors.New(`has a quote that is not closed; write a quote inside a cell as ""`)
@@ -27,12 +24,19 @@ func openCSV(file File) (source, error) {
 		if err != nil {
 			return source{}, err
 		}
-		if separator != '\t' && found.mayCutURLs() {
-			found.refusal = unreadable(`the %q in each line could be part of its URL or start a column; write "URL" above a plain list, or a name above each column`, separator)
+		if len(found.head) == 0 {
+			continue
 		}
-		if found.beats(best) {
+		if separator != '\t' && found.mayCutURLs() {
+			found.refusal = unreadable(`the %q in each line could be part of its URL or start a column; `+
+				`write "URL" above a plain list, or a name above each column`, separator)
+		}
+		if best.head == nil || found.beats(best) {
 			best = found
 		}
+	}
+	if best.head == nil {
+		return source{}, unreadable("the file is empty")
 	}
 	if best.single {
 		found, err := findGrid(csvRows(file, noSeparator))
@@ -41,40 +45,51 @@ func openCSV(file File) (source, error) {
 		}
 		best = found
 	}
-	best.ragged = true
+	best.maxCells = best.widestSoundRow()
 	return best.source()
 }
 
-func csvRows(file File, separator rune) rows {
-	return func(yield func(row, error) bool) {
-		content := textOf(file)
-		parser := csvParser{lines: newLineReader(content), separator: separator, buffer: bufio.NewReader(nil)}
-		for number := 1; ; number++ {
-			line, ok := parser.lines.next()
-			if !ok {
-				if err := parser.lines.err(number); err != nil {
-					yield(row{}, err)
-				}
-				return
-			}
-			cells, flaw := parser.cells(line)
-			if (flaw != nil || !blank(cells)) && !yield(row{number: number, percent: content.percent(), cells: cells, flaw: flaw}, nil) {
-				return
-			}
-		}
+// widestSoundRow returns how many cells a row can have that was cut in the right places. It is the header's
+// number, unless the program that wrote the file ends every row with a separator.
+func (g grid) widestSoundRow() int {
+	data := g.headData()
+	if len(data) < 2 || slices.ContainsFunc(data, func(r row) bool { return len(r.cells) != len(data[0].cells) }) {
+		return len(g.names)
 	}
+	// If every URL has a query, each may have been cut at a separator in it.
+	if !slices.ContainsFunc(data, func(r row) bool { return !strings.Contains(strings.Join(r.cells, ""), "?") }) {
+		return len(g.names)
+	}
+	return max(len(g.names), len(data[0].cells))
+}
+
+// mayCutURLs reports whether nothing, neither a name nor a space, sets the later cells apart from a URL in the first.
+func (g grid) mayCutURLs() bool {
+	if g.names == nil || g.single || g.known > 0 || !blank(g.names[1:]) {
+		return false
+	}
+	data := g.headData()
+	return slices.ContainsFunc(data, func(r row) bool { return !blank(r.cells[1:]) }) &&
+		!slices.ContainsFunc(data, func(r row) bool {
+			return !isWebURL(r.cells[0]) || slices.ContainsFunc(r.cells[1:], isWebURL) ||
+				strings.Contains(strings.TrimSpace(strings.Join(r.cells, "")), " ")
+		})
+}
+
+func csvRows(file File, separator rune) rows {
+	parser := &csvParser{separator: separator, buffer: bufio.NewReader(nil)}
+	return lineRows(file, parser.cells)
 }
 
 // csvParser gives encoding/csv one row at a time. Given the whole file, it would let one stray quote
 // swallow the rows after it, and would not count empty rows.
 type csvParser struct {
-	lines     *lineReader
 	separator rune
 	buffer    *bufio.Reader
 }
 
-func (p *csvParser) cells(line string) ([]string, error) {
-	if strings.Count(line, string(p.separator)) >= maxCells {
+func (p *csvParser) cells(line string, rest *lineReader) ([]string, error) {
+	if strings.Count(line, string(p.separator)) >= MaxCells {
 		return nil, errTooWide
 	}
 	if !strings.Contains(line, `"`) {
@@ -87,17 +102,17 @@ func (p *csvParser) cells(line string) ([]string, error) {
 	case errors.Is(err, csv.ErrBareQuote):
 		return p.parse(line, true)
 	case leavesQuoteOpen(line):
-		return p.multiLine(line)
+		return p.multiLine(line, rest)
 	}
 	return nil, errQuote
 }
 
 // multiLine reads a row with a line break in a cell. If no later line closes the cell, the row fails alone.
-func (p *csvParser) multiLine(first string) ([]string, error) {
+func (p *csvParser) multiLine(first string, rest *lineReader) ([]string, error) {
 	const maxLines = 1000
 	lines, size := []string{first}, len(first)
-	for len(lines) < maxLines && size < maxRowBytes {
-		line, ok := p.lines.peek(len(lines) - 1)
+	for len(lines) < maxLines && size < MaxRowBytes {
+		line, ok := rest.peek(len(lines) - 1)
 		if !ok {
 			break
 		}
@@ -107,7 +122,7 @@ func (p *csvParser) multiLine(first string) ([]string, error) {
 			if err != nil {
 				break
 			}
-			p.lines.skip(len(lines) - 1)
+			rest.skip(len(lines) - 1)
 			return cells, nil
 		}
 	}

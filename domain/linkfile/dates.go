@@ -2,8 +2,10 @@ package linkfile
 
 import (
 	"errors"
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,24 +23,30 @@ type DateOrder string
 const (
 	DayFirst   DateOrder = "dmy"
 	MonthFirst DateOrder = "mdy"
+	YearFirst  DateOrder = "ymd"
 )
 
 // Check lets the empty order pass.
 func (o DateOrder) Check() error {
-	if o != "" && o != DayFirst && o != MonthFirst {
-		return fault.Field("dateOrder", "must be dmy or mdy")
+	if o != "" && o != DayFirst && o != MonthFirst && o != YearFirst {
+		return fault.Field("dateOrder", "must be dmy, mdy or ymd")
 	}
 	return nil
 }
 
 var (
 	errNotADate  = errors.New("is not a date; write it like 2024-08-15 or 2024-08-15 15:03:56")
-	errAmbiguous = errors.New("could have the day or the month first, and the file's other dates do not settle it; set the date order to dmy or mdy")
+	errAmbiguous = errors.New("is ambiguous, and the file's other dates do not show whether the day, the month or the year is first; " +
+		"set the date order to dmy or mdy, or to ymd")
 
 	clockPattern = regexp.MustCompile(`(?i)(?:T|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? *([AP]M)? *(?:Z|UTC|GMT)? *(?:([+-])(\d\d?):?(\d\d)?)?(?: UTC| \(.*\))?$`)
 	// dayFrills are a weekday, the ending of 15th and the t of Sept.
 	dayFrills = regexp.MustCompile(`\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b|(sep)t\b`)
 	shortYear = regexp.MustCompile(`^((?:[a-z]+|\d\d?) \w+ )(\d\d)$`)
+
+	// twoDigitParts could have the year at either end, and yearMarked says that it is first.
+	twoDigitParts = regexp.MustCompile(`^\d\d \d\d \d\d$`)
+	yearMarked    = regexp.MustCompile(`^\s*(\d\d\s*[年년])`)
 
 	// plainLayouts are the ways to write a day that can mean only one.
 	plainLayouts = []string{"2006 1 2", "Jan 2 2006", "January 2 2006", "2 Jan 2006", "2 January 2006", "2006 Jan 2", "2006 January 2"}
@@ -49,10 +57,12 @@ const minUnixTime = 1e8
 
 // calendar reads the dates of one file. A time with no zone is UTC.
 type calendar struct {
-	// order is asked only when a date needs it, since finding it out takes a pass over the file.
-	order func() DateOrder
+	// orders returns those that the file may be in. It is asked only when a date needs it, since it reads the file.
+	orders func() []DateOrder
 	// dayZero is the date whose serial number is 0.
 	dayZero time.Time
+	// past is set while a date of creation is read.
+	past bool
 }
 
 func excelDayZero() time.Time {
@@ -70,15 +80,31 @@ func (c calendar) parse(cell string) (time.Time, error) {
 	return at, err
 }
 
+// parseStart reads a day with no time as its first moment.
+func (c calendar) parseStart(cell string) (time.Time, error) {
+	return c.parseAt(cell, 0)
+}
+
 // parseEnd reads a day with no time as its last second: a sale until the 25th includes the 25th.
 func (c calendar) parseEnd(cell string) (time.Time, error) {
-	const day = 24 * time.Hour
+	return c.parseAt(cell, 24*time.Hour-time.Second)
+}
+
+// parseCreated reads a day with no time as 10:00 UTC, when it is that day everywhere from Hawaii to New Zealand.
+func (c calendar) parseCreated(cell string) (time.Time, error) {
+	c.past = true
+	return c.parseAt(cell, 10*time.Hour)
+}
+
+func (c calendar) parseAt(cell string, defaultTime time.Duration) (time.Time, error) {
 	at, err := c.parse(cell)
-	number, _ := strconv.ParseFloat(cell, 64) // any other text is 0
-	if timed := strings.ContainsAny(cell, ":：") || number >= minUnixTime; err != nil || timed || !at.Equal(at.Truncate(day)) {
+	if err != nil || strings.ContainsAny(cell, ":：") || !at.Equal(at.Truncate(24*time.Hour)) {
 		return at, err
 	}
-	return at.Add(day - time.Second), nil
+	if number, _ := strconv.ParseFloat(cell, 64); number >= minUnixTime { // any other text is 0
+		return at, nil
+	}
+	return at.Add(defaultTime), nil
 }
 
 func (c calendar) read(cell string) (time.Time, error) {
@@ -142,66 +168,39 @@ func cutClock(cell string) (date string, sinceMidnight time.Duration, err error)
 }
 
 func (c calendar) readDay(date string) (time.Time, error) {
-	date = bareDay(date)
+	bare := withFullYear(dateParts(date))
 	for _, layout := range plainLayouts {
-		if day, err := time.Parse(layout, date); err == nil {
+		if day, err := time.Parse(layout, bare); err == nil {
 			return day, nil
 		}
 	}
-	dayFirst, monthFirst := bothWays(date)
-	switch {
-	case dayFirst.IsZero() && monthFirst.IsZero():
+	possible := readingsOf(date, c.past)
+	if len(possible) == 0 {
 		return time.Time{}, errNotADate
-	case dayFirst.IsZero():
-		return monthFirst, nil
-	case monthFirst.IsZero(), dayFirst.Equal(monthFirst), c.order() == DayFirst:
-		return dayFirst, nil
-	case c.order() == MonthFirst:
-		return monthFirst, nil
+	}
+	if day, ok := possible.agreed(); ok {
+		return day, nil
+	}
+	orders := c.orders()
+	maps.DeleteFunc(possible, func(order DateOrder, _ time.Time) bool { return !slices.Contains(orders, order) })
+	// 15/08/24 and 15.08.24 nearly always end with the year. Only a start or an expiry, where a wrong
+	// guess would stop the link, is worth failing the row for.
+	if c.past && len(possible) > 1 && !strings.Contains(date, "-") {
+		delete(possible, YearFirst)
+	}
+	if day, ok := possible.agreed(); ok {
+		return day, nil
 	}
 	return time.Time{}, errAmbiguous
 }
 
-// bareDay leaves a date's three parts, with one space between them and the year in full.
-func bareDay(date string) string {
-	date = dayFrills.ReplaceAllString(strings.ToLower(date), "$1$2")
-	parts := strings.FieldsFunc(date, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("/.,-年月日년월일", r) })
-	return shortYear.ReplaceAllString(strings.Join(parts, " "), "${1}20$2")
+// dateParts leaves a date's three parts, with one space between them.
+func dateParts(date string) string {
+	date = dayFrills.ReplaceAllString(strings.ToLower(yearMarked.ReplaceAllString(date, "20$1")), "$1$2")
+	isMark := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("/.,-年月日년월일", r) }
+	return strings.Join(strings.FieldsFunc(date, isMark), " ")
 }
 
-// bothWays reads three numbers that end with the year. A reading that gives no date is zero.
-func bothWays(bare string) (dayFirst, monthFirst time.Time) {
-	dayFirst, _ = time.Parse("2 1 2006", bare)
-	monthFirst, _ = time.Parse("1 2 2006", bare)
-	return dayFirst, monthFirst
-}
-
-// settleOrder returns the order that all of a file's dates agree on, with the first row that shows it.
-func settleOrder(all rows) (order DateOrder, shownBy int) {
-	for r, err := range all {
-		if err != nil || r.flaw != nil {
-			continue
-		}
-		for _, cell := range r.dateCells() {
-			shown := orderOfCell(cell)
-			if order == "" {
-				order, shownBy = shown, r.number
-			} else if shown != "" && shown != order {
-				return "", 0
-			}
-		}
-	}
-	return order, shownBy
-}
-
-// orderOfCell returns the one order in which a cell can be a date, or "".
-func orderOfCell(cell string) DateOrder {
-	date, _, _ := cutClock(norm.NFKC.String(cell))
-	switch dayFirst, monthFirst := bothWays(bareDay(date)); {
-	case dayFirst.IsZero() == monthFirst.IsZero():
-		return ""
-	case monthFirst.IsZero():
-		return DayFirst
-	}
-	return MonthFirst
+func withFullYear(parts string) string {
+	return shortYear.ReplaceAllString(parts, "${1}20$2")
 }

@@ -31,7 +31,12 @@ func ExportColumns() []table.Column[link.Link] {
 			columns = append(columns, table.Column[link.Link]{Name: string(s.name), Cell: func(l *link.Link) string { return s.format(&l.Spec) }})
 		}
 	}
-	return columns
+	return append(columns, table.Column[link.Link]{Name: string(fieldClicksSpent), Cell: func(l *link.Link) string {
+		if l.ClicksSpent == 0 {
+			return ""
+		}
+		return strconv.FormatInt(l.ClicksSpent, 10)
+	}})
 }
 
 // tagsCell is a plain list, unless a tag holds a mark that would cut it in two on the way back.

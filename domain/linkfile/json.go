@@ -4,142 +4,178 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"maps"
+	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"signpost/domain/plaintext"
 )
 
 var (
 	// A title such as "[Spring] links" opens a CSV file, not a list.
-	jsonOpening = regexp.MustCompile(`^(\{\s*["}]|\[\s*[\]{"])`)
+	jsonOpening = regexp.MustCompile(`^(\{\s*["}]|\[\s*[\[\]{"])`)
+	objectLine  = regexp.MustCompile(`(?m)^\{.*\}\s*$`)
 
-	errNotAnObject = errors.New("is not a valid JSON object")
+	errStop = errors.New("no more rows are wanted")
 )
 
-func looksLikeJSON(opening string) bool {
-	return jsonOpening.MatchString(opening)
-}
-
+// openJSON reads the file's lists of links, wherever they are. A file with none is a series of objects.
 func openJSON(file File, opening string) (source, error) {
-	all := jsonValues(file, true)
-	if !newJSONStream(file).enterList() {
-		all = jsonLines(file)
-		if firstLine, _, _ := strings.Cut(opening, "\n"); strings.TrimSpace(firstLine) == "{" {
-			all = jsonValues(file, false)
-		}
+	table, finder := &jsonTable{indexes: map[string]int{}}, listFinder{jsonStream: newJSONStream(file)}
+	opened := source{names: func() []string { return table.names }}
+	kind, err := finder.walk("", 0, false)
+	if err == nil && kind != otherValue && finder.more() {
+		finder.lists = nil // they are inside the first of several links
 	}
-	head, err := firstRows(all, headRows)
-	if err != nil {
-		return source{}, err
-	}
-	opened := source{rows: all}
-	for _, r := range head {
-		if r.layout == nil {
-			continue
+	lists, unread := bestLists(finder.lists)
+	firstLine, _, _ := strings.Cut(opening, "\n")
+	switch {
+	case err != nil && (strings.Contains(firstLine, "[") || !objectLine.MatchString(opening)):
+		return source{}, finder.explain(err)
+	case err == nil && len(lists) > 0 && (opening[0] == '[' || !finder.more() || lists[0].path != "" && lists[0].kind == sureRecord):
+		opened.rows, opened.notes = table.listRows(file, lists), unreadListNotes(unread)
+	case err == nil && (opening[0] == '[' || !objectLine.MatchString(firstLine)):
+		// No list has a URL with its scheme, or these are objects that span lines.
+		opened.rows = table.listRows(file, []jsonList{{}})
+		if opening[0] == '{' {
+			opened.rows = table.seriesRows(file)
 		}
-		for _, column := range r.layout.columns() {
-			if len(opened.columns) < maxColumnsShown && !slices.ContainsFunc(opened.columns, func(known Column) bool { return known.Name == column.Name }) {
-				opened.columns = append(opened.columns, column)
+	default:
+		// A broken line fails alone.
+		opened.rows = lineRows(file, func(line string, _ *lineReader) ([]string, error) {
+			if strings.TrimSpace(line) == "" {
+				return nil, nil
 			}
-		}
+			return table.cells("", []byte(strings.TrimSpace(line)))
+		})
 	}
-	if len(head) > 0 && !slices.ContainsFunc(opened.columns, func(c Column) bool { return c.Field == string(fieldURL) }) {
-		return source{}, unreadable(`the JSON holds no links; write a list of objects that each have a "url"`)
+	head, err := firstRows(opened.rows, headRows)
+	hasURL := slices.ContainsFunc(head, func(r row) bool { return slices.ContainsFunc(r.cells, isAddress) })
+	if err == nil && !hasURL && !slices.ContainsFunc(table.names, isDestinationName) {
+		err = unreadable(`the JSON holds no links; write a list of objects that each have a "url", or an object of keys and URLs`)
 	}
-	opened.notes = ignoredNotes(opened.columns)
-	return opened, nil
+	return opened, err
 }
 
-// jsonLines reads one object a line, so that a broken line fails alone.
-func jsonLines(file File) rows {
+func unreadListNotes(lists []jsonList) []string {
+	const maxNamed = 5
+	var paths []string
+	for _, l := range lists[:min(len(lists), maxNamed)] {
+		if l.path != "" {
+			paths = append(paths, plaintext.Excerpt(strings.ReplaceAll(l.path[1:], pathSeparator, ".")))
+		}
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	return []string{"These parts of the JSON hold URLs too, but were not read: " + quoteAll(paths) + "."}
+}
+
+// jsonReader yields the items of a file's lists as rows.
+type jsonReader struct {
+	*jsonStream
+	table *jsonTable
+	// isList has the paths of the lists as true, and those of the values around them as false.
+	isList map[string]bool
+	yield  func(row, error) bool
+}
+
+func (t *jsonTable) listRows(file File, lists []jsonList) rows {
+	isList := map[string]bool{}
+	for _, l := range lists {
+		for end := range len(l.path) {
+			if l.path[end] == pathSeparator[0] {
+				isList[l.path[:end]] = false
+			}
+		}
+		isList[l.path] = true
+	}
 	return func(yield func(row, error) bool) {
-		content := textOf(file)
-		lines, layouts := newLineReader(content), objectLayouts{}
-		for number := 1; ; number++ {
-			line, ok := lines.next()
-			if !ok {
-				if err := lines.err(number); err != nil {
-					yield(row{}, err)
-				}
-				return
-			}
-			if strings.TrimSpace(line) != "" && !yield(layouts.row([]byte(line), number, content.percent()), nil) {
-				return
+		r := jsonReader{jsonStream: newJSONStream(file), table: t, isList: isList, yield: yield}
+		err := r.descend("")
+		if err == nil {
+			if _, end := r.token(); !errors.Is(end, io.EOF) {
+				err = unreadable("more follows the end of the list at line %d; give each list a file of its own", r.line())
 			}
 		}
+		r.finish(err)
 	}
 }
 
-// jsonValues reads the items of a list, or objects that follow each other and span lines.
-func jsonValues(file File, listed bool) rows {
+// seriesRows reads objects that follow each other, as jq writes them.
+func (t *jsonTable) seriesRows(file File) rows {
 	return func(yield func(row, error) bool) {
-		stream, layouts := newJSONStream(file), objectLayouts{}
-		if listed {
-			stream.enterList()
-		}
-		listLine, byPosition := stream.line(), false
-		for position := 1; stream.More(); position++ {
-			var item json.RawMessage
-			if err := stream.read(&item); err != nil {
-				yield(row{}, stream.explain(err))
-				return
-			}
-			number := stream.line() - bytes.Count(item, []byte{'\n'})
-			// Where the list is all on one line, only their place in it tells the items apart.
-			if position == 1 {
-				byPosition = listed && stream.line() == listLine
-			}
-			if byPosition {
-				number = position
-			}
-			if !yield(layouts.row(item, number, stream.content.percent()), nil) {
+		r := jsonReader{jsonStream: newJSONStream(file), table: t, yield: yield}
+		err := r.readItems(false, false)
+		if err == nil {
+			if _, err = r.token(); errors.Is(err, io.EOF) {
 				return
 			}
 		}
-		if err := stream.end(); err != nil {
-			yield(row{}, stream.explain(err))
-		}
+		r.finish(err)
 	}
 }
 
-// objectLayouts remembers the layout for each set of names, since objects leave out what is empty.
-type objectLayouts map[string]*layout
-
-func (known objectLayouts) row(item []byte, number, percent int) row {
-	const maxKnown, maxSignatureBytes = 256, 4 << 10
-	r := row{number: number, percent: percent}
-	var object map[string]json.RawMessage
-	if bytes.HasPrefix(item, []byte{'"'}) && json.Valid(item) {
-		object = map[string]json.RawMessage{"url": item}
-	} else if json.Unmarshal(item, &object) != nil || len(object) > maxCells {
-		r.flaw = errNotAnObject
-		return r
+func (r jsonReader) finish(err error) {
+	if err != nil && !errors.Is(err, errStop) {
+		r.yield(row{}, r.explain(err))
 	}
-	names := slices.Sorted(maps.Keys(object))
-	r.cells = make([]string, len(names))
-	for i, name := range names {
-		r.cells[i] = cellOf(object[name])
-	}
-	signature := strings.Join(names, "\x00")
-	if r.layout = known[signature]; r.layout == nil || len(r.layout.names) != len(names) {
-		// One object's values say nothing about those of the next, so only names count.
-		r.layout = recognise(names, nil)
-		if len(known) < maxKnown && len(signature) < maxSignatureBytes {
-			known[signature] = r.layout
-		}
-	}
-	return r
 }
 
-// cellOf gives a value the form that it has in a CSV file: a string bare, and anything else as JSON.
-func cellOf(value json.RawMessage) string {
-	if value[0] == '"' && bytes.IndexByte(value, '\\') < 0 {
-		return string(value[1 : len(value)-1])
+func (r jsonReader) descend(path string) error {
+	isList, wanted := r.isList[path]
+	if !wanted {
+		return r.skip()
 	}
-	var text string
-	if json.Unmarshal(value, &text) != nil {
-		return string(value)
+	opening, err := r.token()
+	keyed := opening == json.Delim('{')
+	if err != nil || !keyed && opening != json.Delim('[') {
+		return err
 	}
-	return text
+	if isList {
+		err = r.readItems(keyed, true)
+	}
+	for i := 0; err == nil && r.more(); i++ {
+		name := strconv.Itoa(i)
+		if keyed {
+			name, err = r.member()
+		}
+		if err == nil {
+			err = r.descend(path + pathSeparator + name)
+		}
+	}
+	if err == nil {
+		_, err = r.token()
+	}
+	return err
+}
+
+func (r jsonReader) readItems(keyed, listed bool) (err error) {
+	listLine, byPosition := r.line(), false
+	for position := 1; r.more(); position++ {
+		name := ""
+		if keyed {
+			if name, err = r.member(); err != nil {
+				return err
+			}
+		}
+		item, err := r.item()
+		if err != nil {
+			return err
+		}
+		// Where the list is all on one line, only their place in it tells the items apart.
+		if position == 1 {
+			byPosition = listed && r.line() == listLine
+		}
+		next := row{number: position, percent: r.content.percent()}
+		if !byPosition {
+			next.number = r.line() - bytes.Count(item, []byte{'\n'})
+		}
+		if next.cells, next.flaw = r.table.cells(name, item); !r.yield(next, nil) {
+			return errStop
+		}
+	}
+	return nil
 }

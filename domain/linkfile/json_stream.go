@@ -1,108 +1,99 @@
 package linkfile
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
-	"slices"
-)
-
-var (
-	// listNames hold the links in the answers of Kutt, of Signpost and of Bitly.
-	listNames = []string{"data", "items", "links"}
-
-	errItemTooLong = errors.New("the item is too long")
 )
 
 // jsonStream is a decoder that knows its line, and holds no more than one item in memory.
 type jsonStream struct {
-	*json.Decoder
+	decoder *json.Decoder
 	content text
-	lines   lineCounter
-	budget  int
-	// depth counts the brackets around the list's items.
-	depth int
+	// newlines counts those that the decoder has been given.
+	newlines int
+	// budget is how much more the decoder may read for its present token or item.
+	budget int
 }
 
 func newJSONStream(file File) *jsonStream {
-	stream := &jsonStream{content: textOf(file), budget: maxRowBytes}
-	stream.Decoder = json.NewDecoder(io.TeeReader(stream, &stream.lines))
+	stream := &jsonStream{content: textOf(file), budget: MaxRowBytes}
+	stream.decoder = json.NewDecoder(stream)
+	stream.decoder.UseNumber()
 	return stream
 }
 
 func (s *jsonStream) Read(into []byte) (int, error) {
 	if s.budget <= 0 {
-		return 0, errItemTooLong
+		return 0, bufio.ErrBufferFull
 	}
 	n, err := s.content.Read(into)
-	s.budget -= n
+	s.budget, s.newlines = s.budget-n, s.newlines+bytes.Count(into[:n], []byte{'\n'})
 	return n, err
 }
 
-func (s *jsonStream) read(item *json.RawMessage) error {
-	s.budget = maxRowBytes
-	return s.Decode(item)
+func (s *jsonStream) more() bool {
+	return s.decoder.More()
 }
 
-func (s *jsonStream) line() int {
-	var ahead lineCounter
-	_, _ = io.Copy(&ahead, s.Buffered()) // neither side can fail
-	return int(s.lines-ahead) + 1
+func (s *jsonStream) token() (json.Token, error) {
+	s.budget = MaxRowBytes
+	return s.decoder.Token()
 }
 
-// nextItemLine is where the item that could not be read begins.
-func (s *jsonStream) nextItemLine() int {
-	ahead, _ := io.ReadAll(s.Buffered()) // it is in memory
-	return int(s.lines) - bytes.Count(bytes.TrimLeft(ahead, ", \t\r\n"), []byte{'\n'}) + 1
+func (s *jsonStream) item() (item json.RawMessage, err error) {
+	s.budget = MaxRowBytes
+	err = s.decoder.Decode(&item)
+	return item, err
 }
 
-// enterList moves to the first item of the file's list, and reports whether it has one.
-func (s *jsonStream) enterList() bool {
-	opening, _ := s.Token()
-	for s.depth = 1; opening == json.Delim('{') && s.More(); {
-		name, _ := s.Token()
-		if name, ok := name.(string); ok && slices.Contains(listNames, name) {
-			opening, _ = s.Token()
-			s.depth++
-			break
-		}
-		if s.read(new(json.RawMessage)) != nil {
-			break
-		}
-	}
-	return opening == json.Delim('[')
+// member reads the name of an object's next member.
+func (s *jsonStream) member() (string, error) {
+	token, err := s.token()
+	name, _ := token.(string) // the decoder allows nothing else here
+	return name, err
 }
 
-// end makes sure that the file was not cut short, and that no second list follows unread.
-func (s *jsonStream) end() error {
-	for depth := s.depth; depth > 0; {
-		token, err := s.Token()
-		if err != nil {
-			return err
-		}
+// skip reads past the next value, which may be of any size.
+func (s *jsonStream) skip() error {
+	for depth := 0; ; {
+		token, err := s.token()
 		switch token {
 		case json.Delim('['), json.Delim('{'):
 			depth++
 		case json.Delim(']'), json.Delim('}'):
 			depth--
 		}
+		if depth > maxJSONDepth {
+			return errTooDeep
+		}
+		if err != nil || depth == 0 {
+			return err
+		}
 	}
-	if _, err := s.Token(); !errors.Is(err, io.EOF) {
-		return unreadable("more follows the end of the list at line %d; give each list a file of its own", s.line())
-	}
-	return nil
+}
+
+func (s *jsonStream) ahead() []byte {
+	ahead, _ := io.ReadAll(s.decoder.Buffered()) // it is in memory
+	return ahead
+}
+
+func (s *jsonStream) line() int {
+	return s.newlines - bytes.Count(s.ahead(), []byte{'\n'}) + 1
 }
 
 func (s *jsonStream) explain(err error) error {
+	nextItemLine := s.newlines - bytes.Count(bytes.TrimLeft(s.ahead(), ", \t\r\n"), []byte{'\n'}) + 1
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return unreadable("the file is not valid JSON at or after line %d: %s", s.nextItemLine(), syntax)
+		return unreadable("the file is not valid JSON at or after line %d: %s", nextItemLine, syntax)
 	}
-	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return unreadable("the JSON breaks off after line %d", s.line())
-	case errors.Is(err, errItemTooLong):
-		return rowTooLong(s.nextItemLine())
 	}
-	return err
+	if errors.Is(err, bufio.ErrBufferFull) {
+		return explainText(err, nextItemLine)
+	}
+	return explainText(err, s.newlines+1)
 }

@@ -3,230 +3,189 @@ package linkfile
 import (
 	"slices"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"signpost/domain/dynamiclink"
 )
 
-const maxColumnsShown = 100
-
-// field is what a column is taken for. Besides these, it may name a setting or a parameter of Firebase.
-type field string
-
-const (
-	fieldURL         field = "url"
-	fieldKey         field = "key"
-	fieldShortURL    field = "shortUrl"
-	fieldCustomLinks field = "customLinks"
-	fieldDomain      field = "domain"
-	fieldTitle       field = "title"
-	fieldTags        field = "tags"
-	fieldClicks      field = "clicks"
-	fieldCreatedAt   field = "createdAt"
-	fieldExpiresAt   field = "expiresAt"
-	fieldArchived    field = "archived"
-	fieldStatus      field = "status"
-	fieldDisabled    field = "disabled"
-	fieldPassword    field = "password"
-	fieldHasPassword field = "hasPassword"
-	fieldSource      field = "utm.source"
-	fieldMedium      field = "utm.medium"
-	fieldCampaign    field = "utm.campaign"
-	fieldTerm        field = "utm.term"
-	fieldContent     field = "utm.content"
-
-	firebasePrefix = "firebase."
-)
-
-// urlNames are the simplified names of the destination's column, the surest first.
-var urlNames = strings.Fields(`longurl destinationurl originalurl targeturl longlink destinationlink originallink fullurl
-	finalurl redirecturl destination target redirectto url urls landingpageurl landingpage pageurl link links website`)
-
-// knownNames are those of the other columns. Where a file has two names of one field, the first here wins.
-var knownNames = []struct {
-	field field
-	names []string
-}{
-	{fieldKey, strings.Fields("key shortcode slashtag originalpath customkey customslug slug customalias alias backhalf keyword")},
-	{fieldShortURL, strings.Fields("shorturl shortlink bitlink shortenedurl shortenedlink")},
-	{fieldCustomLinks, strings.Fields("customlink customlinks custombitlink custombitlinks")},
-	{fieldDomain, strings.Fields("domain shortdomain")},
-	{fieldTitle, strings.Fields("title linktitle linkname name description")},
-	{fieldTags, strings.Fields("tags tag labels")},
-	{fieldClicks, strings.Fields("clicks totalclicks clickcount visits visitcount visitscount hits engagements totalengagements")},
-	{fieldCreatedAt, strings.Fields("createdat datecreated created createdon createddate creationdate creationtime creationtimestamp timestamp date")},
-	{fieldExpiresAt, strings.Fields("expiresat expirein expires expiry expirydate expirationdate validuntil")},
-	{fieldArchived, strings.Fields("archived")},
-	{fieldStatus, strings.Fields("status")},
-	{fieldDisabled, strings.Fields("disabled banned")},
-	{fieldPassword, strings.Fields("password")},
-	{fieldHasPassword, strings.Fields("haspassword")},
-	{fieldSource, strings.Fields("utmsource")},
-	{fieldMedium, strings.Fields("utmmedium")},
-	{fieldCampaign, strings.Fields("utmcampaign")},
-	{fieldTerm, strings.Fields("utmterm")},
-	{fieldContent, strings.Fields("utmcontent")},
-}
-
-// layout says what each column is taken for.
+// layout says how to read each row. An empty field is a column that is left out.
 type layout struct {
 	names  []string
-	simple []string
-	fields []field
+	fields []Field
 	// firebase is set for Firebase's export, whose columns are the parameters of a long link.
 	firebase bool
+	// forwardsQuery is set for Shlink's export, whose links pass on the visitor's query unless they say otherwise.
+	forwardsQuery bool
 }
 
-// recognise goes by the columns' names. The rows below them settle the names that mean several things.
-func recognise(names []string, below []row) *layout {
-	l := &layout{names: names, simple: make([]string, len(names)), fields: make([]field, len(names))}
-	for i, name := range names {
-		// "Created at (UTC)"
-		name, _, _ = strings.Cut(norm.NFKC.String(name), "(")
-		l.simple[i] = simplify(name)
-	}
-	destination := l.takeURL(below)
-	if destination == "link" && slices.ContainsFunc(strings.Fields("apn ibi ofl st si"), l.holds) {
-		l.firebase = true
-		for _, parameter := range dynamiclink.Parameters {
-			l.take(field(firebasePrefix+parameter), simplify(parameter))
+func (all columns) layout() layout {
+	l := layout{forwardsQuery: all.has("shortcode") && all.has("longurl") && all.has("tags", "domain", "shorturl")}
+	for _, c := range all {
+		f := c.field
+		if f == Ignore {
+			f = ""
 		}
-	}
-	for _, known := range knownNames {
-		l.take(known.field, known.names...)
-	}
-	// Bitly and Kutt call the short link "link", which elsewhere is the destination, or anything.
-	if i := slices.Index(l.simple, "link"); i >= 0 && mostly(valuesOf(below, i), looksShort) {
-		l.take(fieldShortURL, "link")
-	}
-	// Kutt's and YOURLS's names for the key would mean something else in a marketer's sheet.
-	if destination == "target" {
-		l.take(fieldKey, "address")
-		if l.holds("hits") || l.width() == 2 {
-			l.take(fieldKey, "source")
-		}
-	}
-	// Alone, a "Source" or a "Campaign" may be any remark.
-	if l.holds("source") && l.holds("medium") {
-		for _, f := range []field{fieldSource, fieldMedium, fieldCampaign, fieldTerm, fieldContent} {
-			l.take(f, strings.TrimPrefix(string(f), "utm."))
-		}
-	}
-	for _, setting := range settings {
-		if i := slices.Index(l.simple, setting.simple); i >= 0 && mostly(valuesOf(below, i), setting.fits) {
-			l.take(setting.name, setting.simple)
-		}
+		l.names, l.fields = append(l.names, c.name), append(l.fields, f)
+		l.firebase = l.firebase || strings.HasPrefix(string(f), firebasePrefix)
 	}
 	return l
 }
 
-// takeURL prefers a column that holds URLs, since a "Target" may be an audience. It returns the name it took.
-func (l *layout) takeURL(below []row) string {
-	holdsURLs := func(cell string) bool { return isWebURL(cell) || isBareURL(cell) }
-	best := -1
-	for _, name := range urlNames {
-		i := slices.Index(l.simple, name)
-		if i >= 0 && slices.ContainsFunc(valuesOf(below, i), holdsURLs) {
-			best = i
-			break
-		}
-		if best < 0 {
-			best = i
+// recognise gives fields to the columns to which the user gave none, by their names and their cells.
+func (all columns) recognise() {
+	all.takeDestination()
+	if url := all.with(fieldURL); url != nil && url.simple == "link" && all.has("apn", "ibi", "ofl", "st", "si") {
+		for _, parameter := range dynamiclink.Parameters {
+			all.take(Field(firebasePrefix+parameter), nil, simplify(parameter))
 		}
 	}
-	if best < 0 {
-		return ""
+	// Alone, a "Source" or a "Campaign" may be any remark.
+	if all.has("source", "campaignsource", "utmsource") && all.has("medium", "campaignmedium", "utmmedium") {
+		all.take(fieldCampaign, nil, "utmcampaign", "campaignname", "campaign")
+		for _, f := range []Field{fieldSource, fieldMedium, fieldTerm, fieldContent} {
+			name := strings.TrimPrefix(string(f), "utm.")
+			all.take(f, nil, "utm"+name, "campaign"+name, name)
+		}
 	}
-	l.fields[best] = fieldURL
-	return l.simple[best]
+	for _, known := range knownFields {
+		all.take(known.field, known.fits, strings.Fields(known.names)...)
+	}
+	// Polr serves a secret link at KEY/SECRET only.
+	if all.has("isdisabled", "iscustom") {
+		all.take(fieldSecretPath, nil, "secretkey")
+	}
+	for _, s := range settings {
+		all.take(s.name, s.fits, s.simple)
+	}
+	all.takeKey()
 }
 
-// take gives a field the first free column that has one of the names.
-func (l *layout) take(f field, names ...string) {
-	for _, name := range names {
-		if i := slices.Index(l.simple, name); i >= 0 && l.fields[i] == "" && !l.has(f) {
-			l.fields[i] = f
+// take gives a field the first unread column that has one of the names, and cells that fit.
+func (all columns) take(f Field, fits func(string) bool, names ...string) {
+	for _, c := range all.named(names...) {
+		if c.field == "" && (all.with(f) == nil || f.repeatable()) && (fits == nil || mostly(c.urls, fits)) {
+			c.field = f
 		}
 	}
 }
 
-func (l *layout) has(f field) bool {
-	return slices.Contains(l.fields, f)
-}
-
-func (l *layout) holds(name string) bool {
-	return slices.Contains(l.simple, name)
-}
-
-// named counts the columns that are taken for something.
-func (l *layout) named() int {
-	return countSet(l.fields)
-}
-
-// width counts the columns that have a name.
-func (l *layout) width() int {
-	return countSet(l.simple)
-}
-
-func countSet[Text ~string](texts []Text) (count int) {
-	for _, text := range texts {
-		if text != "" {
-			count++
+// takeDestination goes by cells before names, since a "Target" may be an audience and a "Link" a key.
+func (all columns) takeDestination() {
+	if all.with(fieldURL) != nil {
+		return
+	}
+	unread := all.unread()
+	sure, vague := unread.named(destinationNames...), unread.named(vagueNames...)
+	others := slices.DeleteFunc(slices.Clone(unread), func(c *column) bool {
+		return !slices.ContainsFunc(c.urls, isAddress) || knownNames[c.simple] && !c.mayNameKey()
+	})
+	anyCell := func(fit func(string) bool) func(*column) bool {
+		return func(c *column) bool { return slices.ContainsFunc(c.urls, fit) }
+	}
+	for _, c := range []*column{
+		sure.first(anyCell(isAddress)),
+		destinationAmongVague(vague),
+		sure.first(anyCell(isBareURL)),
+		destinationAmong(slices.DeleteFunc(slices.Clone(others), (*column).isRemark)),
+		vague.first(anyCell(isBareURL)),
+		destinationAmong(others),
+	} {
+		if c != nil {
+			c.field = fieldURL
+			return
 		}
 	}
-	return count
+	if len(others) > 0 {
+		return
+	}
+	// A workbook may have its URLs behind the titles. Failing that, the rows will say what is wrong with their cells.
+	linked := unread.first(func(c *column) bool { return c.holdsURLs() && !c.holds(isAddress) })
+	if last := slices.Concat(columns{linked}, sure, vague).first(func(c *column) bool { return c != nil }); last != nil {
+		last.field = fieldURL
+	}
 }
 
-func (l *layout) columns() (columns []Column) {
-	for i, f := range l.fields {
-		if f != "" || len(columns) < maxColumnsShown && (l.simple[i] != "" || l.width() == 0) {
-			columns = append(columns, Column{Name: columnName(l.names, i), Field: string(f)})
-		}
-	}
-	return columns
-}
-
-func ignoredNotes(columns []Column) []string {
-	var ignored []string
-	for _, column := range columns {
-		if column.Field == "" {
-			ignored = append(ignored, column.Name)
-		}
-	}
-	if len(ignored) == 0 {
+// destinationAmongVague tells a "URL" from a "Link" by their cells, if it can.
+func destinationAmongVague(vague columns) *column {
+	vague = slices.DeleteFunc(slices.Clone(vague), func(c *column) bool { return !slices.ContainsFunc(c.urls, isAddress) })
+	if len(vague) == 0 {
 		return nil
 	}
-	return []string{"These columns are not imported: " + quoteAll(ignored) + "."}
+	if told := destinationAmong(vague); told != nil {
+		return told
+	}
+	return vague[0]
 }
 
-// simplify makes "Long URL", "long_url" and "longUrl" the same.
-func simplify(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
+// destinationAmong returns the only column of URLs, or the longer of two. It is nil where the cells do not tell.
+func destinationAmong(candidates columns) *column {
+	if len(candidates) == 1 {
+		return candidates[0]
+	}
+	if len(candidates) != 2 {
+		return nil
+	}
+	first, second := candidates[0], candidates[1]
+	switch difference := first.shortness() - second.shortness(); {
+	case first.shortness() > 0 && first.host() == second.host() && second.shortness() > 0:
+		return nil
+	case difference > 0:
+		return second
+	case difference < 0:
+		return first
+	case first.shortness() > 0 && first.simple == "" && second.simple == "":
+		// A list of redirects reads from left to right.
+		return second
+	}
+	return nil
 }
 
-// valuesOf returns the cells of a column that are not empty.
-func valuesOf(below []row, column int) (values []string) {
-	for _, r := range below {
-		if column < len(r.cells) && strings.TrimSpace(r.cells[column]) != "" {
-			values = append(values, strings.TrimSpace(r.cells[column]))
+// takeKey looks for the key where no column's name says that it is one.
+func (all columns) takeKey() {
+	url := all.with(fieldURL)
+	if url == nil || all.with(fieldShortURL) != nil {
+		return
+	}
+	for _, c := range all.unread().named(possibleKeyNames...) {
+		switch {
+		case c.holdsURLs() && (c.shortness() > 0 || strings.HasPrefix(c.simple, "old") || strings.HasPrefix(c.simple, "from")):
+			// Elsewhere a "Source" is where a link was found. Beside a key, only Kutt's "link" adds the domain.
+			if all.with(fieldShortURL) == nil && (all.with(fieldKey) == nil || c.simple == "link") && all.allowKeyIn(c, url) {
+				c.field = fieldShortURL
+			}
+		case all.with(fieldKey) == nil && all.with(fieldShortURL) == nil && c.holdsKeys() && all.allowKeyIn(c, url):
+			c.field = fieldKey
 		}
 	}
-	return values
+	if all.with(fieldKey) == nil && all.with(fieldShortURL) == nil {
+		all.takeKeyByCells(url)
+	}
 }
 
-// mostly allows for bad rows among the good.
-func mostly(values []string, fit func(string) bool) bool {
-	misfits := slices.DeleteFunc(slices.Clone(values), fit)
-	return len(misfits)*2 <= len(values)
+// allowKeyIn keeps a marketer's "Source" from being taken for the source of a redirect.
+func (all columns) allowKeyIn(c, url *column) bool {
+	return c.simple != "source" || c.holds(isPath) ||
+		slices.Contains([]string{"target", "destination", "to", "dest"}, url.simple) && !all.has("campaign", "medium")
 }
 
-func looksShort(cell string) bool {
-	return strings.Contains(cell, "/") && !strings.ContainsAny(cell, " ?#")
+// takeKeyByCells takes a column of paths under any name, and with no header, the one column that could be the key.
+func (all columns) takeKeyByCells(url *column) {
+	var candidates columns
+	for _, c := range all.unread() {
+		headless := c.simple == "" && url.simple == ""
+		paths := c.holds(isPath) && !c.isRemark()
+		if paths && c.holdsKeys() || headless && (c.holdsKeys() && !c.holds(isNumber) || c.shortness() > 0) {
+			candidates = append(candidates, c)
+		}
+	}
+	if len(candidates) > 1 {
+		// After the destination, a single word is as likely a title or a tag.
+		candidates = slices.DeleteFunc(candidates, func(c *column) bool { return c.index > url.index && !c.holdsURLs() })
+	}
+	switch {
+	case len(candidates) != 1:
+	case candidates[0].holdsURLs():
+		candidates[0].field = fieldShortURL
+	case candidates[0].index < url.index || candidates[0].holds(isPath):
+		candidates[0].field = fieldKey
+	}
 }

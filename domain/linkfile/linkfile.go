@@ -1,8 +1,9 @@
-// Package linkfile reads links from CSV, XLSX and JSON files, as other shorteners export them and as people save them.
-// It also gives the columns of Signpost's own export, which it must be able to read back.
+// Package linkfile reads links from CSV, XLSX, JSON and _redirects files, as other shorteners export them and as
+// people save them. It also gives the columns of Signpost's own export, which it must be able to read back.
 package linkfile
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"iter"
@@ -13,15 +14,7 @@ import (
 type File interface {
 	io.ReaderAt
 	io.Closer
-	// Name is the file's path.
-	Name() string
 	Size() int64
-}
-
-// Column is a column of the file.
-type Column struct {
-	Name  string `json:"name"`
-	Field string `json:"field,omitempty" doc:"Left out for a column that is not imported."`
 }
 
 // Options say what a file does not.
@@ -29,16 +22,23 @@ type Options struct {
 	// Sheet picks a sheet of a workbook. Empty is the one that looks most like a list of links.
 	Sheet     string
 	DateOrder DateOrder
+	Mapping   Mapping
 }
 
-// Reader reads a file whose form has been worked out.
+// Reader reads a file whose format has been worked out.
 type Reader struct {
-	Columns []Column
-	// Notes say what else to know about how the file is read.
-	Notes []string
+	source  source
+	options Options
+	layout  layout
+}
 
-	source    source
-	dateOrder DateOrder
+// Plan is how a file will be read.
+type Plan struct {
+	Columns []Column
+	// Notes say what else to know about it.
+	Notes []string
+	// Undecided is a fault that names what the user has to decide first. While it is set, no row may be imported.
+	Undecided error
 }
 
 // Row is a row of a table or an object of a JSON file.
@@ -48,16 +48,16 @@ type Row struct {
 	// Percent is how much of the file ends with this row, and Bytes the size of its cells.
 	Percent, Bytes int
 	Record
-	// Flaw says why the row has no Record.
+	// Flaw says why the row gives no link. The Record then holds only what could be read.
 	Flaw error
-	// Notes add to the Reader's what this row has brought up.
+	// Notes add to the Plan's what this row has brought up.
 	Notes []string
 }
 
-// Open returns a fault for a file that holds no links.
+// Open reads only the start of most files. It returns a fault for one that holds no links.
 func Open(file File, openWorkbook WorkbookOpener, options Options) (*Reader, error) {
 	found, err := openSource(file, openWorkbook, options.Sheet)
-	reader := &Reader{Columns: found.columns, Notes: found.notes, source: found, dateOrder: options.DateOrder}
+	reader := &Reader{source: found, options: options}
 	if err != nil {
 		_ = reader.Close() // what is wrong with the file matters more
 		return nil, err
@@ -73,6 +73,31 @@ func (r *Reader) Close() error {
 	return r.source.workbook.Close()
 }
 
+// Plan reads the whole file and decides what each column is. It comes before Rows.
+func (r *Reader) Plan(ctx context.Context) (Plan, error) {
+	all, err := survey(ctx, r.source)
+	if err != nil {
+		return Plan{}, err
+	}
+	if err := r.options.Mapping.apply(all); err != nil {
+		return Plan{}, err
+	}
+	all.recognise()
+	all.markUnread()
+	r.layout = all.layout()
+	plan := Plan{Columns: all.report(), Notes: r.source.notes, Undecided: all.undecided()}
+	var ignored []string
+	for _, column := range plan.Columns {
+		if column.Field == "" && column.LooksLike == "" {
+			ignored = append(ignored, column.Name)
+		}
+	}
+	if len(ignored) > 0 {
+		plan.Notes = append(plan.Notes, "These columns are not imported: "+quoteAll(ignored)+".")
+	}
+	return plan, nil
+}
+
 // Rows yields the rows that are not empty. An error means that the rest of the file cannot be read.
 func (r *Reader) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
@@ -83,11 +108,8 @@ func (r *Reader) Rows() iter.Seq2[Row, error] {
 				yield(Row{}, err)
 				return
 			}
-			next = Row{Number: raw.number, Percent: raw.percent}
-			for _, cell := range raw.cells {
-				next.Bytes += len(cell)
-			}
-			if next.Record, next.Flaw = raw.read(dates); !yield(next, nil) {
+			next = Row{Number: raw.number, Percent: raw.percent, Bytes: raw.bytes()}
+			if next.Record, next.Flaw = r.layout.read(raw, dates); !yield(next, nil) {
 				return
 			}
 		}
@@ -95,15 +117,16 @@ func (r *Reader) Rows() iter.Seq2[Row, error] {
 }
 
 func (r *Reader) calendar(note func(string)) calendar {
-	dates := calendar{dayZero: excelDayZero(), order: sync.OnceValue(func() DateOrder {
-		if r.dateOrder != "" {
-			return r.dateOrder
+	dates := calendar{dayZero: excelDayZero(), orders: sync.OnceValue(func() []DateOrder {
+		if r.options.DateOrder != "" {
+			return []DateOrder{r.options.DateOrder}
 		}
-		order, shownBy := settleOrder(r.source.rows)
-		if first, settled := map[DateOrder]string{DayFirst: "day", MonthFirst: "month"}[order]; settled {
+		orders, shownBy := possibleOrders(r.source.rows, r.layout)
+		if len(orders) == 1 {
+			first := map[DateOrder]string{DayFirst: "day", MonthFirst: "month", YearFirst: "year"}[orders[0]]
 			note(fmt.Sprintf("Dates are read with the %s first, as in row %d.", first, shownBy))
 		}
-		return order
+		return orders
 	})}
 	if r.source.workbook != nil {
 		dates.dayZero = r.source.workbook.DayZero()

@@ -1,104 +1,96 @@
 package linkfile
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"signpost/domain/dynamiclink"
 	"signpost/domain/fault"
 	"signpost/domain/link"
 	"signpost/domain/plaintext"
+	"signpost/domain/weburl"
 )
 
-var (
-	errProtected = errors.New("the link had a password, which no export holds; write a new one in a column called password")
-	errDisabled  = errors.New("the link was disabled or banned; empty that cell to import it as a working link")
-	errNoKey     = errors.New("has no key after its domain")
-	errStopped   = errors.New("marks a link that no longer worked; empty that cell to import it as a working link")
-	errProse     = errors.New("is not a URL; write it like https://shop.example/sale")
-)
-
-// Address is where a short link was. With no key, one is generated.
-type Address struct {
-	Domain, Key string
-}
+var errProse = errors.New("is not a URL; write it like https://shop.example/sale")
 
 // Record is what a row says.
 type Record struct {
 	link.Request
 	link.Past
 
-	short     Address
-	custom    []Address
-	protected bool
-	disabled  bool
+	short      Address
+	custom     []Address
+	secretPath string
+	protected  bool
+	disabled   bool
 }
 
-// read interprets a row. A fault names the column as the file does.
-func (r row) read(dates calendar) (rec Record, err error) {
+// read interprets a row. It reads every cell, so that a row which fails is still known by its address.
+// A fault names the column as the file does.
+func (l layout) read(r row, dates calendar) (rec Record, err error) {
 	if r.flaw != nil {
 		return rec, r.flaw
 	}
-	if r.layout.firebase {
-		if rec.Request, _, err = dynamiclink.Translate(r.parameters()); err != nil {
-			return rec, err
-		}
+	if l.firebase {
+		rec.Request, _, err = dynamiclink.Translate(l.parameters(r))
 	}
-	for i, cell := range r.cells[:min(len(r.cells), len(r.layout.fields))] {
-		f := r.layout.fields[i]
-		cell = strings.TrimSpace(cell)
-		if f == "" || saysNothing(f, cell) || r.layout.firebase && isParameter(f) {
+	if l.forwardsQuery {
+		rec.ForwardQuery = new(true)
+	}
+	for i, f := range l.fields {
+		cell := r.cell(i)
+		if f.holdsURL() {
+			cell = r.url(i)
+		} else if f == fieldKey && i < len(r.cells) && r.cells[i] == "null" {
+			cell = "null" // an unlikely key, but a printed link if it is one
+		}
+		if f == "" || saysNothing(f, cell) || l.firebase && isParameter(f) {
 			continue
 		}
-		if err := rec.set(f, cell, dates); err != nil {
-			return rec, fault.Field(columnName(r.layout.names, i), "%q %s", plaintext.Excerpt(cell), err)
+		if cause := rec.set(f, cell, dates); cause != nil && f == fieldPassword {
+			err = cmp.Or[error](err, fault.Field(l.names[i], "%s", cause))
+		} else if cause != nil {
+			err = cmp.Or[error](err, fault.Field(l.names[i], "%q %s", plaintext.Excerpt(cell), cause))
 		}
 	}
-	if rec.disabled {
-		return rec, errDisabled
-	}
-	if rec.protected && rec.Password == "" {
-		return rec, errProtected
-	}
-	return rec, nil
+	return rec, cmp.Or(err, rec.checkGuards())
 }
 
 // saysNothing reports whether a cell is empty, or holds what people and databases write for no count or no date.
-func saysNothing(f field, cell string) bool {
-	if f != fieldClicks && f != fieldCreatedAt && f != fieldExpiresAt {
-		return cell == ""
+func saysNothing(f Field, cell string) bool {
+	switch f {
+	case fieldClicks, fieldMaxClicks, fieldCreatedAt, fieldStartsAt, fieldExpiresAt, fieldDisabled:
+		return meansNever(cell)
 	}
-	return slices.Contains([]string{"", "-", "n/a", "#n/a", "never", "none", "null"}, strings.ToLower(cell)) || strings.HasPrefix(cell, "0000-00-00")
+	return cell == ""
 }
 
-func isParameter(f field) bool {
+func meansNever(cell string) bool {
+	return slices.Contains([]string{"", "0", "-", "-1", "n/a", "never", "none", "unlimited"}, strings.ToLower(cell)) ||
+		strings.HasPrefix(cell, "0000-00-00") || strings.HasPrefix(cell, "0001-01-01")
+}
+
+func isParameter(f Field) bool {
 	return f == fieldURL || strings.HasPrefix(string(f), firebasePrefix)
 }
 
-func (r row) parameters() url.Values {
+func (l layout) parameters(r row) url.Values {
 	values := url.Values{}
-	for i, cell := range r.cells[:min(len(r.cells), len(r.layout.fields))] {
-		if f := r.layout.fields[i]; f == fieldURL {
-			values.Set("link", cell)
-		} else if isParameter(f) && cell != "" {
-			values.Set(string(f[len(firebasePrefix):]), cell)
+	for i, f := range l.fields {
+		if f == fieldURL {
+			values.Set("link", r.url(i))
+		} else if isParameter(f) && r.cell(i) != "" {
+			values.Set(string(f[len(firebasePrefix):]), r.cell(i))
 		}
 	}
 	return values
 }
 
-func (r row) dateCells() (cells []string) {
-	for i, cell := range r.cells[:min(len(r.cells), len(r.layout.fields))] {
-		if f := r.layout.fields[i]; f == fieldCreatedAt || f == fieldExpiresAt || f == "startsAt" {
-			cells = append(cells, strings.TrimSpace(cell))
-		}
-	}
-	return cells
-}
-
-func (rec *Record) set(f field, cell string, dates calendar) (err error) {
+func (rec *Record) set(f Field, cell string, dates calendar) (err error) {
 	switch f {
 	case fieldURL:
 		// "Note: ask Ada" would pass for a link into an app called note.
@@ -107,15 +99,13 @@ func (rec *Record) set(f field, cell string, dates calendar) (err error) {
 		}
 		rec.URL = cell
 	case fieldKey:
-		if strings.Contains(cell, "://") {
-			rec.short, err = parseAddress(cell)
-		} else {
-			rec.Key = strings.Trim(cell, "/")
-		}
+		err = rec.setKey(cell)
 	case fieldShortURL:
 		rec.short, err = parseAddress(cell)
 	case fieldCustomLinks:
 		rec.custom, err = parseAddresses(cell)
+	case fieldSecretPath:
+		rec.secretPath = cell
 	case fieldDomain:
 		// Shlink writes DEFAULT for its own default domain.
 		if !strings.EqualFold(cell, "default") {
@@ -127,27 +117,18 @@ func (rec *Record) set(f field, cell string, dates calendar) (err error) {
 		rec.Tags, err = parseTags(cell)
 	case fieldClicks:
 		rec.Clicks, err = parseCount(cell)
+	case fieldClicksSpent:
+		rec.ClicksSpent, err = parseCount(cell)
 	case fieldCreatedAt:
-		rec.CreatedAt, err = dates.parse(cell)
+		rec.CreatedAt, err = dates.parseCreated(cell)
 	case fieldExpiresAt:
 		rec.ExpiresAt, err = dates.parseEnd(cell)
-	case fieldArchived:
-		var archived bool
-		archived, err = parseFlag(cell)
-		rec.Archived = rec.Archived || archived
-	case fieldStatus:
-		err = rec.setStatus(cell)
-	case fieldDisabled:
-		rec.disabled, err = parseFlag(cell)
-	case fieldHasPassword:
-		rec.protected, err = parseFlag(cell)
-	case fieldPassword:
-		// Kutt says here whether there is a password.
-		if strings.EqualFold(cell, "true") {
-			rec.protected = true
-		} else if !strings.EqualFold(cell, "false") {
-			rec.Password = cell
-		}
+	case fieldIOSURL:
+		setDeviceURL(&rec.IOS.DeepLink, &rec.IOS.FallbackURL, cell)
+	case fieldAndroidURL:
+		setDeviceURL(&rec.Android.DeepLink, &rec.Android.FallbackURL, cell)
+	case fieldArchived, fieldStatus, fieldDisabled, fieldEnabled, fieldHasPassword, fieldPassword:
+		err = rec.setGuard(f, cell)
 	case fieldSource:
 		rec.UTM.Source = cell
 	case fieldMedium:
@@ -164,20 +145,28 @@ func (rec *Record) set(f field, cell string, dates calendar) (err error) {
 	return err
 }
 
-func (rec *Record) setStatus(cell string) error {
-	switch simplify(cell) {
-	case "archived", "hidden":
-		rec.Archived = true
-	case "deleted", "disabled", "inactive", "deactivated", "expired":
-		return errStopped
+func (rec *Record) setKey(cell string) (err error) {
+	if strings.Contains(cell, "://") {
+		rec.short, err = parseAddress(cell)
+	} else if rec.Key, err = parseKey(cell); rec.Key == "" && err == nil {
+		err = errNoKey
 	}
-	return nil
+	return err
+}
+
+// setDeviceURL takes a web address for where the device goes, and any other for what opens its app.
+func setDeviceURL(deepLink, fallback *string, cell string) {
+	if cleaned, err := weburl.Clean(cell); err == nil && !weburl.IsWeb(cleaned) {
+		*deepLink = cell
+	} else {
+		*fallback = cell
+	}
 }
 
 // cleanTitle makes a title fit. Other shorteners copy it from the destination, and it is no reason to lose a link.
 func cleanTitle(cell string) string {
-	if strings.ContainsAny(cell, "\n\r\t") {
-		cell = strings.Join(strings.Fields(cell), " ")
+	if strings.ContainsFunc(cell, unicode.IsControl) {
+		cell = strings.Join(strings.FieldsFunc(cell, func(r rune) bool { return r == ' ' || unicode.IsControl(r) }), " ")
 	}
 	if len(cell) > link.MaxTitleChars {
 		if chars := []rune(cell); len(chars) > link.MaxTitleChars {
@@ -185,61 +174,4 @@ func cleanTitle(cell string) string {
 		}
 	}
 	return cell
-}
-
-// Addresses returns every address that must work, of which the first takes the row's clicks.
-func (rec *Record) Addresses() []Address {
-	own := rec.short
-	if rec.Key != "" {
-		own.Key = rec.Key
-	}
-	if rec.Domain != "" {
-		own.Domain = rec.Domain
-	}
-	if len(rec.custom) > 0 && (own.Key == "" || slices.Contains(rec.custom, own)) {
-		return rec.custom
-	}
-	return append(rec.custom, own)
-}
-
-func parseAddresses(cell string) (addresses []Address, err error) {
-	const maxAddresses = 100
-	cells, err := parseTags(cell)
-	if len(cells) > maxAddresses {
-		return nil, errors.New("holds more than 100 links")
-	}
-	for _, cell := range cells {
-		parsed, err := parseAddress(cell)
-		if err != nil {
-			return nil, err
-		}
-		addresses = append(addresses, parsed)
-	}
-	return addresses, err
-}
-
-// parseAddress reads https://bit.ly/abc, bit.ly/abc and abc.
-func parseAddress(cell string) (Address, error) {
-	host, path := cutHost(cell)
-	if !strings.Contains(cell, "://") && !strings.ContainsAny(host, ".:") {
-		host, path = "", cell
-	}
-	if end := strings.IndexAny(path, "?#"); end >= 0 {
-		path = path[:end]
-	}
-	if plain, err := url.PathUnescape(path); err == nil {
-		path = plain
-	}
-	if path = strings.Trim(path, "/"); path == "" {
-		return Address{}, errNoKey
-	}
-	return Address{Domain: host, Key: path}, nil
-}
-
-func cutHost(cell string) (host, path string) {
-	if _, rest, ok := strings.Cut(cell, "://"); ok {
-		cell = rest
-	}
-	host, path, _ = strings.Cut(cell, "/")
-	return strings.ToLower(host), path
 }

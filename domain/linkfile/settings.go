@@ -17,7 +17,7 @@ var errNotASetting = errors.New("is not JSON of the form that the API takes for 
 // setting is a field of link.Spec as a column under its JSON name. The list is taken from the type,
 // so that a field which links gain later is exported and imported with no change here.
 type setting struct {
-	name   field
+	name   Field
 	simple string
 	index  []int
 	nested bool
@@ -32,13 +32,17 @@ func listSettings() (list []setting) {
 			continue
 		}
 		nested := slices.Contains([]reflect.Kind{reflect.Struct, reflect.Slice, reflect.Map}, member.Type.Kind())
-		list = append(list, setting{name: field(name), simple: simplify(name), index: member.Index, nested: nested && member.Type != reflect.TypeFor[time.Time]()})
+		list = append(list, setting{name: Field(name), simple: simplify(name), index: member.Index, nested: nested && member.Type != reflect.TypeFor[time.Time]()})
 	}
 	return list
 }
 
-func settingNamed(name field) setting {
-	return settings[slices.IndexFunc(settings, func(s setting) bool { return s.name == name })]
+// settingNamed returns the zero setting for a field that is none.
+func settingNamed(name Field) setting {
+	if i := slices.IndexFunc(settings, func(s setting) bool { return s.name == name }); i >= 0 {
+		return settings[i]
+	}
+	return setting{}
 }
 
 // fits keeps a person's own column called "iOS" or "Rules" from being taken for the setting.
@@ -52,10 +56,13 @@ func (s setting) parse(spec *link.Spec, cell string, dates calendar) (err error)
 		*value = cell
 	case *bool:
 		*value, err = parseFlag(cell)
+	case **bool:
+		*value = new(bool)
+		**value, err = parseFlag(cell)
 	case *int64:
 		*value, err = parseCount(cell)
 	case *time.Time:
-		*value, err = dates.parse(cell)
+		*value, err = dates.parseStart(cell)
 	default:
 		if json.Unmarshal([]byte(cell), value) != nil {
 			return errNotASetting

@@ -1,6 +1,8 @@
 package linkfile
 
 import (
+	"cmp"
+	"context"
 	"encoding/csv"
 	"fmt"
 	"strings"
@@ -17,52 +19,82 @@ import (
 type textFile struct{ *strings.Reader }
 
 func (textFile) Close() error { return nil }
-func (textFile) Name() string { return "" }
 
 func noWorkbook(File) (Workbook, error) { return nil, unreadable("no workbook") }
 
-// readAll describes each row as "NUMBER key url title", or "NUMBER! reason".
-func readAll(content string) (described []string, err error) {
-	opened, err := openSource(textFile{strings.NewReader(content)}, noWorkbook, "")
+func readRows(content string, mapping ...string) (all []Row, err error) {
+	reader, err := Open(textFile{strings.NewReader(content)}, noWorkbook, Options{Mapping: mapping})
 	if err != nil {
 		return nil, err
 	}
-	for r, err := range opened.rows {
+	plan, err := reader.Plan(context.Background())
+	if err := cmp.Or(err, plan.Undecided); err != nil {
+		return nil, err
+	}
+	for r, err := range reader.Rows() {
 		if err != nil {
-			return described, err
+			return all, err
 		}
-		if rec, err := r.read(calendar{order: func() DateOrder { return "" }}); err != nil {
-			described = append(described, fmt.Sprintf("%d! %s", r.number, err))
+		all = append(all, r)
+	}
+	return all, nil
+}
+
+func mustRead(t *testing.T, content string, mapping ...string) []Row {
+	t.Helper()
+	all, err := readRows(content, mapping...)
+	require.NoError(t, err, content)
+	require.NotEmpty(t, all, content)
+	return all
+}
+
+// readAll describes each row as "NUMBER key url title", or "NUMBER! reason".
+func readAll(content string) (described []string, err error) {
+	all, err := readRows(content)
+	for _, r := range all {
+		if r.Flaw != nil {
+			described = append(described, fmt.Sprintf("%d! %s", r.Number, r.Flaw))
 		} else {
-			described = append(described, strings.Join(strings.Fields(fmt.Sprintln(r.number, rec.Addresses()[0].Key, rec.URL, rec.Title)), " "))
+			described = append(described, strings.Join(strings.Fields(fmt.Sprintln(r.Number, r.Addresses()[0].Key, r.URL, r.Title)), " "))
 		}
 	}
-	return described, nil
+	return described, err
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("Key\tNotes\tURL\tTitle\r\na\t\thttps://e.example\t\"Café\"\r\n")
 	require.NoError(t, err)
 	for name, c := range map[string]struct{ file, want string }{
-		"saved in Europe":        {"\ufeffLinks, spring;;\r\n;;\r\nKEY;Long URL ;title\r\na;https://e.example/a,b;Café\r\n;;\r\n", "4 a https://e.example/a,b Café"},
-		"Unicode text":           {utf16, "2 a https://e.example Café"},
-		"Excel for Mac":          {"key,url\ra,https://e.example\r\rb,https://e.example\r", "2 a https://e.example|4 b https://e.example"},
-		"a title in brackets":    {"[Spring] links\nurl\nhttps://e.example", "3 https://e.example"},
-		"a plain list":           {"https://e.example/a,b\nhttps://e.example/c\n", "1 https://e.example/a,b|2 https://e.example/c"},
-		"a list with remarks":    {"https://e.example/a,Spring sale\nhttps://e.example/b,Fair\n", "1 https://e.example/a|2 https://e.example/b"},
-		"a list with tabs":       {"https://e.example/a\tFair\n", "1 https://e.example/a"},
-		"no count and no date":   {"url,clicks,created,expires,title\nhttps://e.example,N/A,0000-00-00 00:00:00,Never,None\n", "2 https://e.example None"},
-		"a deleted link":         {"url,Status\nhttps://e.example,Deleted\nhttps://e.example,Active\n", `2! Status: "Deleted" ` + errStopped.Error() + "|3 https://e.example"},
-		"one named column":       {"URL\nhttps://e.example/a,b;c\n", "2 https://e.example/a,b;c"},
-		"names of its own":       {"Kampagne;Ziel\nFrühling;https://e.example\n", "2 https://e.example"},
-		"a title and no header":  {"Our links\nSpring,https://e.example\n", "2 https://e.example"},
-		"a target audience":      {"Target,Source,URL\nstudents,mail,https://e.example\n", "2 https://e.example"},
-		"a link's name":          {"Link,Destination\nSpring sale,https://e.example\n", "2 https://e.example"},
-		"a column called iOS":    {"url,iOS\nhttps://e.example,yes\n", "2 https://e.example"},
-		"a break in a cell":      {"url,title\nhttps://e.example,\"a\n\nb\"\nhttps://e.example,c\n", "2 https://e.example a b|3 https://e.example c"},
-		"inches":                 {"url,title\nhttps://e.example,5\" nail\nhttps://e.example,6\" nail\n", `2 https://e.example 5" nail|3 https://e.example 6" nail`},
-		"a quote left open":      {"url,title\nhttps://e.example,\"a\nhttps://e.example,\"b\"\n", "2! " + errQuote.Error() + "|3 https://e.example b"},
-		"an unquoted comma":      {"url,title\nhttps://e.example/a,b,Title\n", "2! " + errExtraCells.Error()},
+		"saved in Europe":           {"\ufeffLinks, spring;;\r\n;;\r\nKEY;Long URL ;title\r\na;https://e.example/a,b;Café\r\n;;\r\n", "4 a https://e.example/a,b Café"},
+		"Unicode text":              {utf16, "2 a https://e.example Café"},
+		"Excel for Mac":             {"key,url\ra,https://e.example\r\rb,https://e.example\r", "2 a https://e.example|4 b https://e.example"},
+		"a title in brackets":       {"[Spring] links\nurl\nhttps://e.example", "3 https://e.example"},
+		"a plain list":              {"https://e.example/a,b\nhttps://e.example/c\n", "1 https://e.example/a,b|2 https://e.example/c"},
+		"a list with remarks":       {"https://e.example/a,Spring sale\nhttps://e.example/b,Book fair\n", "1 https://e.example/a|2 https://e.example/b"},
+		"a list with tabs":          {"https://e.example/a\tBook fair\n", "1 https://e.example/a"},
+		"no count and no date":      {"url,clicks,created,expires,title\nhttps://e.example,N/A,0000-00-00 00:00:00,Never,None\n", "2 https://e.example None"},
+		"a deleted link":            {"url,Status\nhttps://e.example,Deleted\nhttps://e.example,Active\n", `2! Status: "Deleted" ` + errStopped.Error() + "|3 https://e.example"},
+		"one named column":          {"URL\nhttps://e.example/a,b;c\n", "2 https://e.example/a,b;c"},
+		"names of its own":          {"Kampagne;Ziel\nIm Frühling;https://e.example\n", "2 https://e.example"},
+		"a title and no header":     {"Our links\nSpring,https://e.example\n", "2 Spring https://e.example"},
+		"a target audience":         {"Target,Source,URL\nstudents,mail,https://e.example\nstudents,mail,https://e.example/2", "2 https://e.example|3 https://e.example/2"},
+		"a link's name":             {"Link,Destination\nSpring sale,https://e.example\n", "2 https://e.example"},
+		"a column called iOS":       {"url,iOS\nhttps://e.example,yes\n", "2 https://e.example"},
+		"a break in a cell":         {"url,title\nhttps://e.example,\"a\n\nb\"\nhttps://e.example,c\n", "2 https://e.example a b|3 https://e.example c"},
+		"a control character":       {"url,title\nhttps://e.example,a\x00b\n", "2 https://e.example a b"},
+		"inches":                    {"url,title\nhttps://e.example,5\" nail\nhttps://e.example,6\" nail\n", `2 https://e.example 5" nail|3 https://e.example 6" nail`},
+		"a quote left open":         {"url,title\nhttps://e.example,\"a\nhttps://e.example,\"b\"\n", "2! " + errQuote.Error() + "|3 https://e.example b"},
+		"an unquoted comma":         {"url,title\nhttps://e.example/a,b,Title\n", "2! " + errExtraCells.Error()},
+		"a cut that leaves a blank": {"url,key,title\nhttps://e.example/?ids=1,2,sale,\n", "2! " + errExtraCells.Error()},
+		"a comma after every row":   {"url,key\nhttps://e.example,a,\nhttps://e.example,b,\n", "2 a https://e.example|3 b https://e.example"},
+		"_redirects": {
+			"# a note, with a comma\n\n/a   https://e.example/a,b   301!\n/b\thttps://e.example # why\n/c/* https://e.example/:splat\n" +
+				"/d/:id https://e.example\n/e https://e.example 302 Country=de\n/f https://e.example 200\n/g https://e.example 410",
+			`3 a https://e.example/a,b|4 b https://e.example|5! from: "/c/*" ` + errPattern.Error() + `|6! from: "/d/:id" ` + errPattern.Error() +
+				"|7! " + errConditional.Error() + `|8! status: "200" ` + errRewrite.Error() + `|9! status: "410" ` + errStopped.Error(),
+		},
+		"groups of links":        {`[{"group":"x","links":[{"slug":"a","url":"https://e.example"}]},{"links":[{"slug":"b","url":"https://e.example"}]}]`, "1 a https://e.example|1 b https://e.example"},
+		"one link with rules":    {`{"key":"a","url":"https://e.example","rules":[{"url":"https://e.example/1"},{"url":"https://e.example/2"}]}`, "1 a https://e.example"},
 		"a note below the table": {"url\nNote: ask Ada\n", `2! url: "Note: ask Ada" ` + errProse.Error()},
 		"an encoded key":         {"short url,url\nhttps://s.example/caf%C3%A9/?x,https://e.example\n", "2 café https://e.example"},
 		"JSON on one line":       {`{"items":[{"url":"https://e.example"},7,{"key":"b","url":"https:\/\/e.example"}],"next":"3"}`, "1 https://e.example|2! " + errNotAnObject.Error() + "|3 b https://e.example"},
@@ -82,18 +114,20 @@ func TestAnUnreadableFileIsRefusedWithTheCause(t *testing.T) {
 	for _, c := range [][2]string{
 		{" \n", "is empty"},
 		{"url,title\nhttps://e.example,a\nhttps://e.example,Caf\xe9\n", "line 3 is not UTF-8"},
-		{"u\x00r\x00l\x00", "not UTF-8"},
+		{"h\x00t\x00t\x00p\x00:\x00/\x00/\x00e\x00", "no column of URLs"},
+		{"-- dump\nINSERT INTO `url` VALUES ('a','https://e.example');", "SQL dump or database; export the table of links as CSV"},
+		{strings.Repeat("[", 1000), "nested more than"},
 		{"\xd0\xcf\x11\xe0", ".xls"},
 		{"name,age\nAda,36\n", "no column of URLs"},
-		{"a,b\nhttps://e.example/1,https://e.example/2\n", "columns 1 and 2 both hold URLs"},
+		{"a,b\nhttps://e.example/1,https://e.example/2\n", `"a" may be url, "b" may be url`},
 		{"https://e.example/map?q=52.6,13.5\nhttps://e.example/map?q=1.5,2.5\n", "the ',' in each line could be part of its URL"},
 		{"Our maps\nhttps://e.example/map;z=3\n", "the ';' in each line could be part of its URL"},
 		{`[{"name":"Ada"}]`, "holds no links"},
 		{"[\n{\"url\":\"https://e.example\"}\n", "breaks off"},
 		{"[\n{\"url\":\"https://e.example\"},\n{\"url\":NaN}]", "not valid JSON at or after line 3"},
-		{`{"items":[]}` + "\n" + `{"items":[]}`, "more follows"},
-		{"url\n" + strings.Repeat("x", maxRowBytes+1), "row 2 is longer than"},
-		{`["` + strings.Repeat("x", 3*maxRowBytes), "row 1 is longer than"},
+		{strings.Repeat(`{"items":[{"url":"https://e.example"}]}`+"\n", 2), "more follows"},
+		{"url\n" + strings.Repeat("x", MaxRowBytes+1), "row 2 is longer than"},
+		{`["` + strings.Repeat("x", 3*MaxRowBytes), "row 1 is longer than"},
 	} {
 		_, err := readAll(c[0])
 		assert.ErrorContains(t, err, c[1])

@@ -2,7 +2,6 @@ package linkfile
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// text reads a file as UTF-8 from its start.
+// text reads a file from its start: as UTF-8, or as what its byte order mark says.
 type text struct {
 	io.Reader
 	raw *io.SectionReader
@@ -20,7 +19,8 @@ type text struct {
 
 func textOf(file File) text {
 	raw := io.NewSectionReader(file, 0, file.Size())
-	return text{Reader: transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), raw: raw}
+	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)
+	return text{Reader: transform.NewReader(raw, decoder), raw: raw}
 }
 
 func (t text) percent() int {
@@ -28,56 +28,35 @@ func (t text) percent() int {
 	return int(read * 100 / max(t.raw.Size(), 1))
 }
 
-// checkText reads the whole file, so that none of it goes in garbled, and returns how it opens.
-func checkText(file File) (opening string, err error) {
-	var lines lineCounter
-	_, err = io.Copy(&lines, transform.NewReader(textOf(file), encoding.UTF8Validator))
-	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		return "", notUTF8(int(lines) + 1)
+// explainText turns an error in reading a row into advice.
+func explainText(err error, row int) error {
+	switch {
+	case errors.Is(err, encoding.ErrInvalidUTF8):
+		return unreadable(`line %d is not UTF-8 text; save the file with the encoding UTF-8 (in Excel: "CSV UTF-8", or .xlsx)`, row)
+	case errors.Is(err, bufio.ErrBufferFull):
+		return unreadable("row %d is longer than %d MiB", row, MaxRowBytes>>20)
 	}
-	if err != nil {
-		return "", err
-	}
-	start, err := io.ReadAll(io.LimitReader(textOf(file), 64<<10))
-	if firstLine, _, _ := bytes.Cut(start, []byte{'\n'}); bytes.IndexByte(firstLine, 0) >= 0 {
-		return "", notUTF8(1)
-	}
-	return strings.TrimSpace(string(start)), err
-}
-
-func notUTF8(line int) error {
-	return unreadable(`line %d is not UTF-8 text; save the file with the encoding UTF-8 (in Excel: "CSV UTF-8", or .xlsx)`, line)
-}
-
-// lineCounter counts the line ends written to it.
-type lineCounter int
-
-func (c *lineCounter) Write(data []byte) (int, error) {
-	*c += lineCounter(bytes.Count(data, []byte{'\n'}))
-	return len(data), nil
+	return err
 }
 
 // lineReader reads lines, and can look ahead.
 type lineReader struct {
-	scanner *bufio.Scanner
-	ahead   []string
-}
-
-func newLineReader(from io.Reader) *lineReader {
-	scanner := bufio.NewScanner(from)
-	scanner.Buffer(nil, maxRowBytes)
-	scanner.Split(splitLines())
-	return &lineReader{scanner: scanner}
+	from  *bufio.Reader
+	ahead []string
+	err   error
 }
 
 // peek returns a line that is yet to be read, of which the next is 0.
 func (l *lineReader) peek(index int) (string, bool) {
-	for len(l.ahead) <= index {
-		// After an error the scanner hands over what it has, which is no whole line.
-		if !l.scanner.Scan() || l.scanner.Err() != nil {
-			return "", false
+	for len(l.ahead) <= index && l.err == nil {
+		var line []byte
+		if line, l.err = l.from.ReadSlice('\n'); l.err == nil || errors.Is(l.err, io.EOF) {
+			// Excel's "CSV (Macintosh)" ends lines with a lone CR.
+			l.ahead = append(l.ahead, strings.Split(strings.TrimRight(string(line), "\r\n"), "\r")...)
 		}
-		l.ahead = append(l.ahead, l.scanner.Text())
+	}
+	if len(l.ahead) <= index {
+		return "", false
 	}
 	return l.ahead[index], true
 }
@@ -86,41 +65,24 @@ func (l *lineReader) skip(count int) {
 	l.ahead = l.ahead[count:]
 }
 
-func (l *lineReader) next() (string, bool) {
-	line, ok := l.peek(0)
-	if ok {
-		l.skip(1)
-	}
-	return line, ok
-}
-
-// err says why the lines ended before the given row.
-func (l *lineReader) err(row int) error {
-	if errors.Is(l.scanner.Err(), bufio.ErrTooLong) {
-		return rowTooLong(row)
-	}
-	return l.scanner.Err()
-}
-
-func rowTooLong(row int) error {
-	return unreadable("row %d is longer than %d MiB", row, maxRowBytes>>20)
-}
-
-// splitLines is bufio.ScanLines with the lone CR that Excel for Mac writes.
-func splitLines() bufio.SplitFunc {
-	// A long line comes again after each read, and searching all of it each time would cost the square of its length.
-	searched := 0
-	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
-		found := bytes.IndexAny(data[searched:], "\r\n")
-		if found < 0 && !atEOF {
-			searched = len(data)
-			return 0, nil, nil
+// lineRows makes a row of each line with cut, which may take further lines from the reader.
+func lineRows(file File, cut func(line string, rest *lineReader) ([]string, error)) rows {
+	return func(yield func(row, error) bool) {
+		content := textOf(file)
+		lines := &lineReader{from: bufio.NewReaderSize(content, int(min(MaxRowBytes, 2*file.Size()+1)))}
+		for number := 1; ; number++ {
+			line, ok := lines.peek(0)
+			if !ok {
+				if !errors.Is(lines.err, io.EOF) {
+					yield(row{}, explainText(lines.err, number))
+				}
+				return
+			}
+			lines.skip(1)
+			r := row{number: number, percent: content.percent()}
+			if r.cells, r.flaw = cut(line, lines); (r.flaw != nil || !blank(r.cells)) && !yield(r, nil) {
+				return
+			}
 		}
-		end := searched + found
-		searched = 0
-		if found < 0 || data[end] == '\n' || end == len(data)-1 || data[end+1] == '\n' {
-			return bufio.ScanLines(data, atEOF)
-		}
-		return end + 1, data[:end], nil
 	}
 }

@@ -16,12 +16,19 @@ type Workbook interface {
 	io.Closer
 	// Sheets names the visible sheets, in order.
 	Sheets() []string
-	// Rows yields every row from the first, empty ones too. A date is its serial number.
-	Rows(sheet string) iter.Seq2[[]string, error]
-	// Height is the number of rows that the sheet says it has, or 0.
-	Height(sheet string) int
+	Rows(sheet string) iter.Seq2[SheetRow, error]
 	// DayZero is the date whose serial number is 0.
 	DayZero() time.Time
+}
+
+// SheetRow is a row of a sheet.
+type SheetRow struct {
+	// Number counts from 1, and Percent is how much of the sheet ends with this row.
+	Number, Percent int
+	// Cells are as they are stored, so a date is its serial number.
+	Cells []string
+	// Hyperlinks are the targets of cells, by their index in Cells.
+	Hyperlinks map[int]string
 }
 
 // WorkbookOpener opens an XLSX file. What is wrong with the file comes back as a fault.
@@ -54,7 +61,7 @@ func pickSheet(workbook Workbook, chosen string) (source, error) {
 		if err != nil {
 			return source{}, err
 		}
-		if found.layout != nil {
+		if found.names != nil {
 			withLinks = append(withLinks, sheet)
 		}
 		if found.beats(best) {
@@ -69,16 +76,10 @@ func pickSheet(workbook Workbook, chosen string) (source, error) {
 }
 
 func sheetRows(workbook Workbook, sheet string) rows {
-	height := workbook.Height(sheet)
 	return func(yield func(row, error) bool) {
-		number := 0
-		for cells, err := range workbook.Rows(sheet) {
-			number++
-			r := row{number: number, cells: cells}
-			if number <= height {
-				r.percent = number * 100 / height
-			}
-			if (err != nil || !blank(cells)) && !yield(r, err) {
+		for found, err := range workbook.Rows(sheet) {
+			r := row{number: found.Number, percent: found.Percent, cells: found.Cells, hyperlinks: found.Hyperlinks}
+			if (err != nil || !blank(r.cells)) && !yield(r, err) {
 				return
 			}
 		}

@@ -27,7 +27,6 @@ type batch struct {
 	bytes   int
 	percent int
 	began   time.Time
-	sample  []Sample
 	notes   []string
 }
 
@@ -36,7 +35,13 @@ type item struct {
 	row   int
 	entry *link.Entry
 	flaw  error
-	move  Move
+	// address is the file's, and domain where its link goes.
+	address linkfile.Address
+	domain  *domains.Domain
+	move    Move
+	// url and createdAt are as the file has them.
+	url       string
+	createdAt time.Time
 }
 
 // refusal is the store's. Where that is a clash of keys, it names the key, and the move that may have caused it.
@@ -70,9 +75,10 @@ func (b *batch) firstRepeat() (row, earlier int) {
 // batcher turns a job's rows into batches.
 type batcher struct {
 	*job
-	out     chan<- *batch
-	current *batch
-	sampled int
+	out        chan<- *batch
+	current    *batch
+	aliases    []alias
+	aliasBytes int
 
 	passwords link.PasswordBatch
 }
@@ -87,12 +93,22 @@ func (b *batcher) read(ctx context.Context) error {
 		if err != nil {
 			return cmp.Or(b.send(ctx), err)
 		}
-		b.add(&row)
-		if len(b.current.items) >= batchItems || b.current.bytes >= batchBytes || time.Since(b.current.began) >= batchTime {
-			if err := b.send(ctx); err != nil {
-				return err
-			}
+		b.current.rows, b.current.percent = b.current.rows+1, row.Percent
+		b.current.notes = append(b.current.notes, row.Notes...)
+		if !b.holdIfAlias(row) {
+			b.add(row)
 		}
+		if err := b.sendIfFull(ctx); err != nil {
+			return err
+		}
+	}
+	err := b.addAliases(ctx)
+	return cmp.Or(b.send(ctx), err)
+}
+
+func (b *batcher) sendIfFull(ctx context.Context) error {
+	if len(b.current.items) < batchItems && b.current.bytes < batchBytes && time.Since(b.current.began) < batchTime {
+		return nil
 	}
 	return b.send(ctx)
 }
@@ -107,48 +123,46 @@ func (b *batcher) send(ctx context.Context) error {
 	}
 }
 
-func (b *batcher) add(row *linkfile.Row) {
-	b.current.rows, b.current.bytes, b.current.percent = b.current.rows+1, b.current.bytes+row.Bytes, row.Percent
-	b.current.notes = append(b.current.notes, row.Notes...)
-	if row.Flaw != nil {
-		b.current.items = append(b.current.items, item{row: row.Number, flaw: row.Flaw})
-		return
-	}
+func (b *batcher) add(row linkfile.Row) {
+	b.current.bytes += row.Bytes
 	for _, at := range row.Addresses() {
-		made := b.prepare(row, at)
+		made := b.prepare(&row, at)
 		b.current.items = append(b.current.items, made)
 		if made.flaw == nil {
 			b.current.entries = append(b.current.entries, made.entry)
-			// The row's total is counted once, however many addresses it has.
+			// The row's total is counted once, however many addresses it has. A cap holds at each of them.
+			if row.MaxClicks > 0 {
+				row.ClicksSpent = cmp.Or(row.ClicksSpent, row.Clicks)
+			}
 			row.Clicks = 0
-		} else if known := fault.As(made.flaw); known == nil || known.Field != "key" {
+		} else if known := fault.As(made.flaw); row.Flaw != nil || known == nil || known.Field != "key" {
 			return
 		}
 	}
 }
 
 func (b *batcher) prepare(row *linkfile.Row, at linkfile.Address) item {
-	domain, move := b.place(at.Domain)
+	made := item{row: row.Number, flaw: row.Flaw, address: at, url: row.URL, createdAt: row.CreatedAt}
+	if made.domain, made.move = b.place(at.Domain); made.flaw != nil {
+		return made
+	}
 	request := row.Request
-	request.Key, request.Domain = at.Key, domain.Host
-	entry, err := b.links.PrepareImported(b.actor, request, row.Past, b.passwords)
-	if err != nil {
-		return item{row: row.Number, flaw: err}
+	request.Key, request.Domain = at.Key, made.domain.Host
+	if made.entry, made.flaw = b.links.PrepareImported(b.actor, request, row.Past, b.passwords); made.flaw == nil {
+		made.entry.ImportID = b.id
 	}
-	if b.sampled < sampleSize {
-		b.sampled++
-		b.current.sample = append(b.current.sample, sampleOf(row.Number, domain.Host, entry))
-	}
-	return item{row: row.Number, entry: entry, move: move}
+	return made
 }
 
-// place keeps a link on its own domain, where the workspace has that.
-func (b *batcher) place(host string) (*domains.Domain, Move) {
+// place keeps a link on its own domain, where the workspace has that. The server's shared domain counts
+// only if the user chose none, since another workspace's export has its keys taken there.
+func (j *job) place(host string) (*domains.Domain, Move) {
 	if host == "" {
-		return b.home, Move{}
+		return j.home, Move{}
 	}
-	if own, err := b.domains.For(b.actor.WorkspaceID, host); err == nil {
+	own, err := j.domains.For(j.actor.WorkspaceID, host)
+	if err == nil && (!own.Base || own.ID == j.home.ID || j.options.Domain == "") {
 		return own, Move{}
 	}
-	return b.home, Move{From: plaintext.Excerpt(host), To: b.home.Host}
+	return j.home, Move{From: plaintext.Excerpt(host), To: j.home.Host}
 }

@@ -19,6 +19,9 @@ func (s *Service) Export(ctx context.Context, actor account.Actor) (iter.Seq2[li
 		filter := link.Filter{Shelf: link.Both, Order: link.Oldest, Limit: exportPage}
 		for {
 			page, err := s.links.List(ctx, actor, filter)
+			if err == nil {
+				err = s.addClicksSpent(ctx, page.Links)
+			}
 			if err != nil {
 				yield(link.Link{}, err)
 				return
@@ -37,4 +40,20 @@ func (s *Service) Export(ctx context.Context, actor account.Actor) (iter.Seq2[li
 			}
 		}
 	}, nil
+}
+
+// addClicksSpent lets a used link stay used where it is imported. Its clicks do not tell, since they
+// lag behind and include a visitor's returns.
+func (s *Service) addClicksSpent(ctx context.Context, links []link.Link) error {
+	var capped []link.ID
+	for i := range links {
+		if links[i].MaxClicks > 0 {
+			capped = append(capped, links[i].ID)
+		}
+	}
+	spent, err := s.store.ClicksSpent(ctx, capped)
+	for i := range links {
+		links[i].ClicksSpent = spent[links[i].ID]
+	}
+	return err
 }

@@ -22,15 +22,16 @@ const (
 	// A running import saves its report at every heartbeat. One that has been silent for silenceLimit has died.
 	heartbeat    = time.Second
 	silenceLimit = 30 * time.Second
-	// turnTime is about what other writers wait. In a large index nearly every row has a page of its own
-	// to rewrite, unless it shares it with others of its transaction, so shorter turns cost much more.
-	turnTime     = 600 * time.Millisecond
-	batchesAhead = 4
+	// transactionTime is about what other writers wait. In a large index nearly every row has a page of its own
+	// to rewrite, unless it shares it with others of its transaction, so shorter ones cost much more.
+	transactionTime = 600 * time.Millisecond
+	batchesAhead    = 4
 )
 
 // job is an import that this process runs.
 type job struct {
 	*Service
+	id      ID
 	actor   account.Actor
 	options Options
 	// home takes the rows that name no domain of the workspace.
@@ -54,15 +55,16 @@ func (j *job) open(ctx context.Context, open func() (linkfile.File, error)) (err
 	if j.file.Size() > MaxFileBytes {
 		return fault.New(fault.TooLarge, "the file is larger than %d GiB; split it", MaxFileBytes>>30)
 	}
-	if j.reader, err = linkfile.Open(j.file, j.openWorkbook, linkfile.Options{Sheet: j.options.Sheet, DateOrder: j.options.DateOrder}); err != nil {
+	if j.reader, err = linkfile.Open(j.file, j.openWorkbook, j.options.File); err != nil {
 		return err
 	}
 	now := clock.Now()
 	j.report = Report{
 		WorkspaceID: j.actor.WorkspaceID, Name: j.options.Name, DryRun: j.options.DryRun, Failed: []Failure{},
-		Columns: j.reader.Columns, Notes: j.reader.Notes, StartedAt: now, UpdatedAt: now,
+		StartedAt: now, UpdatedAt: now,
 	}
-	j.report.ID, err = j.store.AddImport(ctx, j.report)
+	j.id, err = j.store.AddImport(ctx, j.report)
+	j.report.ID = j.id
 	return err
 }
 
@@ -88,15 +90,30 @@ func (j *job) start() {
 		defer close(j.ended)
 		var beating sync.WaitGroup
 		beating.Go(func() { j.beat(ctx) })
-		err := j.transfer(ctx)
+		ready, err := j.plan(ctx)
+		if ready {
+			err = j.transfer(ctx)
+		}
 		if err != nil {
 			err = cmp.Or(context.Cause(ctx), err)
 		}
 		cancel(nil)
 		beating.Wait()
 		j.release()
-		j.finish(err)
+		j.finish(err, ready)
 	})
+}
+
+// plan reads the file once, and reports whether its rows may be imported.
+func (j *job) plan(ctx context.Context) (ready bool, err error) {
+	plan, err := j.reader.Plan(ctx)
+	if err != nil {
+		return false, err
+	}
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	j.report.Columns, j.report.Notes, j.report.NeedsMapping = plan.Columns, plan.Notes, plan.Undecided != nil
+	return plan.Undecided == nil, plan.Undecided
 }
 
 // transfer reads some batches while it stores those before.
@@ -114,12 +131,12 @@ func (j *job) transfer(ctx context.Context) error {
 	return cmp.Or(group.Wait(), readErr)
 }
 
-// write stores the batches, in one transaction as many as are ready within turnTime.
-// The wait for the turn counts towards that, so turns are shorter while others write much.
+// write stores the batches, in one transaction as many as are ready within transactionTime.
+// The wait for the lock counts towards that, so transactions are shorter while others write much.
 func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 	enter := j.links.EnterAll
 	if j.options.DryRun {
-		enter = newRehearsal(j.links).enterAll
+		enter = newDryRun(j.links).enterAll
 	}
 	var took time.Duration
 	for first := range batches {
@@ -128,18 +145,25 @@ func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 			time.Sleep(took / 5)
 		}
 		began, report := time.Now(), j.snapshot()
+		var oldURLs []oldURL
 		err := enter(ctx, func(yield func([]*link.Entry) bool) {
-			for b := first; b != nil && yield(b.entries); b = readyBefore(began.Add(turnTime), batches) {
+			for b := first; b != nil && yield(b.entries); b = readyBefore(began.Add(transactionTime), batches) {
 				report.count(b)
+				oldURLs = append(oldURLs, b.oldURLs()...)
 			}
 		})
 		if err != nil {
 			return err
 		}
-		took = time.Since(began)
+		if took = time.Since(began); !j.options.DryRun {
+			err = j.check(ctx, oldURLs, &report.OldURLs)
+		}
 		j.mutex.Lock()
 		j.report = report
 		j.mutex.Unlock()
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -161,9 +185,12 @@ func (j *job) beat(ctx context.Context) {
 	}
 }
 
-func (j *job) finish(err error) {
+func (j *job) finish(err error, began bool) {
 	j.mutex.Lock()
 	j.report.Done = true
+	// Aliases are dealt with last.
+	j.report.Failed = slices.Clone(j.report.Failed)
+	slices.SortStableFunc(j.report.Failed, func(a, b Failure) int { return a.Row - b.Row })
 	if err == nil {
 		j.report.Percent = 100
 	} else {
@@ -172,8 +199,13 @@ func (j *job) finish(err error) {
 			j.log.Error("an import failed", "import", j.report.ID, "error", err)
 			cause = fault.New(fault.Unavailable, "the import failed on the server")
 		}
-		j.err = fault.New(cause.Kind, "%s%s", cause, againAdvice)
-		j.report.Error = j.err.Error()
+		if began {
+			cause = fault.New(cause.Kind, "%s%s", cause, againAdvice)
+		}
+		// To a dry run, the columns that need a mapping are the answer.
+		if j.report.Error = cause.Error(); !j.report.DryRun || !j.report.NeedsMapping {
+			j.err = cause
+		}
 	}
 	j.mutex.Unlock()
 

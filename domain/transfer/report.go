@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/ident"
 	"signpost/domain/link"
 	"signpost/domain/linkfile"
 )
@@ -18,10 +17,8 @@ const (
 	sampleSize      = 10
 )
 
-type importKind struct{}
-
 // ID identifies an import.
-type ID = ident.ID[importKind]
+type ID = link.ImportID
 
 // Report says how far an import has come, and what became of its rows.
 type Report struct {
@@ -32,6 +29,8 @@ type Report struct {
 	Percent int    `json:"percent" doc:"How much of the file has been dealt with."`
 	Error   string `json:"error,omitempty" doc:"Why the import stopped before the end of the file."`
 
+	NeedsMapping bool `json:"needsMapping,omitempty" doc:"No row was read, since the parameter column has to say what some columns are."`
+
 	Rows        int       `json:"rows" doc:"Rows dealt with so far."`
 	Created     int       `json:"created"`
 	Existing    int       `json:"existing" doc:"Links that were already there, or came twice in the file."`
@@ -40,8 +39,11 @@ type Report struct {
 	Moved       []Move    `json:"moved,omitempty" doc:"Links whose domain the workspace lacks, for the first 20 such domains."`
 	Notes       []string  `json:"notes,omitempty" doc:"What else to know about how the file was read."`
 
+	OldURLs OldURLs `json:"oldUrls,omitzero" doc:"What the file's short URLs led to once their rows were stored. Left out of a dry run."`
+	Undone  Undone  `json:"undone,omitzero" doc:"Set once the import has been undone."`
+
 	Columns []linkfile.Column `json:"columns,omitempty" doc:"The file's columns, and what each was taken for."`
-	Sample  []Sample          `json:"sample,omitempty" doc:"The first links, as they were understood."`
+	Sample  []Sample          `json:"sample,omitempty" doc:"The first links that did not fail, as they were understood."`
 
 	StartedAt time.Time `json:"startedAt"`
 	UpdatedAt time.Time `json:"updatedAt"`
@@ -75,17 +77,17 @@ type Sample struct {
 	CreatedAt time.Time `json:"createdAt,omitzero"`
 }
 
-func sampleOf(row int, domain string, entry *link.Entry) Sample {
+func (i item) sample() Sample {
 	return Sample{
-		Row: row, Domain: domain, Key: entry.Key, URL: entry.URL, Title: entry.Title, Tags: entry.Tags,
-		Clicks: entry.Clicks, CreatedAt: entry.CreatedAt,
+		Row: i.row, Domain: i.domain.Host, Key: i.address.Key, URL: i.entry.URL, Title: i.entry.Title, Tags: i.entry.Tags,
+		Clicks: i.entry.Clicks, CreatedAt: i.createdAt,
 	}
 }
 
 // count adds a batch that has been through the store.
 func (r *Report) count(b *batch) {
 	r.Rows, r.Percent = r.Rows+b.rows, b.percent
-	r.Sample, r.Notes = append(r.Sample, b.sample...), append(r.Notes, b.notes...)
+	r.Notes = append(r.Notes, b.notes...)
 	r.noteRepeat(b)
 	for _, item := range b.items {
 		if item.flaw == nil {
@@ -99,6 +101,9 @@ func (r *Report) count(b *batch) {
 			r.Created++
 		default:
 			r.Existing++
+		}
+		if len(r.Sample) < sampleSize {
+			r.Sample = append(r.Sample, item.sample())
 		}
 		if item.move.From != "" {
 			r.move(item.move)

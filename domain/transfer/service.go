@@ -11,6 +11,7 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/domains"
 	"signpost/domain/fault"
+	"signpost/domain/key"
 	"signpost/domain/link"
 	"signpost/domain/linkfile"
 	"signpost/domain/plaintext"
@@ -36,7 +37,22 @@ type Store interface {
 	SaveImport(ctx context.Context, report Report) error
 	Import(ctx context.Context, workspace account.WorkspaceID, id ID) (Report, error)
 	// Imports returns the newest first.
-	Imports(ctx context.Context, workspace account.WorkspaceID, after ID, limit int) ([]Report, error)
+	Imports(ctx context.Context, workspace account.WorkspaceID, page Page) ([]Report, error)
+	ImportBatches(ctx context.Context, id ID) ([]link.ImportBatch, error)
+	// TargetsInSlots returns where the keys of live links in these slots lead.
+	TargetsInSlots(ctx context.Context, slots []link.Slot) (map[link.Slot][]Target, error)
+	// LinksInSlot returns the live links that the keys of a slot lead to, each beside its key.
+	LinksInSlot(ctx context.Context, slot link.Slot) ([]key.Key, []*link.Link, error)
+	// ClicksSpent returns how much of their caps these links have used.
+	ClicksSpent(ctx context.Context, ids []link.ID) (map[link.ID]int64, error)
+}
+
+// Page picks some imports.
+type Page struct {
+	// After is the last of the page before, or 0.
+	After          ID
+	Limit          int
+	WithoutDryRuns bool
 }
 
 // Spool keeps an upload on disk until its File is closed.
@@ -49,11 +65,10 @@ type Options struct {
 	// Name is what the report calls the file.
 	Name   string
 	DryRun bool
-	// Domain takes the rows that name no domain of the workspace. Empty is its default domain.
-	Domain    string
-	DateOrder linkfile.DateOrder
-	// Sheet picks a sheet of a workbook. Empty is the one that looks most like a list of links.
-	Sheet string
+	// Domain takes the rows that name no domain of the workspace. Empty is its default domain,
+	// and leaves rows on the server's shared domain there.
+	Domain string
+	File   linkfile.Options
 	// BesideServer leaves pauses in which a server in another process can write.
 	BesideServer bool
 }
@@ -121,12 +136,13 @@ func (s *Service) Get(ctx context.Context, actor account.Actor, id ID) (Report, 
 	return report.settled(), err
 }
 
-// List returns a page of up to 20 imports, newest first. after is the last of the page before, or 0.
-func (s *Service) List(ctx context.Context, actor account.Actor, after ID, limit int) ([]Report, error) {
+// List returns a page of up to 20 imports, newest first.
+func (s *Service) List(ctx context.Context, actor account.Actor, page Page) ([]Report, error) {
 	if err := actor.May(account.Read); err != nil {
 		return nil, err
 	}
-	reports, err := s.store.Imports(ctx, actor.WorkspaceID, after, min(limit, maxPage))
+	page.Limit = min(page.Limit, maxPage)
+	reports, err := s.store.Imports(ctx, actor.WorkspaceID, page)
 	for i := range reports {
 		reports[i] = reports[i].settled()
 	}
@@ -140,7 +156,8 @@ func (s *Service) begin(ctx context.Context, actor account.Actor, options Option
 		return nil, err
 	}
 	home, err := s.domains.For(actor.WorkspaceID, options.Domain)
-	if err := cmp.Or(err, options.DateOrder.Check(), plaintext.Line("name", &options.Name, maxNameChars)); err != nil {
+	if err := cmp.Or(err, options.File.DateOrder.Check(), options.File.Mapping.Check(),
+		plaintext.Line("name", &options.Name, maxNameChars)); err != nil {
 		return nil, err
 	}
 	if err := s.slots.take(actor.WorkspaceID); err != nil {

@@ -31,8 +31,9 @@ func (s *Store) AddImport(ctx context.Context, report transfer.Report) (id trans
 	if err != nil {
 		return 0, err
 	}
-	err = s.writer.WithContext(ctx).Raw("INSERT INTO imports (workspace_id, updated_at, report) VALUES (?, ?, ?) RETURNING id",
-		report.WorkspaceID, millisOf(report.UpdatedAt), string(encoded)).Scan(&id).Error
+	err = s.writer.WithContext(ctx).Raw(
+		"INSERT INTO imports (workspace_id, dry_run, updated_at, report) VALUES (?, ?, ?, ?) RETURNING id",
+		report.WorkspaceID, report.DryRun, millisOf(report.UpdatedAt), string(encoded)).Scan(&id).Error
 	return id, err
 }
 
@@ -58,9 +59,13 @@ func (s *Store) Import(ctx context.Context, workspace account.WorkspaceID, id tr
 }
 
 // Imports implements transfer.Store.
-func (s *Store) Imports(ctx context.Context, workspace account.WorkspaceID, after transfer.ID, limit int) (reports []transfer.Report, err error) {
+func (s *Store) Imports(ctx context.Context, workspace account.WorkspaceID, page transfer.Page) (reports []transfer.Report, err error) {
 	var rows []importRow
-	if err := newestFirst(s.read(ctx).Where("workspace_id = ?", workspace), "id", after, limit).Find(&rows).Error; err != nil {
+	query := s.read(ctx).Where("workspace_id = ?", workspace)
+	if page.WithoutDryRuns {
+		query = query.Where("NOT dry_run")
+	}
+	if err := newestFirst(query, "id", page.After, page.Limit).Find(&rows).Error; err != nil {
 		return nil, err
 	}
 	reports = make([]transfer.Report, len(rows))

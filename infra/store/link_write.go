@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -29,6 +30,7 @@ func (t linkTx) Insert(entries []*link.Entry) error {
 		func() error { return t.insertKeys(entries) },
 		func() error { return t.insertTags(links) },
 		func() error { return t.insertCounts(links) },
+		func() error { return t.insertImportBatch(entries) },
 		func() error { return t.queueFetches(fetches) },
 		func() error { return t.queueLinkEvents(webhook.LinkCreated, links) },
 	)
@@ -70,10 +72,12 @@ func (t linkTx) insertLinks(entries []*link.Entry) error {
 }
 
 func (t linkTx) insertCounts(links []*link.Link) error {
-	links = slices.DeleteFunc(slices.Clone(links), func(l *link.Link) bool { return l.Clicks == 0 })
+	links = slices.DeleteFunc(slices.Clone(links), func(l *link.Link) bool { return l.Clicks == 0 && l.ClicksSpent == 0 })
 	return t.insert(into("link_counts", len(links)).
 		number("link_id", func(i int) int64 { return int64(links[i].ID) }).
 		number("workspace_id", func(i int) int64 { return int64(links[i].WorkspaceID) }).
+		number("spent", func(i int) int64 { return links[i].ClicksSpent }).
+		number("repeats", func(i int) int64 { return max(links[i].Clicks-cmp.Or(links[i].ClicksSpent, links[i].Clicks), 0) }).
 		number("clicks", func(i int) int64 { return links[i].Clicks }))
 }
 

@@ -8,20 +8,20 @@ import (
 	"signpost/domain/link"
 )
 
-// rehearsal is a dry run. The store forgets each batch, so the rehearsal remembers what would have been
+// dryRun stores nothing. The store rolls each batch back, so dryRun remembers what would have been
 // made, as two short hashes a link, to see the rows that repeat or clash with those of an earlier batch.
-type rehearsal struct {
+type dryRun struct {
 	links *link.Service
 	seed  maphash.Seed
 	// made leads from a link's address, or from its request where the key is generated, to its URL.
 	made map[uint64]uint64
 }
 
-func newRehearsal(links *link.Service) *rehearsal {
-	return &rehearsal{links: links, seed: maphash.MakeSeed(), made: map[uint64]uint64{}}
+func newDryRun(links *link.Service) *dryRun {
+	return &dryRun{links: links, seed: maphash.MakeSeed(), made: map[uint64]uint64{}}
 }
 
-func (r *rehearsal) enterAll(ctx context.Context, batches iter.Seq[[]*link.Entry]) error {
+func (r *dryRun) enterAll(ctx context.Context, batches iter.Seq[[]*link.Entry]) error {
 	for entries := range batches {
 		if err := r.enter(ctx, entries); err != nil {
 			return err
@@ -30,7 +30,7 @@ func (r *rehearsal) enterAll(ctx context.Context, batches iter.Seq[[]*link.Entry
 	return nil
 }
 
-func (r *rehearsal) enter(ctx context.Context, entries []*link.Entry) error {
+func (r *dryRun) enter(ctx context.Context, entries []*link.Entry) error {
 	var unseen []*link.Entry
 	var identities []uint64
 	for _, entry := range entries {
@@ -41,7 +41,7 @@ func (r *rehearsal) enter(ctx context.Context, entries []*link.Entry) error {
 			entry.Refusal = link.ErrKeyInWorkspace
 		}
 	}
-	if err := r.links.Rehearse(ctx, unseen); err != nil {
+	if err := r.links.DryRun(ctx, unseen); err != nil {
 		return err
 	}
 	for i, entry := range unseen {
@@ -52,7 +52,7 @@ func (r *rehearsal) enter(ctx context.Context, entries []*link.Entry) error {
 	return nil
 }
 
-func (r *rehearsal) identity(entry *link.Entry) uint64 {
+func (r *dryRun) identity(entry *link.Entry) uint64 {
 	if entry.Key == "" {
 		return maphash.Bytes(r.seed, entry.Hash[:])
 	}

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+
+	"signpost/domain/domains"
+	"signpost/domain/link"
+	"signpost/domain/transfer"
+)
+
+// insertImportBatch notes the entries, which were stored together, if an import made them.
+func (t linkTx) insertImportBatch(entries []*link.Entry) error {
+	first, last := entries[0], entries[len(entries)-1]
+	if first.ImportID == 0 {
+		return nil
+	}
+	// The import is gone if its workspace has just been deleted.
+	return t.Exec(`
+		INSERT INTO import_batches (import_id, first_link_id, last_link_id, stored_at)
+		SELECT id, CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS BIGINT) FROM imports WHERE id = ?`,
+		first.ID, last.ID, millisOf(first.UpdatedAt), first.ImportID).Error
+}
+
+// ImportBatches implements transfer.Store.
+func (s *Store) ImportBatches(ctx context.Context, id transfer.ID) (batches []link.ImportBatch, err error) {
+	var first, last link.ID
+	var at millis
+	query := s.read(ctx).Raw("SELECT first_link_id, last_link_id, stored_at FROM import_batches WHERE import_id = ?", id)
+	err = s.scanEach(query, func() {
+		batches = append(batches, link.ImportBatch{First: first, Last: last, StoredAt: at.time()})
+	}, &first, &last, &at)
+	return batches, err
+}
+
+// TargetsInSlots implements transfer.Store.
+func (s *Store) TargetsInSlots(ctx context.Context, slots []link.Slot) (map[link.Slot][]transfer.Target, error) {
+	folds, targets := map[domains.ID][]string{}, make(map[link.Slot][]transfer.Target, len(slots))
+	for _, slot := range slots {
+		folds[slot.DomainID] = append(folds[slot.DomainID], slot.Fold)
+	}
+	for domain, some := range folds {
+		slot := link.Slot{DomainID: domain}
+		var target transfer.Target
+		var spec sql.RawBytes
+		var unreadable error
+		slices.Sort(some)
+		err := s.scanEach(s.read(ctx).Raw(`
+			SELECT k.fold, k.key, k.matching, `+switchedOff("l")+`, l.spec
+			FROM link_keys k JOIN links l ON l.id = k.link_id
+			WHERE k.domain_id = ? AND ? AND NOT l.deleted`, domain, s.dialect.inTexts("k.fold", slices.Compact(some))),
+			func() {
+				var stored struct {
+					URL string `json:"url"`
+				}
+				unreadable = cmp.Or(unreadable, json.Unmarshal(spec, &stored))
+				target.URL = stored.URL
+				targets[slot] = append(targets[slot], target)
+			}, &slot.Fold, &target.Key.Text, &target.Key.Matching, &target.Disabled, &spec)
+		if err := cmp.Or(err, unreadable); err != nil {
+			return nil, err
+		}
+	}
+	return targets, nil
+}
+
+// ClicksSpent implements transfer.Store.
+func (s *Store) ClicksSpent(ctx context.Context, ids []link.ID) (map[link.ID]int64, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	spent := map[link.ID]int64{}
+	var id link.ID
+	var count int64
+	err := s.scanEach(s.read(ctx).Raw(`
+		SELECT link_id, CASE WHEN spent > clicks - repeats THEN spent ELSE clicks - repeats END FROM link_counts WHERE ?`,
+		among(s, "link_id", ids)), func() { spent[id] = count }, &id, &count)
+	return spent, err
+}
