@@ -153,3 +153,18 @@ func TestWhatARemovedEditorLeavesBehind(t *testing.T) {
 	assert.Equal(t, []string{"/of-a-link eve@example.com"}, orphans())
 	assert.Len(t, listOf[webhook.Endpoint](ada, "/webhooks"), 3)
 }
+
+func TestBlockingAHostStopsItsWebhooksAndPreviewImages(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	c := newHookCase(t, server, "ada")
+	c.subscribe(rig.JSON{})
+	c.member.Patch("/api/v1/links/1", rig.JSON{"preview": rig.JSON{"title": "Sale", "image": "https://pictures.example/a.png"}}).
+		Expect(http.StatusOK)
+	crawler := server.Visitor(rig.Slackbot)
+	require.Contains(t, crawler.Get(c.link.ShortURL).Body, "pictures.example")
+
+	c.member.Post("/api/v1/operator/hosts/block", "127.0.0.1\npictures.example").Expect(http.StatusOK)
+	assert.NotContains(t, crawler.Get(c.link.ShortURL).Expect(http.StatusOK).Body, "pictures.example")
+	assert.Contains(t, rig.Decode[webhook.Attempt](c.member.Post(c.path+"/test", nil)).Error, "has blocked this host")
+}

@@ -43,7 +43,7 @@ type product struct {
 	mailer     account.Mailer
 	signer     jwt.Signer
 	guard      *outbound.Guard
-	poster     *outbound.Poster
+	poster     abuse.ScreenedPoster
 	agents     *useragent.Classifier
 	signup     account.Policy
 	screen     weburl.Screen
@@ -90,9 +90,9 @@ func (p *product) openAdapters() (err error) {
 	}
 	p.signer = jwt.NewSigner(p.store.Instance().TokenSecret)
 	p.guard = outbound.NewGuard(p.config.OutboundAllow)
-	p.poster = outbound.NewPoster(p.guard, outbound.PostTimeout)
 	p.agents = useragent.NewClassifier()
 	p.blocklist = abuse.NewBlocklist(p.store)
+	p.poster = abuse.ScreenedPoster{Poster: outbound.NewPoster(p.guard, outbound.PostTimeout), Blocklist: p.blocklist}
 	p.linkCache = cache.NewLinks(abuse.ScreenedLinks{Source: p.store, Blocklist: p.blocklist})
 	p.actorCache = cache.NewActors(p.store)
 	if p.directory, err = domains.NewDirectory(p, p.store, p.config.BaseURL); err != nil {

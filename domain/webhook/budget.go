@@ -10,7 +10,7 @@ import (
 // All senders share one budget of memory, counted in slots of about 64 KB. A slot pays for one request in flight
 // with its connection and a few events, and for a part of the queue that is read ahead.
 const (
-	eventsPerSlot       = 25
+	eventsPerSlot       = 16
 	queuedEventsPerSlot = 128
 	// slotsPerFastSender lets a sender read about as much of its queue as it can deliver in one loop.
 	slotsPerFastSender = 80

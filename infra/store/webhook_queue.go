@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"slices"
 
 	"signpost/domain/account"
 	"signpost/domain/link"
@@ -65,20 +66,46 @@ func (t *tx) queueVisitEvents(first visit.ID, records []visit.Record) error {
 	if err != nil || len(audience.subscribed)+len(audience.others) == 0 {
 		return err
 	}
-	events := eventsByEndpoint{}
+	events, byWorkspace := eventsByEndpoint{}, map[account.WorkspaceID][]int{}
 	for i := range records {
 		record := &records[i]
-		offer := func(to *subscriber) {
-			if to != nil && !to.disabled && to.WantsVisit(&record.Facts, to.id == record.EndpointID) {
-				events[to.id] = append(events[to.id], webhook.EventID(first)+webhook.EventID(i))
-			}
+		if to := audience.others[record.EndpointID]; to != nil && to.wantsVisit(record) {
+			events[to.id] = append(events[to.id], webhook.EventID(first)+webhook.EventID(i))
 		}
-		offer(audience.others[record.EndpointID])
-		for _, to := range audience.subscribed[record.WorkspaceID] {
-			offer(to)
+		if len(audience.subscribed[record.WorkspaceID]) > 0 {
+			byWorkspace[record.WorkspaceID] = append(byWorkspace[record.WorkspaceID], i)
 		}
 	}
+	for workspace, indexes := range byWorkspace {
+		events.addVisits(audience.subscribed[workspace], first, records, indexes)
+	}
 	return t.queueEvents(events)
+}
+
+func (s *subscriber) wantsVisit(record *visit.Record) bool {
+	return !s.disabled && s.WantsVisit(&record.Facts, s.id == record.EndpointID)
+}
+
+// addVisits lets endpoints that want the same visits share one list, since a hundred copies would take tens of megabytes.
+func (e eventsByEndpoint) addVisits(subscribers []*subscriber, first visit.ID, records []visit.Record, indexes []int) {
+	var lists [][]webhook.EventID
+	wanted := make([]webhook.EventID, 0, len(indexes))
+	for _, to := range subscribers {
+		wanted = wanted[:0]
+		for _, i := range indexes {
+			if to.wantsVisit(&records[i]) {
+				wanted = append(wanted, webhook.EventID(first)+webhook.EventID(i))
+			}
+		}
+		if len(wanted) == 0 {
+			continue
+		}
+		same := slices.IndexFunc(lists, func(list []webhook.EventID) bool { return slices.Equal(list, wanted) })
+		if same < 0 {
+			same, lists = len(lists), append(lists, slices.Clone(wanted))
+		}
+		e[to.id] = lists[same]
+	}
 }
 
 // queueLinkEvents runs in the transaction that changes the links.
