@@ -243,7 +243,7 @@ func (s settingsTour) webhooks(ada *rig.Client) {
 	s.Click("#replay summary")
 	s.Fill("[name=from]", time.Now().AddDate(0, 0, -2).Format("2006-01-02T15:04"))
 	s.press("/replay")
-	s.says("1 event will be sent again")
+	s.says("1 event will be sent when you resume")
 	s.Click("#secret summary")
 	s.press("/rotate")
 	s.Click("#secret summary")

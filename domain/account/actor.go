@@ -37,7 +37,7 @@ const (
 // Scopes lists every scope.
 var Scopes = []Scope{Read, Create, Write, Manage}
 
-// Role is a member's standing in a workspace.
+// Role is a member's level of access in a workspace.
 type Role string
 
 // The roles, as the API spells them.

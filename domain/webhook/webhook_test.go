@@ -171,7 +171,9 @@ func TestAnEventWhoseLastTryFailsLeavesAGap(t *testing.T) {
 }
 
 func TestAReplayShrinksAGapFromItsEnds(t *testing.T) {
-	hours := func(from, to time.Duration) Gap { return Gap{noon.Add(from * time.Hour), noon.Add(to * time.Hour)} }
+	hours := func(from, to int) Gap {
+		return Gap{noon.Add(time.Duration(from) * time.Hour), noon.Add(time.Duration(to) * time.Hour)}
+	}
 	for replayed, left := range map[Gap]Gap{
 		hours(0, 9): {}, hours(2, 6): {}, hours(0, 3): hours(3, 6), hours(5, 9): hours(2, 5),
 		hours(3, 4): hours(2, 6), hours(0, 1): hours(2, 6), hours(7, 9): hours(2, 6),
