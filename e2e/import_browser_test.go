@@ -22,8 +22,8 @@ func TestMappingColumnsInABrowser(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			server := startTeamServer(t)
 			ada, s := server.Member("ada@example.com"), startSettingsTour(t, server, name, device)
+			file := filepath.Join(t.TempDir(), "links.csv")
 			upload := func(content string) {
-				file := filepath.Join(t.TempDir(), "links.csv")
 				require.NoError(t, os.WriteFile(file, []byte(content), 0o600))
 				s.open("import")
 				s.Upload("[name=file]", file)
@@ -66,6 +66,13 @@ func TestMappingColumnsInABrowser(t *testing.T) {
 			s.open("import")
 			assert.NotContains(t, s.Text("#imports"), "Preview")
 			s.inspect("import-list")
+
+			s.DisableScripts()
+			upload("Kürzel;Ziel\nplain;https://shop.example/plain\n")
+			s.Select("#column-0", "Kürzel:key")
+			s.Upload("[name=file]", file)
+			s.Click("#import-form button:not([data-import-preview])")
+			assert.Contains(t, exportedLinks(t, ada), "plain")
 		})
 	}
 }

@@ -65,10 +65,10 @@ func survey(ctx context.Context, from source) (all columns, err error) {
 	}
 	names := from.names()
 	all = all.widened(min(len(names), maxColumns))
-	taken := map[string]bool{}
+	taken, wrapper := map[string]bool{}, wrapperOf(names)
 	for i, c := range all {
 		if i < len(names) {
-			c.name, c.simple = plaintext.Excerpt(strings.TrimSpace(names[i])), simpleName(names[i])
+			c.name, c.simple = plaintext.Excerpt(strings.TrimSpace(names[i])), simpleName(strings.TrimPrefix(names[i], wrapper))
 		}
 		if c.name == "" || taken[c.name] {
 			c.name = strings.TrimSpace(c.name + " " + positionName(i))
@@ -76,6 +76,19 @@ func survey(ctx context.Context, from source) (all columns, err error) {
 		taken[c.name] = true
 	}
 	return all, nil
+}
+
+// wrapperOf returns "fields." where the destination is called fields.url, and no column is plainly one.
+func wrapperOf(names []string) string {
+	if slices.ContainsFunc(names, isDestinationName) {
+		return ""
+	}
+	for _, name := range names {
+		if dot := strings.LastIndexByte(name, '.'); dot >= 0 && isDestinationName(name[dot:]) {
+			return name[:dot+1]
+		}
+	}
+	return ""
 }
 
 func (all columns) widened(width int) columns {

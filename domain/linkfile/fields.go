@@ -54,13 +54,13 @@ const (
 var (
 	destinationNames = strings.Fields(`longurl destinationurl originalurl targeturl longlink destinationlink originallink
 		fullurl finalurl redirecturl destination target redirectto redirect websiteurl landingpageurl landingpage pageurl
-		newurl tourl to dest long`)
+		newurl tourl to dest long original`)
 	vagueNames = strings.Fields("url urls link links website href value")
 )
 
 // possibleKeyNames mean the key only where no column has a surer name, and the cells look like keys.
 var possibleKeyNames = strings.Fields(`path from frompath fromurl source sourcepath sourceurl src oldpath oldurl old address
-	short shortcut golink vanity ending link url code entry`)
+	short shortcut golink vanity ending link url code`)
 
 type knownField struct {
 	field Field
@@ -75,7 +75,7 @@ var knownFields = []knownField{
 	{field: fieldURL, label: "Destination"},
 	{field: fieldKey, label: "Key", names: `key shortcode slashtag originalpath customkey customslug slug customalias alias
 		backhalf keyword shortkey shortpath shortslug shortname shortid urlkey urlcode urlslug linkkey customending`},
-	{field: fieldShortURL, label: "Short URL", names: "shorturl shortlink bitlink shortenedurl shortenedlink tinyurl"},
+	{field: fieldShortURL, label: "Short URL", names: "shorturl shortlink bitlink shortenedurl shortenedlink shortened tinyurl"},
 	{field: fieldCustomLinks, label: "More short URLs", names: "customlink customlinks custombitlink custombitlinks"},
 	{field: fieldSecretPath, label: "Secret part of the path"},
 	{field: fieldDomain, label: "Domain", names: "domain shortdomain domainfullname domainname"},

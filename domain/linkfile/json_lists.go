@@ -125,6 +125,9 @@ func (f *listFinder) judge(c container, outer, depth int, inArray bool) jsonKind
 		inner := slices.DeleteFunc(f.lists[outer:], func(l jsonList) bool { return depth > 0 || c.hasKey || l.kind != sureRecord })
 		f.lists = f.lists[:outer+len(inner)]
 		return sureRecord
+	case c.keyed && inArray && c.kind == sureRecord:
+		// Airtable and GraphQL wrap each record in another object.
+		return sureRecord
 	case c.urls > 0 && (inArray || c.keyed && !isMap):
 		return looseRecord
 	case isMap, !c.keyed && c.items > 0:

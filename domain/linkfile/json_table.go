@@ -10,6 +10,9 @@ import (
 	"strings"
 )
 
+// entryColumn holds the names of the items, where the list is an object.
+const entryColumn = "JSON entry"
+
 var (
 	errNotAnObject  = errors.New("is not a valid JSON object")
 	errTooManyNames = fmt.Errorf("brings the file past %d different names", maxColumns)
@@ -31,12 +34,12 @@ type jsonCells struct {
 // cells reads an object, an array of cells, or a URL. entry is the item's name in a list that is an object.
 func (t *jsonTable) cells(entry string, item []byte) ([]string, error) {
 	c := jsonCells{jsonTable: t, values: make([]string, len(t.names))}
+	if entry != "" {
+		c.set(entryColumn, entry)
+	}
 	var list []json.RawMessage
 	switch {
 	case item[0] == '"' && json.Valid(item):
-		if entry != "" {
-			c.set("key", entry)
-		}
 		c.set("url", cellOf(item))
 	case item[0] == '[' && json.Unmarshal(item, &list) == nil && len(list) <= maxColumns:
 		for i, value := range list {
@@ -44,9 +47,6 @@ func (t *jsonTable) cells(entry string, item []byte) ([]string, error) {
 			c.set(fmt.Sprintf("(item %d)", i+1), cellOf(value))
 		}
 	case item[0] == '{':
-		if entry != "" {
-			c.set("entry", entry)
-		}
 		c.addObject("", item, 0)
 	default:
 		return nil, errNotAnObject

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"signpost/domain/key"
 )
@@ -15,6 +14,7 @@ var (
 	remarkName = regexp.MustCompile(`owner|author|creat|user|mail|note|comment|remark|descr|title|campaign|channel|medium|` +
 		`utm|categ|group|folder|team|project|workspace|type|country|lang|image|icon|logo|qr|refer|domain|updat|modif|^ip`)
 	shortenerHost = regexp.MustCompile(`^(go|s|l|u|r|to|lnk|link|links|short|url)\.|^.{1,4}\..{2}$|\.(link|ly)$|^tinyurl\.`)
+	generatedKey  = regexp.MustCompile(`^[A-Za-z\d]{1,8}[A-Z][A-Za-z\d]{0,8}$`)
 	statusCode    = regexp.MustCompile(`^(200|30[1278]|404|410)!?$`)
 )
 
@@ -43,35 +43,30 @@ func (c *column) holdsKeys() bool {
 	})
 }
 
-// shortness is 0 for a column that cannot hold short URLs, and grows with each sign that it does.
-func (c *column) shortness() (signs int) {
+// mayBeShort reports whether the cells could be short URLs: on one host, each with a short path of its own.
+func (c *column) mayBeShort() bool {
 	host := c.host()
-	pathHolds := func(fit func(path string) bool) bool {
-		return !slices.ContainsFunc(c.urls, func(cell string) bool {
-			_, path := cutHost(cell)
-			return isAddress(cell) && !fit(strings.Trim(path, "/"))
-		})
-	}
-	short := func(cell string) bool {
+	return c.holdsURLs() && c.distinct() && mostly(c.urls, func(cell string) bool {
 		cellHost, path := cutHost(cell)
 		return cellHost == host && path != "" && !strings.ContainsAny(path, "?#") && strings.Count(path, "/") <= 2
-	}
-	if !c.holdsURLs() || !c.distinct() || !mostly(c.urls, short) {
-		return 0
-	}
-	for _, sign := range []bool{
-		true,
-		!slices.ContainsFunc(c.urls, func(cell string) bool { return !short(cell) }),
-		pathHolds(func(path string) bool { return !strings.ContainsAny(path, "/.") }),
-		pathHolds(func(path string) bool { return len(path) <= 12 && strings.ContainsFunc(path, unicode.IsUpper) }),
-		shortenerHost.MatchString(host),
-		!c.holds(hasScheme),
-	} {
-		if sign {
-			signs++
-		}
-	}
-	return signs
+	})
+}
+
+// looksShortened reports whether the URLs have a shortener's host, or keys like those that one generates.
+func (c *column) looksShortened() bool {
+	return c.mayBeShort() && (shortenerHost.MatchString(c.host()) || !slices.ContainsFunc(c.urls, func(cell string) bool {
+		_, path := cutHost(cell)
+		return !generatedKey.MatchString(path)
+	}))
+}
+
+func (c *column) hasQueries() bool {
+	return slices.ContainsFunc(c.urls, func(cell string) bool { return strings.Contains(cell, "?") })
+}
+
+// onlyNumbers holds for a column that may just count the rows.
+func (c *column) onlyNumbers() bool {
+	return !slices.ContainsFunc(c.samples, func(cell string) bool { return !isNumber(cell) })
 }
 
 // host returns the host of the first URL.

@@ -125,15 +125,15 @@ func destinationAmong(candidates columns) *column {
 		return nil
 	}
 	first, second := candidates[0], candidates[1]
-	switch difference := first.shortness() - second.shortness(); {
-	case first.shortness() > 0 && first.host() == second.host() && second.shortness() > 0:
+	switch {
+	case first.mayBeShort() && second.mayBeShort() && first.host() == second.host():
 		return nil
-	case difference > 0:
-		return second
-	case difference < 0:
+	case second.mayBeShort() && !first.looksShortened() && (second.looksShortened() || first.hasQueries()):
 		return first
-	case first.shortness() > 0 && first.simple == "" && second.simple == "":
-		// A list of redirects reads from left to right.
+	case !first.mayBeShort():
+		return nil
+	case !second.mayBeShort(), first.looksShortened() && !second.looksShortened(), first.simple == "" && second.simple == "":
+		// With nothing else to go by, a list of redirects reads from left to right.
 		return second
 	}
 	return nil
@@ -147,7 +147,7 @@ func (all columns) takeKey() {
 	}
 	for _, c := range all.unread().named(possibleKeyNames...) {
 		switch {
-		case c.holdsURLs() && (c.shortness() > 0 || strings.HasPrefix(c.simple, "old") || strings.HasPrefix(c.simple, "from")):
+		case c.holdsURLs() && (c.mayBeShort() || strings.HasPrefix(c.simple, "old") || strings.HasPrefix(c.simple, "from")):
 			// Elsewhere a "Source" is where a link was found. Beside a key, only Kutt's "link" adds the domain.
 			if all.with(fieldShortURL) == nil && (all.with(fieldKey) == nil || c.simple == "link") && all.allowKeyIn(c, url) {
 				c.field = fieldShortURL
@@ -157,6 +157,9 @@ func (all columns) takeKey() {
 		}
 	}
 	if all.with(fieldKey) == nil && all.with(fieldShortURL) == nil {
+		all.take(fieldKey, nil, simplify(entryColumn))
+	}
+	if all.lacksKey() {
 		all.takeKeyByCells(url)
 	}
 }
@@ -173,7 +176,7 @@ func (all columns) takeKeyByCells(url *column) {
 	for _, c := range all.unread() {
 		headless := c.simple == "" && url.simple == ""
 		paths := c.holds(isPath) && !c.isRemark()
-		if paths && c.holdsKeys() || headless && (c.holdsKeys() && !c.holds(isNumber) || c.shortness() > 0) {
+		if paths && c.holdsKeys() || headless && (c.holdsKeys() && !c.onlyNumbers() || c.mayBeShort()) {
 			candidates = append(candidates, c)
 		}
 	}

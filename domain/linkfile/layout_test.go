@@ -24,6 +24,8 @@ func TestTheKeyIsFoundInEveryShape(t *testing.T) {
 		"code,url\n/blog,@", "code,url\nblog,@", "Pfad;Ziel\n/blog;@", "source,target,regex,code\n/blog,@,0,301",
 		"url,long_url\nhttps://old.example/blog,@", "Old URL,New URL\nhttps://old.example/blog,@", "short,long\nblog,@",
 		"blog,@", "/blog\t@", "blog @", "old.example/blog,@", "https://old.example/blog,@", "@,https://bit.ly/blog", "blog,@,Blog",
+		"https://old.example/blog,@\nhttps://old.example/docs/intro,@2", "blog,@\n2024,@2", "Original,Short\n@,https://old.example/blog",
+		"/blog @;", `{"records": [{"id": "r1", "fields": {"Slug": "blog", "URL": "@"}}]}`, `{"blog": {"url": "@"}, "x": "@"}`,
 		"# note\n/blog   @   301", "https://old.example/blog @ 301!",
 		`{"blog": "@"}`, `{"blog": "@", "link": "@", "ios": "@"}`, `{"links": {"blog": "@"}, "version": 2}`,
 		`[{"key": "blog", "value": "@"}]`, `{"blog": {"url": "@", "hits": 3}}`, `[["blog", "@"]]`,
@@ -49,6 +51,7 @@ func TestAnUnreadColumnThatMattersStopsTheImport(t *testing.T) {
 	for file, want := range map[string]string{
 		"Kürzel;Ziel\nblog;@":                          `"Kürzel" may be key`,
 		"Campaign slug,url\nblog,@":                    `"Campaign slug" may be key`,
+		"key,url,State\na,@,Active\nb,@,Off":           `"State" may be status`,
 		"id,url\nx7Kq,@":                               `"id" may be key`,
 		"name,url\nblog,@":                             `"name" may be key`,
 		"slug,alias,url\nblog,news,@":                  `"alias" may be key`,

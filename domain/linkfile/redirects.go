@@ -35,7 +35,8 @@ func openRedirects(file File) source {
 }
 
 func cutRule(line string, _ *lineReader) ([]string, error) {
-	words := strings.Fields(line)
+	// An nginx map has the same lines, but for a semicolon.
+	words := strings.Fields(strings.TrimRight(line, "; \t"))
 	if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); comment >= 0 {
 		words = words[:comment]
 	}

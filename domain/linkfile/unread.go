@@ -51,7 +51,7 @@ func (c *column) guard() Field {
 	case c.holds(passwordHash.MatchString) && c.holds(func(cell string) bool { return cell[0] == '$' }):
 		return fieldPassword
 	case c.isRemark():
-	case slices.ContainsFunc(c.samples, isStoppedStatus) && !c.holds(isFlag) && !c.holds(isNumber):
+	case slices.ContainsFunc(c.samples, isStoppedStatus) && slices.ContainsFunc(c.samples, isWord):
 		return fieldStatus
 	case c.holds(isDate) && slices.ContainsFunc(c.samples, isFutureDate):
 		return fieldExpiresAt
@@ -98,11 +98,11 @@ func (all columns) keyField(c, url *column) Field {
 	}
 	switch {
 	case c.isRemark() && !named:
-	case c.holdsURLs() && (c.shortness() > 0 || named):
+	case c.holdsURLs() && (c.mayBeShort() || named):
 		return fieldShortURL
-	case c.holdsURLs() && url.shortness() > 0 && !slices.Contains(destinationNames, url.simple):
+	case c.holdsURLs() && url.mayBeShort() && !slices.Contains(destinationNames, url.simple):
 		return fieldURL
-	case c.holdsKeys() && (!c.holds(isNumber) || named || c.simple == "id" || c.simple == "" && c.index < url.index && url.simple == ""):
+	case c.holdsKeys() && (!c.onlyNumbers() || named || c.simple == "id" || c.simple == "" && c.index < url.index && url.simple == ""):
 		return fieldKey
 	case named && c.distinct() && !c.holds(isFlag) && !c.holds(statusCode.MatchString):
 		return fieldKey
@@ -131,6 +131,11 @@ func (all columns) repeatsKey(c *column) bool {
 func comparableKey(cell string) string {
 	address, _ := parseAddress(cell) // a cell with no key gives ""
 	return strings.ToLower(address.Key)
+}
+
+// isWord passes over flags and numbers, which say nothing without a name.
+func isWord(cell string) bool {
+	return !isFlag(cell) && !isNumber(cell)
 }
 
 func isLowerCase(cell string) bool {
