@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/link"
+	"signpost/domain/stats"
+	"signpost/domain/visit"
 	"signpost/e2e/rig"
 )
 
@@ -42,6 +44,26 @@ func TestNoCallIgnoresPartOfItsQuery(t *testing.T) {
 		assert.Equal(t, want, strings.Count(member.Get("/api/v1/exports/links?format=jsonl"+query).Expect(http.StatusOK).Body, "\n"), query)
 	}
 	member.Get("/api/v1/exports/links?domain=unknown.example").Expect(http.StatusUnprocessableEntity)
+}
+
+func TestARepeatedFilterMeansAnyOfItsValues(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member := server.Member("ada@example.com")
+	for i, agent := range []string{rig.IPhone, rig.AndroidChrome, rig.Windows} {
+		made := member.CreateLink(rig.JSON{"url": "https://shop.example/?utm_medium=pasted", "tags": []string{fmt.Sprint("a,", i)}})
+		server.Visitor(agent).Get(made.ShortURL + "?utm_medium=mine&utm_source=ad").Location()
+	}
+	assert.Equal(t, link.UTM{Source: "ad", Medium: "pasted"}, member.WaitVisits(3)[0].UTM)
+	for query, want := range map[string]int64{"linkId=1&linkId=2": 2, "tag=a,0&tag=a,2": 2, "tag=a,0&tag=a,2&linkId=1&linkId=2": 1, "linkId=": 3} {
+		assert.Equal(t, want, rig.Decode[stats.Report](member.Get("/api/v1/stats?"+query).Expect(http.StatusOK)).Clicks, query)
+	}
+	for _, query := range []string{"linkId=1&linkId=3", "platform=ios&platform=android"} {
+		assert.Len(t, rig.Decode[rig.Page[visit.Visit]](member.Get("/api/v1/visits?"+query).Expect(http.StatusOK)).Items, 2, query)
+	}
+	member.Get("/api/v1/visits?platform=ios&platform=windows").Expect(http.StatusUnprocessableEntity)
+	member.Get("/api/v1/stats?by=colour").Expect(http.StatusUnprocessableEntity)
+	member.Get("/api/v1/stats?linkId=1&linkId=99").Expect(http.StatusNotFound)
 }
 
 func TestAnEmptyTextLeavesAnyFieldUnset(t *testing.T) {
@@ -78,6 +100,7 @@ func TestATokenThatCannotReadLearnsNothingThatItDidNotSend(t *testing.T) {
 	for _, response := range []rig.Response{
 		writer.Patch(path, rig.JSON{}),
 		writer.Patch(path, rig.JSON{"title": "Edited"}),
+		writer.Post(path+"/history/1/undo", nil),
 		writer.Post("/api/v1/links/bulk/edit", rig.JSON{"links": []rig.JSON{{"id": secret.ID}}}),
 		writer.Post("/api/v1/links/bulk/tag", rig.JSON{"ids": ids, "add": []string{"x"}}),
 		writer.Post("/api/v1/links/bulk/archive", rig.JSON{"ids": ids}),

@@ -57,7 +57,7 @@ func TestABackupUnderLoadHasEachAnsweredClickOnce(t *testing.T) {
 	target := rig.New(t)
 	require.NoError(t, os.CopyFS(filepath.Join(target.DataDir, "journal"), os.DirFS(filepath.Join(source.DataDir, "journal"))))
 	target.MustRun("restore", file)
-	stored := column[int](t, database(t, target), "SELECT COALESCE(SUM(size), 0) FROM visit_blocks")[0]
+	stored := column[int](t, database(t, target), "SELECT COUNT(*) FROM visits")[0]
 	target.Start().Stop()
 	member = target.Start().Bearer(member.Token)
 
@@ -77,7 +77,8 @@ func TestABackupUnderLoadHasEachAnsweredClickOnce(t *testing.T) {
 // A new table passes this test with no change to it, unless its rows do not arrive.
 func TestEveryTableArrivesOrIsKnownToBeLeftOut(t *testing.T) {
 	t.Parallel()
-	leftOut := []string{"certificate_locks", "changes", "journals", "salts", "search_edits", "search_progress", "search_slices"}
+	leftOut := []string{"certificate_locks", "changes", "journals", "salts", "search_edits", "search_progress", "search_slices",
+		"submissions", "untrusted_proxies"}
 	ofMigrations := []string{"compatibility", "goose_db_version"}
 	values := map[string]string{"INTEGER": "1", "SMALLINT": "1", "BOOLEAN": "TRUE", "TEXT": `'ü''"\{,}'`, "VARCHAR": "'NULL'", "BLOB": "x'00ff5c'"}
 
@@ -113,7 +114,7 @@ func TestEveryTableArrivesOrIsKnownToBeLeftOut(t *testing.T) {
 		if table == "counters" {
 			query += " WHERE name NOT IN ('restored', 'visits', 'link_events')" // TestARestoreReusesNoID has these
 		}
-		if slices.Contains(leftOut, table) || table == "untrusted_proxies" {
+		if slices.Contains(leftOut, table) {
 			assert.Empty(t, column[string](t, after, query), table)
 		} else {
 			assert.ElementsMatch(t, column[string](t, before, query), column[string](t, after, query), table)

@@ -135,7 +135,7 @@ func TestVisitsAreFilteredAndExported(t *testing.T) {
 		assert.Equal(t, want, page.Items, query)
 		assert.NotEmpty(t, page.Next, query)
 	}
-	assert.Equal(t, []stats.Share{{Value: "", Clicks: 1}, {Value: "news.example", Clicks: 1}},
+	assert.Equal(t, []stats.Line{{Value: "", Clicks: 1}, {Value: "news.example", Clicks: 1}},
 		rig.Decode[stats.Report](member.Get("/api/v1/stats?by=referrer")).Breakdown)
 
 	sheet, err := csv.NewReader(strings.NewReader(member.Get("/api/v1/exports/visits").Expect(http.StatusOK).Body)).ReadAll()

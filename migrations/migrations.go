@@ -1,4 +1,4 @@
-// Package migrations holds the schema of each database as plain SQL.
+// Package migrations holds the schema of each database as plain SQL, and in Go the steps that SQL cannot take.
 //
 // A migration only adds, so that the release before it still runs during a rolling update or a rollback.
 // One that cannot keep to this raises compatibility.needs, and earlier releases then refuse the database.
@@ -6,9 +6,14 @@
 package migrations
 
 import (
+	"context"
+	"database/sql"
 	"embed"
 	"io/fs"
+	"log/slog"
 	"regexp"
+
+	"signpost/migrations/unpack"
 
 	"github.com/pressly/goose/v3"
 )
@@ -17,6 +22,41 @@ import (
 //
 //go:embed sqlite postgres
 var Files embed.FS
+
+// Target is a database to migrate.
+type Target struct {
+	DB       *sql.DB
+	Postgres bool
+	// Folder holds SQLite's file.
+	Folder string
+	Log    *slog.Logger
+}
+
+// NewProvider returns all migrations for a database.
+func NewProvider(target Target) (*goose.Provider, error) {
+	dialect, folder := goose.DialectSQLite3, "sqlite"
+	if target.Postgres {
+		dialect, folder = goose.DialectPostgres, "postgres"
+	}
+	upgrade := unpack.Upgrade(target)
+	return goose.NewProvider(dialect, target.DB, must(fs.Sub(Files, folder)), goose.WithGoMigrations(
+		goose.NewGoMigration(16, &goose.GoFunc{RunDB: upgrade.CheckDisk}, nil),
+		goose.NewGoMigration(18, &goose.GoFunc{RunDB: upgrade.Run}, nil),
+	))
+}
+
+// CountVisits returns how many visits a database holds, whichever schema it is at.
+func CountVisits(ctx context.Context, db unpack.Querier, schema int64) (rows int64, err error) {
+	const rowsBegin, blocksEnd = 17, 19
+	var packed int64
+	if schema >= rowsBegin {
+		err = db.QueryRowContext(ctx, "SELECT COUNT(*) FROM visits").Scan(&rows)
+	}
+	if err == nil && schema < blocksEnd {
+		packed, err = unpack.CountVisits(ctx, db)
+	}
+	return rows + packed, err
+}
 
 // Latest is the number of this release's last migration.
 func Latest() int64 {

@@ -24,6 +24,8 @@ func checkParameters(c *fiber.Ctx, known []*huma.Param) error {
 			return fault.Field(name[:min(len(name), 100)], "is not a parameter of this call")
 		case len(values) > 1 && known[at].Schema.Type != huma.TypeArray:
 			return fault.Field(name, "takes one value, and comes %d times", len(values))
+		case len(values) > 1 && slices.Contains(values, ""):
+			return fault.Field(name, "has an empty value among others")
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"signpost/app/server"
 	"signpost/domain/agent"
+	"signpost/domain/fault"
 	"signpost/domain/ident"
 	"signpost/domain/link"
 	"signpost/domain/stats"
@@ -55,21 +57,40 @@ func (r TimeRange) parse() (from, to time.Time, zone *time.Location, err error) 
 
 // VisitFilter is the part of an input that picks visits.
 type VisitFilter struct {
-	LinkID string `query:"linkId"`
+	LinkIDs []string `query:"linkId,explode" maxItems:"100"`
 	TimeRange
-	Kind     visit.Kind     `query:"kind" enum:"web,open,install"`
-	Platform agent.Platform `query:"platform" enum:"ios,android,desktop,other"`
-	Country  string         `query:"country" pattern:"^[A-Za-z]{2}$"`
-	Bot      string         `query:"bot" enum:"true,false"`
-	QR       string         `query:"qr" enum:"true,false"`
+	Kinds     []string `query:"kind,explode" enum:"web,open,install"`
+	Platforms []string `query:"platform,explode" enum:"ios,android,desktop,other"`
+	Countries []string `query:"country,explode" maxItems:"250" doc:"Two letters."`
+	Bot       string   `query:"bot" enum:"true,false"`
+	QR        string   `query:"qr" enum:"true,false"`
 }
 
 func (f VisitFilter) parse() (visit.Filter, error) {
 	from, to, _, err := f.TimeRange.parse()
-	return visit.Filter{
-		LinkID: ident.Parse[link.ID](f.LinkID), From: from, To: to, Kind: f.Kind, Platform: f.Platform,
-		Country: strings.ToUpper(f.Country), Bot: optionalBool(f.Bot), QR: optionalBool(f.QR),
-	}, err
+	filter := visit.Filter{LinkIDs: linkIDs(f.LinkIDs), From: from, To: to, Bot: optionalBool(f.Bot), QR: optionalBool(f.QR)}
+	for _, kind := range f.Kinds {
+		filter.Kinds = append(filter.Kinds, visit.Kind(kind))
+	}
+	for _, platform := range f.Platforms {
+		filter.Platforms = append(filter.Platforms, agent.Platform(platform))
+	}
+	for _, country := range f.Countries {
+		if !countryPattern.MatchString(country) {
+			return filter, fault.Field("country", "must be two letters, such as DE")
+		}
+		filter.Countries = append(filter.Countries, strings.ToUpper(country))
+	}
+	return filter, err
+}
+
+var countryPattern = regexp.MustCompile(`^[A-Za-z]{2}$`)
+
+func linkIDs(texts []string) (ids []link.ID) {
+	for _, text := range texts {
+		ids = append(ids, ident.Parse[link.ID](text))
+	}
+	return ids
 }
 
 func (o visitOperations) list(call caller, input *struct {

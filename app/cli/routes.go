@@ -8,7 +8,6 @@ import (
 	"signpost/app/server"
 	"signpost/domain/click"
 	"signpost/domain/doctor"
-	"signpost/domain/stats"
 	"signpost/domain/submission"
 	"signpost/domain/visit"
 )
@@ -30,13 +29,13 @@ func (s *serving) mountRoutes() error {
 
 	s.mountAPI(rest, checks)
 	(&firebase.API{
-		Server: s.server, Tokens: rest, Links: s.links, Tester: s.tester, Platforms: stats.NewPlatforms(s.stats, s.store),
+		Server: s.server, Tokens: rest, Links: s.links, Tester: s.tester, Stats: s.stats,
 	}).Mount()
 	redirects.MountFixedPaths()
 	err = dashboard.Mount(s.server, dashboard.Parts{
 		Directory: s.directory, Accounts: s.accounts, Teams: s.teams, Domains: s.domains, Doctor: checks,
 		Links: s.links, Tester: s.tester, Codes: s.codes, Uploads: s.uploads, Transfers: s.transfers, Webhooks: s.webhooks,
-		Visits: s.visits, Stats: s.stats, Ticker: stats.NewTicker(s.stats, s.store), Shares: s.shares,
+		Visits: s.visits, Stats: s.stats, Shares: s.shares,
 		Abuse: s.abuse, OpenAPI: rest.OpenAPI(), Submissions: submission.NewService(s.store, s.log),
 	})
 	redirects.MountLinks()

@@ -20,7 +20,7 @@ func openStore(in invocation) (*store.Store, error) {
 }
 
 func (in invocation) storeOptions() store.Options {
-	return store.Options{DatabaseURL: in.config.DatabaseURL, DataDir: in.config.DataDir, FetchPreviews: in.config.FetchPreviews}
+	return store.Options{DatabaseURL: in.config.DatabaseURL, DataDir: in.config.DataDir, FetchPreviews: in.config.FetchPreviews, Log: in.log}
 }
 
 // database names the database in an error, by the setting that chose it.

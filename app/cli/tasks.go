@@ -6,6 +6,7 @@ import (
 
 	"signpost/domain/clock"
 	"signpost/domain/link"
+	"signpost/domain/stats"
 	"signpost/infra/outbound"
 )
 
@@ -14,6 +15,9 @@ func (s *serving) tasks() *schedule {
 	tasks := &schedule{log: s.log}
 	tasks.add(s.drainer.Run)
 	tasks.add(s.dispatcher.Run)
+	tasks.add(func(ctx context.Context) {
+		stats.RollUp(ctx, s.store, func() bool { return s.journal.Backlog() > 0 }, s.log)
+	})
 	tasks.add(s.purgeWorkspaces)
 	tasks.add(s.stopImportsAtEnd)
 	tasks.every(200*time.Millisecond, "hearing of changes", s.store.PollChanges)
@@ -31,7 +35,11 @@ func (s *serving) tasks() *schedule {
 	}
 	if kept := s.config.VisitRetention; kept > 0 {
 		tasks.every(min(max(kept, time.Second), time.Minute), "expiring visits", func(ctx context.Context) error {
-			return s.store.ExpireVisits(ctx, time.Now().Add(-kept))
+			before := time.Now().Add(-kept)
+			if kept >= 24*time.Hour {
+				before = before.Truncate(stats.Quarter) // visits that expire together are kept as fewer rows
+			}
+			return s.store.ExpireVisits(ctx, before)
 		})
 	}
 	if s.certificates != nil {

@@ -44,7 +44,7 @@ func (s memberSource) Report(ctx context.Context, query stats.Query) (stats.Repo
 	return s.reports.Report(ctx, s.actor, query)
 }
 
-func (s memberSource) Breakdown(ctx context.Context, query stats.Query) ([]stats.Share, error) {
+func (s memberSource) Breakdown(ctx context.Context, query stats.Query) ([]stats.Line, error) {
 	return s.reports.Breakdown(ctx, s.actor, query)
 }
 
@@ -116,7 +116,7 @@ func (d *Dashboard) showLiveVisits(r *request) (err error) {
 func (d *Dashboard) latestVisits(r *request, of *report) ([]visit.Visit, error) {
 	query := of.query()
 	query.Limit = liveVisits
-	return d.Ticker.Latest(r, r.actor, query)
+	return d.Stats.Latest(r, r.actor, query)
 }
 
 func (d *Dashboard) downloadVisits(r *request) error {
@@ -127,7 +127,7 @@ func (d *Dashboard) downloadVisits(r *request) error {
 	if cmp.Or(of.Subject.Tag, of.Subject.Campaign) != "" {
 		return fault.New(fault.Invalid, "single visits can be downloaded for a link or the workspace, not for a tag or campaign")
 	}
-	visits, err := d.Visits.Export(r, r.actor, visit.Filter{LinkID: of.Subject.LinkID, From: of.Period.From, To: of.Period.To})
+	visits, err := d.Visits.Export(r, r.actor, visit.Filter{LinkIDs: of.query().LinkIDs, From: of.Period.From, To: of.Period.To})
 	if err == nil {
 		server.Download(d.server, r.http, "visits", table.CSV, visit.Columns, visits)
 	}

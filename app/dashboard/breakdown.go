@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"cmp"
-	"slices"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
@@ -13,14 +12,6 @@ import (
 
 const breakdownLines = 7
 
-// dimension is how a breakdown reads on screen.
-type dimension struct {
-	By    stats.Dimension
-	Title string
-	// blank names the clicks that have no value.
-	blank string
-}
-
 // breakdownCard shows one of its breakdowns at a time.
 type breakdownCard struct {
 	Title      string
@@ -28,7 +19,8 @@ type breakdownCard struct {
 }
 
 type breakdown struct {
-	dimension
+	By    stats.Dimension
+	Title string
 	Lines []breakdownLine
 }
 
@@ -41,74 +33,54 @@ type breakdownLine struct {
 	Report string
 }
 
-var dimensionGroups = []struct {
-	title      string
-	dimensions []dimension
-}{
-	{"Links", []dimension{
-		{stats.ByLink, "Links", ""}, {stats.ByTag, "Tags", "No tag"},
-		{stats.ByCampaign, "Campaigns", "No campaign"}, {stats.ByDestination, "Destinations", "None"},
-	}},
-	{"Sources", []dimension{
-		{stats.ByReferrer, "Referrers", "Direct"}, {stats.ByInApp, "In-app browsers", "An ordinary browser"}, {stats.ByQR, "QR", ""},
-	}},
-	{"Places", []dimension{{stats.ByCountry, "Countries", "Unknown"}, {stats.ByLanguage, "Languages", "Unknown"}}},
-	{"Devices", []dimension{{stats.ByPlatform, "Devices", "Unknown"}, {stats.ByOS, "Systems", "Unknown"}, {stats.ByBrowser, "Browsers", "Unknown"}}},
-}
-
-// ofLinks are the dimensions that say nothing about a single link.
-var ofLinks = []stats.Dimension{stats.ByLink, stats.ByTag, stats.ByCampaign}
-
 func (r *report) breakdowns(source reportSource, query stats.Query) (cards []breakdownCard, err error) {
 	query.Limit = breakdownLines
-	for _, group := range dimensionGroups {
-		card := breakdownCard{Title: group.title}
-		for _, dim := range group.dimensions {
-			if !source.Shows(dim.By) || query.LinkID != 0 && slices.Contains(ofLinks, dim.By) {
-				continue
-			}
-			query.By = dim.By
-			shares, err := source.Breakdown(r.request, query)
-			if err != nil {
-				return nil, err
-			}
-			card.Breakdowns = append(card.Breakdowns, breakdown{dimension: dim, Lines: r.lines(dim, shares)})
+	for _, by := range stats.Definitions {
+		if by.Group == "" || !source.Shows(by.Name) || by.OfLink && r.Subject.LinkID != 0 {
+			continue
 		}
-		if len(card.Breakdowns) > 0 {
-			cards = append(cards, card)
+		query.By = by.Name
+		lines, err := source.Breakdown(r.request, query)
+		if err != nil {
+			return nil, err
 		}
+		if len(cards) == 0 || cards[len(cards)-1].Title != by.Group {
+			cards = append(cards, breakdownCard{Title: by.Group})
+		}
+		card := &cards[len(cards)-1]
+		card.Breakdowns = append(card.Breakdowns, breakdown{By: by.Name, Title: by.Label, Lines: r.lines(by, lines)})
 	}
 	return cards, nil
 }
 
-func (r *report) lines(dim dimension, shares []stats.Share) []breakdownLine {
+func (r *report) lines(by stats.Definition, shares []stats.Line) []breakdownLine {
 	lines := make([]breakdownLine, len(shares))
 	for i, share := range shares {
 		lines[i] = breakdownLine{
-			Label: dim.label(share), Clicks: share.Clicks, Report: r.reportOn(dim.By, share),
+			Label: labelOf(by, share), Clicks: share.Clicks, Report: r.reportOn(by.Name, share),
 			Share: percentOf(share.Clicks, r.Counts.Clicks), Bar: percentOf(share.Clicks, shares[0].Clicks),
 		}
 	}
 	return lines
 }
 
-func (d dimension) label(share stats.Share) string {
+func labelOf(by stats.Definition, share stats.Line) string {
 	switch {
 	case share.Value == "":
-		return d.blank
-	case d.By == stats.ByLink:
+		return by.Blank
+	case by.Name == stats.ByLink:
 		return withoutScheme(cmp.Or(share.ShortURL, share.Value))
-	case d.By == stats.ByDestination:
+	case by.Name == stats.ByDestination:
 		return withoutScheme(share.Value)
-	case d.By == stats.ByPlatform:
+	case by.Name == stats.ByPlatform:
 		return platformName(agent.Platform(share.Value))
-	case d.By == stats.ByCountry:
+	case by.Name == stats.ByCountry:
 		return countryName(share.Value)
-	case d.By == stats.ByLanguage:
+	case by.Name == stats.ByLanguage:
 		return cmp.Or(display.English.Tags().Name(language.Make(share.Value)), share.Value)
-	case d.By == stats.ByQR && share.Value == "qr":
+	case by.Name == stats.ByQR && share.Value == "qr":
 		return "Scanned the QR code"
-	case d.By == stats.ByQR:
+	case by.Name == stats.ByQR:
 		return "Followed the link"
 	}
 	return share.Value

@@ -47,7 +47,6 @@ type Parts struct {
 	Webhooks  *webhook.Service
 	Visits    *visit.Service
 	Stats     *stats.Service
-	Ticker    *stats.Ticker
 	Shares    *share.Service
 	Doctor    *doctor.Service
 	Transfers *transfer.Service

@@ -36,13 +36,11 @@ func hoursBack(at time.Time, hours int) time.Time   { return at.Add(-time.Durati
 func daysBack(at time.Time, days int) time.Time     { return at.AddDate(0, 0, -days) }
 func monthsBack(at time.Time, months int) time.Time { return at.AddDate(0, -months, 0) }
 
-// period is the range of a report, and the one that it is compared with. That one stops at
-// the same point of its last interval, so that half of today is not measured against a whole day.
+// period is the range of a report.
 type period struct {
-	Label                    string
-	From, To                 time.Time
-	previousFrom, previousTo time.Time
-	interval                 stats.Interval
+	Label    string
+	From, To time.Time
+	interval stats.Interval
 	// choice holds the parameters that ask for this period.
 	choice url.Values
 }
@@ -73,7 +71,6 @@ func (p preset) endingAt(now time.Time) period {
 	from := p.back(p.interval.Start(now), p.count-1)
 	return period{
 		Label: p.Label, From: from, To: now.Add(1), interval: p.interval, choice: url.Values{"range": {p.Name}},
-		previousFrom: p.back(from, p.count), previousTo: p.back(now, p.count).Add(1),
 	}
 }
 
@@ -91,15 +88,10 @@ func customPeriod(first, last string, now time.Time) (period, error) {
 	case days > share.MaxRangeDays:
 		return period{}, fault.Field("to", "must be within ten years of the first day")
 	}
-	chosen := period{
+	return period{
 		Label: from.Format(dateLayout) + " – " + to.Add(-1).Format(dateLayout), From: from, To: to,
-		previousFrom: daysBack(from, days), previousTo: daysBack(to, days),
 		interval: intervalFor(days), choice: url.Values{"from": {first}, "to": {last}},
-	}
-	if now.After(from) && now.Before(to) {
-		chosen.previousTo = daysBack(now, days)
-	}
-	return chosen, nil
+	}, nil
 }
 
 // view returns the period as a share keeps it.

@@ -20,7 +20,7 @@ import (
 type reportSource interface {
 	Shows(by stats.Dimension) bool
 	Report(ctx context.Context, query stats.Query) (stats.Report, error)
-	Breakdown(ctx context.Context, query stats.Query) ([]stats.Share, error)
+	Breakdown(ctx context.Context, query stats.Query) ([]stats.Line, error)
 }
 
 // report is what the analytics screen and a shared report both show.
@@ -82,24 +82,20 @@ func newReport(r *request, path string, subject share.Subject, picks url.Values)
 
 func (r *report) query() stats.Query {
 	return stats.Query{
-		LinkID: r.Subject.LinkID, Tag: r.Subject.Tag, Campaign: r.Subject.Campaign,
-		From: r.Period.From, To: r.Period.To, Zone: r.request.zone(), Interval: r.Period.interval,
+		Filters: stats.FiltersOf(r.Subject.LinkID, r.Subject.Tag, r.Subject.Campaign),
+		From:    r.Period.From, To: r.Period.To, Zone: r.request.zone(), Interval: r.Period.interval,
 	}
 }
 
 func (r *report) read(source reportSource) error {
 	query := r.query()
+	query.Compare = true
 	current, err := source.Report(r.request, query)
 	if err != nil {
 		return err
 	}
-	earlier := query
-	earlier.From, earlier.To = r.Period.previousFrom, r.Period.previousTo
-	previous, err := source.Report(r.request, earlier)
-	if err != nil {
-		return err
-	}
-	r.Counts, r.Chart = current.Counts, drawChart(current.Series, previous.Series, query.Interval)
+	previous := current.Previous
+	r.Counts, r.Chart = current.Counts, drawChart(current.Series, current.PreviousSeries, query.Interval)
 	r.Totals = []total{
 		{"Clicks", current.Clicks, previous.Clicks}, {"Visitors", current.Visitors, previous.Visitors},
 		{"QR scans", current.Scans, previous.Scans}, {"Bots", current.Bots, previous.Bots},
@@ -107,7 +103,7 @@ func (r *report) read(source reportSource) error {
 	if current.Clicks == 0 {
 		return nil
 	}
-	if r.Cards, err = r.breakdowns(source, query); err != nil || query.LinkID == 0 {
+	if r.Cards, err = r.breakdowns(source, query); err != nil || r.Subject.LinkID == 0 {
 		return err
 	}
 	return r.readVariants(source, query)
@@ -116,7 +112,7 @@ func (r *report) read(source reportSource) error {
 func (r *report) readVariants(source reportSource, query stats.Query) error {
 	query.By = stats.ByVariant
 	shares, err := source.Breakdown(r.request, query)
-	shares = slices.DeleteFunc(shares, func(share stats.Share) bool { return share.Value == "" })
+	shares = slices.DeleteFunc(shares, func(share stats.Line) bool { return share.Value == "" })
 	var inSplit int64
 	for _, share := range shares {
 		inSplit += share.Clicks
@@ -183,7 +179,7 @@ func (r *report) At(subpath string) string {
 }
 
 // reportOn returns the address of a line's own report, or "". A share has no way out of its subject.
-func (r *report) reportOn(by stats.Dimension, line stats.Share) string {
+func (r *report) reportOn(by stats.Dimension, line stats.Line) string {
 	if r.Path != analyticsPath || line.Value == "" {
 		return ""
 	}

@@ -36,9 +36,9 @@ func (r *report) download(source reportSource) error {
 	case query.By == "":
 		sendCSV(r.request, "clicks", pointColumns, read.Series)
 	default:
-		sendCSV(r.request, "clicks-by-"+string(query.By), []table.Column[stats.Share]{
-			{Name: string(query.By), Cell: func(s *stats.Share) string { return cmp.Or(s.ShortURL, s.Value) }},
-			{Name: "clicks", Cell: func(s *stats.Share) string { return strconv.FormatInt(s.Clicks, 10) }},
+		sendCSV(r.request, "clicks-by-"+string(query.By), []table.Column[stats.Line]{
+			{Name: string(query.By), Cell: func(s *stats.Line) string { return cmp.Or(s.ShortURL, s.Value) }},
+			{Name: "clicks", Cell: func(s *stats.Line) string { return strconv.FormatInt(s.Clicks, 10) }},
 		}, read.Breakdown)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"signpost/app/server"
 	"signpost/domain/agent"
+	"signpost/domain/link"
 	"signpost/domain/linkfile"
 	"signpost/domain/stats"
 	"signpost/domain/table"
@@ -33,7 +34,7 @@ func (s exportScreens) show(r *request) error {
 }
 
 func (s exportScreens) exportLinks(r *request) error {
-	links, err := s.Transfers.Export(r, r.actor)
+	links, err := s.Links.Export(r, r.actor, link.Filter{})
 	if err != nil {
 		return err
 	}
@@ -49,14 +50,15 @@ func (s exportScreens) exportVisits(r *request) error {
 		return new(r.form.Get(name) == "true")
 	}
 	filter := visit.Filter{
-		Kind: visit.Kind(r.form.Get("kind")), Platform: agent.Platform(r.form.Get("platform")),
-		Country: strings.ToUpper(strings.TrimSpace(r.form.Get("country"))), Bot: either("bot"), QR: either("qr"),
+		Kinds: ifSet(visit.Kind(r.form.Get("kind"))), Platforms: ifSet(agent.Platform(r.form.Get("platform"))),
+		Countries: ifSet(strings.ToUpper(strings.TrimSpace(r.form.Get("country")))), Bot: either("bot"), QR: either("qr"),
 	}
 	var fromErr, toErr, linkErr error
 	filter.From, fromErr = stats.ParseBound("from", r.form.Get("from"), r.zone(), false)
 	filter.To, toErr = stats.ParseBound("to", r.form.Get("to"), r.zone(), true)
 	if shortURL := strings.TrimSpace(r.form.Get("linkId")); shortURL != "" {
-		filter.LinkID, linkErr = s.typedLink(r, "linkId", shortURL)
+		filter.LinkIDs = make([]link.ID, 1)
+		filter.LinkIDs[0], linkErr = s.typedLink(r, "linkId", shortURL)
 	}
 	if err := cmp.Or(fromErr, toErr, linkErr); err != nil {
 		return r.refuse(err, s.show)
@@ -75,4 +77,12 @@ func sendExport[Row any](r *request, name string, columns []table.Column[Row], r
 		format = table.JSONLines
 	}
 	server.Download(r.dashboard.server, r.http, name, format, columns, rows)
+}
+
+// ifSet returns a form's one choice as a filter's list.
+func ifSet[Text ~string](choice Text) []Text {
+	if choice == "" {
+		return nil
+	}
+	return []Text{choice}
 }

@@ -77,6 +77,7 @@ func (c *Crowd) arrive(l *link.Link, at time.Time, scanned bool) {
 		At: at, LinkID: l.ID, Kind: visit.Web, UserAgent: userAgent, Platform: visitor.Agent.Platform, Bot: visitor.Agent.Bot,
 		OS: visitor.Agent.OS, Browser: visitor.Agent.Browser, InApp: visitor.Agent.InApp,
 		Destination: decision.Destination, Variant: decision.Variant, Country: from.country, Language: from.language, QR: scanned,
+		UTM: decision.UTM(l),
 	}}
 	if !scanned {
 		record.Referrer = pick(c.dice, referrers)

@@ -25,11 +25,11 @@ type Authenticator interface {
 
 // API holds what the operations call.
 type API struct {
-	Server    *server.Server
-	Tokens    Authenticator
-	Links     *link.Service
-	Tester    *click.Tester
-	Platforms *stats.Platforms
+	Server *server.Server
+	Tokens Authenticator
+	Links  *link.Service
+	Tester *click.Tester
+	Stats  *stats.Service
 }
 
 // Mount adds the routes under /v1/.

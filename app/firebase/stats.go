@@ -45,7 +45,7 @@ func (a *API) linkStats(c *fiber.Ctx, actor account.Actor) (statsAnswer, error) 
 	if err != nil {
 		return statsAnswer{}, err
 	}
-	events, err := a.Platforms.Events(c.UserContext(), actor, id, time.Now().AddDate(0, 0, -days))
+	events, err := a.Stats.ByPlatform(c.UserContext(), actor, id, time.Now().AddDate(0, 0, -days))
 	answer := statsAnswer{LinkEventStats: []eventStat{}}
 	for _, counted := range events {
 		for _, name := range eventNames[counted.Kind] {

@@ -73,6 +73,14 @@ func AppleID(page string) string {
 	return id
 }
 
+// Referrer returns the query that a page of Google Play hands to the app, and "" for any other URL.
+func Referrer(page string) string {
+	if !strings.HasPrefix(page, playPage) {
+		return ""
+	}
+	return playParameter(page, "referrer")
+}
+
 // WithReferrer sets the pairs of query in a Play page's referrer, which Play hands to the app once it is installed.
 func WithReferrer(page, query string) string {
 	return editReferrer(page, query, weburl.SetQuery)

@@ -205,6 +205,7 @@ func (s *Service) record(kind visit.Kind, c *attempt, decision *route.Decision) 
 			Country:     request.Country,
 			Language:    firstLanguage(request.AcceptLanguage),
 			QR:          c.markers.qr,
+			UTM:         decision.UTM(c.link),
 		},
 	})
 }

@@ -16,6 +16,10 @@ func (s *Service) Export(ctx context.Context, actor account.Actor, filter Filter
 	return func(yield func(Link, error) bool) {
 		for err == nil {
 			for _, l := range page.Links {
+				if !actor.Can(account.Write) {
+					l.WebhookURL = "" // only its host is shown, and an import would send visits there
+				}
+				l.ClicksSpent = l.Admitted // so that a used link stays used where it is imported
 				// These belong to the reader and to the server, not to the link.
 				if l.Starred, l.Warnings, l.Variants = false, nil, nil; !yield(l, nil) {
 					return

@@ -38,8 +38,7 @@ func (s *Service) Undo(ctx context.Context, actor account.Actor, id ID, recordID
 	if err := s.amend(ctx, actor, []amendment{{id: id, edit: edit, Result: &undone}}); err != nil {
 		return Link{}, err
 	}
-	undone.Link.Warnings = s.Warnings(&undone.Link.Spec)
-	return undone.Link, undone.Refusal
+	return only(s.showEdited(actor, []Result{undone}), nil)
 }
 
 // checkUndo refuses an undo that would overwrite a later edit, or change nothing.

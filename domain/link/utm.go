@@ -1,6 +1,7 @@
 package link
 
 import (
+	"net/url"
 	"strings"
 
 	"signpost/domain/plaintext"
@@ -36,6 +37,22 @@ func (u *UTM) Clean() error {
 		}
 	}
 	return nil
+}
+
+// FillFrom takes the values that are not set from a URL's query, cut to their limit.
+func (u *UTM) FillFrom(address string) {
+	if !strings.Contains(address, "utm_") {
+		return
+	}
+	address, _, _ = strings.Cut(address, "#")
+	_, query, _ := strings.Cut(address, "?")
+	values, _ := url.ParseQuery(query) // a pair that does not parse holds no value
+	for _, field := range u.fields() {
+		if *field.value == "" {
+			value := []rune(plaintext.Storable(values.Get("utm_" + field.name)))
+			*field.value = string(value[:min(len(value), MaxUTMChars)])
+		}
+	}
 }
 
 // Query returns the values that are set as an encoded query, such as "utm_source=mail&utm_campaign=spring".

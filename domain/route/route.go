@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"signpost/domain/agent"
+	"signpost/domain/appstore"
 	"signpost/domain/domains"
 	"signpost/domain/link"
 )
@@ -90,6 +91,18 @@ type Decision struct {
 	App *domains.App
 	// Installs is set when the fallback is that app's store page.
 	Installs bool
+}
+
+// UTM returns the campaign values that go with the visitor: the link's own, and where it has none those in
+// the URLs that the visitor is sent to, which were pasted with them or have them from the visitor's query.
+func (d *Decision) UTM(l *link.Link) link.UTM {
+	utm, page := l.UTM, cmp.Or(d.IntentFallback, d.URL)
+	utm.FillFrom(d.DeepLink)
+	utm.FillFrom(page)
+	if referrer := appstore.Referrer(page); referrer != "" {
+		utm.FillFrom("?" + referrer)
+	}
+	return utm
 }
 
 // Admits reports whether the decision lets the visitor through to a destination of the link.

@@ -35,7 +35,7 @@ func looksUnguessable(key string) bool {
 
 // hidePrivateLinks replaces the address of each private or deleted link in a breakdown with a label.
 // The label counts lines, since a link's id is the start of its key.
-func (r *Reader) hidePrivateLinks(ctx context.Context, by stats.Dimension, breakdown []stats.Share) error {
+func (r *Reader) hidePrivateLinks(ctx context.Context, by stats.Dimension, breakdown []stats.Line) error {
 	if by != stats.ByLink {
 		return nil
 	}
@@ -52,10 +52,10 @@ func (r *Reader) hidePrivateLinks(ctx context.Context, by stats.Dimension, break
 		for i, line := range lines {
 			switch found, exists := links[line.LinkID]; {
 			case !exists:
-				lines[i] = stats.Share{Value: "A deleted link", Clicks: line.Clicks}
+				lines[i] = stats.Line{Value: "A deleted link", Clicks: line.Clicks}
 			case isPrivate(&found):
 				hidden++
-				lines[i] = stats.Share{Value: fmt.Sprint("Private link ", hidden), Clicks: line.Clicks}
+				lines[i] = stats.Line{Value: fmt.Sprint("Private link ", hidden), Clicks: line.Clicks}
 			}
 		}
 	}

@@ -45,7 +45,7 @@ func (r *Reader) Report(ctx context.Context, query stats.Query) (stats.Report, e
 }
 
 // Breakdown is Report for a breakdown alone.
-func (r *Reader) Breakdown(ctx context.Context, query stats.Query) ([]stats.Share, error) {
+func (r *Reader) Breakdown(ctx context.Context, query stats.Query) ([]stats.Line, error) {
 	if err := r.confine(&query); err != nil {
 		return nil, err
 	}
@@ -61,6 +61,6 @@ func (r *Reader) confine(query *stats.Query) error {
 	if !r.Shows(query.By) {
 		return fault.New(fault.Forbidden, "a shared report has no breakdown by %s", query.By)
 	}
-	query.LinkID, query.Tag, query.Campaign, query.Domain = r.Subject.LinkID, r.Subject.Tag, r.Subject.Campaign, ""
+	query.Filters = stats.FiltersOf(r.Subject.LinkID, r.Subject.Tag, r.Subject.Campaign)
 	return nil
 }

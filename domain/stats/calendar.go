@@ -19,7 +19,7 @@ const (
 )
 
 // shortest holds a time that each interval lasts at least, whatever the clocks do.
-var shortest = map[Interval]time.Duration{Hour: Quarter, Day: 21 * time.Hour, Week: 5 * WholeDay, Month: 27 * WholeDay}
+var shortest = map[Interval]time.Duration{Hour: Quarter, Day: 21 * time.Hour, Week: 5 * 24 * time.Hour, Month: 27 * 24 * time.Hour}
 
 // Zone returns an IANA time zone, and UTC for an empty name.
 func Zone(name string) (*time.Location, error) {
@@ -84,25 +84,6 @@ func ParseBound(field, text string, zone *time.Location, isEnd bool) (time.Time,
 		return Day.Next(start), nil
 	}
 	return start, nil
-}
-
-// Stretch is a run of roll-ups of one span. From is included and To is not.
-type Stretch struct {
-	Span     time.Duration
-	From, To time.Time
-}
-
-// cover tiles a range with whole UTC days where they fit, and with quarters at the ends.
-// Nothing is counted after now, so a range that reaches it may take all of its last day.
-func cover(from, to, now time.Time) []Stretch {
-	if !to.Before(now) {
-		to = roundUp(to, WholeDay)
-	}
-	firstDay, lastDay := roundUp(from, WholeDay), to.Truncate(WholeDay)
-	if !firstDay.Before(lastDay) {
-		return []Stretch{{Quarter, from, to}}
-	}
-	return []Stretch{{Quarter, from, firstDay}, {WholeDay, firstDay, lastDay}, {Quarter, lastDay, to}}
 }
 
 func roundUp(at time.Time, span time.Duration) time.Time {

@@ -26,8 +26,8 @@ func TestIntervalsFollowTheClocks(t *testing.T) {
 		{"Asia/Kolkata", Hour, "2026-05-01T10:29:00Z", "2026-05-01T15:00:00+05:30", time.Hour},
 		{"Asia/Kathmandu", Day, "2026-05-01T18:15:00Z", "2026-05-02T00:00:00+05:45", 24 * time.Hour},
 		{"Australia/Lord_Howe", Hour, "2026-10-03T15:40:00Z", "2026-10-04T02:30:00+11:00", 30 * time.Minute},
-		{"UTC", Week, "2027-01-01T12:00:00Z", "2026-12-28T00:00:00Z", 7 * WholeDay},
-		{"America/New_York", Month, "2026-04-01T03:59:00Z", "2026-03-01T00:00:00-05:00", 31*WholeDay - time.Hour},
+		{"UTC", Week, "2027-01-01T12:00:00Z", "2026-12-28T00:00:00Z", 7 * 24 * time.Hour},
+		{"America/New_York", Month, "2026-04-01T03:59:00Z", "2026-03-01T00:00:00-05:00", 31*24*time.Hour - time.Hour},
 	} {
 		zone, err := Zone(c.zone)
 		require.NoError(t, err)

@@ -19,35 +19,22 @@ type PlatformEvents struct {
 	Count    int64
 }
 
-// AppStore counts a link's opens and installs.
-type AppStore interface {
-	AppEvents(ctx context.Context, of Subject, from time.Time) ([]PlatformEvents, error)
-}
-
-// Platforms divides all that happened to a link by platform, which a Report does for clicks alone.
-type Platforms struct {
-	stats *Service
-	store AppStore
-}
-
-// NewPlatforms returns the use case.
-func NewPlatforms(stats *Service, store AppStore) *Platforms {
-	return &Platforms{stats: stats, store: store}
-}
-
-// Events returns a link's clicks, opens and installs since a time, one count for each platform and kind that has any.
-func (p *Platforms) Events(ctx context.Context, actor account.Actor, id link.ID, from time.Time) ([]PlatformEvents, error) {
-	shares, err := p.stats.Breakdown(ctx, actor, Query{LinkID: id, From: from, By: ByPlatform})
+// ByPlatform returns a link's clicks, opens and installs since a time, for each platform and kind that has any.
+func (s *Service) ByPlatform(ctx context.Context, actor account.Actor, id link.ID, from time.Time) (counts []PlatformEvents, err error) {
+	query := Query{Filters: FiltersOf(id, "", ""), From: from, By: ByPlatform}
+	if err := s.check(ctx, actor, &query); err != nil {
+		return nil, err
+	}
+	lines, err := s.breakdown(ctx, query)
 	if err != nil {
 		return nil, err
 	}
-	var counts []PlatformEvents
-	err = p.stats.inTurn(ctx, func(ctx context.Context) (err error) {
-		counts, err = p.store.AppEvents(ctx, Subject{WorkspaceID: actor.WorkspaceID, LinkID: id}, from)
+	err = s.limited(ctx, func(ctx context.Context) (err error) {
+		counts, err = s.store.AppEvents(ctx, &query)
 		return err
 	})
-	for _, share := range shares {
-		counts = append(counts, PlatformEvents{Platform: agent.Platform(share.Value), Kind: visit.Web, Count: share.Clicks})
+	for _, line := range lines {
+		counts = append(counts, PlatformEvents{Platform: agent.Platform(line.Value), Kind: visit.Web, Count: line.Clicks})
 	}
 	slices.SortFunc(counts, func(a, b PlatformEvents) int {
 		return cmp.Or(cmp.Compare(a.Platform, b.Platform), cmp.Compare(a.Kind, b.Kind))

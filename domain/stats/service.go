@@ -10,143 +10,134 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/domains"
 	"signpost/domain/link"
+	"signpost/domain/visit"
 )
 
-// Subject picks the links to count: those of the workspace that meet every field that is set, as they are now.
-type Subject struct {
-	WorkspaceID account.WorkspaceID
-	LinkID      link.ID
-	Tag         string
-	DomainID    domains.ID
-	Campaign    string
-}
-
-// IsWorkspace reports whether the subject is all of a workspace's links.
-func (s Subject) IsWorkspace() bool {
-	return s == Subject{WorkspaceID: s.WorkspaceID}
-}
-
-// LinkShare is a line of a breakdown by something that belongs to links. Only the fields for its dimension are set.
-type LinkShare struct {
-	LinkID   link.ID
-	DomainID domains.ID
-	Value    string
-	Clicks   int64
-}
-
-// Store reads roll-ups.
+// Store answers queries that the Service has checked.
 type Store interface {
 	OwnsLink(ctx context.Context, workspace account.WorkspaceID, id link.ID) error
-	// Counts calls each for every roll-up of the stretch, in any order.
-	Counts(ctx context.Context, of Subject, stretch Stretch, each func(start time.Time, counts Counts)) error
-	// ClicksByValue returns the largest shares by something that belongs to visits.
-	ClicksByValue(ctx context.Context, of Subject, stretches []Stretch, by Dimension, limit int) ([]Share, error)
-	// ClicksByLinks returns the largest shares by link, tag, domain or campaign.
-	ClicksByLinks(ctx context.Context, of Subject, stretches []Stretch, by Dimension, limit int) ([]LinkShare, error)
+	// Totals returns counts by quarter of an hour, in any order. A quarter may come several times, to be added up.
+	Totals(ctx context.Context, query *Query) ([]Point, error)
+	// Breakdown returns the lines with most clicks.
+	Breakdown(ctx context.Context, query *Query) ([]Line, error)
+	// LatestVisits ignores the range, and looks back only so far, to stay cheap enough to poll. The newest comes first.
+	LatestVisits(ctx context.Context, query *Query) ([]visit.Visit, error)
+	// AppEvents counts opens and installs by platform.
+	AppEvents(ctx context.Context, query *Query) ([]PlatformEvents, error)
 }
 
 // Service holds the use cases of stats.
 type Service struct {
 	store   Store
 	domains *domains.Directory
-	turns   chan struct{}
+	readers chan struct{}
 }
 
 // NewService returns the stats use cases.
 func NewService(store Store, directory *domains.Directory) *Service {
-	return &Service{store: store, domains: directory, turns: make(chan struct{}, concurrentReads)}
+	return &Service{store: store, domains: directory, readers: make(chan struct{}, concurrentReads)}
 }
 
-// Report returns totals, a series and, if one is asked for, a breakdown.
+// Report returns totals, a series and, if they are asked for, a breakdown and the period before.
 func (s *Service) Report(ctx context.Context, actor account.Actor, query Query) (Report, error) {
-	of, err := s.subject(ctx, actor, &query)
-	if err != nil {
+	if err := s.check(ctx, actor, &query); err != nil {
 		return Report{}, err
 	}
-	report := Report{From: query.From, To: query.To, Breakdown: []Share{}}
-	if report.Series, err = query.emptySeries(); err != nil {
-		return Report{}, err
-	}
-	err = s.inTurn(ctx, func(ctx context.Context) error {
-		return s.store.Counts(ctx, of, Stretch{Quarter, query.From, query.To}, func(start time.Time, counts Counts) {
-			next := sort.Search(len(report.Series), func(i int) bool { return report.Series[i].Start.After(start) })
-			report.Series[next-1].Add(counts)
-			report.Add(counts)
-		})
-	})
+	report, err := s.totals(ctx, query)
 	if err == nil && query.By != "" {
-		report.Breakdown, err = s.breakdown(ctx, of, query)
+		report.Breakdown, err = s.breakdown(ctx, query)
+	}
+	if err == nil && query.Compare {
+		var previous Report
+		previous, err = s.totals(ctx, query.previous(time.Now()))
+		report.Previous, report.PreviousSeries = &previous.Counts, previous.Series
 	}
 	return report, err
 }
 
 // Breakdown returns a report's breakdown alone, for a caller that wants several.
-func (s *Service) Breakdown(ctx context.Context, actor account.Actor, query Query) ([]Share, error) {
+func (s *Service) Breakdown(ctx context.Context, actor account.Actor, query Query) ([]Line, error) {
 	query.By = cmp.Or(query.By, ByLink)
-	of, err := s.subject(ctx, actor, &query)
-	if err != nil {
+	if err := s.check(ctx, actor, &query); err != nil {
 		return nil, err
 	}
-	return s.breakdown(ctx, of, query)
+	return s.breakdown(ctx, query)
 }
 
-func (s *Service) subject(ctx context.Context, actor account.Actor, query *Query) (Subject, error) {
-	if err := cmp.Or(actor.May(account.Read), query.settle(time.Now())); err != nil {
-		return Subject{}, err
+// Latest returns the last visits of the query's links, newest first and bots included, whatever its range.
+func (s *Service) Latest(ctx context.Context, actor account.Actor, query Query) ([]visit.Visit, error) {
+	if err := s.check(ctx, actor, &query); err != nil {
+		return nil, err
 	}
-	of := Subject{WorkspaceID: actor.WorkspaceID, LinkID: query.LinkID, Tag: query.Tag, Campaign: query.Campaign}
-	if query.Domain != "" {
-		domain, err := s.domains.For(actor.WorkspaceID, query.Domain)
+	visits, err := s.store.LatestVisits(ctx, &query)
+	visit.Present(visits, s.domains)
+	return visits, err
+}
+
+func (s *Service) check(ctx context.Context, actor account.Actor, query *Query) error {
+	if err := actor.May(account.Read); err != nil {
+		return err
+	}
+	if err := query.clean(time.Now()); err != nil {
+		return err
+	}
+	query.WorkspaceID, query.DomainIDs = actor.WorkspaceID, nil
+	for _, host := range query.Domains {
+		domain, err := s.domains.For(actor.WorkspaceID, host)
 		if err != nil {
-			return Subject{}, err
+			return err
 		}
-		of.DomainID = domain.ID
+		query.DomainIDs = append(query.DomainIDs, domain.ID)
 	}
-	if of.LinkID != 0 {
-		return of, s.store.OwnsLink(ctx, actor.WorkspaceID, of.LinkID)
+	for _, id := range query.LinkIDs {
+		if err := s.store.OwnsLink(ctx, actor.WorkspaceID, id); err != nil {
+			return err
+		}
 	}
-	return of, nil
+	return nil
 }
 
-func (s *Service) breakdown(ctx context.Context, of Subject, query Query) (shares []Share, err error) {
-	stretches := cover(query.From, query.To, time.Now())
-	err = s.inTurn(ctx, func(ctx context.Context) (err error) {
-		switch query.By {
-		case ByQR:
-			shares, err = s.byQR(ctx, of, stretches)
-		case ByLink, ByTag, ByDomain, ByCampaign:
-			shares, err = s.byLinks(ctx, of, stretches, query)
-		default:
-			shares, err = s.store.ClicksByValue(ctx, of, stretches, query.By, query.Limit)
+func (s *Service) totals(ctx context.Context, query Query) (report Report, err error) {
+	report = Report{From: query.From, To: query.To, Breakdown: []Line{}}
+	if report.Series, err = query.emptySeries(); err != nil {
+		return Report{}, err
+	}
+	err = s.limited(ctx, func(ctx context.Context) error {
+		quarters, err := s.store.Totals(ctx, &query)
+		for _, quarter := range quarters {
+			next := sort.Search(len(report.Series), func(i int) bool { return report.Series[i].Start.After(quarter.Start) })
+			report.Series[next-1].Add(quarter.Counts)
+			report.Add(quarter.Counts)
 		}
 		return err
 	})
-	slices.SortFunc(shares, func(a, b Share) int { return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Value, b.Value)) })
-	return shares, err
+	return report, err
 }
 
-func (s *Service) byQR(ctx context.Context, of Subject, stretches []Stretch) ([]Share, error) {
-	var total Counts
-	for _, stretch := range stretches {
-		if err := s.store.Counts(ctx, of, stretch, func(_ time.Time, counts Counts) { total.Add(counts) }); err != nil {
-			return nil, err
+func (s *Service) breakdown(ctx context.Context, query Query) (lines []Line, err error) {
+	if query.By == ByQR {
+		lines, err = s.byQR(ctx, query)
+	} else {
+		err = s.limited(ctx, func(ctx context.Context) (err error) {
+			lines, err = s.store.Breakdown(ctx, &query)
+			return err
+		})
+	}
+	for i := range lines {
+		switch line := &lines[i]; query.By {
+		case ByDomain:
+			line.Value = s.domains.ByID(line.DomainID).Host
+		case ByLink:
+			line.ShortURL = s.domains.ByID(line.DomainID).ShortURL(line.Value)
 		}
 	}
-	shares := []Share{{Value: "qr", Clicks: total.Scans}, {Value: "link", Clicks: total.Clicks - total.Scans}}
-	return slices.DeleteFunc(shares, func(share Share) bool { return share.Clicks == 0 }), nil
+	slices.SortFunc(lines, func(a, b Line) int { return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Value, b.Value)) })
+	return append([]Line{}, lines...), err
 }
 
-func (s *Service) byLinks(ctx context.Context, of Subject, stretches []Stretch, query Query) ([]Share, error) {
-	found, err := s.store.ClicksByLinks(ctx, of, stretches, query.By, query.Limit)
-	shares := make([]Share, len(found))
-	for i, line := range found {
-		shares[i] = Share{Value: line.Value, Clicks: line.Clicks, LinkID: line.LinkID}
-		if query.By == ByDomain {
-			shares[i].Value = s.domains.ByID(line.DomainID).Host
-		}
-		if query.By == ByLink {
-			shares[i].ShortURL = s.domains.ByID(line.DomainID).ShortURL(line.Value)
-		}
-	}
-	return shares, err
+func (s *Service) byQR(ctx context.Context, query Query) ([]Line, error) {
+	query.Interval = Month
+	total, err := s.totals(ctx, query)
+	lines := []Line{{Value: "qr", Clicks: total.Scans}, {Value: "link", Clicks: total.Clicks - total.Scans}}
+	return slices.DeleteFunc(lines, func(line Line) bool { return line.Clicks == 0 }), err
 }

@@ -43,8 +43,6 @@ type Store interface {
 	TargetsInSlots(ctx context.Context, slots []link.Slot) (map[link.Slot][]Target, error)
 	// LinksInSlot returns the live links that the keys of a slot lead to, each beside its key.
 	LinksInSlot(ctx context.Context, slot link.Slot) ([]key.Key, []*link.Link, error)
-	// ClicksSpent returns how much of their caps these links have used.
-	ClicksSpent(ctx context.Context, ids []link.ID) (map[link.ID]int64, error)
 }
 
 // Page picks some imports.

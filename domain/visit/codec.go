@@ -12,8 +12,10 @@ import (
 // A record is a version byte, a byte of flags, the visitor in 8 bytes, then varints and texts with a length
 // in front. Journals outlive a release, so fields are only ever added at the end, under a new version.
 const (
-	recordVersion = 1
-	recordHead    = 10
+	recordVersion = 2
+	// textsOfVersionOne leaves out the UTM values.
+	textsOfVersionOne = 11
+	recordHead        = 10
 
 	flagBot = 1 << 0
 	flagQR  = 1 << 1
@@ -34,10 +36,11 @@ func (r *Record) numbers(millis *int64) [4]*int64 {
 	return [...]*int64{millis, (*int64)(&r.LinkID), (*int64)(&r.WorkspaceID), (*int64)(&r.EndpointID)}
 }
 
-func (r *Record) texts() [11]*string {
+func (r *Record) texts() [16]*string {
 	return [...]*string{
 		(*string)(&r.Kind), (*string)(&r.Platform), &r.UserAgent, &r.OS, &r.Browser, &r.InApp,
 		&r.Destination, &r.Variant, &r.Referrer, &r.Country, &r.Language,
+		&r.UTM.Source, &r.UTM.Medium, &r.UTM.Campaign, &r.UTM.Term, &r.UTM.Content,
 	}
 }
 
@@ -64,9 +67,10 @@ func (r *Record) appendTo(buffer []byte) []byte {
 type decoder map[string]string
 
 func (d decoder) decode(data []byte, into *Record) error {
-	if len(data) < recordHead || data[0] != recordVersion {
+	if len(data) < recordHead || data[0] < 1 || data[0] > recordVersion {
 		return errBadRecord
 	}
+	version := data[0]
 	into.Bot, into.QR = data[1]&flagBot != 0, data[1]&flagQR != 0
 	into.Visitor = binary.LittleEndian.Uint64(data[2:])
 	data = data[recordHead:]
@@ -81,7 +85,11 @@ func (d decoder) decode(data []byte, into *Record) error {
 	}
 	into.At = time.UnixMilli(millis).UTC()
 
-	for _, text := range into.texts() {
+	for i, text := range into.texts() {
+		if version == 1 && i == textsOfVersionOne {
+			into.UTM.FillFrom(into.Destination)
+			break
+		}
 		length, width := binary.Uvarint(data)
 		if width <= 0 || length > uint64(len(data)-width) {
 			return errBadRecord

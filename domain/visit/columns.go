@@ -27,4 +27,9 @@ var Columns = []table.Column[Visit]{
 	{Name: "country", Cell: func(v *Visit) string { return v.Country }},
 	{Name: "language", Cell: func(v *Visit) string { return v.Language }},
 	{Name: "qr", Cell: func(v *Visit) string { return strconv.FormatBool(v.QR) }},
+	{Name: "utm.source", Cell: func(v *Visit) string { return v.UTM.Source }},
+	{Name: "utm.medium", Cell: func(v *Visit) string { return v.UTM.Medium }},
+	{Name: "utm.campaign", Cell: func(v *Visit) string { return v.UTM.Campaign }},
+	{Name: "utm.term", Cell: func(v *Visit) string { return v.UTM.Term }},
+	{Name: "utm.content", Cell: func(v *Visit) string { return v.UTM.Content }},
 }

@@ -14,16 +14,17 @@ import (
 
 const exportPage = 1000
 
-// Filter picks a page of a workspace's visits, oldest first. Zero fields let everything through.
+// Filter picks a page of a workspace's visits, oldest first. Zero fields let everything through,
+// and of a list any one value will do.
 type Filter struct {
-	LinkID link.ID
+	LinkIDs []link.ID
 	// From is included and To is not.
-	From, To time.Time
-	Kind     Kind
-	Platform agent.Platform
-	Country  string
-	Bot      *bool
-	QR       *bool
+	From, To  time.Time
+	Kinds     []Kind
+	Platforms []agent.Platform
+	Countries []string
+	Bot       *bool
+	QR        *bool
 	// After is the last visit of the page before.
 	After ID
 	Limit int
@@ -99,10 +100,12 @@ func (s *Service) allow(ctx context.Context, actor account.Actor, filter Filter)
 	if !filter.To.IsZero() && filter.To.Before(filter.From) {
 		return fault.Field("to", "must be after from")
 	}
-	if filter.LinkID == 0 {
-		return nil
+	for _, id := range filter.LinkIDs {
+		if err := s.store.OwnsLink(ctx, actor.WorkspaceID, id); err != nil {
+			return err
+		}
 	}
-	return s.store.OwnsLink(ctx, actor.WorkspaceID, filter.LinkID)
+	return nil
 }
 
 func (s *Service) page(ctx context.Context, workspace account.WorkspaceID, filter Filter) ([]Visit, error) {

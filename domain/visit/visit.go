@@ -46,6 +46,7 @@ type Facts struct {
 	Country     string         `json:"country"`
 	Language    string         `json:"language"`
 	QR          bool           `json:"qr" doc:"The visit came from the link's QR code."`
+	UTM         link.UTM       `json:"utm,omitzero" doc:"The values that the destination received: the link's, its URL's own, or the visitor's."`
 }
 
 // Visit is a stored visit, as the API and webhooks show it.

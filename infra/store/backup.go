@@ -110,7 +110,8 @@ func (s *Snapshot) describe(store *Store) (err error) {
 		}
 		s.Manifest.Tables = append(s.Manifest.Tables, table)
 	}
-	return s.db.Raw("SELECT COALESCE(SUM(size), 0) FROM visit_blocks").Scan(&s.Manifest.Visits).Error
+	s.Manifest.Visits, err = migrations.CountVisits(s.db.Statement.Context, s.db.Statement.ConnPool, s.Manifest.Schema)
+	return err
 }
 
 // JournalPosition says up to where the snapshot counts a journal's visits.

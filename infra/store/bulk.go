@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -56,6 +57,16 @@ func (b *bulk) flag(name string, value func(row int) bool) *bulk {
 
 func (b *bulk) text(name string, value func(row int) string) *bulk {
 	b.columns = append(b.columns, newColumn(name, "text", value))
+	return b
+}
+
+// optionalText is for a column that is empty by default. If no row has a value it is left out, since each costs time to send.
+func (b *bulk) optionalText(name string, value func(row int) string) *bulk {
+	for row := range b.count {
+		if value(row) != "" {
+			return b.text(name, value)
+		}
+	}
 	return b
 }
 
@@ -121,6 +132,16 @@ func (s *Store) scanEach(query *gorm.DB, use func(), variables ...any) error {
 		return err
 	}
 	return s.translate(eachRow(rows, use, variables...))
+}
+
+// numbersOf returns a map's keys in order, as a dialect's in takes them.
+func numbersOf[Key ~int64, Value any](set map[Key]Value) []int64 {
+	numbers := make([]int64, 0, len(set))
+	for key := range set {
+		numbers = append(numbers, int64(key))
+	}
+	slices.Sort(numbers)
+	return numbers
 }
 
 func joinNumbers(numbers []int64) string {

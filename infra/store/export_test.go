@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	SweepStep       = sweepStep
-	BatchesPerSweep = batchesPerSweep
-	SegmentLinks    = segmentLinks
-	GatheredLinks   = maxGatheredLinks
+	RolledUpLinkClicks = rolledUpLinkClicks
+	SweepStep          = sweepStep
+	BatchesPerSweep    = batchesPerSweep
+	SegmentLinks       = segmentLinks
 )
 
 // Writer lets a test make states that would take days or millions of calls.

@@ -66,17 +66,3 @@ func (s *Store) TargetsInSlots(ctx context.Context, slots []link.Slot) (map[link
 	}
 	return targets, nil
 }
-
-// ClicksSpent implements transfer.Store.
-func (s *Store) ClicksSpent(ctx context.Context, ids []link.ID) (map[link.ID]int64, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	spent := map[link.ID]int64{}
-	var id link.ID
-	var count int64
-	err := s.scanEach(s.read(ctx).Raw(`
-		SELECT link_id, CASE WHEN spent > clicks - repeats THEN spent ELSE clicks - repeats END FROM link_counts WHERE ?`,
-		among(s, "link_id", ids)), func() { spent[id] = count }, &id, &count)
-	return spent, err
-}

@@ -2,10 +2,8 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 
 	"github.com/pressly/goose/v3"
 	"gorm.io/gorm"
@@ -13,14 +11,9 @@ import (
 	"signpost/migrations"
 )
 
-func migrateUp(
-	ctx context.Context, pool *sql.DB, version int64, engine goose.Dialect, folder string, lock func() (unlock func() error, err error),
-) (err error) {
-	files, err := fs.Sub(migrations.Files, folder)
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(engine, pool, files)
+// migrateUp runs the migrations up to a version while it holds a lock.
+func migrateUp(ctx context.Context, target migrations.Target, version int64, lock func() (unlock func() error, err error)) (err error) {
+	provider, err := migrations.NewProvider(target)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
-	"signpost/domain/agent"
 	"signpost/domain/domains"
 	"signpost/domain/link"
 	"signpost/domain/stats"
@@ -75,9 +74,9 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 	ctx, workspace := t.Context(), actor.WorkspaceID
 	must := func(_ any, err error) { require.NoError(t, err) }
 	statements := c.statementsOf(func() {
-		must(c.store.LatestVisits(ctx, stats.Subject{WorkspaceID: workspace}, 10))
-		must(c.store.LatestVisits(ctx, stats.Subject{WorkspaceID: workspace, LinkID: links[0].ID}, 10))
-		must(c.store.Visits(ctx, workspace, visit.Filter{LinkID: links[0].ID, From: autumn, To: time.Now(), Platform: agent.Desktop, Limit: 10}))
+		must(c.store.LatestVisits(ctx, &stats.Query{WorkspaceID: workspace, Limit: 10}))
+		must(c.store.LatestVisits(ctx, &stats.Query{WorkspaceID: workspace, Filters: stats.FiltersOf(links[0].ID, "", ""), Limit: 10}))
+		must(c.store.Visits(ctx, workspace, visit.Filter{LinkIDs: []link.ID{links[0].ID}, From: autumn, To: time.Now(), Limit: 10}))
 		_, _, err := c.store.Events(ctx, workspace, []webhook.EventID{1, 5})
 		require.NoError(t, err)
 		_, _, err = c.store.FindLinks(ctx, &link.Query{WorkspaceID: workspace, Shelf: link.Both, Limit: 10})
@@ -95,8 +94,9 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 		))
 	})
 
-	// These are small, are read whole on purpose, or are read only up to their first match. The last three are no tables.
-	allowed := []string{"workspaces", "search_progress", "search_edits", "changes", "json_each", "shelves", "CONSTANT"}
+	// These are small, are read whole on purpose, or are read only up to their first match. The second line holds no tables.
+	allowed := []string{"workspaces", "search_progress", "search_edits", "changes", "rolled_up_links", "counters",
+		"json_each", "shelves", "CONSTANT", "step", "counted", "periods", "v"}
 	var read []string
 	for _, statement := range statements {
 		for _, step := range c.planOf(statement) {
@@ -107,7 +107,7 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 			}
 		}
 	}
-	assert.Subset(t, read, []string{"visit_blocks", "link_blocks", "link_tallies", "links", "attempts", "parcels"})
+	assert.Subset(t, read, []string{"visits", "texts", "links", "attempts", "parcels"})
 }
 
 func TestAListPassesOverTheSegmentsOfOtherWorkspaces(t *testing.T) {

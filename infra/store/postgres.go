@@ -12,11 +12,12 @@ import (
 	"strings"
 	"time"
 
+	"signpost/migrations"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
 	gormpostgres "gorm.io/driver/postgres"
 	"gorm.io/gorm"
@@ -129,9 +130,10 @@ func (postgres) gorm(pool *sql.DB) gorm.Dialector {
 
 // migrate takes an advisory lock, so that replicas that start together migrate once. A transaction
 // of its own holds the lock, since behind a pooler no session can.
-func (postgres) migrate(ctx context.Context, pool *sql.DB, version int64) error {
-	return migrateUp(ctx, pool, version, goose.DialectPostgres, "postgres", func() (func() error, error) {
-		holder, err := pool.BeginTx(ctx, nil)
+func (postgres) migrate(ctx context.Context, target migrations.Target, version int64) error {
+	target.Postgres = true
+	return migrateUp(ctx, target, version, func() (func() error, error) {
+		holder, err := target.DB.BeginTx(ctx, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -170,10 +172,6 @@ func (postgres) inBytes(column string, values [][]byte) clause.Expr {
 func anyOf[Value any](column string, values []Value) clause.Expr {
 	dimensions := []pgtype.ArrayDimension{{Length: int32(len(values)), LowerBound: 1}}
 	return gorm.Expr(column+" = ANY(?)", pgtype.Array[Value]{Elements: values, Dims: dimensions, Valid: true})
-}
-
-func (postgres) numbers(ids []int64) clause.Expr {
-	return gorm.Expr("unnest(CAST(? AS bigint[])) AS value", "{"+joinNumbers(ids)+"}")
 }
 
 // insert sends each column as one array, so the statement is the same for any number of rows.

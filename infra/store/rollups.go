@@ -1,183 +1,132 @@
 package store
 
 import (
-	"cmp"
-	"database/sql"
-	"maps"
+	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
-	"signpost/domain/account"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"signpost/domain/link"
 	"signpost/domain/stats"
 	"signpost/domain/visit"
 )
 
-// subject is what a roll-up counts: a link's id, or minus a workspace's id for all of its links.
-type subject int64
+const (
+	// visitsPerRollUp bounds how long one step keeps SQLite's other writers waiting.
+	visitsPerRollUp = 10_000
+	// rolledUpLinkClicks is where a link gets roll-ups of its own. Below it, reading its visits is as fast,
+	// and most links never get there.
+	rolledUpLinkClicks = 2000
+	// linksPerRollUp bounds the links whose earlier visits one step takes on.
+	linksPerRollUp = 5
 
-func wholeWorkspace(workspace account.WorkspaceID) subject {
-	return subject(-workspace)
-}
+	day = 24 * time.Hour
+)
 
-// period is a quarter of an hour or a UTC day, in seconds.
-type period struct {
-	span, start int64
-}
-
-func startOf(at time.Time, span time.Duration) int64 {
-	seconds := at.Unix()
-	return seconds - seconds%int64(span/time.Second)
-}
-
-func periodOf(at time.Time, span time.Duration) period {
-	return period{span: int64(span / time.Second), start: startOf(at, span)}
-}
-
-type rollupKey struct {
-	workspace account.WorkspaceID
-	period
-	subject subject
-}
-
-type rollup struct {
-	stats.Counts
-	tally tally
-}
-
-type rollups map[rollupKey]*rollup
-
-func (r rollups) at(key rollupKey) *rollup {
-	found := r[key]
-	if found == nil {
-		found = &rollup{tally: tally{}}
-		r[key] = found
+// periodsOf returns the periods for which a dimension is rolled up, longest first. An hour of one link, or of
+// a dimension with a value for each link, would take nearly as many rows as it has visits.
+func periodsOf(by stats.Definition, ofLinks bool) []time.Duration {
+	switch {
+	case ofLinks:
+		return []time.Duration{day}
+	case isID(by):
+		return []time.Duration{7 * day, day}
 	}
-	return found
+	return []time.Duration{7 * day, day, time.Hour}
 }
 
-// rollUp adds a batch to the roll-ups of each link and workspace, by quarter of an hour and by day.
-// The visits counter is held, so reading a row and writing it back loses nothing.
-func (t *tx) rollUp(records []visit.Record, texts []visitTexts, memory *ingestMemory) error {
-	sums := sumByLinkAndQuarter(records, texts)
-	sums.addWorkspaces()
-	newcomers, err := t.newVisitors(records, memory)
+// RollUp implements stats.RollUpStore. A late visit needs no care: it has a later id, and is added to its own period.
+func (s *Store) RollUp(ctx context.Context) (more bool, err error) {
+	waiting, err := exists(s.read(ctx).Table("visits").Where("id > (SELECT value FROM counters WHERE name = 'rollups')"))
+	if err != nil || !waiting {
+		return false, err
+	}
+	err = s.write(ctx, func(t *tx) (err error) {
+		more, err = t.rollUpNext()
+		return err
+	})
+	return more && err == nil, err
+}
+
+func (t *tx) rollUpNext() (more bool, err error) {
+	done, err := t.advance("rollups", 0)
 	if err != nil {
-		return err
+		return false, err
 	}
-	for _, key := range newcomers {
-		sums.at(key).Visitors++
+	var last visit.ID
+	var count int
+	err = t.Raw("SELECT COALESCE(MAX(id), 0), COUNT(*) FROM (SELECT id FROM visits WHERE id > ? ORDER BY id LIMIT ?) AS step",
+		done, visitsPerRollUp).Row().Scan(&last, &count)
+	if err != nil || count == 0 {
+		return false, err
 	}
-	sums.addDays()
-	if err := t.addStored(sums); err != nil {
-		return err
-	}
-	return inOrder(func() error { return t.saveRollups(sums) }, func() error { return t.reopenLinkTallies(sums) })
+	step := gorm.Expr("id > ? AND id <= ?", done, last)
+	return count == visitsPerRollUp, inOrder(
+		func() error { return t.addBusyLinks(step, visit.ID(done)) },
+		func() error { return t.addToRollUps(storedVisits, false, step) },
+		func() error {
+			return t.addToRollUps(storedVisits, true, gorm.Expr("? AND link_id + 0 IN (SELECT link_id FROM rolled_up_links)", step))
+		},
+		func() error { return t.Exec("UPDATE counters SET value = ? WHERE name = 'rollups'", last).Error },
+	)
 }
 
-func quarterKey(record *visit.Record, of subject) rollupKey {
-	return rollupKey{workspace: record.WorkspaceID, period: periodOf(record.At, stats.Quarter), subject: of}
+// addBusyLinks gives roll-ups to some of a step's links that have come to need them, with their visits up to done.
+func (t *tx) addBusyLinks(step clause.Expr, done visit.ID) error {
+	var ids []link.ID
+	err := t.Raw(`
+		INSERT INTO rolled_up_links (link_id)
+		SELECT link_id FROM link_counts c WHERE link_id IN (SELECT link_id FROM visits WHERE ?) AND clicks >= ?
+			AND NOT EXISTS (SELECT 1 FROM rolled_up_links r WHERE r.link_id = c.link_id)
+		ORDER BY clicks DESC LIMIT ? RETURNING link_id`, step, rolledUpLinkClicks, linksPerRollUp).Scan(&ids).Error
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	if err := t.addToRollUps(expiredVisits, true, gorm.Expr("link_id IN ?", ids)); err != nil {
+		return err
+	}
+	return t.addToRollUps(storedVisits, true, gorm.Expr("link_id IN ? AND id <= ?", ids, done))
 }
 
-func sumByLinkAndQuarter(records []visit.Record, texts []visitTexts) rollups {
-	sums := rollups{}
-	for i := range records {
-		record := &records[i]
-		sum := sums.at(quarterKey(record, subject(record.LinkID)))
-		sum.Count(&record.Facts)
-		if !record.IsClick() {
+// addToRollUps adds some rows of a source to the roll-ups of their workspaces, or of their links.
+func (t *tx) addToRollUps(from source, ofLinks bool, where clause.Expr) error {
+	keys, linkID, newVisitor := []string{"workspace_id"}, "0", "new_in_workspace"
+	if ofLinks {
+		keys, linkID, newVisitor = []string{"workspace_id", "link_id"}, "link_id", "new_on_link"
+	}
+	var sums []string
+	for column := range strings.SplitSeq(totalColumns, ", ") {
+		sums = append(sums, fmt.Sprintf("%[1]s = rollup_totals.%[1]s + excluded.%[1]s", column))
+	}
+	// SQLite needs a WHERE before ON CONFLICT, to tell it from a join's ON.
+	err := t.Exec(`
+		INSERT INTO rollup_totals (workspace_id, link_id, start, `+totalColumns+`)
+		SELECT workspace_id, `+linkID+`, start, `+totalColumns+` FROM (?) AS counted WHERE TRUE
+		ON CONFLICT (workspace_id, link_id, start) DO UPDATE SET `+strings.Join(sums, ", "), from.totals(keys, newVisitor, where)).Error
+
+	for _, by := range stats.Definitions {
+		if err != nil || by.Column == "" {
 			continue
 		}
-		for field := range fieldUserAgent {
-			if id := texts[i][field]; id != 0 {
-				sum.tally.add(keyOf(field, id), 1)
-			}
+		// The visits are grouped once, by the shortest period, and the longer ones are made from that.
+		periods := periodsOf(by, ofLinks)
+		var hours []string
+		for _, period := range periods {
+			hours = append(hours, fmt.Sprintf("SELECT %d AS hours", period/time.Hour))
 		}
+		const start = "start - start % (hours * 3600000)"
+		err = t.Exec(`
+			INSERT INTO rollup_clicks (workspace_id, link_id, dimension, hours, start, value_id, value, clicks)
+			SELECT workspace_id, `+linkID+`, '`+string(by.Name)+`', hours, `+start+`, value_id, value, SUM(clicks)
+			FROM (?) AS counted, (`+strings.Join(hours, " UNION ALL ")+`) AS periods
+			GROUP BY `+strings.Join(keys, ", ")+`, hours, `+start+`, value_id, value
+			ON CONFLICT (workspace_id, link_id, dimension, hours, start, value_id, value)
+			DO UPDATE SET clicks = rollup_clicks.clicks + excluded.clicks`,
+			from.clicks(append(slices.Clone(keys), startOf("at", periods[len(periods)-1])+" AS start"), by, where)).Error
 	}
-	return sums
-}
-
-// addWorkspaces leaves destinations out, since a workspace has as many as it has links. Link tallies hold them.
-func (r rollups) addWorkspaces() {
-	for _, key := range slices.Collect(maps.Keys(r)) {
-		part := r[key]
-		key.subject = wholeWorkspace(key.workspace)
-		r.at(key).add(part, fieldDestination)
-	}
-}
-
-func (r rollups) addDays() {
-	const noField = fieldCount
-	for _, key := range slices.Collect(maps.Keys(r)) {
-		part := r[key]
-		key.period = periodOf(time.Unix(key.start, 0), stats.WholeDay)
-		r.at(key).add(part, noField)
-	}
-}
-
-func (r *rollup) add(part *rollup, except field) {
-	r.Add(part.Counts)
-	for key, clicks := range part.tally {
-		if key.field() != except {
-			r.tally.add(key, clicks)
-		}
-	}
-}
-
-// addStored adds what each roll-up already holds.
-func (t *tx) addStored(sums rollups) error {
-	subjects := map[period][]int64{}
-	for key := range sums {
-		subjects[key.period] = append(subjects[key.period], int64(key.subject))
-	}
-	for period, ids := range subjects {
-		key := rollupKey{period: period}
-		var stored stats.Counts
-		var encoded sql.RawBytes
-		query := t.Table("rollups").Select("workspace_id, subject, tally, "+countColumns).
-			Where("span = ? AND start = ?", period.span, period.start).Where(t.store.dialect.in("subject", ids))
-		err := t.store.scanEach(query, func() {
-			sum, added := sums[key], sums[key].tally
-			sum.Add(stored)
-			sum.tally = maps.Collect(decodeTally(encoded))
-			for key, clicks := range added {
-				sum.tally.add(key, clicks)
-			}
-		}, append([]any{&key.workspace, &key.subject, &encoded}, countVariables(&stored)...)...)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-const countColumns = "clicks, visitors, scans, bots, opens, installs"
-
-// countVariables are the places that countColumns are scanned into.
-func countVariables(c *stats.Counts) []any {
-	return []any{&c.Clicks, &c.Visitors, &c.Scans, &c.Bots, &c.Opens, &c.Installs}
-}
-
-func (t *tx) saveRollups(sums rollups) error {
-	keys := slices.SortedFunc(maps.Keys(sums), func(a, b rollupKey) int {
-		return cmp.Or(cmp.Compare(a.workspace, b.workspace), cmp.Compare(a.span, b.span), cmp.Compare(a.start, b.start), cmp.Compare(a.subject, b.subject))
-	})
-	rows := make([]*rollup, len(keys))
-	for i, key := range keys {
-		rows[i] = sums[key]
-	}
-	return t.insert(into("rollups", len(keys)).
-		number("workspace_id", func(i int) int64 { return int64(keys[i].workspace) }).
-		number("span", func(i int) int64 { return keys[i].span }).
-		number("start", func(i int) int64 { return keys[i].start }).
-		number("subject", func(i int) int64 { return int64(keys[i].subject) }).
-		number("clicks", func(i int) int64 { return rows[i].Clicks }).
-		number("visitors", func(i int) int64 { return rows[i].Visitors }).
-		number("scans", func(i int) int64 { return rows[i].Scans }).
-		number("bots", func(i int) int64 { return rows[i].Bots }).
-		number("opens", func(i int) int64 { return rows[i].Opens }).
-		number("installs", func(i int) int64 { return rows[i].Installs }).
-		bytes("tally", func(i int) []byte { return rows[i].tally.encode() }).
-		ending(`ON CONFLICT (workspace_id, span, start, subject) DO UPDATE SET
-			clicks = excluded.clicks, visitors = excluded.visitors, scans = excluded.scans, bots = excluded.bots,
-			opens = excluded.opens, installs = excluded.installs, tally = excluded.tally`))
+	return err
 }

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -67,11 +68,11 @@ func clickAt(l link.Link, at time.Time) visit.Record {
 // The days around it hold the end of summer time in Europe.
 var autumn = time.Date(2026, 10, 23, 0, 0, 0, 0, time.UTC)
 
-const autumnLength = 4 * 24 * time.Hour
+const autumnLength = 16 * 24 * time.Hour
 
 func drawRecord(t *rapid.T, links []link.Link) visit.Record {
 	oneOf := func(values ...string) string { return rapid.SampledFrom(values).Draw(t, "value") }
-	at := autumn.Add(time.Duration(rapid.IntRange(0, 95).Draw(t, "hour"))*time.Hour + time.Duration(rapid.IntRange(0, 59).Draw(t, "minute"))*time.Minute)
+	at := autumn.Add(time.Duration(rapid.IntRange(0, int(autumnLength/time.Hour)-1).Draw(t, "hour"))*time.Hour + time.Duration(rapid.IntRange(0, 59).Draw(t, "minute"))*time.Minute)
 	record := clickAt(rapid.SampledFrom(links).Draw(t, "link"), at)
 	record.Visitor = rapid.Uint64Range(1, 4).Draw(t, "visitor") << 40
 	record.Kind = visit.Kind(oneOf("web", "web", "web", "open", "install"))
@@ -99,36 +100,70 @@ func valueOf(v *visit.Visit, l link.Link, by stats.Dimension) string {
 	}[by]
 }
 
-func TestRollUpsEqualACountOverTheRawVisits(t *testing.T) {
+func (c *counting) rollUp(t require.TestingT) {
+	for more := true; more; {
+		var err error
+		more, err = c.store.RollUp(c.Context())
+		require.NoError(t, err)
+	}
+}
+
+// counted is a visit, and whether it was its visitor's first click of the day.
+type counted struct {
+	visit.Visit
+	newOnLink, newInWorkspace bool
+}
+
+func countedVisits(records []visit.Record, links []link.Link) (all []counted) {
+	type person struct {
+		day     visit.Day
+		visitor uint64
+		link    link.ID
+	}
+	seen := map[person]bool{}
+	isNew := func(record *visit.Record, on link.ID) bool {
+		who := person{visit.DayOf(record.At), record.Visitor, on}
+		isNew := record.IsClick() && !seen[who]
+		seen[who] = seen[who] || isNew
+		return isNew
+	}
+	for _, record := range records {
+		v := visit.Visit{Facts: record.Facts, Key: links[record.LinkID-links[0].ID].Key}
+		all = append(all, counted{v, isNew(&record, record.LinkID), isNew(&record, 0)})
+	}
+	return all
+}
+
+// Visits come late and out of order here, and between batches some are rolled up, some expire and some links get busy.
+func TestEveryReportEqualsACountOverTheVisits(t *testing.T) {
+	t.Parallel()
 	c := newCounting(t)
 	rapid.Check(t, func(t *rapid.T) {
 		actor, links := c.workspace(t)
-		var facts []visit.Facts
-		for range rapid.IntRange(1, 3).Draw(t, "batches") {
+		var all []visit.Record
+		for range rapid.IntRange(1, 4).Draw(t, "batches") {
 			records := make([]visit.Record, rapid.IntRange(0, 40).Draw(t, "visits"))
 			for i := range records {
 				records[i] = drawRecord(t, links)
-				facts = append(facts, records[i].Facts)
 			}
 			c.commit(t, records...)
-			// A sweep gathers link tallies, which a later batch may then add to.
-			if rapid.Bool().Draw(t, "sweep") {
-				require.NoError(t, c.store.Sweep(c.Context()))
+			all = append(all, records...)
+			if busy := rapid.IntRange(0, 2*len(links)).Draw(t, "busy"); busy < len(links) {
+				c.exec("UPDATE link_counts SET clicks = ? WHERE link_id = ?", store.RolledUpLinkClicks, links[busy].ID)
+			}
+			switch rapid.SampledFrom([]string{"roll up", "expire", "wait"}).Draw(t, "then") {
+			case "roll up":
+				c.rollUp(t)
+			case "expire":
+				require.NoError(t, c.store.ExpireVisits(c.Context(), drawRecord(t, links).At))
 			}
 		}
-		all, err := c.visits.List(c.Context(), actor, visit.Filter{Limit: 1000})
-		require.NoError(t, err)
-		require.Len(t, all, len(facts))
-		for i := range all {
-			require.Equal(t, facts[i], all[i].Facts)
+		for range 4 {
+			query := drawQuery(t, links)
+			report, err := c.stats.Report(c.Context(), actor, query)
+			require.NoError(t, err)
+			checkReport(t, query, report, countedVisits(all, links), links)
 		}
-
-		query := drawQuery(t, links)
-		raw, err := c.visits.List(c.Context(), actor, visit.Filter{LinkID: query.LinkID, From: query.From, To: query.To, Limit: 1000})
-		require.NoError(t, err)
-		report, err := c.stats.Report(c.Context(), actor, query)
-		require.NoError(t, err)
-		checkReport(t, query, report, raw, links)
 	})
 }
 
@@ -140,28 +175,42 @@ func drawQuery(t *rapid.T, links []link.Link) stats.Query {
 		From: autumn.Add(time.Duration(rapid.IntRange(0, quarters/2-1).Draw(t, "from")) * stats.Quarter),
 		To:   autumn.Add(autumnLength - time.Duration(rapid.IntRange(0, quarters/2).Draw(t, "to"))*stats.Quarter),
 		Zone: zone, Interval: rapid.SampledFrom([]stats.Interval{stats.Hour, stats.Day, stats.Week, stats.Month}).Draw(t, "interval"),
-		By:     rapid.SampledFrom(stats.Dimensions).Draw(t, "by"),
-		LinkID: rapid.SampledFrom([]link.ID{0, 0, links[1].ID}).Draw(t, "link"),
-		Tag:    rapid.SampledFrom([]string{"", "", "red"}).Draw(t, "tag"), Campaign: rapid.SampledFrom([]string{"", "", "spring"}).Draw(t, "campaign"),
-		Domain: rapid.SampledFrom([]string{"", "go.example"}).Draw(t, "domain"),
+		By: rapid.SampledFrom(stats.Dimensions()).Draw(t, "by"),
+		Filters: rapid.SampledFrom([]stats.Filters{
+			{}, {}, {LinkIDs: []link.ID{links[0].ID}}, {LinkIDs: []link.ID{links[1].ID, links[2].ID}}, {Tags: []string{"red", "none"}},
+			{Campaigns: []string{"spring"}}, {Domains: []string{"go.example"}}, {Tags: []string{"red"}, LinkIDs: []link.ID{links[0].ID, links[2].ID}},
+		}).Draw(t, "filters"),
 	}
 }
 
-func checkReport(t *rapid.T, query stats.Query, report stats.Report, raw []visit.Visit, links []link.Link) {
-	var total stats.Counts
-	series, shares := map[int64]int64{}, map[string]int64{}
-	for i := range raw {
-		v, l := &raw[i], links[raw[i].LinkID-links[0].ID]
-		if query.Tag != "" && len(l.Tags) == 0 || query.Campaign != "" && l.UTM.Campaign == "" {
-			continue
-		}
-		total.Count(&v.Facts)
-		if v.IsClick() {
-			series[query.Interval.Start(v.At.In(query.Zone)).Unix()]++
-			shares[valueOf(v, l, query.By)]++
+func countsOf(v *counted, ofWorkspace bool) (c stats.Counts) {
+	for count, applies := range map[*int64]bool{
+		&c.Clicks: v.IsClick(), &c.Scans: v.IsClick() && v.QR, &c.Bots: v.Kind == visit.Web && v.Bot,
+		&c.Opens: v.Kind == visit.Open, &c.Installs: v.Kind == visit.Install,
+		&c.Visitors: ofWorkspace && v.newInWorkspace || !ofWorkspace && v.newOnLink,
+	} {
+		if applies {
+			*count = 1
 		}
 	}
-	total.Visitors = report.Visitors // raw visits do not say who came; the next test does
+	return c
+}
+
+func checkReport(t *rapid.T, query stats.Query, report stats.Report, all []counted, links []link.Link) {
+	var total stats.Counts
+	series, shares := map[int64]int64{}, map[string]int64{}
+	for i := range all {
+		v, l := &all[i], links[all[i].LinkID-links[0].ID]
+		if v.At.Before(query.From) || !v.At.Before(query.To) || query.LinkIDs != nil && !slices.Contains(query.LinkIDs, l.ID) ||
+			query.Tags != nil && len(l.Tags) == 0 || query.Campaigns != nil && l.UTM.Campaign == "" {
+			continue
+		}
+		total.Add(countsOf(v, query.IsWorkspace()))
+		if v.IsClick() {
+			series[query.Interval.Start(v.At.In(query.Zone)).Unix()]++
+			shares[valueOf(&v.Visit, l, query.By)]++
+		}
+	}
 	require.Equal(t, total, report.Counts)
 	for _, point := range report.Series {
 		require.Equal(t, series[point.Start.Unix()], point.Clicks, "at %s", point.Start)
@@ -184,14 +233,13 @@ func TestAVisitorCountsOnceADayForALinkAndOnceForItsWorkspace(t *testing.T) {
 	bot := by(3, links[0], 0)
 	bot.Bot = true
 	c.commit(t, by(1, links[0], 0), by(1, links[0], time.Minute), by(1, links[1], time.Hour), bot)
-	// A batch that is refused also makes the store forget whom it has seen, as a restart would.
 	require.Error(t, c.store.CommitVisits(t.Context(), visit.Batch{JournalID: "j", From: 0, To: 1, Records: []visit.Record{by(9, links[0], 0)}}))
 	c.commit(t, by(1, links[0], 5*time.Hour), by(2, links[0], 5*time.Hour), by(1, links[0], 25*time.Hour))
 
 	for id, want := range map[link.ID]stats.Counts{
 		0: {Clicks: 6, Visitors: 3, Bots: 1}, links[0].ID: {Clicks: 5, Visitors: 3, Bots: 1}, links[1].ID: {Clicks: 1, Visitors: 1},
 	} {
-		report, err := c.stats.Report(t.Context(), actor, stats.Query{LinkID: id, From: autumn, To: autumn.Add(autumnLength)})
+		report, err := c.stats.Report(t.Context(), actor, stats.Query{Filters: stats.FiltersOf(id, "", ""), From: autumn, To: autumn.Add(autumnLength)})
 		require.NoError(t, err)
 		assert.Equal(t, want, report.Counts, "link %d", id)
 	}
@@ -212,6 +260,26 @@ func TestAClickLateOnNewYearsDayIsTheSecondOfJanuaryInBerlin(t *testing.T) {
 	assert.EqualValues(t, []int64{0, 1}, []int64{report.Series[0].Clicks, report.Series[1].Clicks})
 }
 
+func TestAReportIsComparedWithThePeriodBefore(t *testing.T) {
+	c := newCounting(t)
+	actor, links := c.workspace(t)
+	now := time.Now().UTC()
+	today, month := stats.Day.Start(now), stats.Month.Start(now)
+	for _, at := range []time.Time{today.AddDate(0, 0, -7), now.AddDate(0, 0, -7).Add(stats.Quarter), month.AddDate(0, -23, 0)} {
+		c.commit(t, clickAt(links[0], at))
+	}
+	for name, query := range map[string]stats.Query{
+		"a week, of whose last day only the part that has passed": {From: today.AddDate(0, 0, -6), To: today.AddDate(0, 0, 1)},
+		"twelve months": {From: month.AddDate(0, -11, 0), Interval: stats.Month},
+	} {
+		query.Compare = true
+		report, err := c.stats.Report(t.Context(), actor, query)
+		require.NoError(t, err)
+		assert.EqualValues(t, 1, report.Previous.Clicks, name)
+		assert.Len(t, report.PreviousSeries, len(report.Series), name)
+	}
+}
+
 func TestExpiredVisitsLeaveTheirStats(t *testing.T) {
 	c := newCounting(t)
 	actor, links := c.workspace(t)
@@ -226,5 +294,5 @@ func TestExpiredVisitsLeaveTheirStats(t *testing.T) {
 	assert.Equal(t, recent.Facts, left[0].Facts)
 	report, err := c.stats.Report(t.Context(), actor, stats.Query{From: autumn, To: autumn.Add(time.Hour), By: stats.ByCountry})
 	require.NoError(t, err)
-	assert.Equal(t, []stats.Share{{Value: "", Clicks: 1}, {Value: "DE", Clicks: 1}}, report.Breakdown)
+	assert.Equal(t, []stats.Line{{Value: "", Clicks: 1}, {Value: "DE", Clicks: 1}}, report.Breakdown)
 }

@@ -13,8 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"signpost/migrations"
+
 	"github.com/gofrs/flock"
-	"github.com/pressly/goose/v3"
 	gormsqlite "gorm.io/driver/sqlite"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -78,8 +79,12 @@ func (sqlite) gorm(pool *sql.DB) gorm.Dialector {
 }
 
 // migrate takes a file lock, since a command may start at the same moment as the server.
-func (d sqlite) migrate(ctx context.Context, pool *sql.DB, version int64) error {
-	return migrateUp(ctx, pool, version, goose.DialectSQLite3, "sqlite", func() (func() error, error) {
+func (d sqlite) migrate(ctx context.Context, target migrations.Target, version int64) error {
+	// goose keeps one connection to itself while a migration in Go uses another.
+	target.DB.SetMaxOpenConns(2)
+	defer target.DB.SetMaxOpenConns(1)
+	target.Folder = d.dir
+	return migrateUp(ctx, target, version, func() (func() error, error) {
 		lock := flock.New(filepath.Join(d.dir, "migrate.lock"))
 		_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
 		return lock.Unlock, err
@@ -92,8 +97,8 @@ func (sqlite) unavailable(err error) bool {
 	return ok && slices.Contains([]int{codes.SQLITE_BUSY, codes.SQLITE_FULL, codes.SQLITE_IOERR}, failure.Code()&primaryCode)
 }
 
-func (d sqlite) in(column string, ids []int64) clause.Expr {
-	return gorm.Expr(column+" IN (SELECT value FROM ?)", d.numbers(ids))
+func (sqlite) in(column string, ids []int64) clause.Expr {
+	return gorm.Expr(column+" IN (SELECT value FROM json_each(?))", "["+joinNumbers(ids)+"]")
 }
 
 func (sqlite) inTexts(column string, values []string) clause.Expr {
@@ -111,10 +116,6 @@ func (sqlite) inBytes(column string, values [][]byte) clause.Expr {
 func jsonList(texts []string) string {
 	encoded, _ := json.Marshal(texts) // strings always encode
 	return string(encoded)
-}
-
-func (sqlite) numbers(ids []int64) clause.Expr {
-	return gorm.Expr("json_each(?)", "["+joinNumbers(ids)+"]")
 }
 
 func (sqlite) insert(t *tx, rows *bulk) (returned []int64, err error) {

@@ -2,164 +2,138 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"slices"
+	"fmt"
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
-	"signpost/domain/link"
 	"signpost/domain/stats"
+	"signpost/domain/visit"
 )
 
-var talliedFields = map[stats.Dimension]field{
-	stats.ByPlatform: fieldPlatform, stats.ByOS: fieldOS, stats.ByBrowser: fieldBrowser, stats.ByInApp: fieldInApp,
-	stats.ByCountry: fieldCountry, stats.ByLanguage: fieldLanguage, stats.ByVariant: fieldVariant,
-	stats.ByDestination: fieldDestination, stats.ByReferrer: fieldReferrerHost,
+// latestWindow is how many of the server's visits are looked through where no one index leads to a query's latest.
+const latestWindow = 20_000
+
+// Totals implements stats.Store.
+func (s *Store) Totals(ctx context.Context, query *stats.Query) (quarters []stats.Point, err error) {
+	err = s.readReport(ctx, query, "totals", func(r *report) error {
+		newVisitor := "new_in_workspace"
+		if !query.IsWorkspace() {
+			newVisitor = "new_on_link"
+		}
+		whole := timeRange{query.From.UnixMilli(), query.To.UnixMilli()}
+		selects := []clause.Expr{gorm.Expr(`
+			SELECT start, SUM(clicks), SUM(visitors), SUM(scans), SUM(bots), SUM(opens), SUM(installs)
+			FROM rollup_totals WHERE ? GROUP BY start`, r.inRollUps(whole))}
+		for _, part := range r.outsideRollUps(whole) {
+			selects = append(selects, part.totals(nil, newVisitor, part.where))
+		}
+		var start int64
+		var c stats.Counts
+		return s.scanEach(r.raw(unionAll(selects)), func() { quarters = append(quarters, stats.Point{Start: time.UnixMilli(start), Counts: c}) },
+			&start, &c.Clicks, &c.Visitors, &c.Scans, &c.Bots, &c.Opens, &c.Installs)
+	})
+	return quarters, err
 }
 
-func within(query *gorm.DB, stretch stats.Stretch) *gorm.DB {
-	return query.Where("span = ? AND start >= ? AND start < ?", int64(stretch.Span/time.Second), stretch.From.Unix(), stretch.To.Unix())
+// Breakdown implements stats.Store.
+func (s *Store) Breakdown(ctx context.Context, query *stats.Query) (lines []stats.Line, err error) {
+	err = s.readReport(ctx, query, "a breakdown", func(r *report) error {
+		by := query.By.Definition()
+		if by.OfLink {
+			by = stats.ByLink.Definition()
+		}
+		counted := gorm.Expr("SELECT value_id, value, CAST(SUM(clicks) AS BIGINT) AS clicks FROM (?) AS parts GROUP BY value_id, value",
+			unionAll(r.clicks(by)))
+		return r.raw(namedLines(query, counted)).Scan(&lines).Error
+	})
+	return lines, err
 }
 
-// rollupsOf selects a subject's roll-ups within a stretch. perLink asks for each link's own rows
-// where the workspace's would otherwise do.
-func (s *Store) rollupsOf(ctx context.Context, of stats.Subject, stretch stats.Stretch, perLink bool) *gorm.DB {
-	query := within(s.read(ctx).Table("rollups"), stretch)
-	switch {
-	case of.LinkID != 0:
-		query = query.Where("subject = ?", of.LinkID)
-	case perLink || !of.IsWorkspace():
-		query = query.Where("rollups.workspace_id = ? AND subject > 0", of.WorkspaceID)
-	default:
-		query = query.Where("subject = ?", wholeWorkspace(of.WorkspaceID))
+// clicks returns selects that together count each click of the query once.
+func (r *report) clicks(by stats.Definition) (selects []clause.Expr) {
+	periods := periodsOf(by, !r.IsWorkspace())
+	whole := timeRange{r.From.UnixMilli(), r.To.UnixMilli()}
+	if r.To.After(time.Now()) {
+		whole.to += periods[0].Milliseconds() // nothing comes after now, so the last period may be taken whole
 	}
-	if of.Tag != "" {
-		query = query.Where("subject IN (SELECT link_id FROM link_tags WHERE workspace_id = ? AND tag = ?)", of.WorkspaceID, of.Tag)
-	}
-	if of.Campaign != "" {
-		query = query.Where("subject IN (SELECT id FROM links WHERE workspace_id = ? AND campaign = ? AND campaign <> '')", of.WorkspaceID, of.Campaign)
-	}
-	if of.DomainID != 0 {
-		query = query.Where("EXISTS (SELECT 1 FROM links WHERE id = subject AND domain_id = ?)", of.DomainID)
-	}
-	return query
-}
 
-// Counts implements stats.Store.
-func (s *Store) Counts(ctx context.Context, of stats.Subject, stretch stats.Stretch, each func(start time.Time, counts stats.Counts)) error {
-	var start int64
-	var counts stats.Counts
-	return s.scanEach(s.rollupsOf(ctx, of, stretch, false).Select("start, "+countColumns),
-		func() { each(time.Unix(start, 0), counts) },
-		append([]any{&start}, countVariables(&counts)...)...)
-}
-
-// ClicksByValue implements stats.Store.
-func (s *Store) ClicksByValue(ctx context.Context, of stats.Subject, stretches []stats.Stretch, by stats.Dimension, limit int) ([]stats.Share, error) {
-	sums, err := s.largestSums(ctx, of, stretches, talliedFields[by], limit)
-	if err != nil {
-		return nil, err
-	}
-	texts := map[textID]string{}
-	for key := range sums {
-		texts[key.text()] = ""
-	}
-	err = s.loadTexts(ctx, texts)
-	shares := make([]stats.Share, 0, len(sums))
-	for key, clicks := range sums {
-		shares = append(shares, stats.Share{Value: texts[key.text()], Clicks: clicks})
-	}
-	return shares, err
-}
-
-// largestSums adds up the clicks for each value of a field, and keeps the values that have most.
-func (s *Store) largestSums(ctx context.Context, of stats.Subject, stretches []stats.Stretch, wanted field, limit int) (tally, error) {
-	sums := tally{}
-	perLink := wanted == fieldDestination || wanted == fieldLink
-	for _, stretch := range stretches {
-		query := s.rollupsOf(ctx, of, stretch, perLink)
-		if perLink && of.IsWorkspace() {
-			ungathered, err := s.addLinkTallies(ctx, sums, of.WorkspaceID, stretch, wanted)
-			if err != nil {
-				return nil, err
+	rest := []timeRange{whole}
+	var covered timeRange
+	for _, period := range periods {
+		var edges []timeRange
+		for _, part := range rest {
+			inside := part.whole(period)
+			if inside.from >= inside.to {
+				edges = append(edges, part)
+				continue
 			}
-			query = s.linkRollups(s.read(ctx), of.WorkspaceID, int64(stretch.Span/time.Second), ungathered)
+			selects = append(selects, gorm.Expr("SELECT value_id, value, clicks FROM rollup_clicks WHERE dimension = ? AND hours = ? AND ?",
+				by.Name, int64(period/time.Hour), r.inRollUps(inside)))
+			edges = append(edges, timeRange{part.from, inside.from}, timeRange{inside.to, part.to})
 		}
-		if _, err := s.addRollups(sums, query, wanted); err != nil {
-			return nil, err
-		}
+		rest, covered = edges, whole.whole(period)
 	}
-	return sums.largest(limit), nil
+
+	parts := r.outsideRollUps(covered)
+	for _, edge := range rest {
+		parts = append(parts, r.allOf(edge)...)
+	}
+	for _, part := range parts {
+		selects = append(selects, part.clicks(nil, by, part.where))
+	}
+	return selects
 }
 
-// addRollups adds the clicks of roll-ups by each of some fields. Those with no value go to the empty text.
-func (s *Store) addRollups(sums tally, query *gorm.DB, fields ...field) (rows int, err error) {
-	var of, clicks int64
-	var encoded sql.RawBytes
-	columns := "subject, clicks, tally"
-	if slices.Equal(fields, []field{fieldLink}) {
-		columns = "subject, clicks, NULL" // a roll-up's tally is most of its size, and names no link
+// namedLines keeps the values with most clicks, in the columns of a stats.Line.
+func namedLines(query *stats.Query, counted clause.Expr) clause.Expr {
+	top := gorm.Expr("SELECT * FROM (?) AS counted WHERE clicks > 0 ORDER BY clicks DESC, value_id, value LIMIT ?", counted, query.Limit)
+	grouped := func(value, name, join string) clause.Expr {
+		return gorm.Expr(fmt.Sprintf(`
+			SELECT %s AS %s, CAST(SUM(clicks) AS BIGINT) AS clicks FROM (?) AS counted %s
+			WHERE clicks > 0 GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?`, value, name, join), counted, query.Limit)
 	}
-	err = s.scanEach(query.Select(columns), func() {
-		rows++
-		for _, wanted := range fields {
-			rest := keyOf(wanted, 0)
-			if wanted == fieldLink {
-				rest = keyOf(fieldLink, textID(of))
-			}
-			if left := clicks - sums.addField(encoded, wanted); left > 0 {
-				sums[rest] += left
-			}
-		}
-	}, &of, &clicks, &encoded)
-	return rows, err
-}
-
-// ClicksByLinks implements stats.Store.
-func (s *Store) ClicksByLinks(ctx context.Context, of stats.Subject, stretches []stats.Stretch, by stats.Dimension, limit int) ([]stats.LinkShare, error) {
-	if by != stats.ByLink {
-		return s.clicksByGroup(ctx, of, stretches, by, limit)
-	}
-	sums, err := s.largestSums(ctx, of, stretches, fieldLink, limit)
-	if err != nil {
-		return nil, err
-	}
-	names := map[link.ID]linkName{}
-	for key := range sums {
-		names[link.ID(key.text())] = linkName{}
-	}
-	err = s.loadNames(ctx, names)
-	shares := make([]stats.LinkShare, 0, len(names))
-	for id, name := range names {
-		shares = append(shares, stats.LinkShare{LinkID: id, DomainID: name.domain, Value: name.key, Clicks: sums[keyOf(fieldLink, textID(id))]})
-	}
-	return shares, err
-}
-
-// clicksByGroup goes by the tags, campaign or domain that each link has now.
-func (s *Store) clicksByGroup(ctx context.Context, of stats.Subject, stretches []stats.Stretch, by stats.Dimension, limit int) ([]stats.LinkShare, error) {
-	var union *gorm.DB
-	for _, stretch := range stretches {
-		part := s.rollupsOf(ctx, of, stretch, true).Select("subject, clicks")
-		if union != nil {
-			part = s.read(ctx).Raw("? UNION ALL ?", union, part)
-		}
-		union = part
-	}
-	perLink := s.read(ctx).Table("(?) AS parts", union).Select("subject, SUM(clicks) AS clicks").Group("subject")
-	query := s.read(ctx).Table("(?) AS sums", perLink).Joins("JOIN links ON links.id = sums.subject").Where("sums.clicks > 0")
-
-	const total = "CAST(SUM(sums.clicks) AS BIGINT) AS clicks"
-	switch by {
+	switch query.By {
+	case stats.ByLink:
+		return gorm.Expr("SELECT value_id AS link_id, domain_id, key AS value, clicks FROM (?) AS top JOIN links ON id = value_id", top)
+	case stats.ByDestination:
+		return gorm.Expr("SELECT COALESCE(texts.value, '') AS value, clicks FROM (?) AS top LEFT JOIN texts ON id = value_id", top)
 	case stats.ByTag:
-		query = query.Joins("LEFT JOIN link_tags ON link_tags.link_id = links.id").Select("COALESCE(tag, '') AS value, " + total).Group("tag")
+		return grouped("COALESCE(tag, '')", "value", "LEFT JOIN link_tags ON link_id = value_id")
 	case stats.ByCampaign:
-		query = query.Select("campaign AS value, " + total).Group("campaign")
-	default:
-		query = query.Select("domain_id, " + total).Group("domain_id")
+		return grouped("campaign", "value", "JOIN links ON id = value_id")
+	case stats.ByDomain:
+		return grouped("domain_id", "domain_id", "JOIN links ON id = value_id")
 	}
-	var shares []stats.LinkShare
-	err := query.Order("SUM(sums.clicks) DESC, 1").Limit(limit).Scan(&shares).Error
-	return shares, err
+	return top
+}
+
+// AppEvents implements stats.Store. Roll-ups do not divide these by platform, so it reads the visits.
+func (s *Store) AppEvents(ctx context.Context, query *stats.Query) (events []stats.PlatformEvents, err error) {
+	err = s.readReport(ctx, query, "app events", func(r *report) error {
+		var selects []clause.Expr
+		for _, part := range r.allOf(timeRange{query.From.UnixMilli(), query.To.UnixMilli()}) {
+			selects = append(selects, gorm.Expr("SELECT platform, kind, "+part.count+" AS visits FROM "+part.table+" WHERE kind <> 'web' AND ?", part.where))
+		}
+		return r.raw(gorm.Expr(`
+			SELECT platform, kind, CAST(SUM(visits) AS BIGINT) AS count FROM (?) AS parts
+			WHERE platform IS NOT NULL GROUP BY platform, kind`, unionAll(selects))).Scan(&events).Error
+	})
+	return events, err
+}
+
+// LatestVisits implements stats.Store.
+func (s *Store) LatestVisits(ctx context.Context, query *stats.Query) ([]visit.Visit, error) {
+	rows := s.read(ctx).Table("visits").Order("id DESC").Limit(query.Limit)
+	switch {
+	case query.IsWorkspace():
+		rows = rows.Where("workspace_id = ?", query.WorkspaceID)
+	case len(query.LinkIDs) == 1:
+		rows = rows.Where("link_id = ? AND link_id IN (?)", query.LinkIDs[0], pickedLinks(query))
+	default:
+		rows = rows.Where("workspace_id = ? AND id > (SELECT value FROM counters WHERE name = 'visits') - ?", query.WorkspaceID, latestWindow).
+			Where("EXISTS (? AND links.id = visits.link_id)", pickedLinks(query))
+	}
+	return s.loadVisits(ctx, rows, "v.id DESC")
 }

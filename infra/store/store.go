@@ -3,10 +3,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -27,6 +29,8 @@ type Options struct {
 	DataDir     string
 	// FetchPreviews queues a fetch for each new link that wants one.
 	FetchPreviews bool
+	// Log gets the progress of a long migration. It may be nil.
+	Log *slog.Logger
 	// patient lets a transaction wait for its input for any time.
 	patient bool
 	// Restoring keeps the ids of a restored database where its backup left them, for the visits in the backup's journal.
@@ -42,7 +46,6 @@ type Store struct {
 	options                 Options
 	instance                Instance
 	feed                    feed
-	ingest                  ingestMemory
 	// logEmptiedOn is the last day on which the copies of destroyed salts were removed.
 	logEmptiedOn atomic.Int64
 }
@@ -59,15 +62,13 @@ type dialect interface {
 	connect() (pools, error)
 	gorm(pool *sql.DB) gorm.Dialector
 	// migrate applies the migrations up to a version.
-	migrate(ctx context.Context, pool *sql.DB, version int64) error
+	migrate(ctx context.Context, target migrations.Target, version int64) error
 	// unavailable reports whether an error is the database's state rather than the statement's fault.
 	unavailable(err error) bool
 	// in and its like are conditions that take any number of values as one parameter, so that one plan serves all.
 	in(column string, ids []int64) clause.Expr
 	inTexts(column string, values []string) clause.Expr
 	inBytes(column string, values [][]byte) clause.Expr
-	// numbers is a table of the ids, whose column is called value.
-	numbers(ids []int64) clause.Expr
 	insert(t *tx, rows *bulk) (returned []int64, err error)
 	// destroySalts deletes those from before a day, and emptyLog removes the copies that the database has kept.
 	destroySalts(db *gorm.DB, before visit.Day) error
@@ -111,7 +112,7 @@ func open(options Options, prepare func(*Store) error) (_ *Store, err error) {
 }
 
 func (s *Store) migrate(ctx context.Context, version int64) error {
-	return s.dialect.migrate(ctx, s.pools.write, version)
+	return s.dialect.migrate(ctx, migrations.Target{DB: s.pools.write, Log: cmp.Or(s.options.Log, slog.New(slog.DiscardHandler))}, version)
 }
 
 func (s *Store) startSessions() (err error) {
@@ -186,7 +187,7 @@ func (s *Store) write(ctx context.Context, work func(*tx) error) error {
 // transaction ends, so advancing it by 0 waits for this transaction's turn.
 //
 // Against deadlocks, a transaction takes the locks that it needs in this order: its workspace's row, and
-// then the counters links, visits, texts, link_events, parcels and changes.
+// then the counters links, rollups, visits, texts, link_events, parcels and changes.
 func (t *tx) advance(counter string, by int) (value int64, err error) {
 	err = t.Raw("UPDATE counters SET value = value + ? WHERE name = ? RETURNING value", by, counter).Scan(&value).Error
 	return value, err

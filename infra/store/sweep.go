@@ -19,7 +19,7 @@ const (
 	sweepStep = 10_000
 )
 
-// Sweep deletes the rows that have served their purpose, and gathers the tallies of periods that have ended.
+// Sweep deletes the rows that have served their purpose.
 func (s *Store) Sweep(ctx context.Context) error {
 	now := time.Now()
 	return errors.Join(
@@ -28,7 +28,6 @@ func (s *Store) Sweep(ctx context.Context) error {
 		s.deleteInSteps(ctx, "credentials", "id", gorm.Expr("purpose = 'session' AND expires_at < ?", millisOf(now))),
 		s.sweepChanges(ctx, now.Add(-changesKept)),
 		s.deleteInSteps(ctx, "visitors", "day, mark", gorm.Expr("day < ?", visit.DayOf(now)-visitorDaysKept)),
-		s.gatherLinkTallies(ctx, now),
 	)
 }
 

@@ -83,7 +83,7 @@ func TestAWebhookThatIsBehindHoldsOnlyItsOwnWorkspacesVisits(t *testing.T) {
 	const userAgents = "texts WHERE value IN ('delivered', 'queued', 'other')"
 
 	require.NoError(t, c.store.ExpireVisits(t.Context(), time.Now()))
-	assert.Equal(t, []int{1, 1, 1}, []int{c.count("visit_blocks"), c.count("link_blocks"), c.count(userAgents)})
+	assert.Equal(t, []int{1, 1}, []int{c.count("visits"), c.count(userAgents)})
 	held, err := c.visits.List(t.Context(), behind, visit.Filter{From: start, To: time.Now(), Limit: 10})
 	require.NoError(t, err)
 	require.Len(t, held, 1)
@@ -91,8 +91,8 @@ func TestAWebhookThatIsBehindHoldsOnlyItsOwnWorkspacesVisits(t *testing.T) {
 
 	require.NoError(t, c.store.WriteEndpoints(t.Context(), behind.WorkspaceID, func(tx webhook.Tx) error { return tx.Delete(endpoint.ID) }))
 	require.NoError(t, c.store.ExpireVisits(t.Context(), time.Now()))
-	assert.Equal(t, []int{0, 0, 0, 0}, []int{c.count("visit_blocks"), c.count("link_blocks"), c.count(userAgents), c.count("visit_quarters")})
+	assert.Equal(t, []int{0, 0, 0}, []int{c.count("visits"), c.count(userAgents), c.count("visit_quarters")})
 
 	statements := c.statementsOf(func() { require.NoError(t, c.store.ExpireVisits(t.Context(), time.Now())) })
-	assert.NotContains(t, strings.Join(statements, ";"), "DELETE FROM visit_blocks", "a workspace with nothing to expire costs no write")
+	assert.NotContains(t, strings.Join(statements, ";"), "DELETE FROM visits ", "a workspace with nothing to expire costs no write")
 }

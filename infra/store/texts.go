@@ -1,93 +1,108 @@
 package store
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
+	"time"
 
 	"signpost/domain/account"
 	"signpost/domain/visit"
 )
 
-// forever is the last_used of a text that roll-ups name, since those never expire.
+// forever is the last_used of a destination, which roll-ups and expired visits go on naming.
 const forever visit.Day = math.MaxInt32
 
-// textID is a row of texts. 0 is the empty text.
-type textID int64
-
-// text is a value that visits repeat. Each workspace has its own copy, which goes when the workspace does.
-type text struct {
+// textKey is a long value that visits repeat. Each workspace has its own copy, which goes when the workspace does.
+type textKey struct {
 	workspace account.WorkspaceID
 	value     string
-	// rawOnly is set for a text that only raw visits name, and that expires with them.
-	rawOnly bool
+	// expires is set for a user agent or a referrer, which goes with the last visit that has it.
+	expires bool
 }
 
-func (t text) hash() int64 {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %t %s", t.workspace, t.rawOnly, t.value))
+// hash is part of the stored format.
+func (k textKey) hash() int64 {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %t %s", k.workspace, k.expires, k.value))
 	return int64(binary.LittleEndian.Uint64(sum[:]))
 }
 
-// storeTexts returns the id of each text, adding those that are new and marking the rest as used today.
+// textRow is a row of texts. The empty text has none, and the id 0.
+type textRow struct {
+	textKey
+	id, hash int64
+	lastUsed visit.Day
+}
+
+type visitTexts struct {
+	destination, referrer, userAgent *textRow
+}
+
+// storeTexts returns the rows of each record's texts. It adds those that are new, and marks the rest as used today.
 // The caller holds the visits counter.
-func (t *tx) storeTexts(texts []text, today visit.Day) ([]textID, error) {
-	if len(texts) == 0 {
-		return nil, nil
+func (t *tx) storeTexts(records []visit.Record) ([]visitTexts, error) {
+	byKey, byHash := map[textKey]*textRow{}, map[int64]*textRow{}
+	rowOf := func(key textKey) *textRow {
+		row := byKey[key]
+		if row == nil {
+			row = &textRow{textKey: key, hash: key.hash()}
+			if byKey[key] = row; key.value != "" {
+				byHash[row.hash] = row
+			}
+		}
+		return row
 	}
-	hashes := make([]int64, len(texts))
-	for i := range texts {
-		hashes[i] = texts[i].hash()
+	texts := make([]visitTexts, len(records))
+	for i := range records {
+		record := &records[i]
+		texts[i] = visitTexts{
+			destination: rowOf(textKey{record.WorkspaceID, record.Destination, false}),
+			referrer:    rowOf(textKey{record.WorkspaceID, record.Referrer, true}),
+			userAgent:   rowOf(textKey{record.WorkspaceID, record.UserAgent, true}),
+		}
 	}
-	stored := map[int64]textID{}
-	var hash int64
-	var id textID
-	query := t.Table("texts").Select("hash, id").Where(t.store.dialect.in("hash", hashes))
-	if err := t.store.scanEach(query, func() { stored[hash] = id }, &hash, &id); err != nil {
-		return nil, err
-	}
-	last, err := t.advance("texts", len(texts)-len(stored))
+
+	var hash, id, lastUsed int64
+	stored := t.Raw("SELECT hash, id, last_used FROM texts WHERE ?", t.store.dialect.in("hash", numbersOf(byHash)))
+	err := t.store.scanEach(stored, func() { byHash[hash].id, byHash[hash].lastUsed = id, visit.Day(lastUsed) }, &hash, &id, &lastUsed)
 	if err != nil {
 		return nil, err
 	}
-	ids := make([]textID, len(texts))
-	for i := len(texts) - 1; i >= 0; i-- {
-		if ids[i] = stored[hashes[i]]; ids[i] == 0 {
-			ids[i] = textID(last)
-			last--
+	return texts, t.saveTexts(byHash)
+}
+
+func (t *tx) saveTexts(byHash map[int64]*textRow) error {
+	var added, changed []*textRow
+	today := visit.DayOf(time.Now())
+	for _, row := range byHash {
+		if row.id == 0 {
+			added = append(added, row)
+		}
+		if row.lastUsed < today {
+			changed = append(changed, row)
 		}
 	}
-	return ids, t.insert(into("texts", len(texts)).
-		number("id", func(i int) int64 { return int64(ids[i]) }).
-		number("workspace_id", func(i int) int64 { return int64(texts[i].workspace) }).
-		number("hash", func(i int) int64 { return hashes[i] }).
+	if len(changed) == 0 {
+		return nil
+	}
+	last, err := t.advance("texts", len(added))
+	if err != nil {
+		return err
+	}
+	for i, row := range added {
+		row.id = last - int64(i)
+	}
+	return t.insert(into("texts", len(changed)).
+		number("id", func(i int) int64 { return changed[i].id }).
+		number("workspace_id", func(i int) int64 { return int64(changed[i].workspace) }).
+		number("hash", func(i int) int64 { return changed[i].hash }).
 		number("last_used", func(i int) int64 {
-			if texts[i].rawOnly {
+			if changed[i].expires {
 				return int64(today)
 			}
 			return int64(forever)
 		}).
-		text("value", func(i int) string { return texts[i].value }).
-		ending("ON CONFLICT (id) DO UPDATE SET last_used = excluded.last_used WHERE texts.last_used < excluded.last_used"))
-}
-
-// loadTexts fills in the value of each id in texts.
-func (s *Store) loadTexts(ctx context.Context, texts map[textID]string) error {
-	var id textID
-	var value string
-	query := s.read(ctx).Table("texts").Select("id, value").Where(s.dialect.in("id", numbersOf(texts)))
-	return s.scanEach(query, func() { texts[id] = value }, &id, &value)
-}
-
-// numbersOf returns a map's keys in order, as a dialect's in takes them.
-func numbersOf[Key ~int64, Value any](set map[Key]Value) []int64 {
-	numbers := make([]int64, 0, len(set))
-	for key := range maps.Keys(set) {
-		numbers = append(numbers, int64(key))
-	}
-	slices.Sort(numbers)
-	return numbers
+		text("value", func(i int) string { return changed[i].value }).
+		ending("ON CONFLICT (id) DO UPDATE SET last_used = excluded.last_used"))
 }

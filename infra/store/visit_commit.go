@@ -3,9 +3,7 @@ package store
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
-	"sync"
+	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -15,22 +13,6 @@ import (
 	"signpost/domain/visit"
 	"signpost/domain/weburl"
 )
-
-// maxRemembered bounds each part of ingestMemory. Forgetting only costs a look in the database.
-const maxRemembered = 50_000
-
-// ingestMemory spares a batch from asking again what the batches before it have settled.
-type ingestMemory struct {
-	mutex sync.Mutex
-	day   visit.Day
-	// texts have been marked as used on day, so no expiry can take them.
-	texts    map[text]textID
-	visitors map[visitorMark]struct{}
-}
-
-func (m *ingestMemory) forget() {
-	m.texts, m.visitors = map[text]textID{}, map[visitorMark]struct{}{}
-}
 
 // JournalPosition implements visit.Sink.
 func (s *Store) JournalPosition(ctx context.Context, journalID string) (int64, error) {
@@ -44,21 +26,13 @@ func journalPosition(db *gorm.DB, journalID string) (position int64, err error) 
 
 // CommitVisits implements visit.Sink.
 func (s *Store) CommitVisits(ctx context.Context, batch visit.Batch) error {
-	memory := &s.ingest
-	memory.mutex.Lock()
-	defer memory.mutex.Unlock()
-	if today := visit.DayOf(time.Now()); today != memory.day || max(len(memory.texts), len(memory.visitors)) > maxRemembered {
-		memory.day = today
-		memory.forget()
+	if err := s.write(ctx, func(t *tx) error { return t.commitVisits(batch) }); err != nil {
+		return fmt.Errorf("storing %d visits: %w", len(batch.Records), err)
 	}
-	err := s.write(ctx, func(t *tx) error { return t.commitVisits(batch, memory) })
-	if err != nil {
-		memory.forget() // it holds rows that were rolled back
-	}
-	return err
+	return nil
 }
 
-func (t *tx) commitVisits(batch visit.Batch, memory *ingestMemory) error {
+func (t *tx) commitVisits(batch visit.Batch) error {
 	records := batch.Records
 	last, err := t.advance("visits", len(records))
 	if err != nil {
@@ -71,14 +45,9 @@ func (t *tx) commitVisits(batch visit.Batch, memory *ingestMemory) error {
 	if records, err = t.withoutDeletedWorkspaces(records); err != nil {
 		return err
 	}
-	texts, err := t.textsOf(records, memory)
-	if err != nil {
-		return err
-	}
 	return inOrder(
-		func() error { return t.insertVisits(first, records, texts) },
+		func() error { return t.insertVisits(first, records) },
 		func() error { return t.noteQuarters(first, records) },
-		func() error { return t.rollUp(records, texts, memory) },
 		func() error { return t.queueVisitEvents(first, records) },
 		// Last, because a click on a capped link waits for these rows.
 		func() error { return t.countClicks(records) },
@@ -97,53 +66,65 @@ func (t *tx) moveJournal(batch visit.Batch) error {
 	return moved.Error
 }
 
-func (t *tx) textsOf(records []visit.Record, memory *ingestMemory) ([]visitTexts, error) {
-	// Until it is stored, a new text goes by minus its place in fresh, counted from 1.
-	var fresh []text
-	lookUp := func(record *visit.Record, field field, value string) textID {
-		if value == "" {
-			return 0
-		}
-		wanted := text{workspace: record.WorkspaceID, value: value, rawOnly: field >= fieldUserAgent}
-		id, known := memory.texts[wanted]
-		if !known {
-			fresh = append(fresh, wanted)
-			id = textID(-len(fresh))
-			memory.texts[wanted] = id
-		}
-		return id
-	}
-	texts := make([]visitTexts, len(records))
-	for i := range records {
-		record := &records[i]
-		for _, kept := range visitFields {
-			texts[i][kept.field] = lookUp(record, kept.field, *kept.of(&record.Facts))
-		}
-		texts[i][fieldReferrerHost] = lookUp(record, fieldReferrerHost, weburl.ReferrerHost(record.Referrer))
-	}
+// textColumns are the short texts of a visit, which stand in its row.
+var textColumns = []struct {
+	name  string
+	field func(*visit.Facts) *string
+}{
+	{"kind", func(f *visit.Facts) *string { return (*string)(&f.Kind) }},
+	{"platform", func(f *visit.Facts) *string { return (*string)(&f.Platform) }},
+	{"os", func(f *visit.Facts) *string { return &f.OS }},
+	{"browser", func(f *visit.Facts) *string { return &f.Browser }},
+	{"in_app", func(f *visit.Facts) *string { return &f.InApp }},
+	{"country", func(f *visit.Facts) *string { return &f.Country }},
+	{"language", func(f *visit.Facts) *string { return &f.Language }},
+	{"variant", func(f *visit.Facts) *string { return &f.Variant }},
+	{"utm_source", func(f *visit.Facts) *string { return &f.UTM.Source }},
+	{"utm_medium", func(f *visit.Facts) *string { return &f.UTM.Medium }},
+	{"utm_campaign", func(f *visit.Facts) *string { return &f.UTM.Campaign }},
+	{"utm_term", func(f *visit.Facts) *string { return &f.UTM.Term }},
+	{"utm_content", func(f *visit.Facts) *string { return &f.UTM.Content }},
+}
 
-	ids, err := t.storeTexts(fresh, memory.day)
+// insertVisits stores the records under ids that count up from first.
+func (t *tx) insertVisits(first visit.ID, records []visit.Record) error {
+	texts, err := t.storeTexts(records)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for i, id := range ids {
-		memory.texts[fresh[i]] = id
+	newVisitors, err := t.markVisitors(records)
+	if err != nil {
+		return err
 	}
-	for i := range texts {
-		for field, id := range texts[i] {
-			if id < 0 {
-				texts[i][field] = ids[-id-1]
-			}
-		}
+	rows := into("visits", len(records)).
+		number("id", func(i int) int64 { return int64(first) + int64(i) }).
+		number("workspace_id", func(i int) int64 { return int64(records[i].WorkspaceID) }).
+		number("link_id", func(i int) int64 { return int64(records[i].LinkID) }).
+		number("at", func(i int) int64 { return records[i].At.UnixMilli() }).
+		number("visitor", func(i int) int64 { return int64(records[i].Visitor) }).
+		number("destination_id", func(i int) int64 { return texts[i].destination.id }).
+		number("referrer_id", func(i int) int64 { return texts[i].referrer.id }).
+		number("user_agent_id", func(i int) int64 { return texts[i].userAgent.id }).
+		number("new_on_link", func(i int) int64 { return newVisitors[i].onLink }).
+		number("new_in_workspace", func(i int) int64 { return newVisitors[i].inWorkspace }).
+		flag("bot", func(i int) bool { return records[i].Bot }).
+		flag("qr", func(i int) bool { return records[i].QR }).
+		optionalText("referrer_host", func(i int) string { return weburl.ReferrerHost(records[i].Referrer) })
+	for _, column := range textColumns {
+		rows.optionalText(column.name, func(i int) string { return *column.field(&records[i].Facts) })
 	}
-	return texts, nil
+	return t.insert(rows)
+}
+
+// quarterOf returns the start of a time's quarter of an hour, in the seconds of visit_quarters.
+func quarterOf(at time.Time) int64 {
+	return at.Truncate(stats.Quarter).Unix()
 }
 
 func (t *tx) noteQuarters(first visit.ID, records []visit.Record) error {
-	type idRange struct{ first, last visit.ID }
 	quarters := map[int64]idRange{}
 	for i := range records {
-		start, id := startOf(records[i].At, stats.Quarter), first+visit.ID(i)
+		start, id := quarterOf(records[i].At), first+visit.ID(i)
 		ids, seen := quarters[start]
 		if !seen {
 			ids.first = id
@@ -166,10 +147,10 @@ func (t *tx) countClicks(records []visit.Record) error {
 			counts[record.LinkID] = count{int64(record.WorkspaceID), counts[record.LinkID].clicks + 1}
 		}
 	}
-	ids := slices.Sorted(maps.Keys(counts))
+	ids := numbersOf(counts)
 	return t.insert(into("link_counts", len(ids)).
-		number("link_id", func(i int) int64 { return int64(ids[i]) }).
-		number("workspace_id", func(i int) int64 { return counts[ids[i]].workspace }).
-		number("clicks", func(i int) int64 { return counts[ids[i]].clicks }).
+		number("link_id", func(i int) int64 { return ids[i] }).
+		number("workspace_id", func(i int) int64 { return counts[link.ID(ids[i])].workspace }).
+		number("clicks", func(i int) int64 { return counts[link.ID(ids[i])].clicks }).
 		ending("ON CONFLICT (link_id) DO UPDATE SET clicks = link_counts.clicks + excluded.clicks"))
 }

@@ -3,10 +3,10 @@ package store
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"signpost/domain/account"
 	"signpost/domain/stats"
@@ -17,20 +17,21 @@ import (
 // That visit stays, and so do the workspace's later ones.
 type holds map[account.WorkspaceID]visit.ID
 
-// ExpireVisits deletes the raw visits from before a time, and the user agents and referrers that only they used.
-// Roll-ups stay, and so do the visits that are held for a webhook.
+// ExpireVisits deletes the visits from before a time, and the user agents and referrers that only they used.
+// Their counts go into expired_visits. Visits that are held for a webhook stay.
 func (s *Store) ExpireVisits(ctx context.Context, before time.Time) error {
-	var end visit.ID
-	err := s.read(ctx).Raw("SELECT COALESCE(MAX(last_id), 0) + 1 FROM visit_quarters WHERE start <= ?", before.Unix()).Scan(&end).Error
+	ids, err := idsBetween(s.read(ctx), time.Time{}, before)
 	if err != nil {
 		return err
 	}
+	end := ids.last + 1
 	held, err := s.holdsBelow(ctx, end)
 	if err != nil {
 		return err
 	}
 	return inOrder(
-		func() error { return s.deleteVisits(ctx, before, end, held) },
+		func() error { return s.rollUpBelow(ctx, end) },
+		func() error { return s.expireBelow(ctx, before, end, held) },
 		func() error { return s.expireTexts(ctx, before, held) },
 		func() error { return s.expireQuarters(ctx, before, end, held) },
 	)
@@ -46,49 +47,67 @@ func (s *Store) holdsBelow(ctx context.Context, end visit.ID) (holds, error) {
 		func() { held[workspace] = first }, &workspace, &first)
 }
 
-// deleteVisits deletes whole blocks, so a visit may stay for up to blockSpan longer.
-func (s *Store) deleteVisits(ctx context.Context, before time.Time, end visit.ID, held holds) error {
-	const oldest = "(SELECT MIN(last_id) FROM %s WHERE workspace_id = workspaces.id) < ?"
+// rollUpBelow comes first, since the roll-ups are taken to count every visit that has expired.
+func (s *Store) rollUpBelow(ctx context.Context, end visit.ID) error {
+	for {
+		waiting, err := exists(s.read(ctx).Table("visits").Where("id > (SELECT value FROM counters WHERE name = 'rollups') AND id < ?", end))
+		if err != nil || !waiting {
+			return err
+		}
+		if _, err := s.RollUp(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Store) expireBelow(ctx context.Context, before time.Time, end visit.ID, held holds) error {
 	var workspaces []account.WorkspaceID
-	err := s.read(ctx).Table("workspaces").Where(fmt.Sprintf(oldest, "visit_blocks"), end).Or(fmt.Sprintf(oldest, "link_blocks"), end).Pluck("id", &workspaces).Error
+	err := s.read(ctx).Table("workspaces").Where("(SELECT MIN(id) FROM visits WHERE workspace_id = workspaces.id) < ?", end).
+		Pluck("id", &workspaces).Error
+	for _, workspace := range workspaces {
+		for after := visit.ID(0); err == nil; {
+			due := gorm.Expr("workspace_id = ? AND id > ? AND id < ? AND at < ?", workspace, after, cmp.Or(held[workspace], end), before.UnixMilli())
+			err = s.read(ctx).Raw("SELECT COALESCE(MAX(id), 0) FROM (SELECT id FROM visits WHERE ? ORDER BY id LIMIT ?) AS step", due, sweepStep).
+				Scan(&after).Error
+			if err != nil || after == 0 {
+				break
+			}
+			err = s.write(ctx, func(t *tx) error { return t.expire(gorm.Expr("? AND id <= ?", due, after)) })
+		}
+	}
+	return err
+}
+
+// expire holds the counter of roll-ups, so that no other replica counts the same visits meanwhile.
+func (t *tx) expire(which clause.Expr) error {
+	if _, err := t.advance("rollups", 0); err != nil {
+		return err
+	}
+	kept := "workspace_id, link_id, bot, qr, destination_id, referrer_host"
+	for _, column := range textColumns {
+		kept += ", " + column.name
+	}
+	quarter := startOf("at", stats.Quarter)
+	err := t.Exec(`
+		INSERT INTO expired_visits (`+kept+`, at, visits, new_on_link, new_in_workspace)
+		SELECT `+kept+`, `+quarter+`, COUNT(*), SUM(new_on_link), SUM(new_in_workspace)
+		FROM visits WHERE ? GROUP BY `+kept+`, `+quarter, which).Error
 	if err != nil {
 		return err
 	}
-	for _, workspace := range workspaces {
-		expired := gorm.Expr("workspace_id = ? AND last_id < ? AND newest_at < ?", workspace, cmp.Or(held[workspace], end), before.UnixMilli())
-		if err := s.deleteInSteps(ctx, "visit_blocks", "last_id", expired); err != nil {
-			return err
-		}
-		first, err := s.firstVisit(ctx, workspace)
-		if err != nil {
-			return err
-		}
-		if err := s.deleteInSteps(ctx, "link_blocks", "last_id", gorm.Expr("workspace_id = ? AND last_id < ?", workspace, cmp.Or(first.id, end))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// firstVisit is zero for a workspace that has none.
-func (s *Store) firstVisit(ctx context.Context, workspace account.WorkspaceID) (first storedVisit, err error) {
-	err = s.walkVisits(ctx, workspace, visit.Filter{}, func(v *storedVisit) bool {
-		first = *v
-		return false
-	})
-	return first, err
+	return t.Exec("DELETE FROM visits WHERE ?", which).Error
 }
 
 // expireTexts spares yesterday's texts whatever the retention, since a replica whose clock is behind
-// may still take them as settled. For the same reason it spares those of the day before a held visit.
+// may still take them as marked. For the same reason it spares those of the day before a held visit.
 func (s *Store) expireTexts(ctx context.Context, before time.Time, held holds) error {
 	day := min(visit.DayOf(before), visit.DayOf(time.Now())-1)
 	for workspace := range held {
-		first, err := s.firstVisit(ctx, workspace)
-		if err != nil {
+		var oldest int64
+		if err := s.read(ctx).Raw("SELECT at FROM visits WHERE workspace_id = ? ORDER BY id LIMIT 1", workspace).Scan(&oldest).Error; err != nil {
 			return err
 		}
-		unused := gorm.Expr("last_used < ? AND workspace_id = ?", min(day, visit.DayOf(time.UnixMilli(int64(first.at)))-1), workspace)
+		unused := gorm.Expr("last_used < ? AND workspace_id = ?", min(day, visit.DayOf(time.UnixMilli(oldest))-1), workspace)
 		if err := s.deleteInSteps(ctx, "texts", "id", unused); err != nil {
 			return err
 		}
@@ -101,5 +120,5 @@ func (s *Store) expireQuarters(ctx context.Context, before time.Time, end visit.
 	for _, first := range held {
 		end = min(end, first)
 	}
-	return s.deleteInSteps(ctx, "visit_quarters", "start", gorm.Expr("start < ? AND last_id < ?", startOf(before, stats.Quarter), end))
+	return s.deleteInSteps(ctx, "visit_quarters", "start", gorm.Expr("start < ? AND last_id < ?", quarterOf(before), end))
 }

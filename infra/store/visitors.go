@@ -4,39 +4,39 @@ import (
 	"signpost/domain/visit"
 )
 
-// visitorMark is a row of visitors: one person, one subject, one day.
-type visitorMark struct {
-	day  visit.Day
-	mark int64
+// newVisitor holds 1 where a click is its visitor's first of the day, and otherwise 0.
+type newVisitor struct {
+	onLink, inWorkspace int64
 }
 
-func markOf(record *visit.Record, of subject) visitorMark {
-	const spread = 0x9e3779b97f4a7c15 // odd, so that no two subjects give one visitor the same mark
-	return visitorMark{day: visit.DayOf(record.At), mark: int64(record.Visitor + uint64(of)*spread)}
+// markOf stands for one person on one link, or with minus a workspace's id in one workspace.
+// It is part of the stored format.
+func markOf(visitor uint64, scope int64) int64 {
+	const spread = 0x9e3779b97f4a7c15 // odd, so that no two scopes give one visitor the same mark
+	return int64(visitor + uint64(scope)*spread)
 }
 
-// newVisitors returns a roll-up's key for each person whom that link or workspace sees for the first time that day.
-func (t *tx) newVisitors(records []visit.Record, memory *ingestMemory) (newcomers []rollupKey, err error) {
-	candidates := map[visit.Day]map[int64]rollupKey{}
-	for i := range records {
-		record := &records[i]
-		if !record.IsClick() {
-			continue
+// markVisitors adds the records' people to the table visitors, and returns for each record whether they were new there.
+func (t *tx) markVisitors(records []visit.Record) ([]newVisitor, error) {
+	news := make([]newVisitor, len(records))
+	// Only the first click with a mark can be new, and is told through this pointer.
+	firsts := map[visit.Day]map[int64]*int64{}
+	note := func(day visit.Day, mark int64, isNew *int64) {
+		if firsts[day] == nil {
+			firsts[day] = map[int64]*int64{}
 		}
-		for _, of := range [...]subject{subject(record.LinkID), wholeWorkspace(record.WorkspaceID)} {
-			seen := markOf(record, of)
-			if _, known := memory.visitors[seen]; known {
-				continue
-			}
-			memory.visitors[seen] = struct{}{}
-			if candidates[seen.day] == nil {
-				candidates[seen.day] = map[int64]rollupKey{}
-			}
-			candidates[seen.day][seen.mark] = quarterKey(record, of)
+		if firsts[day][mark] == nil {
+			firsts[day][mark] = isNew
 		}
 	}
-	for day, keys := range candidates {
-		marks := numbersOf(keys)
+	for i := range records {
+		if record := &records[i]; record.IsClick() {
+			note(visit.DayOf(record.At), markOf(record.Visitor, int64(record.LinkID)), &news[i].onLink)
+			note(visit.DayOf(record.At), markOf(record.Visitor, -int64(record.WorkspaceID)), &news[i].inWorkspace)
+		}
+	}
+	for day, byMark := range firsts {
+		marks := numbersOf(byMark)
 		added, err := t.insertReturning(into("visitors", len(marks)).
 			number("day", func(int) int64 { return int64(day) }).
 			number("mark", func(i int) int64 { return marks[i] }).
@@ -45,8 +45,8 @@ func (t *tx) newVisitors(records []visit.Record, memory *ingestMemory) (newcomer
 			return nil, err
 		}
 		for _, mark := range added {
-			newcomers = append(newcomers, keys[mark])
+			*byMark[mark] = 1
 		}
 	}
-	return newcomers, nil
+	return news, nil
 }

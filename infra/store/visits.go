@@ -2,29 +2,73 @@ package store
 
 import (
 	"context"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
 
 	"signpost/domain/account"
-	"signpost/domain/domains"
-	"signpost/domain/link"
 	"signpost/domain/visit"
 )
 
+// idRange includes both ends. It is empty where last is below first.
+type idRange struct {
+	first, last visit.ID
+}
+
+// idsBetween returns the ids among which the visits of a range of time lie. A zero time leaves that end open.
+func idsBetween(db *gorm.DB, from, to time.Time) (ids idRange, err error) {
+	if from.IsZero() && to.IsZero() {
+		return idRange{1, math.MaxInt64}, nil
+	}
+	end := int64(math.MaxInt64)
+	if !to.IsZero() {
+		end = to.UnixMilli()
+	}
+	err = db.Raw("SELECT COALESCE(MIN(first_id), 1), COALESCE(MAX(last_id), 0) FROM visit_quarters WHERE start >= ? AND start <= ?",
+		quarterOf(from), (end-1)/1000).Row().Scan(&ids.first, &ids.last)
+	return ids, err
+}
+
+// filteredVisits selects from the table visits. It leaves out the filter's limit.
+func (s *Store) filteredVisits(ctx context.Context, workspace account.WorkspaceID, filter visit.Filter) (*gorm.DB, error) {
+	ids, err := idsBetween(s.read(ctx), filter.From, filter.To)
+	query := s.read(ctx).Table("visits").Where("id > ? AND id <= ?", max(filter.After, ids.first-1), ids.last)
+	if len(filter.LinkIDs) > 0 {
+		// Adding 0 keeps the database from the index on workspaces, which would pass over every other link's visits.
+		query = query.Where("link_id IN ? AND workspace_id + 0 = ?", filter.LinkIDs, workspace)
+	} else {
+		query = query.Where("workspace_id = ?", workspace)
+	}
+	where := func(set bool, condition string, value any) {
+		if set {
+			query = query.Where(condition, value)
+		}
+	}
+	where(!filter.From.IsZero(), "at >= ?", filter.From.UnixMilli())
+	where(!filter.To.IsZero(), "at < ?", filter.To.UnixMilli())
+	where(len(filter.Kinds) > 0, "kind IN ?", filter.Kinds)
+	where(len(filter.Platforms) > 0, "platform IN ?", filter.Platforms)
+	where(len(filter.Countries) > 0, "country IN ?", filter.Countries)
+	where(filter.Bot != nil, "bot = ?", filter.Bot)
+	where(filter.QR != nil, "qr = ?", filter.QR)
+	return query, s.translate(err)
+}
+
 // Visits implements visit.Store.
 func (s *Store) Visits(ctx context.Context, workspace account.WorkspaceID, filter visit.Filter) ([]visit.Visit, error) {
-	var found []storedVisit
-	err := s.walkVisits(ctx, workspace, filter, func(v *storedVisit) bool {
-		found = append(found, *v)
-		return len(found) < filter.Limit
-	})
+	query, err := s.filteredVisits(ctx, workspace, filter)
 	if err != nil {
 		return nil, err
 	}
-	return s.spellOut(ctx, found)
+	return s.loadVisits(ctx, query.Order("id").Limit(filter.Limit), "v.id")
 }
 
 // LastVisit implements visit.Store.
 func (s *Store) LastVisit(ctx context.Context, workspace account.WorkspaceID) (last visit.ID, err error) {
-	err = s.blocksOf(ctx, workspace).Select("COALESCE(MAX(last_id), 0)").Scan(&last).Error
+	err = s.read(ctx).Raw("SELECT COALESCE(MAX(id), 0) FROM visits WHERE workspace_id = ?", workspace).Scan(&last).Error
 	return last, err
 }
 
@@ -33,63 +77,37 @@ func (s *Store) visitsByID(ctx context.Context, workspace account.WorkspaceID, i
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	wanted := make(map[visit.ID]bool, len(ids))
-	for _, id := range ids {
-		wanted[visit.ID(id)] = true
+	return s.loadVisits(ctx, s.read(ctx).Table("visits").Where(s.dialect.in("id", ids)).Where("workspace_id + 0 = ?", workspace), "v.id")
+}
+
+// loadVisits reads the rows that a query on visits selects, with their long texts and their links' keys.
+func (s *Store) loadVisits(ctx context.Context, rows *gorm.DB, order string) (visits []visit.Visit, err error) {
+	var v visit.Visit
+	var at millis
+	columns := []string{
+		"v.id", "v.link_id", "v.at", "v.bot", "v.qr", "COALESCE(l.domain_id, 0)", "COALESCE(l.key, '')",
+		"COALESCE(d.value, '')", "COALESCE(r.value, '')", "COALESCE(u.value, '')",
 	}
-	found := make([]storedVisit, 0, len(ids))
-	holders := s.blocksOf(ctx, workspace).Where(
-		"last_id IN (SELECT (SELECT MIN(last_id) FROM visit_blocks WHERE workspace_id = ? AND last_id >= value) FROM ?)", workspace, s.dialect.numbers(ids))
-	_, err := s.eachVisit(holders.Order("last_id"), func(v *storedVisit) bool {
-		if wanted[v.id] {
-			found = append(found, *v)
-		}
-		return true
-	})
+	// As plain integers, which database/sql fills without reflection.
+	fields := []any{
+		(*int64)(&v.ID), (*int64)(&v.LinkID), (*int64)(&at), &v.Bot, &v.QR, (*int64)(&v.DomainID), &v.Key,
+		&v.Destination, &v.Referrer, &v.UserAgent,
+	}
+	for _, column := range textColumns {
+		columns, fields = append(columns, "v."+column.name), append(fields, column.field(&v.Facts))
+	}
+	err = s.scanEach(s.read(ctx).Raw(`
+		SELECT `+strings.Join(columns, ", ")+` FROM (?) AS v
+		LEFT JOIN links l ON l.id = v.link_id
+		LEFT JOIN texts d ON d.id = v.destination_id
+		LEFT JOIN texts r ON r.id = v.referrer_id
+		LEFT JOIN texts u ON u.id = v.user_agent_id
+		ORDER BY `+order, rows), func() {
+		v.At = at.time()
+		visits = append(visits, v)
+	}, fields...)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("reading visits: %w", err)
 	}
-	return s.spellOut(ctx, found)
-}
-
-// spellOut gives each visit its texts and its link's key.
-func (s *Store) spellOut(ctx context.Context, stored []storedVisit) ([]visit.Visit, error) {
-	if len(stored) == 0 {
-		return nil, nil
-	}
-	texts := map[textID]string{}
-	for i := range stored {
-		for _, id := range stored[i].texts {
-			texts[id] = ""
-		}
-	}
-	if err := s.loadTexts(ctx, texts); err != nil {
-		return nil, err
-	}
-	visits, names := make([]visit.Visit, len(stored)), map[link.ID]linkName{}
-	for i := range stored {
-		visits[i], names[stored[i].link] = visit.Visit{ID: stored[i].id, Facts: stored[i].facts()}, linkName{}
-		for _, kept := range visitFields {
-			*kept.of(&visits[i].Facts) = texts[stored[i].texts[kept.field]]
-		}
-	}
-	err := s.loadNames(ctx, names)
-	for i := range visits {
-		name := names[visits[i].LinkID]
-		visits[i].DomainID, visits[i].Key = name.domain, name.key
-	}
-	return visits, err
-}
-
-type linkName struct {
-	domain domains.ID
-	key    string
-}
-
-// loadNames fills in the name of each link in names, also of a deleted one.
-func (s *Store) loadNames(ctx context.Context, names map[link.ID]linkName) error {
-	var id, domain int64
-	var key string
-	query := s.read(ctx).Table("links").Select("id, domain_id, key").Where(s.dialect.in("id", numbersOf(names)))
-	return s.scanEach(query, func() { names[link.ID(id)] = linkName{domains.ID(domain), key} }, &id, &domain, &key)
+	return visits, nil
 }

@@ -16,7 +16,6 @@ import (
 	"signpost/domain/stats"
 	"signpost/domain/visit"
 	"signpost/domain/webhook"
-	"signpost/infra/store"
 )
 
 // history is a workspace's visits, in batches of one to thousands that it shares with another workspace.
@@ -84,14 +83,18 @@ func (h *history) drawFilter(t *rapid.T) visit.Filter {
 	}
 	flag := rapid.SampledFrom([]*bool{nil, nil, new(true), new(false)})
 	return visit.Filter{
-		LinkID: rapid.SampledFrom([]link.ID{0, h.links[0].ID, h.links[2].ID}).Draw(t, "link"),
-		From:   moment("from"), To: moment("to"), Bot: flag.Draw(t, "bot"), QR: flag.Draw(t, "qr"),
-		Kind:     rapid.SampledFrom([]visit.Kind{"", "", visit.Web, visit.Install}).Draw(t, "kind"),
-		Platform: rapid.SampledFrom([]agent.Platform{"", "", "", agent.Platforms[0], agent.Other}).Draw(t, "platform"),
-		Country:  rapid.SampledFrom([]string{"", "", "", "KR", "FR"}).Draw(t, "country"),
-		After:    rapid.SampledFrom([]visit.ID{0, some.Draw(t, "after").ID}).Draw(t, "after"),
-		Limit:    rapid.IntRange(150, 1000).Draw(t, "limit"),
+		LinkIDs: rapid.SampledFrom([][]link.ID{nil, {h.links[0].ID}, {h.links[1].ID, h.links[2].ID}}).Draw(t, "link"),
+		From:    moment("from"), To: moment("to"), Bot: flag.Draw(t, "bot"), QR: flag.Draw(t, "qr"),
+		Kinds:     rapid.SampledFrom([][]visit.Kind{nil, nil, {visit.Web}, {visit.Open, visit.Install}}).Draw(t, "kind"),
+		Platforms: rapid.SampledFrom([][]agent.Platform{nil, nil, nil, agent.Platforms[:1], {agent.Other}}).Draw(t, "platform"),
+		Countries: rapid.SampledFrom([][]string{nil, nil, nil, {"KR", "DE"}, {"FR"}}).Draw(t, "country"),
+		After:     rapid.SampledFrom([]visit.ID{0, some.Draw(t, "after").ID}).Draw(t, "after"),
+		Limit:     rapid.IntRange(150, 1000).Draw(t, "limit"),
 	}
+}
+
+func anyOrNone[Value comparable](wanted []Value, value Value) bool {
+	return len(wanted) == 0 || slices.Contains(wanted, value)
 }
 
 func TestPagesOfVisitsHoldExactlyThoseThatPassTheFilter(t *testing.T) {
@@ -100,8 +103,8 @@ func TestPagesOfVisitsHoldExactlyThoseThatPassTheFilter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := h.drawFilter(t)
 		require.Equal(t, h.where(func(v *visit.Visit) bool {
-			return v.ID > f.After && (f.LinkID == 0 || v.LinkID == f.LinkID) && !v.At.Before(f.From) && (f.To.IsZero() || v.At.Before(f.To)) &&
-				(f.Kind == "" || v.Kind == f.Kind) && (f.Platform == "" || v.Platform == f.Platform) && (f.Country == "" || v.Country == f.Country) &&
+			return v.ID > f.After && anyOrNone(f.LinkIDs, v.LinkID) && !v.At.Before(f.From) && (f.To.IsZero() || v.At.Before(f.To)) &&
+				anyOrNone(f.Kinds, v.Kind) && anyOrNone(f.Platforms, v.Platform) && anyOrNone(f.Countries, v.Country) &&
 				(f.Bot == nil || v.Bot == *f.Bot) && (f.QR == nil || v.QR == *f.QR)
 		}), h.pagesOf(t, f))
 	})
@@ -123,67 +126,37 @@ func TestTheLatestVisitsOfEachKindOfSubject(t *testing.T) {
 	t.Parallel()
 	h := newHistory(t)
 	workspace := h.actor.WorkspaceID
-	for of, members := range map[stats.Subject][]link.Link{
-		{WorkspaceID: workspace}:                                h.links,
-		{WorkspaceID: workspace, LinkID: h.links[2].ID}:         h.links[2:],
-		{WorkspaceID: workspace, Tag: "red"}:                    h.links[:2],
-		{WorkspaceID: workspace, Campaign: "spring"}:            h.links[1:2],
-		{WorkspaceID: workspace, DomainID: h.links[0].DomainID}: h.links,
+	for of, members := range map[*stats.Filters][]link.Link{
+		{}:                                  h.links,
+		{LinkIDs: []link.ID{h.links[2].ID}}: h.links[2:],
+		{Tags: []string{"red"}}:             h.links[:2],
+		{Campaigns: []string{"spring"}}:     h.links[1:2],
 	} {
 		want := h.where(func(v *visit.Visit) bool {
 			return slices.ContainsFunc(members, func(l link.Link) bool { return l.ID == v.LinkID })
 		})
 		slices.Reverse(want)
 		for _, limit := range []int{1, 100} {
-			latest, err := h.store.LatestVisits(t.Context(), of, limit)
+			latest, err := h.store.LatestVisits(t.Context(), &stats.Query{WorkspaceID: workspace, Filters: *of, Limit: limit})
 			require.NoError(t, err)
 			assert.Equal(t, want[:limit], latest, "%+v", of)
 		}
 	}
 }
 
-func TestExpiryTakesNoVisitEarlyAndLeavesNoneForLong(t *testing.T) {
+func TestExpiryTakesExactlyTheVisitsBeforeItsTime(t *testing.T) {
 	t.Parallel()
 	h := newHistory(t)
 	for _, place := range []int{500, 2000, len(h.all) - 1500, len(h.all) - 1} {
 		before := h.all[place].At
 		require.NoError(t, h.store.ExpireVisits(t.Context(), before))
-		for _, id := range []link.ID{0, h.links[0].ID, h.links[2].ID} {
-			left := h.pagesOf(t, visit.Filter{LinkID: id, Limit: 1000})
-			assert.False(t, slices.ContainsFunc(left, func(v visit.Visit) bool { return v.At.Before(before.Add(-time.Minute)) }))
-			assert.Equal(t,
-				h.where(func(v *visit.Visit) bool { return !v.At.Before(before) && (id == 0 || v.LinkID == id) }),
-				append([]visit.Visit(nil), slices.DeleteFunc(left, func(v visit.Visit) bool { return v.At.Before(before) })...))
+		for _, ids := range [][]link.ID{nil, {h.links[0].ID}, {h.links[2].ID}} {
+			assert.Equal(t, h.where(func(v *visit.Visit) bool { return !v.At.Before(before) && anyOrNone(ids, v.LinkID) }),
+				h.pagesOf(t, visit.Filter{LinkIDs: ids, Limit: 1000}))
 		}
 	}
 	require.NoError(t, h.store.ExpireVisits(t.Context(), h.end.Add(time.Hour)))
-	assert.Equal(t, []int{0, 0}, []int{h.count("visit_blocks"), h.count("link_blocks")})
-}
-
-func TestAWorkspacesBreakdownByLinkReadsTheTallyOfAPeriodThatHasEnded(t *testing.T) {
-	t.Parallel()
-	c := newCounting(t)
-	actor, links := c.workspace(t)
-	byLink := func() []stats.Share {
-		shares, err := c.stats.Breakdown(t.Context(), actor, stats.Query{From: autumn, To: autumn.Add(autumnLength), By: stats.ByLink, Limit: 1})
-		require.NoError(t, err)
-		return shares
-	}
-	c.commit(t, clickAt(links[0], autumn), clickAt(links[0], autumn), clickAt(links[1], autumn))
-	require.NoError(t, c.store.Sweep(t.Context()))
-	want := []stats.Share{{Value: links[0].Key, Clicks: 2, LinkID: links[0].ID, ShortURL: links[0].ShortURL}}
-
-	// These links stand in the roll-ups alone, so they show only once the period is gathered again.
-	c.exec(upTo(store.GatheredLinks)+`
-		INSERT INTO rollups (workspace_id, span, start, subject, clicks, visitors, scans, bots, opens, installs, tally)
-		SELECT workspace_id, span, start, 1000 + i, 1, 0, 0, 0, 0, 0, tally FROM n, rollups WHERE subject = ? AND span = 86400`, links[1].ID)
-	c.exec("UPDATE rollups SET clicks = 9 WHERE subject = ?", links[1].ID)
-	assert.Equal(t, want, byLink())
-
-	c.commit(t, clickAt(links[1], autumn))
-	require.NoError(t, c.store.Sweep(t.Context()))
-	assert.Equal(t, []int{0, 1}, []int{c.count("link_tallies WHERE tally IS NULL"), c.count("link_tallies WHERE length(tally) = 0")}, "the day has too many links")
-	assert.Equal(t, []stats.Share{{Value: links[1].Key, Clicks: 10, LinkID: links[1].ID, ShortURL: links[1].ShortURL}}, byLink())
+	assert.Zero(t, h.count("visits"))
 }
 
 func TestAppEventsEqualACountOverTheVisits(t *testing.T) {
@@ -195,7 +168,9 @@ func TestAppEventsEqualACountOverTheVisits(t *testing.T) {
 		}) {
 			want[stats.PlatformEvents{Platform: v.Platform, Kind: v.Kind}]++
 		}
-		events, err := h.store.AppEvents(t.Context(), stats.Subject{WorkspaceID: h.actor.WorkspaceID, LinkID: h.links[1].ID}, from)
+		events, err := h.store.AppEvents(t.Context(), &stats.Query{
+			WorkspaceID: h.actor.WorkspaceID, Filters: stats.FiltersOf(h.links[1].ID, "", ""), From: from, To: h.end.Add(2 * time.Hour),
+		})
 		require.NoError(t, err)
 		require.Len(t, events, len(want))
 		for _, e := range events {

@@ -73,12 +73,17 @@ func (s *Store) pastVisits(ctx context.Context, endpoint *webhook.Endpoint, from
 		return nil, err
 	}
 	slices.Sort(naming)
-	err = s.walkVisits(ctx, endpoint.WorkspaceID, visit.Filter{From: from, To: to}, func(v *storedVisit) bool {
-		_, named := slices.BinarySearch(naming, v.link)
-		if facts := v.facts(); endpoint.WantsVisit(&facts, named) {
-			events = append(events, webhook.EventID(v.id))
+	visits, err := s.filteredVisits(ctx, endpoint.WorkspaceID, visit.Filter{From: from, To: to})
+	if err != nil {
+		return nil, err
+	}
+	var id int64
+	var facts visit.Facts
+	err = s.scanEach(visits.Select("id, link_id, kind, bot").Order("id"), func() {
+		_, named := slices.BinarySearch(naming, facts.LinkID)
+		if len(events) < limit && endpoint.WantsVisit(&facts, named) {
+			events = append(events, webhook.EventID(id))
 		}
-		return len(events) < limit
-	})
+	}, &id, (*int64)(&facts.LinkID), (*string)(&facts.Kind), &facts.Bot)
 	return events, err
 }

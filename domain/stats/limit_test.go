@@ -21,19 +21,19 @@ type stuckStore struct {
 	reading atomic.Int64
 }
 
-func (s *stuckStore) Counts(ctx context.Context, _ stats.Subject, _ stats.Stretch, _ func(time.Time, stats.Counts)) error {
+func (s *stuckStore) Totals(ctx context.Context, _ *stats.Query) ([]stats.Point, error) {
 	s.reading.Add(1)
 	defer s.reading.Add(-1)
 	<-ctx.Done()
-	return ctx.Err()
+	return nil, ctx.Err()
 }
 
-func TestSlowReportsTakeTurnsAndEnd(t *testing.T) {
+func TestSlowReportsAreLimitedAndEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := &stuckStore{}
 		service := stats.NewService(store, nil)
 		reader := account.Actor{Role: account.Owner, Credential: account.Credential{Scopes: account.Scopes}}
-		for range 2 { // the first round must give its turns back
+		for range 2 { // the first round must give its slots back
 			start := time.Now()
 			var asking sync.WaitGroup
 			expectTooSlow := func(_ any, err error) {

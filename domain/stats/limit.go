@@ -17,13 +17,13 @@ const (
 
 var errTooSlow = fault.New(fault.Unavailable, "the report took more than %v; choose a shorter range, or try again shortly", readTimeout)
 
-// inTurn runs a read whose cost grows with the range that was asked for. The wait for a turn is part of its time.
-func (s *Service) inTurn(ctx context.Context, read func(context.Context) error) (err error) {
+// limited runs a read whose cost grows with the range that was asked for. The wait for a free slot is part of its time.
+func (s *Service) limited(ctx context.Context, read func(context.Context) error) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	select {
-	case s.turns <- struct{}{}:
-		defer func() { <-s.turns }()
+	case s.readers <- struct{}{}:
+		defer func() { <-s.readers }()
 		err = read(ctx)
 	case <-ctx.Done():
 		err = ctx.Err()

@@ -1,0 +1,140 @@
+package unpack
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+const rollUpsPerStep = 5000
+
+// rollUp is what is left of an old one.
+type rollUp struct {
+	start, subject int64
+	counts
+	tally clicksByText
+}
+
+// clicksByValue holds the clicks of each value of each field. A destination's value is the id of its text.
+type clicksByValue [rollUpFields]map[string]int64
+
+// unpackRollUps moves the oldest of the workspace's remaining roll-ups into expired_visits, and returns how many.
+func (s *step) unpackRollUps() (int, error) {
+	var all []rollUp
+	var next rollUp
+	var tally []byte
+	texts, ofWorkspace := map[int64]string{}, fmt.Sprintf("workspace_id = %d AND span = %d", s.workspace, quarterSeconds)
+	err := each(s.ctx, s.tx, fmt.Sprintf("SELECT start, subject, tally, %s FROM rollups WHERE %s ORDER BY start, subject LIMIT %d",
+		countColumns, ofWorkspace, rollUpsPerStep), func() {
+		next.tally = readTally(tally)
+		all = append(all, next)
+		for _, clicks := range next.tally {
+			for id := range clicks {
+				texts[id] = ""
+			}
+		}
+	}, append([]any{&next.start, &next.subject, &tally}, next.variables()...)...)
+	if err != nil || len(all) == 0 {
+		return 0, err
+	}
+	if err := s.loadTexts(texts); err != nil {
+		return 0, err
+	}
+
+	var rows [][]any
+	for i := range all {
+		values, err := s.expiredClicks(&all[i], texts)
+		if err != nil {
+			return 0, err
+		}
+		rows = append(rows, s.expiredRows(&all[i], values)...)
+	}
+	err = s.insert("expired_visits (workspace_id, link_id, at, kind, bot, qr, repeated, visits, new_on_link, new_in_workspace, "+fieldColumns+")", rows, "")
+	if err != nil {
+		return 0, err
+	}
+	return len(all), s.exec("DELETE FROM rollups WHERE %s AND (start, subject) <= (%d, %d)", ofWorkspace, next.start, next.subject)
+}
+
+// expiredClicks takes off a link's tally the clicks that have rows of their own, and gives the empty value the rest.
+func (s *step) expiredClicks(r *rollUp, texts map[int64]string) (values clicksByValue, err error) {
+	if r.subject < 0 || r.clicks <= 0 {
+		return values, nil
+	}
+	var tallied int64
+	for field, clicks := range r.tally {
+		values[field] = map[string]int64{}
+		for id, count := range clicks {
+			value := texts[id]
+			if field == fieldDestination {
+				value = strconv.FormatInt(id, 10)
+			}
+			if values[field][value] = count; field == fieldPlatform {
+				tallied += count // every click has a platform
+			}
+		}
+	}
+	if tallied > r.clicks {
+		var stored [rollUpFields]string
+		variables := make([]any, len(stored))
+		for field := range stored {
+			variables[field] = &stored[field]
+		}
+		err = each(s.ctx, s.tx, fmt.Sprintf("SELECT %s FROM visits WHERE link_id = %d AND at >= %d AND at < %d AND kind = 'web' AND NOT bot",
+			fieldColumns, r.subject, r.start*1000, (r.start+quarterSeconds)*1000), func() {
+			for field, value := range stored {
+				values[field][value]--
+			}
+		}, variables...)
+	}
+	for field := range values {
+		rest := r.clicks
+		for value, count := range values[field] {
+			if count <= 0 {
+				delete(values[field], value)
+			}
+			rest -= max(0, count)
+		}
+		if rest > 0 {
+			values[field][""] = rest
+		}
+	}
+	return values, err
+}
+
+// expiredRows puts a value that all the clicks share into the rows that count them, and any other into a row of its own.
+func (s *step) expiredRows(r *rollUp, values clicksByValue) (rows [][]any) {
+	unknown := make([]any, rollUpFields)
+	add := func(kind string, bot, qr, repeated bool, visits, newOnLink int64, fields []any) {
+		if visits > 0 {
+			rows = append(rows, append([]any{s.workspace, r.subject, r.start * 1000, kind, bot, qr, repeated, visits, newOnLink, 0}, fields...))
+		}
+	}
+	if r.subject < 0 {
+		// The links' rows count everything else of the workspace.
+		return [][]any{append([]any{s.workspace, 0, r.start * 1000, "web", false, false, false, 0, 0, r.visitors}, unknown...)}
+	}
+
+	shared := slices.Clone(unknown)
+	for field := range values {
+		for value, clicks := range values[field] {
+			fields := shared
+			if len(values[field]) > 1 {
+				fields = slices.Clone(unknown)
+			}
+			if fields[field] = value; field == fieldDestination {
+				fields[field], _ = strconv.ParseInt(value, 10, 64) // the empty text is 0
+			}
+			if len(values[field]) > 1 {
+				add("web", false, false, true, clicks, 0, fields)
+			}
+		}
+	}
+	scanners := min(r.visitors, r.scans)
+	add("web", false, true, false, r.scans, scanners, shared)
+	add("web", false, false, false, r.clicks-r.scans, r.visitors-scanners, shared)
+	add("web", true, false, false, r.bots, 0, unknown)
+	add("open", false, false, false, r.opens, 0, unknown)
+	add("install", false, false, false, r.installs, 0, unknown)
+	return rows
+}
