@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
-	"signpost/domain/team"
+	"signpost/domain/account/team"
 	"signpost/e2e/rig"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
 	"signpost/domain/link"
-	"signpost/domain/stats"
-	"signpost/domain/visit"
 	"signpost/e2e/rig"
 )
 

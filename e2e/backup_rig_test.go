@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"signpost/domain/analytics/stats"
 	"signpost/domain/link"
-	"signpost/domain/stats"
 	"signpost/domain/upload"
 	"signpost/e2e/rig"
 	"signpost/infra/backup"

@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
+	"signpost/domain/account/team"
 	"signpost/domain/link"
-	"signpost/domain/team"
 	"signpost/e2e/browser"
 	"signpost/e2e/rig"
 	"signpost/infra/mail/mailtest"

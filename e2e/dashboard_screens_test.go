@@ -12,9 +12,9 @@ import (
 
 	"signpost/domain/abuse"
 	"signpost/domain/account"
+	"signpost/domain/analytics/share"
 	"signpost/domain/click"
 	"signpost/domain/link"
-	"signpost/domain/share"
 	"signpost/e2e/browser"
 	"signpost/e2e/rig"
 	"signpost/infra/mail/mailtest"

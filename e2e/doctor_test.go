@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/doctor"
 	"signpost/domain/domains"
+	"signpost/domain/domains/doctor"
 	"signpost/e2e/rig"
 	"signpost/infra/mail/mailtest"
 )

@@ -15,8 +15,8 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"signpost/domain/link"
-	"signpost/domain/linkfile"
 	"signpost/domain/transfer"
+	"signpost/domain/transfer/linkfile"
 	"signpost/e2e/rig"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/stats"
+	"signpost/domain/analytics/stats"
 	"signpost/e2e/rig"
 	"signpost/infra/journal"
 	"signpost/infra/mail/mailtest"

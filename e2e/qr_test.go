@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/stats"
+	"signpost/domain/analytics/stats"
 	"signpost/domain/upload"
 	"signpost/e2e/browser"
 	"signpost/e2e/rig"

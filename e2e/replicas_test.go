@@ -18,9 +18,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/weburl"
 	"signpost/domain/link"
-	"signpost/domain/visit"
-	"signpost/domain/weburl"
 	"signpost/e2e/rig"
 	"signpost/infra/store/storetest"
 	"signpost/migrations"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"signpost/domain/analytics/stats"
 	"signpost/domain/link"
-	"signpost/domain/stats"
 	"signpost/e2e/rig"
 )
 

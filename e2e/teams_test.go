@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
-	"signpost/domain/team"
+	"signpost/domain/account/team"
 	"signpost/e2e/rig"
 	"signpost/infra/mail/mailtest"
 )

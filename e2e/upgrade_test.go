@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"signpost/domain/analytics/visit"
 	"signpost/domain/link"
-	"signpost/domain/visit"
 	"signpost/e2e/rig"
 )
 

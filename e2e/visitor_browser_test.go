@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/agent"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/click/agent"
 	"signpost/e2e/browser"
 	"signpost/e2e/rig"
 )

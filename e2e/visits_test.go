@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/agent"
-	"signpost/domain/stats"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/click/agent"
 	"signpost/e2e/rig"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
-	"signpost/domain/team"
+	"signpost/domain/account/team"
 	"signpost/domain/webhook"
 	"signpost/e2e/browser"
 	"signpost/e2e/rig"

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
 	"signpost/domain/webhook"
 	"signpost/e2e/rig"
 )

@@ -9,7 +9,7 @@ import (
 
 	"signpost/domain/abuse"
 	"signpost/domain/account"
-	"signpost/domain/ident"
+	"signpost/domain/base/ident"
 	"signpost/domain/link"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"signpost/app/server"
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/limit"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/limit"
 )
 
 const prefix = "/api/v1"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"signpost/domain/agent"
 	"signpost/domain/click"
+	"signpost/domain/click/agent"
 )
 
 type resolveRequest struct {

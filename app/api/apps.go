@@ -5,9 +5,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"signpost/domain/base/ident"
+	"signpost/domain/base/mergepatch"
 	"signpost/domain/domains"
-	"signpost/domain/ident"
-	"signpost/domain/mergepatch"
 )
 
 // MountApps adds the operations on registered apps.

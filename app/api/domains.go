@@ -3,10 +3,10 @@ package api
 import (
 	"net/http"
 
-	"signpost/domain/doctor"
+	"signpost/domain/base/ident"
+	"signpost/domain/base/mergepatch"
 	"signpost/domain/domains"
-	"signpost/domain/ident"
-	"signpost/domain/mergepatch"
+	"signpost/domain/domains/doctor"
 )
 
 // MountDomains adds the operations on short domains, and the doctor's.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"signpost/domain/ident"
+	"signpost/domain/base/ident"
 	"signpost/domain/upload"
 )
 

@@ -5,11 +5,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"signpost/domain/fault"
-	"signpost/domain/ident"
-	"signpost/domain/linkfile"
-	"signpost/domain/table"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
+	"signpost/domain/base/table"
 	"signpost/domain/transfer"
+	"signpost/domain/transfer/linkfile"
 )
 
 const xlsxMediaType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 	"signpost/domain/link"
 )
 

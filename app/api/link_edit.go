@@ -5,10 +5,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"signpost/domain/fault"
-	"signpost/domain/ident"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
+	"signpost/domain/base/mergepatch"
 	"signpost/domain/link"
-	"signpost/domain/mergepatch"
 )
 
 // linkPatch has all of a link's fields, so that a client may send back what it read. Those it cannot edit are ignored.

@@ -3,7 +3,7 @@ package api
 import (
 	"net/http"
 
-	"signpost/domain/ident"
+	"signpost/domain/base/ident"
 	"signpost/domain/link"
 )
 

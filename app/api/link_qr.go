@@ -5,9 +5,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"signpost/domain/ident"
+	"signpost/domain/base/ident"
 	"signpost/domain/link"
-	"signpost/domain/qr"
+	"signpost/domain/link/qr"
 	"signpost/domain/upload"
 )
 

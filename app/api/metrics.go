@@ -6,7 +6,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // MetricsGuard lets through a request that bears the metrics token, if one is set, or an API token of the operator's.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"signpost/domain/fault"
-	"signpost/domain/ident"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
 )
 
 // Paging is the part of an input that picks a page. Huma reads only exported embedded types.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"signpost/domain/ident"
-	"signpost/domain/share"
+	"signpost/domain/analytics/share"
+	"signpost/domain/base/ident"
 )
 
 // MountShares adds the operations on shared reports.

@@ -8,7 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gofiber/fiber/v2"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 	"signpost/domain/link"
 )
 

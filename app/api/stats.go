@@ -5,7 +5,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"signpost/domain/stats"
+	"signpost/domain/analytics/stats"
 )
 
 type statsInput struct {

@@ -5,8 +5,8 @@ import (
 	"net/http"
 
 	"signpost/domain/account"
-	"signpost/domain/ident"
-	"signpost/domain/team"
+	"signpost/domain/account/team"
+	"signpost/domain/base/ident"
 )
 
 // MountTeams adds the operations on workspaces, members and invitations.

@@ -6,10 +6,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"signpost/app/server"
+	"signpost/domain/base/table"
 	"signpost/domain/link"
-	"signpost/domain/linkfile"
-	"signpost/domain/table"
 	"signpost/domain/transfer"
+	"signpost/domain/transfer/linkfile"
 )
 
 // MountTransfer adds the operations that import and export links.

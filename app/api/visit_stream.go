@@ -12,7 +12,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"signpost/domain/account"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
 )
 
 const eventStream = "text/event-stream"

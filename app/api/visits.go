@@ -10,13 +10,13 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"signpost/app/server"
-	"signpost/domain/agent"
-	"signpost/domain/fault"
-	"signpost/domain/ident"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
+	"signpost/domain/base/table"
+	"signpost/domain/click/agent"
 	"signpost/domain/link"
-	"signpost/domain/stats"
-	"signpost/domain/table"
-	"signpost/domain/visit"
 )
 
 // MountVisits adds the operations that read raw visits.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"signpost/domain/analytics/visit"
 	"signpost/domain/link"
-	"signpost/domain/visit"
 	"signpost/domain/webhook"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/ident"
+	"signpost/domain/base/ident"
 	"signpost/domain/webhook"
 )
 

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"slices"
 
-	"signpost/domain/doctor"
+	"signpost/domain/domains/doctor"
 )
 
 type doctorCommand struct {

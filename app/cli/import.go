@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"signpost/domain/ident"
-	"signpost/domain/linkfile"
+	"signpost/domain/base/ident"
 	"signpost/domain/transfer"
+	"signpost/domain/transfer/linkfile"
 	"signpost/infra/spool"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
 	"signpost/infra/journal"
 )
 

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
 	"signpost/infra/backup"
 	"signpost/infra/journal"
 	"signpost/infra/store"

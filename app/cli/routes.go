@@ -6,10 +6,10 @@ import (
 	"signpost/app/firebase"
 	"signpost/app/redirect"
 	"signpost/app/server"
+	"signpost/domain/account/submission"
+	"signpost/domain/analytics/visit"
 	"signpost/domain/click"
-	"signpost/domain/doctor"
-	"signpost/domain/submission"
-	"signpost/domain/visit"
+	"signpost/domain/domains/doctor"
 )
 
 // mountRoutes goes by the order in which routes match. A short link takes whatever is left.

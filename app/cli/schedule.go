@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"signpost/domain/clock"
+	"signpost/domain/base/clock"
 )
 
 // schedule runs tasks in the background.

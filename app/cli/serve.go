@@ -12,10 +12,10 @@ import (
 
 	"signpost/app/server"
 	"signpost/domain/abuse"
-	"signpost/domain/change"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/change"
 	"signpost/domain/click"
 	"signpost/domain/transfer"
-	"signpost/domain/visit"
 	"signpost/domain/webhook"
 	"signpost/infra/certs"
 	"signpost/infra/geo"

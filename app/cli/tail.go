@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"signpost/domain/clock"
-	"signpost/domain/fault"
+	"signpost/domain/base/clock"
+	"signpost/domain/base/fault"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"signpost/domain/clock"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/base/clock"
 	"signpost/domain/link"
-	"signpost/domain/stats"
 	"signpost/infra/outbound"
 )
 

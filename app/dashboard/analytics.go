@@ -7,13 +7,13 @@ import (
 
 	"signpost/app/server"
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/ident"
+	"signpost/domain/analytics/share"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
+	"signpost/domain/base/table"
 	"signpost/domain/link"
-	"signpost/domain/share"
-	"signpost/domain/stats"
-	"signpost/domain/table"
-	"signpost/domain/visit"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 	"signpost/domain/link"
 )
 

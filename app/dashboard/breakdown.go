@@ -6,8 +6,8 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 
-	"signpost/domain/agent"
-	"signpost/domain/stats"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/click/agent"
 )
 
 const breakdownLines = 7

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"signpost/domain/stats"
+	"signpost/domain/analytics/stats"
 )
 
 const (

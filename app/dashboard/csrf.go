@@ -9,7 +9,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 const (

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
 	"signpost/domain/click"
-	"signpost/domain/fault"
-	"signpost/domain/key"
+	"signpost/domain/click/route"
 	"signpost/domain/link"
-	"signpost/domain/preview"
-	"signpost/domain/qr"
-	"signpost/domain/route"
-	"signpost/domain/weburl"
+	"signpost/domain/link/key"
+	"signpost/domain/link/preview"
+	"signpost/domain/link/qr"
 )
 
 func (d *Dashboard) mountDrafts() {

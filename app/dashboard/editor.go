@@ -8,7 +8,7 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/link"
-	"signpost/domain/qr"
+	"signpost/domain/link/qr"
 )
 
 const suggestedTags = 24

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // formField tells apart the forms of a screen that has several.

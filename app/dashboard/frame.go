@@ -9,8 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"signpost/domain/account"
-	"signpost/domain/doctor"
-	"signpost/domain/team"
+	"signpost/domain/account/team"
+	"signpost/domain/domains/doctor"
 )
 
 const dateLayout = "2 Jan 2006"

@@ -9,9 +9,9 @@ import (
 
 	"signpost/app/server"
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/ident"
-	"signpost/domain/qr"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
+	"signpost/domain/link/qr"
 	"signpost/domain/upload"
 )
 

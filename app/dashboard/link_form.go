@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"signpost/domain/fault"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/base/fault"
 	"signpost/domain/link"
-	"signpost/domain/stats"
 )
 
 // linkForm is the form that makes a link, and edits one.

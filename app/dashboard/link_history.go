@@ -1,7 +1,7 @@
 package dashboard
 
 import (
-	"signpost/domain/ident"
+	"signpost/domain/base/ident"
 	"signpost/domain/link"
 )
 

@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"signpost/domain/account"
-	"signpost/domain/ident"
+	"signpost/domain/base/ident"
 	"signpost/domain/link"
 )
 

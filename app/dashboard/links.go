@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"signpost/domain/ident"
+	"signpost/domain/base/ident"
 	"signpost/domain/link"
 )
 

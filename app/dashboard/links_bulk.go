@@ -7,8 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"signpost/domain/fault"
-	"signpost/domain/ident"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
 	"signpost/domain/link"
 )
 

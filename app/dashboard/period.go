@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"signpost/domain/fault"
-	"signpost/domain/share"
-	"signpost/domain/stats"
+	"signpost/domain/analytics/share"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/base/fault"
 )
 
 const defaultRange = "30d"

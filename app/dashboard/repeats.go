@@ -8,7 +8,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"signpost/domain/account"
-	"signpost/domain/limit"
+	"signpost/domain/base/limit"
 )
 
 // submissionField holds a random value that is new each time a page is shown. It tells a second click

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"signpost/domain/fault"
+	"signpost/domain/analytics/share"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/base/fault"
 	"signpost/domain/link"
-	"signpost/domain/share"
-	"signpost/domain/stats"
 )
 
 // reportSource reads stats for a member, or for the holder of a share.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"signpost/app/server"
-	"signpost/domain/stats"
-	"signpost/domain/table"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/base/table"
 )
 
 const maxDownloadLines = 10_000

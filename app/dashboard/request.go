@@ -11,9 +11,9 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/share"
-	"signpost/domain/stats"
+	"signpost/domain/analytics/share"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/base/fault"
 )
 
 // request is one call of a screen. It is also the context for the use cases.

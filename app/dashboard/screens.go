@@ -14,7 +14,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"signpost/domain/weburl"
+	"signpost/domain/base/weburl"
 	"signpost/templates"
 )
 

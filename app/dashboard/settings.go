@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"signpost/domain/fault"
-	"signpost/domain/ident"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
 	"signpost/domain/link"
 )
 

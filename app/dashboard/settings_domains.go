@@ -4,8 +4,8 @@ import (
 	"net/netip"
 	"slices"
 
+	"signpost/domain/base/fault"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
 )
 
 const domainsPath = settingsPath + "/domains"

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"signpost/app/server"
-	"signpost/domain/agent"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/table"
+	"signpost/domain/click/agent"
 	"signpost/domain/link"
-	"signpost/domain/linkfile"
-	"signpost/domain/stats"
-	"signpost/domain/table"
-	"signpost/domain/visit"
+	"signpost/domain/transfer/linkfile"
 )
 
 const exportPath = settingsPath + "/export"

@@ -3,8 +3,8 @@ package dashboard
 import (
 	"slices"
 
-	"signpost/domain/doctor"
 	"signpost/domain/domains"
+	"signpost/domain/domains/doctor"
 )
 
 type findingScreens struct{ *Dashboard }

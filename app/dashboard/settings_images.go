@@ -3,7 +3,7 @@ package dashboard
 import (
 	"github.com/dustin/go-humanize"
 
-	"signpost/domain/ident"
+	"signpost/domain/base/ident"
 	"signpost/domain/upload"
 )
 

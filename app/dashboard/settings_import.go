@@ -7,10 +7,10 @@ import (
 	"net/url"
 	"slices"
 
-	"signpost/domain/fault"
-	"signpost/domain/ident"
-	"signpost/domain/linkfile"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
 	"signpost/domain/transfer"
+	"signpost/domain/transfer/linkfile"
 )
 
 const (

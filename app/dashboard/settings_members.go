@@ -4,7 +4,7 @@ import (
 	"net/url"
 
 	"signpost/domain/account"
-	"signpost/domain/team"
+	"signpost/domain/account/team"
 	"signpost/domain/webhook"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 	"signpost/domain/link"
 	"signpost/domain/webhook"
 )

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"signpost/domain/account"
-	"signpost/domain/ident"
+	"signpost/domain/base/ident"
 	"signpost/domain/webhook"
 )
 

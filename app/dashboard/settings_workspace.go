@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"signpost/domain/account"
-	"signpost/domain/team"
+	"signpost/domain/account/team"
 )
 
 const (

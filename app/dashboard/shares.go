@@ -3,10 +3,10 @@ package dashboard
 import (
 	"cmp"
 
-	"signpost/domain/fault"
-	"signpost/domain/ident"
+	"signpost/domain/analytics/share"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
 	"signpost/domain/link"
-	"signpost/domain/share"
 )
 
 const (

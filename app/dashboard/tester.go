@@ -1,8 +1,8 @@
 package dashboard
 
 import (
+	"signpost/domain/base/fault"
 	"signpost/domain/click"
-	"signpost/domain/fault"
 	"signpost/domain/link"
 )
 

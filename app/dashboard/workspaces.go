@@ -9,7 +9,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"signpost/domain/account"
-	"signpost/domain/ident"
+	"signpost/domain/base/ident"
 )
 
 // inShownWorkspace makes a member act in the workspace of the page that the request came from. A form names it in a

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/account/team"
+	"signpost/domain/analytics/visit"
 	"signpost/domain/click"
 	"signpost/domain/link"
-	"signpost/domain/team"
 	"signpost/domain/upload"
-	"signpost/domain/visit"
 )
 
 // Parts are the use cases through which the samples enter.

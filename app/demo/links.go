@@ -1,9 +1,9 @@
 package demo
 
 import (
-	"signpost/domain/agent"
+	"signpost/domain/click/agent"
 	"signpost/domain/link"
-	"signpost/domain/preview"
+	"signpost/domain/link/preview"
 )
 
 // sample is a link, and the traffic that it gets.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"signpost/domain/analytics/visit"
 	"signpost/domain/click"
+	"signpost/domain/click/route"
 	"signpost/domain/link"
-	"signpost/domain/route"
-	"signpost/domain/visit"
 )
 
 const (

@@ -10,10 +10,10 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"signpost/domain/account"
+	"signpost/domain/base/fault"
 	"signpost/domain/dynamiclink"
-	"signpost/domain/fault"
-	"signpost/domain/key"
 	"signpost/domain/link"
+	"signpost/domain/link/key"
 )
 
 type createRequest struct {

@@ -12,10 +12,10 @@ import (
 	"signpost/app/api"
 	"signpost/app/server"
 	"signpost/domain/account"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/base/fault"
 	"signpost/domain/click"
-	"signpost/domain/fault"
 	"signpost/domain/link"
-	"signpost/domain/stats"
 )
 
 // Authenticator returns who holds an API token.

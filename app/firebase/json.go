@@ -6,8 +6,8 @@ import (
 	"errors"
 	"strings"
 
+	"signpost/domain/base/fault"
 	"signpost/domain/dynamiclink"
-	"signpost/domain/fault"
 )
 
 // maxDepth is that of the deepest field, dynamicLinkInfo.analyticsInfo.googlePlayAnalytics.gclid.

@@ -9,8 +9,8 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/fault"
 )
 
 const maxDurationDays = 3650

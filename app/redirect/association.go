@@ -3,7 +3,7 @@ package redirect
 import (
 	"github.com/gofiber/fiber/v2"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 func (h *Handler) appleAssociation(c *fiber.Ctx) error {

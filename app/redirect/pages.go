@@ -11,13 +11,13 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"signpost/domain/agent"
-	"signpost/domain/appstore"
+	"signpost/domain/base/fault"
 	"signpost/domain/click"
+	"signpost/domain/click/agent"
+	"signpost/domain/click/route"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
-	"signpost/domain/preview"
-	"signpost/domain/route"
+	"signpost/domain/domains/appstore"
+	"signpost/domain/link/preview"
 	"signpost/templates"
 )
 

@@ -9,10 +9,10 @@ import (
 	"github.com/gofiber/fiber/v2/utils"
 
 	"signpost/app/server"
+	"signpost/domain/base/weburl"
 	"signpost/domain/click"
+	"signpost/domain/click/route"
 	"signpost/domain/domains"
-	"signpost/domain/route"
-	"signpost/domain/weburl"
 )
 
 // Handler answers every path that no other route has taken.

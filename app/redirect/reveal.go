@@ -5,9 +5,9 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"signpost/domain/base/weburl"
 	"signpost/domain/click"
-	"signpost/domain/route"
-	"signpost/domain/weburl"
+	"signpost/domain/click/route"
 )
 
 // revealed is the part of a view that only the page at KEY+ has.

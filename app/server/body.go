@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/gofiber/fiber/v2"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // MaxBodyBytes bounds a request's body, unless its route has a limit of its own.

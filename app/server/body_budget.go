@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"signpost/domain/doctor"
+	"signpost/domain/domains/doctor"
 
 	"github.com/gofiber/fiber/v2"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"signpost/domain/table"
+	"signpost/domain/base/table"
 )
 
 // streamStep is what a client must move within a time-out to be given another.

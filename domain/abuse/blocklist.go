@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"signpost/domain/key"
+	"signpost/domain/base/weburl"
 	"signpost/domain/link"
-	"signpost/domain/weburl"
+	"signpost/domain/link/key"
 )
 
 // HostSource reads the stored blocklist.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/fault"
-	"signpost/domain/weburl"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
 )
 
 type listedHosts []string

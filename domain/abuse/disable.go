@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"signpost/domain/account"
+	"signpost/domain/base/fault"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
 	"signpost/domain/link"
 )
 

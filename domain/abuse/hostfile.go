@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"signpost/domain/fault"
-	"signpost/domain/weburl"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
 )
 
 // Limits on the blocklist.

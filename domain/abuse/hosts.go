@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/plaintext"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
 )
 
 // HostStore keeps the blocklist. Its writes announce themselves to every Blocklist.

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/base/limit"
 	"signpost/domain/domains"
-	"signpost/domain/limit"
 )
 
 // workspacesPerClient lets an office hold a few busy teams, and nobody multiply the quota by making workspaces.

@@ -10,12 +10,12 @@ import (
 	"unicode/utf8"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/ident"
-	"signpost/domain/limit"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
+	"signpost/domain/base/limit"
+	"signpost/domain/base/plaintext"
+	"signpost/domain/base/weburl"
 	"signpost/domain/link"
-	"signpost/domain/plaintext"
-	"signpost/domain/weburl"
 )
 
 const (

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
+	"signpost/domain/base/weburl"
 	"signpost/domain/click"
 	"signpost/domain/domains"
 	"signpost/domain/link"
-	"signpost/domain/weburl"
 )
 
 var (

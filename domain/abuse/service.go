@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/base/limit"
 	"signpost/domain/click"
 	"signpost/domain/domains"
-	"signpost/domain/limit"
 )
 
 // Store keeps blocked hosts, reports and what is disabled.

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 	"signpost/infra/jwt"
 	"signpost/infra/store"
 	"signpost/infra/store/storetest"

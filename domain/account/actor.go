@@ -5,8 +5,8 @@ import (
 	"net/netip"
 	"slices"
 
-	"signpost/domain/fault"
-	"signpost/domain/ident"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
 )
 
 type (

@@ -5,8 +5,8 @@ import (
 	"crypto/rand"
 	"time"
 
-	"signpost/domain/clock"
-	"signpost/domain/fault"
+	"signpost/domain/base/clock"
+	"signpost/domain/base/fault"
 )
 
 // Purpose keeps a token made for one use from serving another. Its values are stored and signed.

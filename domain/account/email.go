@@ -4,7 +4,7 @@ import (
 	"net/mail"
 	"strings"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // maxEmailBytes is SMTP's limit on a path.

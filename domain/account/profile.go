@@ -5,8 +5,8 @@ import (
 	"time"
 	_ "time/tzdata" // a minimal container has no zone files
 
-	"signpost/domain/fault"
-	"signpost/domain/plaintext"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
 )
 
 const maxZoneChars = 64

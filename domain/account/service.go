@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"signpost/domain/fault"
-	"signpost/domain/limit"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/limit"
 )
 
 // Store keeps accounts, credentials and tickets.

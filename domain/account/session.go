@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // SessionLifetime is how long a browser stays signed in.

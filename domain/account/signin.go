@@ -6,8 +6,8 @@ import (
 	"net/netip"
 	"time"
 
-	"signpost/domain/fault"
-	"signpost/domain/limit"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/limit"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"crypto/rand"
 	"time"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // Ticket is the row behind a URL that works once.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"signpost/domain/fault"
-	"signpost/domain/plaintext"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
 )
 
 const (

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"signpost/domain/agent"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/fault"
+	"signpost/domain/click/agent"
+	"signpost/domain/click/route"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
 	"signpost/domain/link"
-	"signpost/domain/route"
-	"signpost/domain/visit"
 )
 
 // Installs finds the link of an install token.

@@ -7,14 +7,14 @@ import (
 	"net/netip"
 	"time"
 
-	"signpost/domain/agent"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
+	"signpost/domain/click/agent"
+	"signpost/domain/click/route"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
-	"signpost/domain/key"
 	"signpost/domain/link"
-	"signpost/domain/route"
-	"signpost/domain/visit"
-	"signpost/domain/weburl"
+	"signpost/domain/link/key"
 )
 
 // Request is a visitor's request. Its strings may be reused once Follow returns, so nothing keeps them.

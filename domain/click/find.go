@@ -4,13 +4,13 @@ import (
 	"context"
 	"strings"
 
-	"signpost/domain/appstore"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
 	"signpost/domain/domains"
+	"signpost/domain/domains/appstore"
 	"signpost/domain/dynamiclink"
-	"signpost/domain/fault"
-	"signpost/domain/key"
 	"signpost/domain/link"
-	"signpost/domain/weburl"
+	"signpost/domain/link/key"
 )
 
 var errNoLink = fault.Missing("link")

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
+	"signpost/domain/click/route"
 	"signpost/domain/link"
-	"signpost/domain/route"
 )
 
 const guardTimeout = 5 * time.Second

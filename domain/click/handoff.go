@@ -3,8 +3,8 @@ package click
 import (
 	"strings"
 
-	"signpost/domain/route"
-	"signpost/domain/weburl"
+	"signpost/domain/base/weburl"
+	"signpost/domain/click/route"
 )
 
 // resumeTokens let a visit go on in an app or in another browser.

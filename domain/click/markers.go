@@ -4,9 +4,9 @@ import (
 	"net/url"
 	"strings"
 
-	"signpost/domain/route"
-	"signpost/domain/visit"
-	"signpost/domain/weburl"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/weburl"
+	"signpost/domain/click/route"
 )
 
 // The parameters that Signpost itself puts on a short link. They are never forwarded.

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"signpost/domain/fault"
-	"signpost/domain/limit"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/limit"
 	"signpost/domain/link"
 )
 

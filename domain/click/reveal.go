@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
+	"signpost/domain/click/route"
 	"signpost/domain/link"
-	"signpost/domain/route"
-	"signpost/domain/weburl"
 )
 
 // Outlook is what anyone may know of a link before following it.

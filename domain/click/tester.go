@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/agent"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/plaintext"
+	"signpost/domain/base/weburl"
+	"signpost/domain/click/agent"
+	"signpost/domain/click/route"
 	"signpost/domain/domains"
 	"signpost/domain/link"
-	"signpost/domain/plaintext"
-	"signpost/domain/route"
-	"signpost/domain/visit"
-	"signpost/domain/weburl"
 )
 
 // Tester says what a link would do, from the steps that serve a click, and counts nothing.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"signpost/domain/limit"
+	"signpost/domain/base/limit"
 	"signpost/domain/link"
 )
 

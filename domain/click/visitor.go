@@ -3,9 +3,9 @@ package click
 import (
 	"strings"
 
-	"signpost/domain/agent"
+	"signpost/domain/click/agent"
+	"signpost/domain/click/route"
 	"signpost/domain/link"
-	"signpost/domain/route"
 )
 
 // describe gathers what a decision may depend on.

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"signpost/domain/account"
-	"signpost/domain/appstore"
-	"signpost/domain/fault"
-	"signpost/domain/ident"
-	"signpost/domain/key"
-	"signpost/domain/plaintext"
-	"signpost/domain/weburl"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
+	"signpost/domain/base/plaintext"
+	"signpost/domain/base/weburl"
+	"signpost/domain/domains/appstore"
+	"signpost/domain/link/key"
 )
 
 // Limits on apps. They keep an association file under Apple's 128 KB.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // ListApps returns the workspace's apps, oldest first.

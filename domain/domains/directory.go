@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/weburl"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
 )
 
 // Source lists the base domain and every verified one, each with its apps.

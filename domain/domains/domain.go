@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"signpost/domain/account"
-	"signpost/domain/ident"
-	"signpost/domain/weburl"
+	"signpost/domain/base/ident"
+	"signpost/domain/base/weburl"
 )
 
 type domainKind struct{}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // Edit changes a domain. Fields that are nil change nothing.

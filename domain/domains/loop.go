@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
-	"signpost/domain/plaintext"
-	"signpost/domain/weburl"
+	"signpost/domain/base/plaintext"
+	"signpost/domain/base/weburl"
 )
 
 // LeadsHere reports whether a cleaned URL has a place on this server.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/limit"
-	"signpost/domain/weburl"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/limit"
+	"signpost/domain/base/weburl"
 )
 
 // MaxDomains bounds the domains of one workspace.

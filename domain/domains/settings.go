@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"signpost/domain/fault"
-	"signpost/domain/plaintext"
-	"signpost/domain/weburl"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
+	"signpost/domain/base/weburl"
 )
 
 // Limits on a domain's allowlist for long links.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // Resolver asks the DNS.

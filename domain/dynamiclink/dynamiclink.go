@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"signpost/domain/agent"
-	"signpost/domain/appstore"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
+	"signpost/domain/click/agent"
+	"signpost/domain/domains/appstore"
 	"signpost/domain/link"
-	"signpost/domain/preview"
-	"signpost/domain/weburl"
+	"signpost/domain/link/preview"
 )
 
 // The codes of warnings, as Firebase spelt them.

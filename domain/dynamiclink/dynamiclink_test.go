@@ -6,12 +6,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/agent"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
+	"signpost/domain/click/agent"
 	"signpost/domain/dynamiclink"
-	"signpost/domain/fault"
 	"signpost/domain/link"
-	"signpost/domain/preview"
-	"signpost/domain/weburl"
+	"signpost/domain/link/preview"
 )
 
 const (

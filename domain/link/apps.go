@@ -5,10 +5,10 @@ import (
 	"regexp"
 	"strings"
 
-	"signpost/domain/appstore"
-	"signpost/domain/fault"
-	"signpost/domain/plaintext"
-	"signpost/domain/weburl"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
+	"signpost/domain/base/weburl"
+	"signpost/domain/domains/appstore"
 )
 
 // Limits on a link's custom data.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // MaxBulk bounds the links of one call.

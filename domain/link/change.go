@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"signpost/domain/mergepatch"
+	"signpost/domain/base/mergepatch"
 )
 
 // The fields of a Change that are not in the Spec.

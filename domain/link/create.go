@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/key"
+	"signpost/domain/base/fault"
+	"signpost/domain/link/key"
 )
 
 // Request asks for a link.

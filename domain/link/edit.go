@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/clock"
-	"signpost/domain/fault"
-	"signpost/domain/key"
+	"signpost/domain/base/clock"
+	"signpost/domain/base/fault"
+	"signpost/domain/link/key"
 )
 
 // Edit changes a link. Fields that are nil or empty change nothing.

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 	"signpost/domain/link"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"signpost/domain/clock"
+	"signpost/domain/base/clock"
+	"signpost/domain/base/fault"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
-	"signpost/domain/key"
+	"signpost/domain/link/key"
 )
 
 var errDisabled = fault.New(fault.Conflict, "this request made a link before, which the operator has disabled")

@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"signpost/domain/clock"
-	"signpost/domain/preview"
-	"signpost/domain/weburl"
+	"signpost/domain/base/clock"
+	"signpost/domain/base/weburl"
+	"signpost/domain/link/preview"
 )
 
 const (

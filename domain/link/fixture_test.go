@@ -7,10 +7,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
+	"signpost/domain/base/fault"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
-	"signpost/domain/key"
 	"signpost/domain/link"
+	"signpost/domain/link/key"
 	"signpost/infra/store"
 	"signpost/infra/store/storetest"
 )

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/ident"
-	"signpost/domain/weburl"
+	"signpost/domain/base/ident"
+	"signpost/domain/base/weburl"
 )
 
 type recordKind struct{}

@@ -8,9 +8,9 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/ident"
-	"signpost/domain/key"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
+	"signpost/domain/link/key"
 )
 
 const (

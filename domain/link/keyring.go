@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/key"
+	"signpost/domain/base/fault"
+	"signpost/domain/link/key"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/base/ident"
 	"signpost/domain/domains"
-	"signpost/domain/ident"
-	"signpost/domain/key"
-	"signpost/domain/preview"
+	"signpost/domain/link/key"
+	"signpost/domain/link/preview"
 )
 
 type (

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/key"
-	"signpost/domain/plaintext"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
+	"signpost/domain/link/key"
 )
 
 // Limits on lists.

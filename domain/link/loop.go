@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"signpost/domain/fault"
-	"signpost/domain/key"
+	"signpost/domain/base/fault"
+	"signpost/domain/link/key"
 )
 
 // ErrLoop refuses a destination that is itself a short link. Any other page of a short domain is fine,

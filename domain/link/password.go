@@ -8,7 +8,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 	"golang.org/x/sync/semaphore"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // Limits on the different passwords of one call, since hashing each takes a twentieth of a second.

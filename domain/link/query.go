@@ -14,9 +14,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"signpost/domain/account"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
-	"signpost/domain/plaintext"
 )
 
 // Query is a Filter that has been checked. Conditions that are zero keep every link.

@@ -5,10 +5,10 @@ import (
 	"crypto/rand"
 
 	"signpost/domain/account"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
-	"signpost/domain/key"
-	"signpost/domain/weburl"
+	"signpost/domain/link/key"
 )
 
 // Store keeps links.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // Limits on links as a whole, in bytes of JSON. Those on single fields would add up to a megabyte for each.

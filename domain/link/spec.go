@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"signpost/domain/fault"
-	"signpost/domain/plaintext"
-	"signpost/domain/preview"
-	"signpost/domain/weburl"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
+	"signpost/domain/base/weburl"
+	"signpost/domain/link/preview"
 )
 
 // Limits on a link's descriptive fields.

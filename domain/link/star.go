@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/weburl"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
 )
 
 // MaxStars bounds one member's stars, so that a list can read them all.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"signpost/domain/account"
-	"signpost/domain/key"
+	"signpost/domain/link/key"
 )
 
 // storedPending is a stranger's request while it waits in a ticket. It holds the password's hash, never the password.

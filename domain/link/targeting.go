@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/text/language"
 
-	"signpost/domain/agent"
-	"signpost/domain/fault"
-	"signpost/domain/plaintext"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
+	"signpost/domain/click/agent"
 )
 
 // Limits on rules and splits.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/ident"
-	"signpost/domain/plaintext"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
+	"signpost/domain/base/plaintext"
 )
 
 // Limits on UTM templates.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 var errAlreadyUndone = fault.New(fault.Conflict, "there is nothing to undo: these fields have their earlier values already")

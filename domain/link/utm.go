@@ -4,8 +4,8 @@ import (
 	"net/url"
 	"strings"
 
-	"signpost/domain/plaintext"
-	"signpost/domain/weburl"
+	"signpost/domain/base/plaintext"
+	"signpost/domain/base/weburl"
 )
 
 // MaxUTMChars bounds each UTM value.

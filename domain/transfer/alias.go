@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
-	"signpost/domain/key"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
+	"signpost/domain/base/weburl"
 	"signpost/domain/link"
-	"signpost/domain/linkfile"
-	"signpost/domain/plaintext"
-	"signpost/domain/weburl"
+	"signpost/domain/link/key"
+	"signpost/domain/transfer/linkfile"
 )
 
 // Aliases wait in memory for the end of the file. Past these limits a row is taken as it stands.

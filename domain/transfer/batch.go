@@ -5,11 +5,11 @@ import (
 	"context"
 	"time"
 
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
 	"signpost/domain/link"
-	"signpost/domain/linkfile"
-	"signpost/domain/plaintext"
+	"signpost/domain/transfer/linkfile"
 )
 
 // A batch closes early when its rows are very long, or slow, as those with a password are.

@@ -11,11 +11,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"signpost/domain/account"
-	"signpost/domain/clock"
+	"signpost/domain/base/clock"
+	"signpost/domain/base/fault"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
 	"signpost/domain/link"
-	"signpost/domain/linkfile"
+	"signpost/domain/transfer/linkfile"
 )
 
 const (

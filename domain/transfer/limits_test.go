@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 func TestASilentImportCountsAsCutOff(t *testing.T) {

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"signpost/domain/base/plaintext"
+	"signpost/domain/base/weburl"
 	"signpost/domain/domains"
-	"signpost/domain/key"
 	"signpost/domain/link"
-	"signpost/domain/plaintext"
-	"signpost/domain/weburl"
+	"signpost/domain/link/key"
 )
 
 const maxBrokenKept = 20

@@ -7,7 +7,7 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/link"
-	"signpost/domain/linkfile"
+	"signpost/domain/transfer/linkfile"
 )
 
 // Limits on what a report keeps. Its counts cover everything.

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
-	"signpost/domain/key"
 	"signpost/domain/link"
-	"signpost/domain/linkfile"
-	"signpost/domain/plaintext"
+	"signpost/domain/link/key"
+	"signpost/domain/transfer/linkfile"
 )
 
 // Limits on an import.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // How many imports one process runs at a time.

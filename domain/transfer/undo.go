@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/clock"
-	"signpost/domain/fault"
+	"signpost/domain/base/clock"
+	"signpost/domain/base/fault"
 )
 
 // Undone says what undoing an import did.

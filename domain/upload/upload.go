@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/clock"
+	"signpost/domain/base/clock"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
-	"signpost/domain/ident"
 )
 
 // Path is where anyone who knows an image's name can get it.

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 	"signpost/domain/upload"
 	"signpost/infra/picture"
 	"signpost/infra/store/storetest"

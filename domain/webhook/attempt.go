@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/clock"
-	"signpost/domain/fault"
-	"signpost/domain/ident"
+	"signpost/domain/base/clock"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
 )
 
 // LogSize is how many successes, and how many failures, an endpoint's log keeps.

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/time/rate"
 
 	"signpost/domain/account"
-	"signpost/domain/clock"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/clock"
 	"signpost/domain/domains"
-	"signpost/domain/visit"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/weburl"
 	"signpost/domain/link"
-	"signpost/domain/visit"
-	"signpost/domain/weburl"
 )
 
 // EndpointID identifies an endpoint.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"signpost/domain/packed"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/webhook/packed"
 )
 
 // EventType says what happened.

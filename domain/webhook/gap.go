@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/clock"
-	"signpost/domain/fault"
+	"signpost/domain/base/clock"
+	"signpost/domain/base/fault"
 )
 
 // MaxReplay bounds the events that a replay queues in one transaction.

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"signpost/domain/clock"
+	"signpost/domain/base/clock"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"signpost/domain/account"
-	"signpost/domain/limit"
-	"signpost/domain/weburl"
+	"signpost/domain/base/limit"
+	"signpost/domain/base/weburl"
 )
 
 const mailTimeout = 20 * time.Second

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
 )
 
 const (

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/clock"
-	"signpost/domain/fault"
-	"signpost/domain/limit"
+	"signpost/domain/base/clock"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/limit"
+	"signpost/domain/base/weburl"
 	"signpost/domain/link"
-	"signpost/domain/weburl"
 )
 
 // How long a rotated secret goes on signing.

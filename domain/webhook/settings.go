@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
+	"signpost/domain/base/weburl"
 	"signpost/domain/link"
-	"signpost/domain/plaintext"
-	"signpost/domain/weburl"
 )
 
 // Limits on what a workspace can ask for.

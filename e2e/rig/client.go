@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"signpost/domain/analytics/visit"
 	"signpost/domain/link"
-	"signpost/domain/visit"
 )
 
 // User agents of the usual visitors.

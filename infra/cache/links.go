@@ -10,10 +10,10 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"signpost/domain/base/fault"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
-	"signpost/domain/key"
 	"signpost/domain/link"
+	"signpost/domain/link/key"
 )
 
 const (

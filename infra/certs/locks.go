@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"signpost/domain/clock"
+	"signpost/domain/base/clock"
 )
 
 const (

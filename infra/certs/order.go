@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"time"
 
-	"signpost/domain/clock"
+	"signpost/domain/base/clock"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/net/http/httpguts"
 
-	"signpost/domain/weburl"
+	"signpost/domain/base/weburl"
 )
 
 func anyText(text string) (string, error) {

@@ -5,7 +5,7 @@ import (
 	"io"
 	"net/http"
 
-	"signpost/domain/doctor"
+	"signpost/domain/domains/doctor"
 )
 
 // FileFetcher implements doctor.Fetcher.

@@ -13,7 +13,7 @@ import (
 
 	"code.dny.dev/ssrf"
 
-	"signpost/domain/weburl"
+	"signpost/domain/base/weburl"
 )
 
 const (

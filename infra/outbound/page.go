@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
-	"signpost/domain/preview"
+	"signpost/domain/link/preview"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"signpost/domain/plaintext"
+	"signpost/domain/base/plaintext"
 	"signpost/domain/webhook"
 )
 

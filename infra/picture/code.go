@@ -10,8 +10,8 @@ import (
 	"github.com/disintegration/imaging"
 	goqr "github.com/piglig/go-qr"
 
-	"signpost/domain/fault"
-	"signpost/domain/qr"
+	"signpost/domain/base/fault"
+	"signpost/domain/link/qr"
 )
 
 const (

@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/fault"
-	"signpost/domain/qr"
+	"signpost/domain/base/fault"
+	"signpost/domain/link/qr"
 	"signpost/infra/picture"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/disintegration/imaging"
 	_ "golang.org/x/image/webp" // registers its decoder
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 	"signpost/domain/upload"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 const longestWait = 20 * time.Second

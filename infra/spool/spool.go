@@ -7,8 +7,8 @@ import (
 	"io"
 	"os"
 
-	"signpost/domain/fault"
-	"signpost/domain/linkfile"
+	"signpost/domain/base/fault"
+	"signpost/domain/transfer/linkfile"
 )
 
 // Folder is where one server keeps uploads while it imports them.

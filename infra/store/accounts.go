@@ -6,9 +6,9 @@ import (
 	"gorm.io/gorm/clause"
 
 	"signpost/domain/account"
-	"signpost/domain/change"
+	"signpost/domain/base/change"
+	"signpost/domain/base/fault"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
 )
 
 type userRow struct {

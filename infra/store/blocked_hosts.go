@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"signpost/domain/change"
+	"signpost/domain/base/change"
 )
 
 // hostsPerStatement lets other writers in while a long list is stored.

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"signpost/domain/change"
+	"signpost/domain/base/change"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/change"
-	"signpost/domain/team"
+	"signpost/domain/account/team"
+	"signpost/domain/base/change"
 )
 
 // listen returns a function that gives what has been heard since its last call.

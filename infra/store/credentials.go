@@ -7,7 +7,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"signpost/domain/account"
-	"signpost/domain/change"
+	"signpost/domain/base/change"
 )
 
 // lastUsePrecision keeps a busy token from costing a write for every call.

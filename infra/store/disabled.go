@@ -9,9 +9,9 @@ import (
 
 	"signpost/domain/abuse"
 	"signpost/domain/account"
-	"signpost/domain/change"
+	"signpost/domain/base/change"
+	"signpost/domain/base/fault"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
 	"signpost/domain/link"
 )
 

@@ -6,7 +6,7 @@ import (
 	"gorm.io/gorm"
 
 	"signpost/domain/account"
-	"signpost/domain/change"
+	"signpost/domain/base/change"
 	"signpost/domain/domains"
 )
 

@@ -6,8 +6,8 @@ import (
 	"gorm.io/gorm"
 
 	"signpost/domain/account"
-	"signpost/domain/plaintext"
-	"signpost/domain/team"
+	"signpost/domain/account/team"
+	"signpost/domain/base/plaintext"
 )
 
 type invitationRow struct {

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"signpost/domain/change"
+	"signpost/domain/base/change"
 	"signpost/domain/domains"
-	"signpost/domain/key"
 	"signpost/domain/link"
+	"signpost/domain/link/key"
 )
 
 // LinksInSlot returns the live links that the keys of a slot lead to, each beside its key. It is a click's one read.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"signpost/domain/base/fault"
 	"signpost/domain/domains"
-	"signpost/domain/fault"
-	"signpost/domain/key"
 	"signpost/domain/link"
+	"signpost/domain/link/key"
 )
 
 // workerLease is renewed on every use, so it only has to outlast the difference between two replicas' clocks.

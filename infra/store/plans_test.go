@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
 	"signpost/domain/domains"
 	"signpost/domain/link"
-	"signpost/domain/stats"
-	"signpost/domain/visit"
 	"signpost/domain/webhook"
 	"signpost/infra/store"
 	"signpost/infra/store/storetest"

@@ -5,7 +5,7 @@ import (
 	"net/netip"
 	"time"
 
-	"signpost/domain/doctor"
+	"signpost/domain/domains/doctor"
 )
 
 const maxProxiesListed = 3

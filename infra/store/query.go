@@ -6,7 +6,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 )
 
 // found turns a query that matched no row into a NotFound fault. Scan its result into a struct or

@@ -10,8 +10,8 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"signpost/domain/stats"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
 )
 
 // report finds the rows that answer a query. Every visit is counted from exactly one place: the roll-ups

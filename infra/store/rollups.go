@@ -10,9 +10,9 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
 	"signpost/domain/link"
-	"signpost/domain/stats"
-	"signpost/domain/visit"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
 )
 
 type saltRow struct {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
 	"signpost/infra/store/storetest"
 )
 

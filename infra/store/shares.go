@@ -6,8 +6,8 @@ import (
 	"gorm.io/gorm/clause"
 
 	"signpost/domain/account"
+	"signpost/domain/analytics/share"
 	"signpost/domain/link"
-	"signpost/domain/share"
 )
 
 type shareRow struct {

@@ -8,8 +8,8 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"signpost/domain/stats"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
 )
 
 // latestWindow is how many of the server's visits are looked through where no one index leads to a query's latest.

@@ -16,9 +16,9 @@ import (
 	"gorm.io/gorm/clause"
 	"gorm.io/gorm/logger"
 
-	"signpost/domain/change"
-	"signpost/domain/fault"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/change"
+	"signpost/domain/base/fault"
 	"signpost/migrations"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
 	"signpost/domain/webhook"
 	"signpost/infra/mail"
 	"signpost/infra/store"

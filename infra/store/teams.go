@@ -7,9 +7,9 @@ import (
 	"gorm.io/gorm/clause"
 
 	"signpost/domain/account"
-	"signpost/domain/change"
+	"signpost/domain/account/team"
+	"signpost/domain/base/change"
 	"signpost/domain/domains"
-	"signpost/domain/team"
 )
 
 // Workspaces implements team.Store.

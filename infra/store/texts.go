@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
 )
 
 // forever is the last_used of a destination, which roll-ups and expired visits go on naming.

@@ -8,10 +8,10 @@ import (
 
 	"gorm.io/gorm"
 
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/weburl"
 	"signpost/domain/link"
-	"signpost/domain/stats"
-	"signpost/domain/visit"
-	"signpost/domain/weburl"
 )
 
 // JournalPosition implements visit.Sink.

@@ -9,8 +9,8 @@ import (
 	"gorm.io/gorm/clause"
 
 	"signpost/domain/account"
-	"signpost/domain/stats"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
 )
 
 // holds give, for a workspace whose webhooks are behind, the first visit that one has yet to get.

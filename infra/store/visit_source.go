@@ -10,7 +10,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"signpost/domain/stats"
+	"signpost/domain/analytics/stats"
 )
 
 // source is a table that can be counted. Together the two hold every visit once.

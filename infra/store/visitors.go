@@ -1,7 +1,7 @@
 package store
 
 import (
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
 )
 
 // newVisitor holds 1 where a click is its visitor's first of the day, and otherwise 0.

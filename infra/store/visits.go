@@ -10,7 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"signpost/domain/account"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
 )
 
 // idRange includes both ends. It is empty where last is below first.

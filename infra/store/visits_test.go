@@ -11,10 +11,10 @@ import (
 	"pgregory.net/rapid"
 
 	"signpost/domain/account"
-	"signpost/domain/agent"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/click/agent"
 	"signpost/domain/link"
-	"signpost/domain/stats"
-	"signpost/domain/visit"
 	"signpost/domain/webhook"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/abuse"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 	"signpost/domain/link"
 	"signpost/domain/upload"
 	"signpost/infra/store/storetest"

@@ -3,8 +3,8 @@ package store
 import (
 	"context"
 
-	"signpost/domain/packed"
 	"signpost/domain/webhook"
+	"signpost/domain/webhook/packed"
 )
 
 // trimEvery lets a log overshoot a little, so that most writes delete nothing.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"signpost/domain/packed"
 	"signpost/domain/webhook"
+	"signpost/domain/webhook/packed"
 )
 
 type eventsByEndpoint map[webhook.EndpointID][]webhook.EventID

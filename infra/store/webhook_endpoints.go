@@ -7,10 +7,10 @@ import (
 	"gorm.io/gorm"
 
 	"signpost/domain/account"
-	"signpost/domain/fault"
+	"signpost/domain/base/fault"
 	"signpost/domain/link"
-	"signpost/domain/packed"
 	"signpost/domain/webhook"
+	"signpost/domain/webhook/packed"
 )
 
 type endpointRow struct {

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/analytics/visit"
 	"signpost/domain/link"
-	"signpost/domain/visit"
 	"signpost/domain/webhook"
 )
 

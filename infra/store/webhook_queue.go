@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"signpost/domain/account"
+	"signpost/domain/analytics/visit"
 	"signpost/domain/link"
-	"signpost/domain/visit"
 	"signpost/domain/webhook"
 )
 

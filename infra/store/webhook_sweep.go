@@ -9,8 +9,8 @@ import (
 	"gorm.io/gorm"
 
 	"signpost/domain/account"
-	"signpost/domain/packed"
 	"signpost/domain/webhook"
+	"signpost/domain/webhook/packed"
 )
 
 const (

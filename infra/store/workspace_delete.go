@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"signpost/domain/account"
-	"signpost/domain/change"
-	"signpost/domain/visit"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/change"
 )
 
 // Delete does only what cannot wait, and leaves the rest to PurgeWorkspaces.

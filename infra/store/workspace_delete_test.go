@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
-	"signpost/domain/team"
-	"signpost/domain/visit"
+	"signpost/domain/account/team"
+	"signpost/domain/analytics/visit"
 	"signpost/infra/store/storetest"
 )
 

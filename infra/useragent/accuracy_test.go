@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/agent"
+	"signpost/domain/click/agent"
 )
 
 type tally struct{ hits, total int }

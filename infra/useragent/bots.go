@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"signpost/domain/agent"
+	"signpost/domain/click/agent"
 )
 
 // sureBotTokens mark a bot wherever they stand, also in what claims to be a phone's app.

@@ -6,7 +6,7 @@ import (
 
 	mssola "github.com/mssola/useragent"
 
-	"signpost/domain/agent"
+	"signpost/domain/click/agent"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"github.com/maypok86/otter/v2"
 	mssola "github.com/mssola/useragent"
 
-	"signpost/domain/agent"
+	"signpost/domain/click/agent"
 )
 
 const (

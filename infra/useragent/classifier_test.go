@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"signpost/domain/agent"
+	"signpost/domain/click/agent"
 )
 
 const (

@@ -3,7 +3,7 @@ package useragent
 import (
 	"strings"
 
-	"signpost/domain/agent"
+	"signpost/domain/click/agent"
 )
 
 const (

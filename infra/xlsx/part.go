@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"signpost/domain/fault"
-	"signpost/domain/linkfile"
+	"signpost/domain/base/fault"
+	"signpost/domain/transfer/linkfile"
 )
 
 // maxDepth is several times what Excel writes.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"signpost/domain/linkfile"
+	"signpost/domain/transfer/linkfile"
 )
 
 var (

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"signpost/domain/fault"
-	"signpost/domain/linkfile"
+	"signpost/domain/base/fault"
+	"signpost/domain/transfer/linkfile"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signpost/domain/fault"
-	"signpost/domain/linkfile"
+	"signpost/domain/base/fault"
+	"signpost/domain/transfer/linkfile"
 )
 
 const (

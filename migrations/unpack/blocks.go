@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"signpost/domain/base/weburl"
 	"signpost/domain/link"
-	"signpost/domain/weburl"
 )
 
 const (

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/agent"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/click/agent"
 	"signpost/domain/domains"
 	"signpost/domain/link"
-	"signpost/domain/visit"
 	"signpost/infra/store"
 )
 

@@ -18,8 +18,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"signpost/domain/analytics/stats"
 	"signpost/domain/link"
-	"signpost/domain/stats"
 	"signpost/infra/store"
 )
 

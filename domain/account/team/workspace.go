@@ -1,0 +1,106 @@
+package team
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"signpost/domain/account"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
+)
+
+const (
+	// maxNameChars fits an address, which is what a first workspace is called.
+	maxNameChars = 254
+	maxOwned     = 50
+)
+
+// Workspace is a workspace as one of its members sees it.
+type Workspace struct {
+	ID        account.WorkspaceID `json:"id"`
+	Name      string              `json:"name"`
+	Role      account.Role        `json:"role" enum:"owner,editor,viewer" doc:"The caller's role in it."`
+	Permanent bool                `json:"permanent" doc:"Set for the operator's workspace, which holds the base domain and cannot be deleted."`
+}
+
+// Workspaces lists those that the actor belongs to, in the order of joining.
+func (s *Service) Workspaces(ctx context.Context, actor account.Actor) ([]Workspace, error) {
+	if err := actor.May(account.Read); err != nil {
+		return nil, err
+	}
+	return s.store.Workspaces(ctx, actor.UserID)
+}
+
+// MayCreateWorkspace keeps a server that is by invitation from letting a guest set up on their own,
+// out of reach of whoever invited them.
+func (s *Service) MayCreateWorkspace(actor account.Actor) error {
+	if s.policy.OpenSignup && actor.Credential.Purpose == account.Session {
+		return nil
+	}
+	return actor.May(account.Manage)
+}
+
+// CreateWorkspace makes a workspace that the actor owns.
+func (s *Service) CreateWorkspace(ctx context.Context, actor account.Actor, name string) (Workspace, error) {
+	if err := s.MayCreateWorkspace(actor); err != nil {
+		return Workspace{}, err
+	}
+	if err := plaintext.RequiredLine("name", &name, maxNameChars); err != nil {
+		return Workspace{}, err
+	}
+	joined, err := s.store.Workspaces(ctx, actor.UserID)
+	if err != nil {
+		return Workspace{}, err
+	}
+	if owned := slices.DeleteFunc(joined, func(w Workspace) bool { return w.Role != account.Owner }); len(owned) >= maxOwned {
+		return Workspace{}, fault.New(fault.Conflict, "one person can own %d workspaces; delete or leave one first", maxOwned)
+	}
+	if err := s.newWorkspaces.Unless(actor.Unmetered).Take(actor.UserID); err != nil {
+		return Workspace{}, err
+	}
+	id, err := s.store.AddWorkspace(ctx, actor.UserID, name)
+	return Workspace{ID: id, Name: name, Role: account.Owner}, err
+}
+
+// RenameWorkspace renames the actor's workspace.
+func (s *Service) RenameWorkspace(ctx context.Context, actor account.Actor, name string) (Workspace, error) {
+	if err := actor.May(account.Manage); err != nil {
+		return Workspace{}, err
+	}
+	if err := plaintext.RequiredLine("name", &name, maxNameChars); err != nil {
+		return Workspace{}, err
+	}
+	if err := s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) error { return tx.Rename(name) }); err != nil {
+		return Workspace{}, err
+	}
+	return s.current(ctx, actor)
+}
+
+// DeleteWorkspace deletes the actor's workspace with all its data. name must be the workspace's own.
+func (s *Service) DeleteWorkspace(ctx context.Context, actor account.Actor, name string) error {
+	if err := actor.May(account.Manage); err != nil {
+		return err
+	}
+	workspace, err := s.current(ctx, actor)
+	switch {
+	case err != nil:
+		return err
+	case workspace.Permanent:
+		return fault.New(fault.Conflict, "the operator's workspace holds the base domain, and cannot be deleted")
+	case strings.TrimSpace(name) != workspace.Name:
+		return fault.Field("confirm", "is not the name of this workspace")
+	}
+	return s.store.ChangeTeam(ctx, actor.WorkspaceID, Tx.Delete)
+}
+
+func (s *Service) current(ctx context.Context, actor account.Actor) (Workspace, error) {
+	joined, err := s.store.Workspaces(ctx, actor.UserID)
+	if err != nil {
+		return Workspace{}, err
+	}
+	if i := slices.IndexFunc(joined, func(w Workspace) bool { return w.ID == actor.WorkspaceID }); i >= 0 {
+		return joined[i], nil
+	}
+	return Workspace{}, fault.Missing("workspace")
+}

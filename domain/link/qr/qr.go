@@ -1,0 +1,80 @@
+// Package qr makes the QR codes of links.
+package qr
+
+import (
+	"context"
+
+	"signpost/domain/account"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
+	"signpost/domain/click"
+	"signpost/domain/link"
+	"signpost/domain/upload"
+)
+
+// Code is a QR code as a file.
+type Code struct {
+	Content   []byte
+	MediaType string
+}
+
+// Painter draws codes.
+type Painter interface {
+	PaintCode(ctx context.Context, text string, design Design) (Code, error)
+}
+
+// Store finds a workspace's logos.
+type Store interface {
+	Upload(ctx context.Context, workspace account.WorkspaceID, id upload.ID) (upload.File, error)
+}
+
+// Service holds the use cases of QR codes.
+type Service struct {
+	store   Store
+	links   *link.Service
+	painter Painter
+}
+
+// NewService returns the use cases of QR codes.
+func NewService(store Store, links *link.Service, painter Painter) *Service {
+	return &Service{store: store, links: links, painter: painter}
+}
+
+// ForLink returns a link's code.
+func (s *Service) ForLink(ctx context.Context, actor account.Actor, id link.ID, style Style) (Code, error) {
+	found, err := s.links.Get(ctx, actor, id)
+	if err != nil {
+		return Code{}, err
+	}
+	return s.paint(ctx, actor, found.ShortURL, style)
+}
+
+// Preview returns the code that a link will have once it is saved under a short URL.
+func (s *Service) Preview(ctx context.Context, actor account.Actor, shortURL string, style Style) (Code, error) {
+	if err := actor.May(account.Read); err != nil {
+		return Code{}, err
+	}
+	shortURL, err := weburl.CleanWeb(shortURL)
+	if err != nil {
+		return Code{}, fault.At("shortUrl", err)
+	}
+	return s.paint(ctx, actor, shortURL, style)
+}
+
+func (s *Service) paint(ctx context.Context, actor account.Actor, shortURL string, style Style) (Code, error) {
+	design, err := style.design()
+	if err != nil {
+		return Code{}, err
+	}
+	if style.Logo != 0 {
+		logo, err := s.store.Upload(ctx, actor.WorkspaceID, style.Logo)
+		if fault.Is(err, fault.NotFound) {
+			return Code{}, fault.Field("logo", "is not the id of one of the workspace's images")
+		}
+		if err != nil {
+			return Code{}, err
+		}
+		design.Logo = logo.Content
+	}
+	return s.painter.PaintCode(ctx, shortURL+"?"+click.QRMarker, design)
+}

@@ -1,0 +1,91 @@
+package qr
+
+import (
+	"cmp"
+	"image/color"
+	"strings"
+
+	"github.com/lucasb-eyer/go-colorful"
+
+	"signpost/domain/base/fault"
+	"signpost/domain/upload"
+)
+
+// Format is the kind of file that a code comes as.
+type Format string
+
+// The formats.
+const (
+	PNG Format = "png"
+	SVG Format = "svg"
+)
+
+// Limits and defaults of a style.
+const (
+	MinSize       = 64
+	DefaultSize   = 512
+	MaxSize       = 2048
+	DefaultMargin = 4
+	MaxMargin     = 16
+	// minContrast is a ratio of luminances as WCAG defines it, and its threshold for graphics.
+	minContrast = 3
+)
+
+// Style is how a code should look. Its zero value is a black and white PNG.
+type Style struct {
+	Format Format
+	// Size is the width and height in pixels, with the margin.
+	Size int
+	// Margin is counted in the code's own squares.
+	Margin *int
+	// Both colours are like #1a2b3c, with or without the #.
+	Color, Background string
+	Logo              upload.ID
+}
+
+// Design is a Style that has been checked.
+type Design struct {
+	Format            Format
+	Size, Margin      int
+	Color, Background color.Color
+	// Logo is the content of an uploaded image, or nil.
+	Logo []byte
+}
+
+func (s Style) design() (Design, error) {
+	design := Design{Format: cmp.Or(s.Format, PNG), Size: cmp.Or(s.Size, DefaultSize), Margin: *cmp.Or(s.Margin, new(DefaultMargin))}
+	dark, darkErr := parseColor("color", cmp.Or(s.Color, "000"))
+	light, lightErr := parseColor("background", cmp.Or(s.Background, "fff"))
+	design.Color, design.Background = color.RGBAModel.Convert(dark), color.RGBAModel.Convert(light)
+	switch {
+	case design.Format != PNG && design.Format != SVG:
+		return Design{}, fault.Field("format", "must be png or svg")
+	case design.Size < MinSize || design.Size > MaxSize:
+		return Design{}, fault.Field("size", "must be from %d to %d", MinSize, MaxSize)
+	case design.Margin < 0 || design.Margin > MaxMargin:
+		return Design{}, fault.Field("margin", "must be from 0 to %d", MaxMargin)
+	case darkErr != nil || lightErr != nil:
+		return Design{}, cmp.Or(darkErr, lightErr)
+	case contrast(dark, light) >= minContrast:
+		return Design{}, fault.Field("color", "must be darker than the background, since many scanners cannot read a light code")
+	case contrast(light, dark) < minContrast:
+		return Design{}, fault.Field("color", "is too like the background to scan; make it darker, or the background lighter")
+	}
+	return design, nil
+}
+
+func parseColor(field, text string) (colorful.Color, error) {
+	parsed, err := colorful.Hex("#" + strings.TrimPrefix(strings.TrimSpace(text), "#"))
+	if err != nil {
+		return parsed, fault.Field(field, "is not a colour like 1a2b3c")
+	}
+	return parsed, nil
+}
+
+// contrast is above 1 where the first colour is the lighter.
+func contrast(first, second colorful.Color) float64 {
+	const flare = 0.05
+	_, firstLuminance, _ := first.Xyz()
+	_, secondLuminance, _ := second.Xyz()
+	return (firstLuminance + flare) / (secondLuminance + flare)
+}
