@@ -38,9 +38,9 @@ linters:
             - { pkg: signpost/app, desc: an adapter knows no way in }
             - { pkg: github.com/gofiber, desc: Fiber lives in app }
         app:
-          files: ["${config-path}/app/**", "!${config-path}/app/cli/**", "!$test"]
+          files: ["${config-path}/app/**", "!${config-path}/app/cli/**", "!${config-path}/app/wire/**", "!$test"]
           deny:
-            - { pkg: signpost/infra, desc: only app/cli wires the adapters }
+            - { pkg: signpost/infra, desc: only app/wire and the commands know the adapters }
     gocognit:
       min-complexity: 25
     misspell:

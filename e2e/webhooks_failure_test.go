@@ -20,6 +20,7 @@ import (
 	"signpost/e2e/rig"
 	"signpost/infra/mail/mailtest"
 	"signpost/infra/store"
+	"signpost/infra/store/db"
 	"signpost/infra/store/storetest"
 )
 
@@ -188,8 +189,8 @@ func TestABacklogOfAMillionIsReadInParts(t *testing.T) {
 	stored := c.member.WaitVisits(1)[0]
 
 	// A million clicks would take too long, so the one visit is queued again and again.
-	queue := storetest.OpenAt(t, store.Options{DatabaseURL: database, DataDir: c.server.DataDir})
-	require.NoError(t, queue.WriteEndpoints(t.Context(), 0, func(tx webhook.Tx) error {
+	queue := storetest.OpenAt(t, store.Options{Options: db.Options{DatabaseURL: database, DataDir: c.server.DataDir}})
+	require.NoError(t, queue.Webhooks.WriteEndpoints(t.Context(), 0, func(tx webhook.Tx) error {
 		return tx.Queue(c.endpoint.ID, slices.Repeat([]webhook.EventID{webhook.EventID(stored.ID)}, backlog-1))
 	}))
 	c.waitBacklog(backlog)

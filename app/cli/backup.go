@@ -6,9 +6,10 @@ import (
 	"database/sql/driver"
 	"fmt"
 
+	"signpost/app/wire"
 	"signpost/infra/backup"
 	"signpost/infra/journal"
-	"signpost/infra/store"
+	"signpost/infra/store/backupstore"
 )
 
 // rowsPerProgress keeps the bar's cost small beside a row's.
@@ -18,25 +19,25 @@ type backupCommand struct {
 	File string `arg:"" help:"The file to write. An earlier backup of that name is replaced."`
 }
 
-func (c backupCommand) Run(in invocation) error {
-	source, err := store.OpenSource(in, in.storeOptions())
+func (c backupCommand) Run(in wire.Process) error {
+	source, err := backupstore.OpenSource(in, in.StoreOptions().Options)
 	if err != nil {
-		return fmt.Errorf("%s cannot be backed up: %w", in.database(), err)
+		return fmt.Errorf("%s cannot be backed up: %w", in.Database(), err)
 	}
 	defer source.Close()
 	// The view comes before the snapshot, so a visit that has left the journal is sure to be in the tables.
-	view, err := journal.OpenView(in.journalDir(), source.DatabaseID(), in.log)
+	view, err := journal.OpenView(in.JournalDir(), source.DatabaseID, in.Log)
 	if err != nil {
 		return fmt.Errorf("the journal in SIGNPOST_DATA_DIR cannot be read: %w", err)
 	}
 	defer view.Close()
-	if err := source.WithSnapshot(in, func(snapshot *store.Snapshot) error { return c.save(snapshot, view) }); err != nil {
+	if err := source.WithSnapshot(in, func(snapshot *backupstore.Snapshot) error { return c.save(snapshot, view) }); err != nil {
 		return fmt.Errorf("no backup was written: %w", cmp.Or(context.Cause(in), err))
 	}
 	return nil
 }
 
-func (c backupCommand) save(snapshot *store.Snapshot, view *journal.View) error {
+func (c backupCommand) save(snapshot *backupstore.Snapshot, view *journal.View) error {
 	position, err := snapshot.JournalPosition(view.ID())
 	if err != nil {
 		return err

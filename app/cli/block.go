@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"signpost/app/wire"
 	"signpost/domain/abuse"
 	"signpost/domain/account"
 )
@@ -21,24 +22,24 @@ type (
 	unblockCommand hostList
 )
 
-func (c blockCommand) Run(in invocation) error {
+func (c blockCommand) Run(in wire.Process) error {
 	return hostList(c).apply(in, "Blocked", (*abuse.Service).Block)
 }
 
-func (c unblockCommand) Run(in invocation) error {
+func (c unblockCommand) Run(in wire.Process) error {
 	return hostList(c).apply(in, "Unblocked", (*abuse.Service).Unblock)
 }
 
 type blocklistEdit func(*abuse.Service, context.Context, account.Actor, io.Reader) (abuse.Tally, error)
 
-func (l hostList) apply(in invocation, done string, edit blocklistEdit) error {
+func (l hostList) apply(in wire.Process, done string, edit blocklistEdit) error {
 	var list io.Reader = strings.NewReader(strings.Join(l.Hosts, "\n"))
 	if l.File != nil {
 		// The file comes first, so that its lines keep their numbers.
 		list = io.MultiReader(l.File, strings.NewReader("\n"), list)
 	}
-	return withProduct(in, func(p *product) error {
-		tally, err := edit(p.abuse, p, account.Console(), list)
+	return wire.WithProduct(in, func(p *wire.Product) error {
+		tally, err := edit(p.Abuse, p, account.Console(), list)
 		if err != nil {
 			return err
 		}

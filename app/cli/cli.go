@@ -1,5 +1,4 @@
-// Package cli holds the commands, and is the one place that wires the domain to its adapters.
-// services.go builds the use cases; serve.go runs them behind routes.go and beside tasks.go.
+// Package cli holds the commands.
 package cli
 
 import (
@@ -14,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"signpost/app/wire"
 	"signpost/infra/config"
 )
 
@@ -34,13 +34,6 @@ type commands struct {
 	Doctor  doctorCommand  `cmd:"" help:"Check the database, the mail server and each domain's association files."`
 	Health  healthCommand  `cmd:"" help:"Exit with 0 if the server on this machine is ready."`
 	Version versionCommand `cmd:"" help:"Print this release's version."`
-}
-
-// invocation is what every command's Run method gets. Its context ends on SIGTERM or Ctrl-C.
-type invocation struct {
-	context.Context
-	config *config.Config
-	log    *slog.Logger
 }
 
 // Run runs the command in args, and returns the process's exit code.
@@ -69,7 +62,7 @@ func run(command *kong.Context) error {
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: settings.LogLevel}))
-	return command.Run(invocation{Context: ctx, config: settings, log: log})
+	return command.Run(wire.Process{Context: ctx, Config: settings, Log: log})
 }
 
 func printHelp(options kong.HelpOptions, command *kong.Context) error {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"signpost/app/demo"
+	"signpost/app/wire"
 	"signpost/domain/account"
 )
 
@@ -20,31 +21,31 @@ const (
 type demoCommand struct{}
 
 // Run never opens the configured database, and neither mails nor fetches.
-func (demoCommand) Run(in invocation) error {
+func (demoCommand) Run(in wire.Process) error {
 	dir, err := os.MkdirTemp("", "signpost-demo-")
 	if err != nil {
 		return err
 	}
-	in.config.DataDir, in.config.DatabaseURL, in.config.SMTPURL, in.config.FetchPreviews = dir, "", nil, false
-	return errors.Join(withProduct(in, serveDemo), os.RemoveAll(dir))
+	in.Config.DataDir, in.Config.DatabaseURL, in.Config.SMTPURL, in.Config.FetchPreviews = dir, "", nil, false
+	return errors.Join(wire.WithProduct(in, serveDemo), os.RemoveAll(dir))
 }
 
-func serveDemo(p *product) error {
-	actor, err := p.accounts.AssumeOrEnrol(p, demoEmail)
+func serveDemo(p *wire.Product) error {
+	actor, err := p.Accounts.AssumeOrEnrol(p, demoEmail)
 	if err != nil {
 		return err
 	}
-	crowd, err := demo.Fill(p, demo.Parts{Teams: p.teams, Links: p.links, Uploads: p.uploads, Agents: p.agents, Sink: p.store}, actor)
+	crowd, err := demo.Fill(p, demo.Parts{Teams: p.Teams, Links: p.Links, Uploads: p.Uploads, Agents: p.Agents, Sink: p.Stores.Visits}, actor)
 	if err != nil {
 		return err
 	}
-	if err := account.NewService(p.store, p.store, p.signer, demoMailer{}, p.signup).MailSignIn(p, demoEmail); err != nil {
+	if err := account.NewService(p.Stores.Accounts, p.Stores.Accounts, p.Signer, demoMailer{}, p.Signup).MailSignIn(p, demoEmail); err != nil {
 		return err
 	}
-	visiting := &schedule{log: p.log}
-	visiting.every(demoVisitPause, "making up a visit", crowd.SendOne)
-	defer visiting.start(p)()
-	return serve(p)
+	visiting := &wire.Schedule{Log: p.Log}
+	visiting.Every(demoVisitPause, "making up a visit", crowd.SendOne)
+	defer visiting.Start(p)()
+	return wire.Serve(p)
 }
 
 // demoMailer prints a mail's URL in place of sending it.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"signpost/app/wire"
 	"signpost/domain/account"
 )
 
@@ -16,25 +17,25 @@ type (
 	enableCommand  switchTarget
 )
 
-func (c disableCommand) Run(in invocation) error {
+func (c disableCommand) Run(in wire.Process) error {
 	return switchTarget(c).set(in, true)
 }
 
-func (c enableCommand) Run(in invocation) error {
+func (c enableCommand) Run(in wire.Process) error {
 	return switchTarget(c).set(in, false)
 }
 
-func (c switchTarget) set(in invocation, disabled bool) error {
+func (c switchTarget) set(in wire.Process, disabled bool) error {
 	state := map[bool]string{true: "disabled", false: "enabled"}[disabled]
-	return withProduct(in, func(p *product) error {
+	return wire.WithProduct(in, func(p *wire.Product) error {
 		if strings.Contains(c.Target, "@") && !strings.Contains(c.Target, "/") {
-			if err := p.abuse.SetAccountDisabled(p, account.Console(), c.Target, disabled); err != nil {
+			if err := p.Abuse.SetAccountDisabled(p, account.Console(), c.Target, disabled); err != nil {
 				return err
 			}
 			_, err := fmt.Printf("The account %s is %s.\n", c.Target, state)
 			return err
 		}
-		suspect, err := p.abuse.SetLinkDisabled(p, account.Console(), c.Target, disabled)
+		suspect, err := p.Abuse.SetLinkDisabled(p, account.Console(), c.Target, disabled)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"signpost/app/wire"
 	"signpost/domain/domains/doctor"
 )
 
@@ -13,17 +14,17 @@ type doctorCommand struct {
 	Hosts []string `arg:"" optional:"" name:"host" help:"The domains to check. Left out: all."`
 }
 
-func (c doctorCommand) Run(in invocation) error {
-	opened, err := openStore(in)
+func (c doctorCommand) Run(in wire.Process) error {
+	opened, err := wire.OpenStores(in)
 	if err != nil {
 		return report([]doctor.Finding{doctor.DatabaseProblem(err)})
 	}
 	if err := opened.Close(); err != nil {
 		return err
 	}
-	return withProduct(in, func(p *product) error {
+	return wire.WithProduct(in, func(p *wire.Product) error {
 		// The operator may look at their own network, so this transport has no guard.
-		findings, err := p.newDoctor(http.DefaultTransport).CheckAll(p, c.Hosts)
+		findings, err := p.NewDoctor(http.DefaultTransport).CheckAll(p, c.Hosts)
 		if err != nil {
 			return err
 		}

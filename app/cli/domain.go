@@ -1,6 +1,10 @@
 package cli
 
-import "fmt"
+import (
+	"fmt"
+
+	"signpost/app/wire"
+)
 
 type domainCommands struct {
 	Add    domainAddCommand    `cmd:"" help:"Claim a domain for a workspace, and print the DNS record that proves it."`
@@ -17,13 +21,13 @@ type (
 	domainVerifyCommand domainClaim
 )
 
-func (c domainAddCommand) Run(in invocation) error {
-	return withProduct(in, func(p *product) error {
-		actor, err := p.accounts.Assume(p, c.Email)
+func (c domainAddCommand) Run(in wire.Process) error {
+	return wire.WithProduct(in, func(p *wire.Product) error {
+		actor, err := p.Accounts.Assume(p, c.Email)
 		if err != nil {
 			return err
 		}
-		domain, _, err := p.domains.Add(p, actor, c.Host)
+		domain, _, err := p.Domains.Add(p, actor, c.Host)
 		switch {
 		case err != nil:
 		case domain.Verified:
@@ -36,13 +40,13 @@ func (c domainAddCommand) Run(in invocation) error {
 	})
 }
 
-func (c domainVerifyCommand) Run(in invocation) error {
-	return withProduct(in, func(p *product) error {
-		actor, err := p.accounts.Assume(p, c.Email)
+func (c domainVerifyCommand) Run(in wire.Process) error {
+	return wire.WithProduct(in, func(p *wire.Product) error {
+		actor, err := p.Accounts.Assume(p, c.Email)
 		if err != nil {
 			return err
 		}
-		domain, err := p.domains.Vouch(p, actor, c.Host)
+		domain, err := p.Domains.Vouch(p, actor, c.Host)
 		if err != nil {
 			return err
 		}

@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"signpost/app/wire"
 )
 
 // healthCommand lets the binary be its own health check in a container that holds nothing else.
 type healthCommand struct{}
 
-func (healthCommand) Run(in invocation) error {
+func (healthCommand) Run(in wire.Process) error {
 	client := http.Client{Timeout: 4 * time.Second, Transport: &http.Transport{}}
-	response, err := client.Get("http://" + in.config.LocalAddr() + "/-/ready")
+	response, err := client.Get("http://" + in.Config.LocalAddr() + "/-/ready")
 	if err != nil {
 		return err
 	}

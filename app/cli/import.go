@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"signpost/app/wire"
 	"signpost/domain/base/ident"
 	"signpost/domain/transfer"
 	"signpost/domain/transfer/linkfile"
@@ -24,10 +25,10 @@ type importCommand struct {
 	Undo      string             `placeholder:"ID" help:"In place of a file: delete the links of this import that nobody has edited."`
 }
 
-func (c importCommand) Run(in invocation) error {
+func (c importCommand) Run(in wire.Process) error {
 	switch {
 	case c.Undo != "" && c.File == "" && !c.DryRun:
-		return withProduct(in, c.undo)
+		return wire.WithProduct(in, c.undo)
 	case c.Undo != "":
 		return errors.New("--undo takes no file, and has no dry run")
 	case c.File == "":
@@ -38,9 +39,9 @@ func (c importCommand) Run(in invocation) error {
 		return err
 	}
 	// Only the server has a quota: whoever can run a command holds the database.
-	in.config.CreateLimit = 0
-	return withProduct(in, func(p *product) error {
-		actor, err := p.accounts.Assume(p, c.Email)
+	in.Config.CreateLimit = 0
+	return wire.WithProduct(in, func(p *wire.Product) error {
+		actor, err := p.Accounts.Assume(p, c.Email)
 		if err != nil {
 			return err
 		}
@@ -50,7 +51,7 @@ func (c importCommand) Run(in invocation) error {
 			File: linkfile.Options{DateOrder: c.DateOrder, Sheet: c.Sheet, Mapping: c.Column},
 		}
 		// The server's folder is emptied when it starts, so a command uses the system's.
-		report, err := p.newTransfers(spool.Folder(os.TempDir())).Run(p, actor, file, options, func(report transfer.Report) {
+		report, err := p.NewTransfers(spool.Folder(os.TempDir())).Run(p, actor, file, options, func(report transfer.Report) {
 			bar.Describe(fmt.Sprintf("%d rows", report.Rows))
 			_ = bar.Set(min(report.Percent, 99)) // the import goes on without its bar
 		})
@@ -68,12 +69,12 @@ func (c importCommand) Run(in invocation) error {
 	})
 }
 
-func (c importCommand) undo(p *product) error {
-	actor, err := p.accounts.Assume(p, c.Email)
+func (c importCommand) undo(p *wire.Product) error {
+	actor, err := p.Accounts.Assume(p, c.Email)
 	if err != nil {
 		return err
 	}
-	report, err := p.newTransfers(spool.Folder(os.TempDir())).Undo(p, actor, ident.Parse[transfer.ID](c.Undo))
+	report, err := p.NewTransfers(spool.Folder(os.TempDir())).Undo(p, actor, ident.Parse[transfer.ID](c.Undo))
 	if err == nil {
 		fmt.Printf("%d removed, %d kept because they have been edited.\n", report.Undone.Removed, report.Undone.Kept)
 	}

@@ -12,29 +12,31 @@ import (
 	"path/filepath"
 	"time"
 
+	"signpost/app/wire"
 	"signpost/domain/analytics/visit"
 	"signpost/infra/backup"
 	"signpost/infra/journal"
 	"signpost/infra/store"
+	"signpost/infra/store/backupstore"
 )
 
 type restoreCommand struct {
 	File string `arg:"" help:"A file that signpost backup wrote."`
 }
 
-func (c restoreCommand) Run(in invocation) error {
+func (c restoreCommand) Run(in wire.Process) error {
 	return backup.Load(c.File, func(file *backup.Reader) error {
-		if err := store.CheckRestorable(file.Manifest); err != nil {
+		if err := backupstore.CheckRestorable(file.Manifest); err != nil {
 			return fmt.Errorf("%s cannot be restored: %w", c.File, err)
 		}
-		return withDataDirLocked(in, func() error { return restore(in, file) })
+		return wire.WithDataDirLocked(in, func() error { return restore(in, file) })
 	})
 }
 
 // restore fills the journal before the tables, so that the tables' commit is the one moment at which all has arrived.
-func restore(in invocation, file *backup.Reader) error {
+func restore(in wire.Process, file *backup.Reader) error {
 	databaseID := rand.Text()
-	waiting, err := journal.Open(in.journalDir(), databaseID, math.MaxInt64, in.log)
+	waiting, err := journal.Open(in.JournalDir(), databaseID, math.MaxInt64, in.Log)
 	if err != nil {
 		return fmt.Errorf("the journal in SIGNPOST_DATA_DIR cannot be opened: %w", err)
 	}
@@ -47,15 +49,15 @@ func restore(in invocation, file *backup.Reader) error {
 		err = restoreTables(in, file, databaseID)
 	}
 	if err != nil {
-		return errors.Join(err, waiting.Close(), os.RemoveAll(filepath.Join(in.journalDir(), databaseID)))
+		return errors.Join(err, waiting.Close(), os.RemoveAll(filepath.Join(in.JournalDir(), databaseID)))
 	}
 	fmt.Printf("Restored the backup of %s. %s\n", file.Manifest.TakenAt.Format(time.RFC3339), summary(file.Manifest, journalled))
 	return errors.Join(finishRestore(in, waiting), waiting.Close())
 }
 
-func restoreTables(in invocation, file *backup.Reader, databaseID string) error {
+func restoreTables(in wire.Process, file *backup.Reader, databaseID string) error {
 	bar := newProgressBar(file.Manifest.Rows())
-	err := store.Restore(in, in.storeOptions(), store.Restoration{
+	err := backupstore.Restore(in, in.StoreOptions().Options, backupstore.Restoration{
 		Manifest: file.Manifest, DatabaseID: databaseID,
 		Rows: func(each func(backup.Table, [][]driver.Value) error) error {
 			return file.Rows(func(table backup.Table, rows [][]driver.Value) error {
@@ -67,23 +69,23 @@ func restoreTables(in invocation, file *backup.Reader, databaseID string) error 
 	})
 	_ = bar.Finish()
 	if err != nil {
-		return fmt.Errorf("nothing was restored into %s: %w", in.database(), cmp.Or(context.Cause(in), err))
+		return fmt.Errorf("nothing was restored into %s: %w", in.Database(), cmp.Or(context.Cause(in), err))
 	}
 	return nil
 }
 
 // finishRestore does not leave the visits to a server, since on PostgreSQL none may ever use this data directory.
-func finishRestore(in invocation, waiting *journal.Journal) error {
-	options := in.storeOptions()
+func finishRestore(in wire.Process, waiting *journal.Journal) error {
+	options := in.StoreOptions()
 	options.Restoring = true
 	restored, err := store.Open(in, options)
 	if err != nil {
 		return fmt.Errorf("the restored database cannot be opened: %w", err)
 	}
-	if err := visit.NewDrainer(waiting, restored, in.log).Drain(in); err != nil {
-		in.log.Warn("some visits stay in the journal until this data directory is served", "error", err)
+	if err := visit.NewDrainer(waiting, restored.Visits, in.Log).Drain(in); err != nil {
+		in.Log.Warn("some visits stay in the journal until this data directory is served", "error", err)
 	}
-	tokens, shares, err := restored.LiveGrants(in)
+	tokens, shares, err := backupstore.LiveGrants(in, restored.DB)
 	if len(tokens)+len(shares) > 0 {
 		fmt.Println("\nThese work now, even if they were revoked after the backup. Revoke any that should not.")
 	}
@@ -92,7 +94,7 @@ func finishRestore(in invocation, waiting *journal.Journal) error {
 	return errors.Join(err, restored.Close())
 }
 
-func printGrants(heading string, grants []store.Grant) {
+func printGrants(heading string, grants []backupstore.Grant) {
 	if len(grants) > 0 {
 		fmt.Printf("\n%s:\n", heading)
 	}

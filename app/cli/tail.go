@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"signpost/app/wire"
 	"signpost/domain/base/clock"
 	"signpost/domain/base/fault"
 )
@@ -31,18 +32,18 @@ type tailCommand struct {
 }
 
 // Run reconnects whenever a stream ends, but gives up on a refusal and on a server that it has never reached.
-func (c tailCommand) Run(in invocation) error {
-	server := strings.TrimSuffix(cmp.Or(c.Server, "http://"+in.config.LocalAddr()), "/")
+func (c tailCommand) Run(in wire.Process) error {
+	server := strings.TrimSuffix(cmp.Or(c.Server, "http://"+in.Config.LocalAddr()), "/")
 	tail := tail{url: server + "/api/v1/visits/stream?linkId=" + url.QueryEscape(c.Link), token: c.Token, cursor: c.After}
 	for {
-		err := tail.follow(in, func() { in.log.Info("following visits") })
+		err := tail.follow(in, func() { in.Log.Info("following visits") })
 		if in.Err() != nil {
 			return nil
 		}
 		if !tail.reached || fault.As(err) != nil {
 			return err
 		}
-		in.log.Warn("the stream has ended; reconnecting", "error", err)
+		in.Log.Warn("the stream has ended; reconnecting", "error", err)
 		clock.Sleep(in, tailRetryPause)
 	}
 }

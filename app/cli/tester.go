@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"signpost/app/wire"
 	"signpost/domain/click"
 )
 
@@ -15,9 +16,9 @@ type testCommand struct {
 	At        time.Time `placeholder:"TIME" help:"In RFC 3339. Left out: now."`
 }
 
-func (c testCommand) Run(in invocation) error {
-	return withProduct(in, func(p *product) error {
-		verdict, err := p.tester.TestAny(p, click.Trial(c))
+func (c testCommand) Run(in wire.Process) error {
+	return wire.WithProduct(in, func(p *wire.Product) error {
+		verdict, err := p.Tester.TestAny(p, click.Trial(c))
 		for _, outcome := range verdict.Outcomes {
 			printOutcome(outcome)
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 
+	"signpost/app/wire"
 	"signpost/domain/account"
 )
 
@@ -12,13 +13,13 @@ type tokenCommand struct {
 	Scopes []account.Scope `placeholder:"SCOPE" help:"Any of read, create, write and manage. Left out: all."`
 }
 
-func (c tokenCommand) Run(in invocation) error {
-	return withProduct(in, func(p *product) error {
-		actor, err := p.accounts.AssumeOrEnrol(p, c.Email)
+func (c tokenCommand) Run(in wire.Process) error {
+	return wire.WithProduct(in, func(p *wire.Product) error {
+		actor, err := p.Accounts.AssumeOrEnrol(p, c.Email)
 		if err != nil {
 			return err
 		}
-		issued, err := p.accounts.IssueToken(p, actor, account.TokenRequest{Name: c.Name, Scopes: c.Scopes})
+		issued, err := p.Accounts.IssueToken(p, actor, account.TokenRequest{Name: c.Name, Scopes: c.Scopes})
 		if err != nil {
 			return err
 		}

@@ -79,7 +79,7 @@ func TestEachProcessLeasesItsOwnSnowflakeWorker(t *testing.T) {
 	one := newFixture(t)
 	two := openFixture(t, one.options)
 	lease := func(f *fixture, process string) (worker int) {
-		require.NoError(t, f.store.WriteLinks(t.Context(), func(tx link.Tx) (err error) {
+		require.NoError(t, f.store.Links.WriteLinks(t.Context(), func(tx link.Tx) (err error) {
 			worker, err = tx.LeaseWorker(process)
 			return err
 		}))
@@ -164,7 +164,7 @@ func TestImportedRowsKeepTheirPastAndGoInOnce(t *testing.T) {
 
 	_, err = f.links.TagMany(t.Context(), f.ada, []link.ID{kept.ID}, []string{"old"}, nil)
 	require.NoError(t, err)
-	fetch, err := f.store.ClaimFetch(t.Context(), time.Minute)
+	fetch, err := f.store.Links.ClaimFetch(t.Context(), time.Minute)
 	require.NoError(t, err)
 	assert.Nil(t, fetch, "neither the import nor the tagging fetches a preview")
 	assert.False(t, f.create(f.ada, to(destination)).HasPassword, "a protected row does not answer for a plain request")
@@ -197,7 +197,7 @@ func TestAnImportTakesNoVisitorsFromAnotherWorkspace(t *testing.T) {
 func TestNoLinkIsStoredOnADomainThatHasJustGone(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	ctx, service := t.Context(), domains.NewService(f.store, f.domains, nil, func(string) error { return nil })
+	ctx, service := t.Context(), domains.NewService(f.store.Domains, f.domains, nil, func(string) error { return nil })
 	var entries []*link.Entry
 	for _, host := range []string{"kept.example", "removed.example", "second.example"} {
 		_, err := service.Vouch(ctx, f.ada, host)

@@ -21,7 +21,7 @@ const destination = "https://shop.example/sale"
 type fixture struct {
 	t        testing.TB
 	options  store.Options
-	store    *store.Store
+	store    *store.Stores
 	domains  *domains.Directory
 	links    *link.Service
 	ada, bob account.Actor
@@ -36,7 +36,7 @@ func newFixture(t testing.TB) *fixture {
 func openFixture(t testing.TB, options store.Options) *fixture {
 	f := &fixture{t: t, options: options, store: storetest.OpenAt(t, options)}
 	directory := storetest.Directory(t, f.store)
-	f.domains, f.links = directory, link.NewService(f.store, directory, link.Policy{})
+	f.domains, f.links = directory, link.NewService(f.store.Links, directory, link.Policy{})
 	f.ada, f.bob = f.member("ada@example.com"), f.member("bob@example.com")
 	return f
 }
@@ -91,7 +91,7 @@ func (f *fixture) enter(entries ...*link.Entry) {
 
 // leadsTo returns the link that a visitor of the path gets, or 0.
 func (f *fixture) leadsTo(path string) link.ID {
-	keys, links, err := f.store.LinksInSlot(f.t.Context(), link.SlotOf(domains.BaseID, path))
+	keys, links, err := f.store.Links.LinksInSlot(f.t.Context(), link.SlotOf(domains.BaseID, path))
 	require.NoError(f.t, err)
 	if index := key.Match(path, keys); index >= 0 {
 		return links[index].ID
@@ -100,7 +100,7 @@ func (f *fixture) leadsTo(path string) link.ID {
 }
 
 func (f *fixture) index() {
-	upToDate, err := f.store.IndexLinks(f.t.Context(), time.Hour)
+	upToDate, err := f.store.Links.IndexLinks(f.t.Context(), time.Hour)
 	require.NoError(f.t, err)
 	require.True(f.t, upToDate)
 }

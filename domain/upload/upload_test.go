@@ -19,7 +19,7 @@ import (
 func TestEachWorkspaceHasItsOwnQuota(t *testing.T) {
 	ctx, store := t.Context(), storetest.Open(t)
 	directory := storetest.Directory(t, store)
-	uploads := upload.NewService(store, picture.NewStudio(), directory)
+	uploads := upload.NewService(store.Links, picture.NewStudio(), directory)
 	member := func(email string) account.Actor {
 		return storetest.Member(t, store, email)
 	}
@@ -27,7 +27,7 @@ func TestEachWorkspaceHasItsOwnQuota(t *testing.T) {
 	var dot bytes.Buffer
 	require.NoError(t, png.Encode(&dot, image.NewGray(image.Rect(0, 0, 1, 1))))
 	filling := upload.File{Image: upload.Image{Name: "filling", Bytes: upload.QuotaBytes - 1}, Content: dot.Bytes()}
-	require.NoError(t, store.AddUpload(ctx, ada.WorkspaceID, &filling, func(upload.Usage) error { return nil }))
+	require.NoError(t, store.Links.AddUpload(ctx, ada.WorkspaceID, &filling, func(upload.Usage) error { return nil }))
 
 	_, err := uploads.Add(ctx, ada, dot.Bytes())
 	assert.True(t, fault.Is(err, fault.TooLarge), err)

@@ -18,7 +18,7 @@ import (
 func TestStorageBehavesLikeFolders(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
-	ours, theirs := newStorage(storetest.Open(t)), &certmagic.FileStorage{Path: t.TempDir()}
+	ours, theirs := newStorage(storetest.Open(t).Domains), &certmagic.FileStorage{Path: t.TempDir()}
 	files := []string{"a/b/c", "a/b/d/e", "a/b-c", "a/b.c/d", "a/b0", "a/B/c", "a/b_", "ab/c"}
 	compare := func() {
 		for _, path := range append([]string{"a", "a/b", "a/b/d", "a/%", "z"}, files...) {
@@ -78,7 +78,7 @@ func (s *countingStore) waitAsked(t *testing.T, times int64) {
 
 func TestALockWaitsForItsHolder(t *testing.T) {
 	t.Parallel()
-	ctx, store := t.Context(), &countingStore{Store: storetest.Open(t)}
+	ctx, store := t.Context(), &countingStore{Store: storetest.Open(t).Domains}
 	first, second := &locks{store: store, lease: time.Hour}, &locks{store: store, lease: time.Hour}
 	require.NoError(t, first.Lock(ctx, "order"))
 	locked := make(chan error, 1)
@@ -92,7 +92,7 @@ func TestALockWaitsForItsHolder(t *testing.T) {
 
 func TestALockOutlivesItsLeaseButNotItsHolder(t *testing.T) {
 	t.Parallel()
-	ctx, store := t.Context(), &countingStore{Store: storetest.Open(t)}
+	ctx, store := t.Context(), &countingStore{Store: storetest.Open(t).Domains}
 	lease := func(holder string, length time.Duration) bool {
 		leased, err := store.Store.LeaseCertificateLock(ctx, "order", holder, time.Now().Add(length))
 		require.NoError(t, err)

@@ -48,7 +48,7 @@ func TestDeletingAWorkspaceLeavesTheBlocklistAlone(t *testing.T) {
 	c := newCounting(t)
 	actor, _ := c.workspace(t)
 	heard := c.listen()
-	require.NoError(t, c.store.ChangeTeam(t.Context(), actor.WorkspaceID, team.Tx.Delete))
+	require.NoError(t, c.store.Accounts.ChangeTeam(t.Context(), actor.WorkspaceID, team.Tx.Delete))
 	assert.ElementsMatch(t, []change.Change{{Topic: change.Keys}, {Topic: change.Access}, allDomains}, heard())
 }
 
@@ -87,11 +87,11 @@ func TestAProcessThatMissedSweptChangesForgetsEverything(t *testing.T) {
 	c := newCounting(t)
 	heard := c.listen()
 	c.elsewhere(time.Now().AddDate(0, 0, -1), oneToken, oneToken)
-	require.NoError(t, c.store.Sweep(t.Context()))
+	require.NoError(t, c.store.SweepChanges(t.Context()))
 	require.NoError(t, c.store.PollChanges(t.Context()))
 	assert.ElementsMatch(t, []change.Change{{Topic: change.Keys}, {Topic: change.Access}, allDomains, allHosts}, heard())
 
 	c.elsewhere(time.Now(), oneToken, allDomains)
-	require.NoError(t, c.store.Sweep(t.Context()))
+	require.NoError(t, c.store.SweepChanges(t.Context()))
 	assert.Equal(t, 2, c.count("changes"), "recent ones stay")
 }

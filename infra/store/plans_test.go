@@ -17,27 +17,19 @@ import (
 	"signpost/domain/domains"
 	"signpost/domain/link"
 	"signpost/domain/webhook"
-	"signpost/infra/store"
+	"signpost/infra/store/linkstore"
 	"signpost/infra/store/storetest"
 )
 
 func (c *counting) exec(statement string, values ...any) {
 	c.Helper()
-	require.NoError(c, c.store.Writer().Exec(statement, values...).Error)
+	require.NoError(c, c.store.Writer(c.Context()).Exec(statement, values...).Error)
 }
 
 func (c *counting) count(rows string) (count int) {
 	c.Helper()
-	require.NoError(c, c.store.Writer().Raw("SELECT COUNT(*) FROM "+rows).Scan(&count).Error)
+	require.NoError(c, c.store.Writer(c.Context()).Raw("SELECT COUNT(*) FROM "+rows).Scan(&count).Error)
 	return count
-}
-
-// statementsOf returns what work asks of the database.
-func (c *counting) statementsOf(work func()) []string {
-	var statements []string
-	require.NoError(c, c.store.Watch(func(statement string) { statements = append(statements, statement) }))
-	work()
-	return slices.Clone(statements)
 }
 
 // The steps of a plan that read a table, and those among them that start from a value in an index.
@@ -47,7 +39,7 @@ var (
 )
 
 func (c *counting) planOf(statement string) (steps []string) {
-	require.NoError(c, c.store.Writer().Transaction(func(db *gorm.DB) error {
+	require.NoError(c, c.store.Writer(c.Context()).Transaction(func(db *gorm.DB) error {
 		if storetest.OnPostgres() {
 			// Tables this small would be scanned whatever their indexes.
 			db.Exec("SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off")
@@ -74,23 +66,24 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 	ctx, workspace := t.Context(), actor.WorkspaceID
 	must := func(_ any, err error) { require.NoError(t, err) }
 	statements := c.statementsOf(func() {
-		must(c.store.LatestVisits(ctx, &stats.Query{WorkspaceID: workspace, Limit: 10}))
-		must(c.store.LatestVisits(ctx, &stats.Query{WorkspaceID: workspace, Filters: stats.FiltersOf(links[0].ID, "", ""), Limit: 10}))
-		must(c.store.Visits(ctx, workspace, visit.Filter{LinkIDs: []link.ID{links[0].ID}, From: autumn, To: time.Now(), Limit: 10}))
-		_, _, err := c.store.Events(ctx, workspace, []webhook.EventID{1, 5})
+		must(c.store.Visits.LatestVisits(ctx, &stats.Query{WorkspaceID: workspace, Limit: 10}))
+		must(c.store.Visits.LatestVisits(ctx, &stats.Query{WorkspaceID: workspace, Filters: stats.FiltersOf(links[0].ID, "", ""), Limit: 10}))
+		must(c.store.Visits.Visits(ctx, workspace, visit.Filter{LinkIDs: []link.ID{links[0].ID}, From: autumn, To: time.Now(), Limit: 10}))
+		_, _, err := c.store.Webhooks.Events(ctx, workspace, []webhook.EventID{1, 5})
 		require.NoError(t, err)
-		_, _, err = c.store.FindLinks(ctx, &link.Query{WorkspaceID: workspace, Shelf: link.Both, Limit: 10})
+		_, _, err = c.store.Links.FindLinks(ctx, &link.Query{WorkspaceID: workspace, Shelf: link.Both, Limit: 10})
 		require.NoError(t, err)
-		must(c.store.Apps(ctx, workspace))
-		must(c.store.PastEvents(ctx, webhook.Endpoint{WorkspaceID: workspace}, autumn, time.Now(), 10))
-		must(c.store.SweepWebhooks(ctx, time.Now()))
+		must(c.store.Domains.Apps(ctx, workspace))
+		must(c.store.Webhooks.PastEvents(ctx, webhook.Endpoint{WorkspaceID: workspace}, autumn, time.Now(), 10))
+		must(c.store.Webhooks.SweepWebhooks(ctx, time.Now()))
 		require.NoError(t, errors.Join(
-			c.store.WriteDomains(ctx, func(tx domains.Tx) error {
+			c.store.Domains.WriteDomains(ctx, func(tx domains.Tx) error {
 				_, err := tx.HasLinks(2)
 				return err
 			}),
-			c.store.Sweep(ctx), c.store.SweepImports(ctx), c.store.SweepInvitations(ctx), c.store.SweepRedemptions(ctx),
-			c.store.ExpireVisits(ctx, autumn.Add(time.Hour)),
+			c.store.SweepChanges(ctx), c.store.Accounts.SweepExpired(ctx), c.store.Visits.SweepVisitors(ctx),
+			c.store.Links.SweepImports(ctx), c.store.Accounts.SweepInvitations(ctx), c.store.Links.SweepRedemptions(ctx),
+			c.store.Visits.ExpireVisits(ctx, autumn.Add(time.Hour)),
 		))
 	})
 
@@ -114,7 +107,7 @@ func TestAListPassesOverTheSegmentsOfOtherWorkspaces(t *testing.T) {
 	t.Parallel()
 	c := newCounting(t)
 	actor, links := c.workspace(t)
-	const gap = 200 * store.SegmentLinks
+	const gap = 200 * linkstore.SegmentLinks
 	for _, archived := range []bool{true, false} {
 		c.exec("UPDATE counters SET value = value + ? WHERE name = 'links'", gap)
 		made, _, err := c.links.Create(t.Context(), actor, link.Request{Spec: link.Spec{URL: "https://shop.example/far", Archived: archived}})

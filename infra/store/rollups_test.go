@@ -19,12 +19,13 @@ import (
 	_ "signpost/e2e/seeded"
 	"signpost/infra/store"
 	"signpost/infra/store/storetest"
+	"signpost/infra/store/visitstore"
 )
 
 // counting is a store with the use cases that fill it with visits and read them back.
 type counting struct {
 	*testing.T
-	store    *store.Store
+	store    *store.Stores
 	links    *link.Service
 	visits   *visit.Service
 	stats    *stats.Service
@@ -36,15 +37,15 @@ func newCounting(t *testing.T) *counting {
 	opened := storetest.Open(t)
 	directory := storetest.Directory(t, opened)
 	return &counting{
-		T: t, store: opened, links: link.NewService(opened, directory, link.Policy{}),
-		visits: visit.NewService(opened, directory), stats: stats.NewService(opened, directory),
+		T: t, store: opened, links: link.NewService(opened.Links, directory, link.Policy{}),
+		visits: visit.NewService(opened.Visits, directory), stats: stats.NewService(opened.Visits, directory),
 	}
 }
 
 // workspace returns the owner of a new workspace, and its three links.
 func (c *counting) workspace(t require.TestingT) (account.Actor, []link.Link) {
 	c.members++
-	actor, err := c.store.Enrol(c.Context(), fmt.Sprint(c.members, "@example.com"), account.JoinedOrNew, account.NoClaim)
+	actor, err := c.store.Accounts.Enrol(c.Context(), fmt.Sprint(c.members, "@example.com"), account.JoinedOrNew, account.NoClaim)
 	require.NoError(t, err)
 	actor.Credential.Scopes = account.Scopes
 	links := make([]link.Link, 3)
@@ -58,7 +59,7 @@ func (c *counting) workspace(t require.TestingT) (account.Actor, []link.Link) {
 
 func (c *counting) commit(t require.TestingT, records ...visit.Record) {
 	c.position++
-	require.NoError(t, c.store.CommitVisits(c.Context(), visit.Batch{JournalID: "j", From: c.position - 1, To: c.position, Records: records}))
+	require.NoError(t, c.store.Visits.CommitVisits(c.Context(), visit.Batch{JournalID: "j", From: c.position - 1, To: c.position, Records: records}))
 }
 
 func clickAt(l link.Link, at time.Time) visit.Record {
@@ -103,7 +104,7 @@ func valueOf(v *visit.Visit, l link.Link, by stats.Dimension) string {
 func (c *counting) rollUp(t require.TestingT) {
 	for more := true; more; {
 		var err error
-		more, err = c.store.RollUp(c.Context())
+		more, err = c.store.Visits.RollUp(c.Context())
 		require.NoError(t, err)
 	}
 }
@@ -149,13 +150,13 @@ func TestEveryReportEqualsACountOverTheVisits(t *testing.T) {
 			c.commit(t, records...)
 			all = append(all, records...)
 			if busy := rapid.IntRange(0, 2*len(links)).Draw(t, "busy"); busy < len(links) {
-				c.exec("UPDATE link_counts SET clicks = ? WHERE link_id = ?", store.RolledUpLinkClicks, links[busy].ID)
+				c.exec("UPDATE link_counts SET clicks = ? WHERE link_id = ?", visitstore.RolledUpLinkClicks, links[busy].ID)
 			}
 			switch rapid.SampledFrom([]string{"roll up", "expire", "wait"}).Draw(t, "then") {
 			case "roll up":
 				c.rollUp(t)
 			case "expire":
-				require.NoError(t, c.store.ExpireVisits(c.Context(), drawRecord(t, links).At))
+				require.NoError(t, c.store.Visits.ExpireVisits(c.Context(), drawRecord(t, links).At))
 			}
 		}
 		for range 4 {
@@ -233,7 +234,7 @@ func TestAVisitorCountsOnceADayForALinkAndOnceForItsWorkspace(t *testing.T) {
 	bot := by(3, links[0], 0)
 	bot.Bot = true
 	c.commit(t, by(1, links[0], 0), by(1, links[0], time.Minute), by(1, links[1], time.Hour), bot)
-	require.Error(t, c.store.CommitVisits(t.Context(), visit.Batch{JournalID: "j", From: 0, To: 1, Records: []visit.Record{by(9, links[0], 0)}}))
+	require.Error(t, c.store.Visits.CommitVisits(t.Context(), visit.Batch{JournalID: "j", From: 0, To: 1, Records: []visit.Record{by(9, links[0], 0)}}))
 	c.commit(t, by(1, links[0], 5*time.Hour), by(2, links[0], 5*time.Hour), by(1, links[0], 25*time.Hour))
 
 	for id, want := range map[link.ID]stats.Counts{
@@ -287,7 +288,7 @@ func TestExpiredVisitsLeaveTheirStats(t *testing.T) {
 	old.Country, recent.UserAgent = "DE", "Mozilla/5.0"
 	c.commit(t, recent, old)
 
-	require.NoError(t, c.store.ExpireVisits(t.Context(), autumn.Add(time.Minute)))
+	require.NoError(t, c.store.Visits.ExpireVisits(t.Context(), autumn.Add(time.Minute)))
 	left, err := c.visits.List(t.Context(), actor, visit.Filter{From: autumn, Limit: 10})
 	require.NoError(t, err)
 	require.Len(t, left, 1)

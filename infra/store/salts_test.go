@@ -21,7 +21,7 @@ func TestOldSaltsAreDestroyed(t *testing.T) {
 		var first, second visit.Salt
 		rand.Read(first[:])
 		rand.Read(second[:])
-		salts, err := opened.RotateSalts(t.Context(), map[visit.Day]visit.Salt{today: first, today + 1: second})
+		salts, err := opened.Visits.RotateSalts(t.Context(), map[visit.Day]visit.Salt{today: first, today + 1: second})
 		require.NoError(t, err)
 		return salts
 	}

@@ -14,7 +14,8 @@ import (
 	"signpost/domain/analytics/visit"
 	"signpost/domain/webhook"
 	"signpost/infra/mail"
-	"signpost/infra/store"
+	"signpost/infra/store/db"
+	"signpost/infra/store/webhookstore"
 )
 
 // upTo starts a statement with a table n, whose column i counts from 1.
@@ -23,7 +24,7 @@ func upTo(last int) string {
 }
 
 func (c *counting) queue(actor account.Actor, events ...webhook.EventID) (endpoint webhook.Endpoint) {
-	require.NoError(c, c.store.WriteEndpoints(c.Context(), actor.WorkspaceID, func(tx webhook.Tx) (err error) {
+	require.NoError(c, c.store.Webhooks.WriteEndpoints(c.Context(), actor.WorkspaceID, func(tx webhook.Tx) (err error) {
 		if endpoint, err = tx.Ensure("https://hooks.example/"); err != nil {
 			return err
 		}
@@ -35,10 +36,10 @@ func (c *counting) queue(actor account.Actor, events ...webhook.EventID) (endpoi
 func TestASweepDeletesInSteps(t *testing.T) {
 	t.Parallel()
 	c := newCounting(t)
-	c.exec(upTo(store.SweepStep+1) + "INSERT INTO visitors (day, mark) SELECT 1, i FROM n")
+	c.exec(upTo(db.SweepStep+1) + "INSERT INTO visitors (day, mark) SELECT 1, i FROM n")
 	c.exec("INSERT INTO visitors (day, mark) VALUES (?, 1)", visit.DayOf(time.Now()))
 
-	statements := c.statementsOf(func() { require.NoError(t, c.store.Sweep(t.Context())) })
+	statements := c.statementsOf(func() { require.NoError(t, c.store.Visits.SweepVisitors(t.Context())) })
 	assert.Equal(t, 2, strings.Count(strings.Join(statements, ";"), "DELETE FROM visitors"))
 	assert.Equal(t, []int{1, 0}, []int{c.count("visitors"), c.count("visitors WHERE day = 1")})
 }
@@ -48,19 +49,19 @@ func TestEventsThatWaitTooLongAreCountedAndLogged(t *testing.T) {
 	c := newCounting(t)
 	actor, _ := c.workspace(t)
 	endpoint := c.queue(actor, 1)
-	const parcels, size = store.BatchesPerSweep + 1, 3
+	const parcels, size = webhookstore.BatchesPerSweep + 1, 3
 	c.exec(upTo(parcels)+`
 		INSERT INTO parcels (id, endpoint_id, created_at, due_at, sealed, half, suspect, attempts, oldest_visit, size, events)
 		SELECT -i, endpoint_id, created_at - ?, 0, sealed, half, suspect, 0, 1, ?, events FROM n, parcels`,
 		(webhook.QueuedFor + time.Minute).Milliseconds(), size)
 	for _, at := range []time.Time{time.Now().AddDate(0, 0, -31), time.Now()} {
-		require.NoError(t, c.store.LogAttempt(t.Context(), endpoint.ID, &webhook.Attempt{At: at}))
+		require.NoError(t, c.store.Webhooks.LogAttempt(t.Context(), endpoint.ID, &webhook.Attempt{At: at}))
 	}
 
 	var log strings.Builder
 	logger := slog.New(slog.NewTextHandler(&log, nil))
 	dispatcher := webhook.NewDispatcher(webhook.DispatcherParts{
-		Queue: c.store, Log: logger, Notices: webhook.NewNotices(c.store, mail.NewLog(logger), ""),
+		Queue: c.store.Webhooks, Log: logger, Notices: webhook.NewNotices(c.store.Webhooks, mail.NewLog(logger), ""),
 	})
 	require.NoError(t, dispatcher.Sweep(t.Context()))
 	assert.EqualValues(t, parcels*size, dispatcher.Abandoned())
@@ -82,17 +83,17 @@ func TestAWebhookThatIsBehindHoldsOnlyItsOwnWorkspacesVisits(t *testing.T) {
 	endpoint := c.queue(behind, 2)
 	const userAgents = "texts WHERE value IN ('delivered', 'queued', 'other')"
 
-	require.NoError(t, c.store.ExpireVisits(t.Context(), time.Now()))
+	require.NoError(t, c.store.Visits.ExpireVisits(t.Context(), time.Now()))
 	assert.Equal(t, []int{1, 1}, []int{c.count("visits"), c.count(userAgents)})
 	held, err := c.visits.List(t.Context(), behind, visit.Filter{From: start, To: time.Now(), Limit: 10})
 	require.NoError(t, err)
 	require.Len(t, held, 1)
 	assert.Equal(t, "queued", held[0].UserAgent)
 
-	require.NoError(t, c.store.WriteEndpoints(t.Context(), behind.WorkspaceID, func(tx webhook.Tx) error { return tx.Delete(endpoint.ID) }))
-	require.NoError(t, c.store.ExpireVisits(t.Context(), time.Now()))
+	require.NoError(t, c.store.Webhooks.WriteEndpoints(t.Context(), behind.WorkspaceID, func(tx webhook.Tx) error { return tx.Delete(endpoint.ID) }))
+	require.NoError(t, c.store.Visits.ExpireVisits(t.Context(), time.Now()))
 	assert.Equal(t, []int{0, 0, 0}, []int{c.count("visits"), c.count(userAgents), c.count("visit_quarters")})
 
-	statements := c.statementsOf(func() { require.NoError(t, c.store.ExpireVisits(t.Context(), time.Now())) })
+	statements := c.statementsOf(func() { require.NoError(t, c.store.Visits.ExpireVisits(t.Context(), time.Now())) })
 	assert.NotContains(t, strings.Join(statements, ";"), "DELETE FROM visits ", "a workspace with nothing to expire costs no write")
 }

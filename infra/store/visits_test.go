@@ -66,7 +66,7 @@ func (h *history) where(keep func(*visit.Visit) bool) (kept []visit.Visit) {
 
 func (h *history) pagesOf(t require.TestingT, filter visit.Filter) (found []visit.Visit) {
 	for {
-		page, err := h.store.Visits(h.Context(), h.actor.WorkspaceID, filter)
+		page, err := h.store.Visits.Visits(h.Context(), h.actor.WorkspaceID, filter)
 		require.NoError(t, err)
 		require.LessOrEqual(t, len(page), filter.Limit)
 		if found = append(found, page...); len(page) < filter.Limit {
@@ -116,7 +116,7 @@ func TestAWebhookFindsItsVisitsByID(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		// Some are another workspace's, and some are not there at all.
 		ids := rapid.SliceOfN(rapid.Map(rapid.IntRange(1, 6000), func(id int) webhook.EventID { return webhook.EventID(id) }), 0, 50).Draw(t, "ids")
-		found, _, err := h.store.Events(h.Context(), h.actor.WorkspaceID, ids)
+		found, _, err := h.store.Webhooks.Events(h.Context(), h.actor.WorkspaceID, ids)
 		require.NoError(t, err)
 		require.Equal(t, h.where(func(v *visit.Visit) bool { return slices.Contains(ids, webhook.EventID(v.ID)) }), found)
 	})
@@ -137,7 +137,7 @@ func TestTheLatestVisitsOfEachKindOfSubject(t *testing.T) {
 		})
 		slices.Reverse(want)
 		for _, limit := range []int{1, 100} {
-			latest, err := h.store.LatestVisits(t.Context(), &stats.Query{WorkspaceID: workspace, Filters: *of, Limit: limit})
+			latest, err := h.store.Visits.LatestVisits(t.Context(), &stats.Query{WorkspaceID: workspace, Filters: *of, Limit: limit})
 			require.NoError(t, err)
 			assert.Equal(t, want[:limit], latest, "%+v", of)
 		}
@@ -149,13 +149,13 @@ func TestExpiryTakesExactlyTheVisitsBeforeItsTime(t *testing.T) {
 	h := newHistory(t)
 	for _, place := range []int{500, 2000, len(h.all) - 1500, len(h.all) - 1} {
 		before := h.all[place].At
-		require.NoError(t, h.store.ExpireVisits(t.Context(), before))
+		require.NoError(t, h.store.Visits.ExpireVisits(t.Context(), before))
 		for _, ids := range [][]link.ID{nil, {h.links[0].ID}, {h.links[2].ID}} {
 			assert.Equal(t, h.where(func(v *visit.Visit) bool { return !v.At.Before(before) && anyOrNone(ids, v.LinkID) }),
 				h.pagesOf(t, visit.Filter{LinkIDs: ids, Limit: 1000}))
 		}
 	}
-	require.NoError(t, h.store.ExpireVisits(t.Context(), h.end.Add(time.Hour)))
+	require.NoError(t, h.store.Visits.ExpireVisits(t.Context(), h.end.Add(time.Hour)))
 	assert.Zero(t, h.count("visits"))
 }
 
@@ -168,7 +168,7 @@ func TestAppEventsEqualACountOverTheVisits(t *testing.T) {
 		}) {
 			want[stats.PlatformEvents{Platform: v.Platform, Kind: v.Kind}]++
 		}
-		events, err := h.store.AppEvents(t.Context(), &stats.Query{
+		events, err := h.store.Visits.AppEvents(t.Context(), &stats.Query{
 			WorkspaceID: h.actor.WorkspaceID, Filters: stats.FiltersOf(h.links[1].ID, "", ""), From: from, To: h.end.Add(2 * time.Hour),
 		})
 		require.NoError(t, err)

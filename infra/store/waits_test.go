@@ -29,16 +29,18 @@ func TestClicksDoNotWaitForReports(t *testing.T) {
 	t.Parallel()
 	c := newCounting(t)
 	_, links := c.workspace(t)
-	for range c.store.ReadPool().Stats().MaxOpenConnections {
-		busy, err := c.store.ReadPool().Conn(t.Context())
+	pool, err := c.store.Read(t.Context()).DB()
+	require.NoError(t, err)
+	for range pool.Stats().MaxOpenConnections {
+		busy, err := pool.Conn(t.Context())
 		require.NoError(t, err)
 		t.Cleanup(func() { require.NoError(t, busy.Close()) })
 	}
 	ctx := soon(t)
-	_, found, err := c.store.LinksInSlot(ctx, link.SlotOf(links[0].DomainID, links[0].Key))
+	_, found, err := c.store.Links.LinksInSlot(ctx, link.SlotOf(links[0].DomainID, links[0].Key))
 	require.NoError(t, err)
 	assert.Len(t, found, 1)
-	_, err = c.store.HasClickLeft(ctx, links[0].ID, 1)
+	_, err = c.store.Links.HasClickLeft(ctx, links[0].ID, 1)
 	assert.NoError(t, errors.Join(err, c.store.PollChanges(ctx), c.store.Ping(ctx)))
 }
 
@@ -48,11 +50,11 @@ func TestUploadsTemplatesAndReportsDoNotWaitForLinks(t *testing.T) {
 	c := newCounting(t)
 	actor, links := c.workspace(t)
 	ctx := soon(t)
-	assert.NoError(t, c.store.WriteLinks(ctx, func(link.Tx) error {
-		_, err := c.store.AddReport(ctx, abuse.LinkReport{Link: abuse.Suspect{ID: links[0].ID}}, 1)
+	assert.NoError(t, c.store.Links.WriteLinks(ctx, func(link.Tx) error {
+		_, err := c.store.Abuse.AddReport(ctx, abuse.LinkReport{Link: abuse.Suspect{ID: links[0].ID}}, 1)
 		return errors.Join(err,
-			c.store.AddUpload(ctx, actor.WorkspaceID, &upload.File{Content: []byte{1}}, func(upload.Usage) error { return nil }),
-			c.store.SaveUTMTemplate(ctx, actor.WorkspaceID, &link.Template{}, func([]link.Template) error { return nil }))
+			c.store.Links.AddUpload(ctx, actor.WorkspaceID, &upload.File{Content: []byte{1}}, func(upload.Usage) error { return nil }),
+			c.store.Links.SaveUTMTemplate(ctx, actor.WorkspaceID, &link.Template{}, func([]link.Template) error { return nil }))
 	}))
 }
 
@@ -63,7 +65,7 @@ func TestReportsAtTheSameMomentKeepToTheirLimit(t *testing.T) {
 	var reporting sync.WaitGroup
 	for range 12 {
 		reporting.Go(func() {
-			_, err := c.store.AddReport(t.Context(), abuse.LinkReport{Link: abuse.Suspect{ID: links[0].ID}}, 3)
+			_, err := c.store.Abuse.AddReport(t.Context(), abuse.LinkReport{Link: abuse.Suspect{ID: links[0].ID}}, 3)
 			assert.NoError(t, err)
 		})
 	}
@@ -77,7 +79,7 @@ func TestAFrozenReplicaLosesItsTurn(t *testing.T) {
 	options := storetest.Options(t)
 	healthy := storetest.OpenAt(t, options)
 	var limit string
-	require.NoError(t, healthy.Writer().Raw("SHOW idle_in_transaction_session_timeout").Scan(&limit).Error)
+	require.NoError(t, healthy.Writer(t.Context()).Raw("SHOW idle_in_transaction_session_timeout").Scan(&limit).Error)
 	assert.Equal(t, "15s", limit)
 
 	address, err := url.Parse(options.DatabaseURL)
@@ -86,8 +88,8 @@ func TestAFrozenReplicaLosesItsTurn(t *testing.T) {
 	options.DatabaseURL = address.String()
 	ctx, stop := context.WithTimeout(t.Context(), 10*time.Second)
 	defer stop()
-	err = storetest.OpenAt(t, options).WriteLinks(t.Context(), func(frozen link.Tx) error {
-		require.NoError(t, healthy.WriteLinks(ctx, func(link.Tx) error { return nil }))
+	err = storetest.OpenAt(t, options).Links.WriteLinks(t.Context(), func(frozen link.Tx) error {
+		require.NoError(t, healthy.Links.WriteLinks(ctx, func(link.Tx) error { return nil }))
 		_, err := frozen.Links([]link.ID{1})
 		return err
 	})

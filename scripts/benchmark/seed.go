@@ -29,7 +29,7 @@ const (
 // seeder fills a store through the product's own code, without HTTP.
 type seeder struct {
 	context.Context
-	store *store.Store
+	store *store.Stores
 	actor account.Actor
 }
 
@@ -42,9 +42,9 @@ func (b *bench) seed(database string, fill func(seeder) error) (store.Options, e
 	if s.store, err = store.Open(s, place); err != nil {
 		return place, err
 	}
-	if s.actor, err = s.store.Enrol(s, benchEmail, account.JoinedOrNew, account.Claim); err == nil {
+	if s.actor, err = s.store.Accounts.Enrol(s, benchEmail, account.JoinedOrNew, account.Claim); err == nil {
 		s.actor.Credential.Scopes = account.Scopes
-		err = errors.Join(fill(s), s.store.Sweep(s))
+		err = errors.Join(fill(s), s.store.Visits.SweepVisitors(s))
 	}
 	if err == nil && place.DatabaseURL != "" {
 		// Autovacuum would have done this long ago on a server that grew at an ordinary pace.
@@ -55,11 +55,11 @@ func (b *bench) seed(database string, fill func(seeder) error) (store.Options, e
 
 // links makes count links, and returns the keys of up to 100,000 of them, spread evenly and shuffled.
 func (s seeder) links(count int) (keys []string, err error) {
-	directory, err := domains.NewDirectory(s, s.store, &url.URL{Scheme: "http", Host: "localhost"})
+	directory, err := domains.NewDirectory(s, s.store.Domains, &url.URL{Scheme: "http", Host: "localhost"})
 	if err != nil {
 		return nil, err
 	}
-	service := link.NewService(s.store, directory, link.Policy{})
+	service := link.NewService(s.store.Links, directory, link.Policy{})
 	for made := 0; made < count; made += linkBatch {
 		entries := make([]*link.Entry, min(linkBatch, count-made))
 		for i := range entries {
@@ -78,7 +78,7 @@ func (s seeder) links(count int) (keys []string, err error) {
 	}
 	rand.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
 	// A server that grew at an ordinary pace has no indexing to catch up on.
-	_, err = s.store.IndexLinks(s, 24*time.Hour)
+	_, err = s.store.Links.IndexLinks(s, 24*time.Hour)
 	return keys, err
 }
 
@@ -94,11 +94,11 @@ func (s seeder) visits(count int) error {
 			records[i].WorkspaceID = s.actor.WorkspaceID
 		}
 		batch := visit.Batch{JournalID: "seed", From: int64(made), To: int64(made + visitBatch), Records: records}
-		if err := s.store.CommitVisits(s, batch); err != nil {
+		if err := s.store.Visits.CommitVisits(s, batch); err != nil {
 			return err
 		}
 		// A running server sweeps all along, so that old visitors never pile up in its file.
-		if err := s.store.Sweep(s); err != nil {
+		if err := s.store.Visits.SweepVisitors(s); err != nil {
 			return err
 		}
 	}

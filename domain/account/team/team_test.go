@@ -45,9 +45,9 @@ func start(t *testing.T, openSignup bool) *fixture {
 	t.Parallel()
 	store := storetest.Open(t)
 	signer, policy := jwt.NewSigner(store.Instance().TokenSecret), account.Policy{OpenSignup: openSignup}
-	f := &fixture{t: t, store: store, inbox: inbox{}}
-	f.accounts = account.NewService(store, store, signer, f.inbox, policy)
-	f.Service = team.NewService(store, f.accounts, signer, f.inbox, policy)
+	f := &fixture{t: t, store: store.Accounts, inbox: inbox{}}
+	f.accounts = account.NewService(store.Accounts, store.Accounts, signer, f.inbox, policy)
+	f.Service = team.NewService(store.Accounts, f.accounts, signer, f.inbox, policy)
 	f.operator = f.owner("operator@example.com")
 	return f
 }

@@ -17,8 +17,8 @@ func TestAPreviewIsTheCodeThatTheLinkWillHave(t *testing.T) {
 	ctx, store := t.Context(), storetest.Open(t)
 	directory := storetest.Directory(t, store)
 	actor := storetest.Member(t, store, "ada@example.com")
-	links := link.NewService(store, directory, link.Policy{})
-	codes := qr.NewService(store, links, picture.NewStudio())
+	links := link.NewService(store.Links, directory, link.Policy{})
+	codes := qr.NewService(store.Links, links, picture.NewStudio())
 
 	previewed, err := codes.Preview(ctx, actor, "https://go.example/frühling", qr.Style{})
 	require.NoError(t, err)

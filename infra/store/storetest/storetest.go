@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/infra/store"
+	"signpost/infra/store/db"
 )
 
 // OnPostgres reports whether this run of the tests is the one on PostgreSQL.
@@ -56,11 +57,11 @@ func DatabaseURL(t testing.TB) string {
 // Options returns the place of an empty store, for a test that opens it more than once.
 func Options(t testing.TB) store.Options {
 	t.Helper()
-	return store.Options{DatabaseURL: DatabaseURL(t), DataDir: t.TempDir()}
+	return store.Options{Options: db.Options{DatabaseURL: DatabaseURL(t), DataDir: t.TempDir()}}
 }
 
 // OpenAt opens a store that is closed when the test ends.
-func OpenAt(t testing.TB, options store.Options) *store.Store {
+func OpenAt(t testing.TB, options store.Options) *store.Stores {
 	t.Helper()
 	opened, err := store.Open(t.Context(), options)
 	require.NoError(t, err)
@@ -69,7 +70,7 @@ func OpenAt(t testing.TB, options store.Options) *store.Store {
 }
 
 // Open returns an empty store.
-func Open(t testing.TB) *store.Store {
+func Open(t testing.TB) *store.Stores {
 	t.Helper()
 	return OpenAt(t, Options(t))
 }

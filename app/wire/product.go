@@ -1,0 +1,155 @@
+package wire
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+
+	"signpost/domain/abuse"
+	"signpost/domain/account"
+	"signpost/domain/account/team"
+	"signpost/domain/analytics/share"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/change"
+	"signpost/domain/base/weburl"
+	"signpost/domain/click"
+	"signpost/domain/domains"
+	"signpost/domain/domains/doctor"
+	"signpost/domain/link"
+	"signpost/domain/link/qr"
+	"signpost/domain/transfer"
+	"signpost/domain/upload"
+	"signpost/domain/webhook"
+	"signpost/infra/cache"
+	"signpost/infra/dns"
+	"signpost/infra/jwt"
+	"signpost/infra/mail"
+	"signpost/infra/outbound"
+	"signpost/infra/picture"
+	"signpost/infra/spool"
+	"signpost/infra/store"
+	"signpost/infra/useragent"
+	"signpost/infra/xlsx"
+)
+
+// Product holds the use cases that the server and the other commands share, wired to their adapters.
+type Product struct {
+	Process
+	Stores     *store.Stores
+	mailer     account.Mailer
+	Signer     jwt.Signer
+	guard      *outbound.Guard
+	poster     abuse.ScreenedPoster
+	Agents     *useragent.Classifier
+	Signup     account.Policy
+	screen     weburl.Screen
+	directory  *domains.Directory
+	blocklist  *abuse.Blocklist
+	linkCache  *cache.Links
+	actorCache *cache.Actors
+
+	Accounts *account.Service
+	Teams    *team.Service
+	Domains  *domains.Service
+	Links    *link.Service
+	Tester   *click.Tester
+	codes    *qr.Service
+	Uploads  *upload.Service
+	visits   *visit.Service
+	stats    *stats.Service
+	shares   *share.Service
+	webhooks *webhook.Service
+	Abuse    *abuse.Service
+}
+
+// WithProduct opens the store, runs use, and closes the store.
+func WithProduct(in Process, use func(*Product) error) error {
+	opened, err := OpenStores(in)
+	if err != nil {
+		return err
+	}
+	p := &Product{Process: in, Stores: opened}
+	if err = p.openAdapters(); err == nil {
+		p.listenForChanges()
+		p.buildServices()
+		err = use(p)
+	}
+	return errors.Join(err, opened.Close())
+}
+
+func (p *Product) openAdapters() (err error) {
+	p.mailer = mail.NewLog(p.Log)
+	if p.Config.SMTPURL != nil {
+		if p.mailer, err = mail.NewSMTP(p.Config.SMTPURL, p.Config.MailFrom, p.Config.BaseURL.Hostname()); err != nil {
+			return fmt.Errorf("SIGNPOST_SMTP_URL: %w", err)
+		}
+	}
+	p.Signer = jwt.NewSigner(p.Stores.Instance().TokenSecret)
+	p.guard = outbound.NewGuard(p.Config.OutboundAllow)
+	p.Agents = useragent.NewClassifier()
+	p.blocklist = abuse.NewBlocklist(p.Stores.Abuse)
+	p.poster = abuse.ScreenedPoster{Poster: outbound.NewPoster(p.guard, outbound.PostTimeout), Blocklist: p.blocklist}
+	p.linkCache = cache.NewLinks(abuse.ScreenedLinks{Source: p.Stores.Links, Blocklist: p.blocklist})
+	p.actorCache = cache.NewActors(p.Stores.Accounts)
+	if p.directory, err = domains.NewDirectory(p, p.Stores.Domains, p.Config.BaseURL); err != nil {
+		return err
+	}
+	return p.blocklist.Reload(p, "")
+}
+
+// listenForChanges keeps what is held in memory true, whichever process writes.
+func (p *Product) listenForChanges() {
+	p.Stores.Listen(change.Keys, p.linkCache.Forget)
+	p.Stores.Listen(change.Access, p.actorCache.Forget)
+	p.Stores.Listen(change.Domains, func(ctx context.Context, _ string) error { return p.directory.Reload(ctx) })
+	p.Stores.Listen(change.Blocklist, p.blocklist.Reload)
+	// Links are screened as they are read into the cache.
+	p.Stores.Listen(change.Blocklist, func(ctx context.Context, _ string) error { return p.linkCache.Forget(ctx, "") })
+}
+
+func (p *Product) buildServices() {
+	baseURL, studio := p.Config.BaseURL.String(), picture.NewStudio()
+	p.Signup = account.Policy{BaseURL: baseURL, OpenSignup: p.Config.OpenSignup}
+	p.screen = abuse.NewScreen(p.blocklist, p.directory, p.linkCache)
+	webhookScreen := func(url string) error { return cmp.Or(p.guard.Check(url), p.screen(url)) }
+
+	p.Accounts = account.NewService(p.Stores.Accounts, p.actorCache, p.Signer, p.mailer, p.Signup)
+	p.Teams = team.NewService(p.Stores.Accounts, p.Accounts, p.Signer, p.mailer, p.Signup)
+	p.Domains = domains.NewService(p.Stores.Domains, p.directory, dns.Resolver{Resolver: net.DefaultResolver},
+		abuse.NewDomainScreen(p.blocklist, p.directory))
+	p.Links = link.NewService(p.Stores.Links, p.directory, link.Policy{
+		Screen: p.screen, WebhookScreen: webhookScreen, Blocks: p.blocklist.Blocks,
+		Quota: abuse.NewQuota(p.directory, p.Config.CreateLimit), CountriesUnknown: !p.Config.KnowsCountries(),
+	})
+	p.Tester = &click.Tester{Links: p.linkCache, Caps: p.Stores.Links, Agents: p.Agents, Screen: p.screen, Domains: p.directory}
+	p.codes = qr.NewService(p.Stores.Links, p.Links, studio)
+	p.Uploads = upload.NewService(p.Stores.Links, studio, p.directory)
+	p.visits = visit.NewService(p.Stores.Visits, p.directory)
+	p.stats = stats.NewService(p.Stores.Visits, p.directory)
+	p.shares = share.NewService(p.Stores.Shares, p.Links, p.stats, baseURL)
+	p.webhooks = webhook.NewService(p.Stores.Webhooks, p.poster, webhookScreen)
+	p.Abuse = abuse.NewService(abuse.Parts{
+		Store: p.Stores.Abuse, Links: p.linkCache, Domains: p.directory, Blocklist: p.blocklist, Mailer: p.mailer, Log: p.Log,
+	})
+}
+
+// NewDoctor returns the checks, which fetch through a transport.
+func (p *Product) NewDoctor(transport http.RoundTripper) *doctor.Service {
+	parts := doctor.Parts{
+		Domains: p.Domains, Directory: p.directory, Files: outbound.NewFileFetcher(transport), Database: p.Stores.Ping,
+		Proxies: p.Stores.Domains, TrustedProxies: p.Config.TrustedProxies, Instance: p.Stores.Instance().DatabaseID,
+	}
+	if smtp, ok := p.mailer.(*mail.SMTP); ok {
+		parts.Mail = smtp.Check
+	}
+	return doctor.NewService(parts)
+}
+
+// NewTransfers returns the imports, which keep their files in a folder.
+func (p *Product) NewTransfers(folder spool.Folder) *transfer.Service {
+	return transfer.NewService(p.Stores.Links, p.Links, p.directory, folder, xlsx.Opener(string(folder)), p.Log)
+}

@@ -1,0 +1,88 @@
+package wire
+
+import (
+	"context"
+	"time"
+
+	"signpost/domain/analytics/stats"
+	"signpost/domain/base/clock"
+	"signpost/domain/link"
+	"signpost/infra/outbound"
+)
+
+// tasks lists all that runs in the background of a server.
+func (s *serving) tasks() *Schedule {
+	tasks := &Schedule{Log: s.Log}
+	tasks.add(s.drainer.Run)
+	tasks.add(s.dispatcher.Run)
+	tasks.add(func(ctx context.Context) {
+		stats.RollUp(ctx, s.Stores.Visits, func() bool { return s.journal.Backlog() > 0 }, s.Log)
+	})
+	tasks.add(s.purgeWorkspaces)
+	tasks.add(s.stopImportsAtEnd)
+	tasks.Every(200*time.Millisecond, "hearing of changes", s.Stores.PollChanges)
+	tasks.Every(time.Second, "indexing links for search", s.indexLinks)
+	tasks.Every(time.Second, "noting an untrusted proxy", s.noteUntrustedProxy)
+	tasks.Every(5*time.Second, "counting the webhook backlog", s.countWebhookBacklog)
+	tasks.Every(5*time.Minute, "rotating salts", s.salts.Rotate)
+	tasks.Every(10*time.Minute, "sweeping changes", s.Stores.SweepChanges)
+	tasks.Every(10*time.Minute, "sweeping sessions", s.Stores.Accounts.SweepExpired)
+	tasks.Every(10*time.Minute, "sweeping visitors", s.Stores.Visits.SweepVisitors)
+	tasks.Every(time.Hour, "sweeping webhooks", s.dispatcher.Sweep)
+	tasks.Every(time.Hour, "sweeping imports", s.Stores.Links.SweepImports)
+	tasks.Every(time.Hour, "sweeping invitations", s.Stores.Accounts.SweepInvitations)
+	tasks.Every(time.Hour, "forgetting expired install tokens", s.Stores.Links.SweepRedemptions)
+	if s.Config.FetchPreviews {
+		tasks.add(func(ctx context.Context) {
+			link.FetchPreviews(ctx, s.Stores.Links, outbound.NewPageFetcher(s.guard), s.Log)
+		})
+	}
+	if kept := s.Config.VisitRetention; kept > 0 {
+		tasks.Every(min(max(kept, time.Second), time.Minute), "expiring visits", func(ctx context.Context) error {
+			before := time.Now().Add(-kept)
+			if kept >= 24*time.Hour {
+				before = before.Truncate(stats.Quarter) // visits that expire together are kept as fewer rows
+			}
+			return s.Stores.Visits.ExpireVisits(ctx, before)
+		})
+	}
+	if s.certificates != nil {
+		tasks.Every(24*time.Hour, "sweeping certificates", s.certificates.Sweep)
+	}
+	return tasks
+}
+
+// purgeWorkspaces is no step for schedule.every, whose time limit a large workspace would outlast.
+func (s *serving) purgeWorkspaces(ctx context.Context) {
+	for clock.Sleep(ctx, time.Second) {
+		if err := s.Stores.Accounts.PurgeWorkspaces(ctx); err != nil && ctx.Err() == nil {
+			s.Log.Warn("emptying a deleted workspace failed", "error", err)
+			clock.Sleep(ctx, time.Minute)
+		}
+	}
+}
+
+func (s *serving) stopImportsAtEnd(ctx context.Context) {
+	<-ctx.Done()
+	s.transfers.Stop()
+}
+
+func (s *serving) noteUntrustedProxy(ctx context.Context) error {
+	if address, seen := s.server.TakeUntrustedProxy(); seen {
+		return s.Stores.Domains.NoteUntrustedProxy(ctx, address)
+	}
+	return nil
+}
+
+func (s *serving) indexLinks(ctx context.Context) error {
+	_, err := s.Stores.Links.IndexLinks(ctx, time.Second)
+	return err
+}
+
+func (s *serving) countWebhookBacklog(ctx context.Context) error {
+	events, err := s.Stores.Webhooks.WebhookBacklog(ctx)
+	if err == nil {
+		s.webhookBacklog.Store(events)
+	}
+	return err
+}

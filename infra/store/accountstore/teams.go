@@ -1,0 +1,111 @@
+package accountstore
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"signpost/domain/account"
+	"signpost/domain/account/team"
+	"signpost/domain/base/change"
+	"signpost/domain/domains"
+	"signpost/infra/store/db"
+)
+
+// Workspaces implements team.Store.
+func (s *Store) Workspaces(ctx context.Context, user account.UserID) (joined []team.Workspace, err error) {
+	err = s.Read(ctx).Raw(`
+		SELECT w.id, w.name, m.role, EXISTS (SELECT 1 FROM domains d WHERE d.id = ? AND d.workspace_id = w.id) AS permanent
+		FROM members m JOIN workspaces w ON w.id = m.workspace_id
+		WHERE m.user_id = ? ORDER BY m.created_at, w.id`, domains.BaseID, user).Scan(&joined).Error
+	return joined, err
+}
+
+// AddWorkspace implements team.Store.
+func (s *Store) AddWorkspace(ctx context.Context, owner account.UserID, name string) (account.WorkspaceID, error) {
+	var member memberRow
+	err := s.Write(ctx, func(t *db.Tx) (err error) {
+		member, err = addWorkspace(t, owner, name)
+		return err
+	})
+	return member.WorkspaceID, err
+}
+
+// Members implements team.Store.
+func (s *Store) Members(ctx context.Context, workspace account.WorkspaceID) ([]team.Member, error) {
+	return membersOf(s.Read(ctx), workspace)
+}
+
+func membersOf(q *gorm.DB, workspace account.WorkspaceID) ([]team.Member, error) {
+	var rows []struct {
+		ID        account.UserID
+		Email     string
+		Role      account.Role
+		Operator  bool
+		CreatedAt db.Millis
+	}
+	err := q.Raw(`
+		SELECT u.id, u.email, m.role, m.created_at, EXISTS (
+			SELECT 1 FROM instance i, domains d WHERE i.operator_id = u.id AND d.id = ? AND d.workspace_id = m.workspace_id
+		) AS operator
+		FROM members m JOIN users u ON u.id = m.user_id
+		WHERE m.workspace_id = ? ORDER BY m.created_at, u.id`, domains.BaseID, workspace).Scan(&rows).Error
+	members := make([]team.Member, len(rows))
+	for i, row := range rows {
+		members[i] = team.Member{ID: row.ID, Email: row.Email, Role: row.Role, Operator: row.Operator, JoinedAt: row.CreatedAt.Time()}
+	}
+	return members, err
+}
+
+// teamTx implements team.Tx.
+type teamTx struct {
+	tx        *db.Tx
+	workspace account.WorkspaceID
+}
+
+// ChangeTeam implements team.Store.
+func (s *Store) ChangeTeam(ctx context.Context, workspace account.WorkspaceID, change func(team.Tx) error) error {
+	return s.Write(ctx, func(t *db.Tx) error {
+		if err := t.LockWorkspace(workspace); err != nil {
+			return err
+		}
+		return change(teamTx{tx: t, workspace: workspace})
+	})
+}
+
+func (t teamTx) Members() ([]team.Member, error) {
+	return membersOf(t.tx.DB, t.workspace)
+}
+
+func (t teamTx) Rename(name string) error {
+	t.tx.Announce(change.Access, "")
+	return t.tx.Exec("UPDATE workspaces SET name = ? WHERE id = ?", name, t.workspace).Error
+}
+
+// SetRole also withdraws the member's invitations, since only an owner's hold.
+func (t teamTx) SetRole(user account.UserID, role account.Role) error {
+	t.tx.Announce(change.Access, "")
+	if err := t.tx.Exec("UPDATE members SET role = ? WHERE workspace_id = ? AND user_id = ?", role, t.workspace, user).Error; err != nil {
+		return err
+	}
+	return t.tx.Exec("DELETE FROM invitations WHERE workspace_id = ? AND inviter_id = ?", t.workspace, user).Error
+}
+
+func (t teamTx) EndShares(user account.UserID) error {
+	return t.tx.Exec("DELETE FROM shares WHERE workspace_id = ? AND creator_id = ?", t.workspace, user).Error
+}
+
+func (t teamTx) Remove(user account.UserID) error {
+	t.tx.Announce(change.Access, "")
+	return t.tx.Exec("DELETE FROM members WHERE workspace_id = ? AND user_id = ?", t.workspace, user).Error
+}
+
+func (t teamTx) Admit(email string, role account.Role) (account.UserID, error) {
+	user, _, err := lockUser(t.tx, email)
+	if err != nil {
+		return 0, err
+	}
+	member := memberRow{WorkspaceID: t.workspace, UserID: user.ID, Role: role}
+	return user.ID, t.tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&member).Error
+}

@@ -1,0 +1,105 @@
+package linkstore
+
+import (
+	"encoding/json"
+	"slices"
+
+	"signpost/domain/account"
+	"signpost/domain/link"
+	"signpost/domain/webhook"
+	"signpost/infra/store/db"
+	"signpost/infra/store/webhookstore"
+)
+
+func (t linkTx) Update(revisions []*link.Revision) error {
+	if len(revisions) == 0 {
+		return nil
+	}
+	var links, retagged, redirected []*link.Link
+	for _, revision := range revisions {
+		before, after := &revision.Before, &revision.After
+		links = append(links, after)
+		if !slices.Equal(before.Tags, after.Tags) {
+			retagged = append(retagged, after)
+		}
+		if before.URL != after.URL {
+			after.FetchedHead = ""
+		}
+		// Any other edit leaves the queue alone, so that tagging imported links starts no flood of fetches.
+		if before.URL != after.URL || before.WantsFetch() != after.WantsFetch() {
+			redirected = append(redirected, after)
+		}
+	}
+	return db.InOrder(
+		func() error {
+			return webhookstore.AttachEndpoints(t.Tx, links, func(i int) account.UserID { return revisions[i].Editor.UserID })
+		},
+		func() error { return t.updateLinks(revisions) },
+		func() error { return AnnounceLinks(t.Tx, links...) },
+		func() error { return t.deleteRowsOf(retagged, "link_tags") },
+		func() error { return t.insertTags(retagged) },
+		func() error { return t.deleteRowsOf(redirected, "preview_fetches") },
+		func() error { return t.queueFetches(redirected) },
+		func() error { return t.insertRevisions(revisions) },
+		func() error { return t.queueForSearch(links) },
+		func() error { return webhookstore.QueueLinkEvents(t.Tx, webhook.LinkUpdated, links) },
+	)
+}
+
+func (t linkTx) updateLinks(revisions []*link.Revision) error {
+	for _, revision := range revisions {
+		after := &revision.After
+		spec, err := json.Marshal(after.Spec)
+		if err != nil {
+			return err
+		}
+		history := ""
+		if len(after.SplitHistory) > 0 {
+			history = db.JSONList(after.SplitHistory)
+		}
+		err = t.Exec(`
+			UPDATE links SET split_history = ?, endpoint_id = ?, updated_at = ?, archived = ?, key = ?, campaign = ?,
+				password_hash = ?, request_hash = CASE WHEN ? THEN request_hash END, spec = ?, fetched_head = ?
+			WHERE id = ?`,
+			history, after.EndpointID, db.MillisOf(after.UpdatedAt), after.Archived, after.Key, after.UTM.Campaign,
+			after.PasswordHash, revision.OnlyRelabels(), string(spec), after.FetchedHead, after.ID).Error
+		if err == nil && after.Key != revision.Before.Key {
+			err = renameKey(t.Tx, revision)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t linkTx) Delete(doomed []*link.Link) error {
+	if len(doomed) == 0 {
+		return nil
+	}
+	return db.InOrder(
+		func() error { return webhookstore.QueueLinkEvents(t.Tx, webhook.LinkDeleted, doomed) },
+		func() error { return AnnounceLinks(t.Tx, doomed...) },
+		func() error {
+			return t.deleteRowsOf(doomed, "link_tags", "preview_fetches", "link_stars", "link_revisions", "admissions")
+		},
+		func() error {
+			return t.Exec(`
+				UPDATE links SET deleted = TRUE, updated_at = ?, password_hash = '', request_hash = NULL, spec = '{}',
+					fetched_head = '', split_history = ''
+				WHERE ?`, db.NowMillis(), db.Among(t.Conn, "id", idsOfLinks(doomed))).Error
+		},
+	)
+}
+
+func (t linkTx) deleteRowsOf(links []*link.Link, tables ...string) error {
+	if len(links) == 0 {
+		return nil
+	}
+	for _, table := range tables {
+		if err := t.Exec("DELETE FROM "+table+" WHERE ?", db.Among(t.Conn, "link_id", idsOfLinks(links))).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}

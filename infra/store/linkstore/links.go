@@ -1,0 +1,115 @@
+package linkstore
+
+import (
+	"context"
+	"encoding/json"
+
+	"gorm.io/gorm"
+
+	"signpost/domain/account"
+	"signpost/domain/domains"
+	"signpost/domain/link"
+	"signpost/infra/store/db"
+)
+
+type linkRow struct {
+	ID             link.ID
+	WorkspaceID    account.WorkspaceID
+	DomainID       domains.ID
+	EndpointID     link.EndpointID
+	CreatedAt      db.Millis
+	UpdatedAt      db.Millis
+	Disabled       bool `gorm:"column:switched_off"`
+	Key            string
+	PasswordHash   string
+	Spec           []byte
+	FetchedHead    string
+	SplitHistory   []byte
+	Clicks         int64
+	Spent, Repeats int64
+}
+
+func (r *linkRow) link() (link.Link, error) {
+	l := link.Link{
+		ID: r.ID, WorkspaceID: r.WorkspaceID, DomainID: r.DomainID, EndpointID: r.EndpointID,
+		CreatedAt: r.CreatedAt.Time(), UpdatedAt: r.UpdatedAt.Time(), Disabled: r.Disabled,
+		Key: r.Key, PasswordHash: r.PasswordHash, FetchedHead: r.FetchedHead, Clicks: r.Clicks,
+	}
+	err := json.Unmarshal(r.Spec, &l.Spec)
+	if l.MaxClicks > 0 {
+		l.Admitted = max(r.Spent, r.Clicks-r.Repeats)
+	}
+	if err == nil && len(r.SplitHistory) > 0 {
+		err = json.Unmarshal(r.SplitHistory, &l.SplitHistory)
+	}
+	return l, err
+}
+
+// SwitchedOff is the condition that the operator has disabled a row of links, or the account that made it.
+func SwitchedOff(links string) string {
+	return "(" + links + ".disabled OR COALESCE((SELECT disabled FROM users WHERE users.id = " + links + ".creator_id), FALSE))"
+}
+
+// liveLinks selects linkRows that are not deleted, with their clicks.
+func liveLinks(q *gorm.DB) *gorm.DB {
+	return q.Table("links").
+		Select("links.*, COALESCE(link_counts.clicks, 0) AS clicks, COALESCE(link_counts.spent, 0) AS spent, " +
+			"COALESCE(link_counts.repeats, 0) AS repeats, " + SwitchedOff("links") + " AS switched_off").
+		Joins("LEFT JOIN link_counts ON link_counts.link_id = links.id").
+		Where("NOT links.deleted")
+}
+
+func findLinks(query *gorm.DB) (links []link.Link, err error) {
+	var rows []linkRow
+	if err := query.Find(&rows).Error; err != nil {
+		return nil, err
+	}
+	links = make([]link.Link, len(rows))
+	for i := range rows {
+		if links[i], err = rows[i].link(); err != nil {
+			return nil, err
+		}
+	}
+	return links, nil
+}
+
+// ByID returns the live links among ids.
+func ByID(conn *db.DB, q *gorm.DB, ids []link.ID) (map[link.ID]link.Link, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	links, err := findLinks(liveLinks(q).Where(db.Among(conn, "links.id", ids)))
+	byID := make(map[link.ID]link.Link, len(links))
+	for i := range links {
+		byID[links[i].ID] = links[i]
+	}
+	return byID, err
+}
+
+// fitting returns how many of the links, from the first, are within maxBytes together. That is at least one.
+func (s *Store) fitting(q *gorm.DB, ids []link.ID, maxBytes int) (int, error) {
+	if len(ids) <= 1 {
+		return len(ids), nil
+	}
+	var id link.ID
+	var size int
+	sizes := map[link.ID]int{}
+	err := s.ScanEach(q.Raw(`
+		SELECT id, octet_length(spec) + octet_length(fetched_head) + octet_length(split_history) FROM links WHERE ?`,
+		db.Among(s.DB, "id", ids)), func() { sizes[id] = size }, &id, &size)
+	for i, id := range ids {
+		if maxBytes -= sizes[id]; maxBytes < 0 {
+			return max(i, 1), err
+		}
+	}
+	return len(ids), err
+}
+
+// Link implements link.Store.
+func (s *Store) Link(ctx context.Context, workspace account.WorkspaceID, id link.ID) (link.Link, error) {
+	var row linkRow
+	if err := db.Found(liveLinks(s.Read(ctx)).Where("links.id = ? AND links.workspace_id = ?", id, workspace).Take(&row), "link"); err != nil {
+		return link.Link{}, err
+	}
+	return row.link()
+}

@@ -1,0 +1,26 @@
+package linkstore
+
+import (
+	"context"
+
+	"signpost/domain/account"
+	"signpost/domain/link"
+)
+
+// Stars implements link.StarStore.
+func (s *Store) Stars(ctx context.Context, workspace account.WorkspaceID, user account.UserID) ([]link.ID, error) {
+	return s.linkIDs(s.Read(ctx).Raw("SELECT link_id FROM link_stars WHERE workspace_id = ? AND user_id = ? ORDER BY link_id", workspace, user))
+}
+
+// SetStar implements link.StarStore. The join keeps a member who has just been removed from breaking a foreign key.
+func (s *Store) SetStar(ctx context.Context, workspace account.WorkspaceID, user account.UserID, id link.ID, starred bool) error {
+	statement := "DELETE FROM link_stars WHERE link_id = ? AND workspace_id = ? AND user_id = ?"
+	if starred {
+		statement = `
+			INSERT INTO link_stars (workspace_id, user_id, link_id)
+			SELECT m.workspace_id, m.user_id, l.id FROM links l JOIN members m ON m.workspace_id = l.workspace_id
+			WHERE l.id = ? AND m.workspace_id = ? AND m.user_id = ?
+			ON CONFLICT DO NOTHING`
+	}
+	return s.Writer(ctx).Exec(statement, id, workspace, user).Error
+}

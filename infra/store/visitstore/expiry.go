@@ -1,0 +1,125 @@
+package visitstore
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"signpost/domain/account"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
+	"signpost/infra/store/db"
+)
+
+// holds give, for a workspace whose webhooks are behind, the first visit that one has yet to get.
+// That visit stays, and so do the workspace's later ones.
+type holds map[account.WorkspaceID]visit.ID
+
+// ExpireVisits deletes the visits from before a time, and the user agents and referrers that only they used.
+// Their counts go into expired_visits. Visits that are held for a webhook stay.
+func (s *Store) ExpireVisits(ctx context.Context, before time.Time) error {
+	ids, err := idsBetween(s.Read(ctx), time.Time{}, before)
+	if err != nil {
+		return err
+	}
+	end := ids.last + 1
+	held, err := s.holdsBelow(ctx, end)
+	if err != nil {
+		return err
+	}
+	return db.InOrder(
+		func() error { return s.rollUpBelow(ctx, end) },
+		func() error { return s.expireBelow(ctx, before, end, held) },
+		func() error { return s.expireTexts(ctx, before, held) },
+		func() error { return s.expireQuarters(ctx, before, end, held) },
+	)
+}
+
+func (s *Store) holdsBelow(ctx context.Context, end visit.ID) (holds, error) {
+	held := holds{}
+	var workspace account.WorkspaceID
+	var first visit.ID
+	return held, s.ScanEach(s.Read(ctx).Raw(`
+		SELECT e.workspace_id, MIN(p.oldest_visit) FROM parcels p JOIN endpoints e ON e.id = p.endpoint_id
+		WHERE p.oldest_visit > 0 AND p.oldest_visit < ? GROUP BY e.workspace_id`, end),
+		func() { held[workspace] = first }, &workspace, &first)
+}
+
+// rollUpBelow comes first, since the roll-ups are taken to count every visit that has expired.
+func (s *Store) rollUpBelow(ctx context.Context, end visit.ID) error {
+	for {
+		waiting, err := db.Exists(s.Read(ctx).Table("visits").Where("id > (SELECT value FROM counters WHERE name = 'rollups') AND id < ?", end))
+		if err != nil || !waiting {
+			return err
+		}
+		if _, err := s.RollUp(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Store) expireBelow(ctx context.Context, before time.Time, end visit.ID, held holds) error {
+	var workspaces []account.WorkspaceID
+	err := s.Read(ctx).Table("workspaces").Where("(SELECT MIN(id) FROM visits WHERE workspace_id = workspaces.id) < ?", end).
+		Pluck("id", &workspaces).Error
+	for _, workspace := range workspaces {
+		for after := visit.ID(0); err == nil; {
+			due := gorm.Expr("workspace_id = ? AND id > ? AND id < ? AND at < ?", workspace, after, cmp.Or(held[workspace], end), before.UnixMilli())
+			err = s.Read(ctx).Raw("SELECT COALESCE(MAX(id), 0) FROM (SELECT id FROM visits WHERE ? ORDER BY id LIMIT ?) AS step", due, db.SweepStep).
+				Scan(&after).Error
+			if err != nil || after == 0 {
+				break
+			}
+			err = s.Write(ctx, func(t *db.Tx) error { return expire(t, gorm.Expr("? AND id <= ?", due, after)) })
+		}
+	}
+	return err
+}
+
+// expire holds the counter of roll-ups, so that no other replica counts the same visits meanwhile.
+func expire(t *db.Tx, which clause.Expr) error {
+	if _, err := t.Advance("rollups", 0); err != nil {
+		return err
+	}
+	kept := "workspace_id, link_id, bot, qr, destination_id, referrer_host"
+	for _, column := range textColumns {
+		kept += ", " + column.name
+	}
+	quarter := startOf("at", stats.Quarter)
+	err := t.Exec(`
+		INSERT INTO expired_visits (`+kept+`, at, visits, new_on_link, new_in_workspace)
+		SELECT `+kept+`, `+quarter+`, COUNT(*), SUM(new_on_link), SUM(new_in_workspace)
+		FROM visits WHERE ? GROUP BY `+kept+`, `+quarter, which).Error
+	if err != nil {
+		return err
+	}
+	return t.Exec("DELETE FROM visits WHERE ?", which).Error
+}
+
+// expireTexts spares yesterday's texts whatever the retention, since a replica whose clock is behind
+// may still take them as marked. For the same reason it spares those of the day before a held visit.
+func (s *Store) expireTexts(ctx context.Context, before time.Time, held holds) error {
+	day := min(visit.DayOf(before), visit.DayOf(time.Now())-1)
+	for workspace := range held {
+		var oldest int64
+		if err := s.Read(ctx).Raw("SELECT at FROM visits WHERE workspace_id = ? ORDER BY id LIMIT 1", workspace).Scan(&oldest).Error; err != nil {
+			return err
+		}
+		unused := gorm.Expr("last_used < ? AND workspace_id = ?", min(day, visit.DayOf(time.UnixMilli(oldest))-1), workspace)
+		if err := s.DeleteInSteps(ctx, "texts", "id", unused); err != nil {
+			return err
+		}
+	}
+	return s.DeleteInSteps(ctx, "texts", "id", gorm.Expr("last_used < ? AND NOT (?)", day, s.In("workspace_id", db.NumbersOf(held))))
+}
+
+// expireQuarters leaves those that lead to a visit that is still stored.
+func (s *Store) expireQuarters(ctx context.Context, before time.Time, end visit.ID, held holds) error {
+	for _, first := range held {
+		end = min(end, first)
+	}
+	return s.DeleteInSteps(ctx, "visit_quarters", "start", gorm.Expr("start < ? AND last_id < ?", quarterOf(before), end))
+}
