@@ -79,7 +79,7 @@ func TestEveryTableArrivesOrIsKnownToBeLeftOut(t *testing.T) {
 	t.Parallel()
 	leftOut := []string{"certificate_locks", "changes", "journals", "salts", "search_edits", "search_progress", "search_slices",
 		"submissions",
-		"submissions", "untrusted_proxies"}
+		"untrusted_proxies"}
 	ofMigrations := []string{"compatibility", "goose_db_version"}
 	values := map[string]string{"INTEGER": "1", "SMALLINT": "1", "BOOLEAN": "TRUE", "TEXT": `'ü''"\{,}'`, "VARCHAR": "'NULL'", "BLOB": "x'00ff5c'"}
 
