@@ -194,7 +194,7 @@ func TestABacklogOfAMillionIsReadInParts(t *testing.T) {
 		return tx.Queue(c.endpoint.ID, slices.Repeat([]webhook.EventID{webhook.EventID(stored.ID)}, backlog-1))
 	}))
 	c.waitBacklog(backlog)
-	batches, err := queue.DueBatches(t.Context(), c.endpoint.ID, part)
+	batches, err := queue.Webhooks.DueBatches(t.Context(), c.endpoint.ID, part)
 	require.NoError(t, err)
 	read := 0
 	for _, batch := range batches {
