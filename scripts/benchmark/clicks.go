@@ -44,10 +44,10 @@ func (b *bench) redirects(database string) error {
 
 	var answers int64
 	var lags []time.Duration
-	results, err := b.againstBare(keys,
-		func() (load, error) { return b.click(nginx, keys, b.duration) },
+	results, err := b.againstBare(b.hotClicks(keys),
+		func() (load, error) { return b.hotClicks(keys)(nginx, b.duration) },
 		func() (load, error) {
-			result, err := b.click(server.process, keys, b.duration)
+			result, err := b.hotClicks(keys)(server.process, b.duration)
 			if err != nil {
 				return load{}, err
 			}
@@ -72,7 +72,7 @@ func (b *bench) creates(database string) error {
 		return err
 	}
 	defer server.stop()
-	results, err := b.againstBare([]string{"abcde"},
+	results, err := b.againstBare(b.hotClicks([]string{"abcde"}),
 		func() (load, error) { return b.create(server) },
 		func() (load, error) { return b.createOver(256, server) })
 	if err != nil {
@@ -96,7 +96,11 @@ func (b *bench) sustained(database string) error {
 	if err != nil {
 		return err
 	}
+	return b.sustainLoad(server, b.hotClicks(keys))
+}
 
+// sustainLoad shows whether storing keeps up with answering.
+func (b *bench) sustainLoad(server *signpost, click clicks) error {
 	var backlogs [3]int64
 	var watcher errgroup.Group
 	watch := func() error {
@@ -110,12 +114,12 @@ func (b *bench) sustained(database string) error {
 		}
 		return nil
 	}
-	once := *b
-	once.rounds = 1
-	results, err := once.againstBare(keys, func() (load, error) {
-		watcher.Go(watch)
-		return b.click(server.process, keys, b.sustain)
-	})
+	bare, err := b.againstBare(click)
+	if err != nil {
+		return err
+	}
+	watcher.Go(watch)
+	result, err := click(server.process, b.sustain)
 	if err != nil {
 		return err
 	}
@@ -126,7 +130,7 @@ func (b *bench) sustained(database string) error {
 	if err := watcher.Wait(); err != nil {
 		return err
 	}
-	reportAgainst(results[0], "Signpost for "+b.sustain.String(), results[1])
+	report("Signpost for "+b.sustain.String(), "%.3f of bare (%.0f/s), p99 %s", result.rate/bare[0].rate(), result.rate, result.p99)
 	report("largest backlog by thirds", "%.0f, %.0f and %.0f MB", float64(backlogs[0])/1e6, float64(backlogs[1])/1e6, float64(backlogs[2])/1e6)
 	report("visits stored", "all %d answers, %.1f s after the end", answers, lag.Seconds())
 	report("peak", "%.0f MB resident", server.megabytes("VmHWM"))

@@ -38,6 +38,7 @@ var scenarios = []scenario{
 	{"webhooks", (*bench).webhooks},
 	{"imports", (*bench).imports},
 	{"sustained", (*bench).sustained},
+	{"crowd", (*bench).crowd},
 	{"links", (*bench).manyLinks},
 	{"stats", (*bench).manyVisits},
 }
@@ -47,12 +48,12 @@ func main() {
 	flag.StringVar(&b.binary, "binary", "", "the binary to measure; built from this checkout if left out")
 	flag.IntVar(&b.rounds, "rounds", 5, "interleaved rounds, of which the median counts")
 	flag.DurationVar(&b.duration, "duration", 5*time.Second, "the length of one round")
-	flag.DurationVar(&b.sustain, "sustain", 3*time.Minute, "the length of the sustained load")
+	flag.DurationVar(&b.sustain, "sustain", 3*time.Minute, "the length of the sustained load and of the crowd's")
 	flag.IntVar(&b.large, "large", 10_000_000, "the links or visits that are compared with 100,000; an import takes a tenth as many rows")
 	databases := flag.String("databases", "sqlite,postgres", "where Signpost stores")
 	bareAddress := flag.String("serve-bare", "", "be the bare Fiber handler on this address")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "scripts/bench [flags] [redirects creates webhooks imports sustained links stats]\nWith no scenario, the first three run.")
+		fmt.Fprintln(os.Stderr, "scripts/bench [flags] [redirects creates webhooks imports sustained crowd links stats]\nWith no scenario, the first three run.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()

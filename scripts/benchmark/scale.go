@@ -85,7 +85,7 @@ func (s *sized) timeUncached(rounds int) (load, error) {
 
 func (b *bench) manyLinks(database string) error {
 	fill := func(s seeder, one *sized) (err error) {
-		one.keys, err = s.links(one.count)
+		one.keys, err = s.links(one.count, small)
 		return err
 	}
 	return b.compareSizes(database, "links", fill, func(both [2]*sized) error {
@@ -110,14 +110,15 @@ func (b *bench) manyLinks(database string) error {
 
 func (b *bench) manyVisits(database string) error {
 	fill := func(s seeder, one *sized) error {
-		if _, err := s.links(1000); err != nil {
+		if _, err := s.links(crowdLinks, 1); err != nil {
 			return err
 		}
 		return s.visits(one.count)
 	}
 	from := url.QueryEscape(time.Now().AddDate(0, 0, 1-seededDays).Format(time.DateOnly))
 	return b.compareSizes(database, "visits", fill, func(both [2]*sized) error {
-		for _, query := range []string{"", "by=country", "by=referrer", "by=link", "by=destination", "linkId=1", "linkId=1&by=country"} {
+		for _, query := range []string{"", "by=country", "by=referrer", "by=link", "by=destination", "by=tag",
+			"linkId=1", "linkId=1&by=country", "linkId=1000&by=country", "tag=tag0", "tag=tag0&by=country"} {
 			path := "/api/v1/stats?tz=Asia/Kolkata&from=" + from + "&" + query
 			if err := b.compareCost("stats?"+query, both, func(s *sized) (load, error) { return s.timeCalls(path) }); err != nil {
 				return err

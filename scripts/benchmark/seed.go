@@ -14,10 +14,10 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/analytics/visit"
-	"signpost/domain/click/agent"
 	"signpost/domain/domains"
 	"signpost/domain/link"
 	"signpost/infra/store"
+	"signpost/infra/useragent"
 )
 
 const (
@@ -53,8 +53,8 @@ func (b *bench) seed(database string, fill func(seeder) error) (store.Options, e
 	return place, errors.Join(err, s.store.Close())
 }
 
-// links makes count links, and returns the keys of up to 100,000 of them, spread evenly and shuffled.
-func (s seeder) links(count int) (keys []string, err error) {
+// links makes count links with a tag each, and returns the keys of about wanted of them, spread evenly and shuffled.
+func (s seeder) links(count, wanted int) (keys []string, err error) {
 	directory, err := domains.NewDirectory(s, s.store.Domains, &url.URL{Scheme: "http", Host: "localhost"})
 	if err != nil {
 		return nil, err
@@ -63,7 +63,8 @@ func (s seeder) links(count int) (keys []string, err error) {
 	for made := 0; made < count; made += linkBatch {
 		entries := make([]*link.Entry, min(linkBatch, count-made))
 		for i := range entries {
-			if entries[i], err = service.Prepare(s.actor, link.Request{Spec: link.Spec{URL: destination + "/" + strconv.Itoa(made+i)}}); err != nil {
+			spec := link.Spec{URL: destination + "/" + strconv.Itoa(made+i), Tags: []string{"tag" + strconv.Itoa((made+i)%crowdTags)}}
+			if entries[i], err = service.Prepare(s.actor, link.Request{Spec: spec}); err != nil {
 				return nil, err
 			}
 		}
@@ -72,7 +73,7 @@ func (s seeder) links(count int) (keys []string, err error) {
 		if err := service.Enter(s, entries); err != nil {
 			return nil, err
 		}
-		for i := 0; i < len(entries); i += max(1, count/small) {
+		for i := 0; i < len(entries); i += max(1, count/wanted) {
 			keys = append(keys, entries[i].Key)
 		}
 	}
@@ -82,40 +83,38 @@ func (s seeder) links(count int) (keys []string, err error) {
 	return keys, err
 }
 
-// visits spreads count visits evenly over the last 90 days. Half go to link 1, and the rest evenly to 1,000 links.
+// visits spreads count clicks of the crowd evenly over the last 90 days, and rolls them up.
 func (s seeder) visits(count int) error {
-	random := rand.New(rand.NewPCG(1, 2))
+	random, people, agents := rand.New(rand.NewPCG(1, 2)), crowdPeople(), useragent.NewClassifier()
 	span := seededDays * 24 * time.Hour
 	start := time.Now().Add(-span)
 	for made := 0; made < count; made += visitBatch {
 		records := make([]visit.Record, min(visitBatch, count-made))
 		for i := range records {
-			records[i] = inventVisit(random, start.Add(span/time.Duration(count)*time.Duration(made+i)))
-			records[i].WorkspaceID = s.actor.WorkspaceID
+			records[i] = crowdVisit(random, people, agents)
+			records[i].At, records[i].WorkspaceID = start.Add(span/time.Duration(count)*time.Duration(made+i)), s.actor.WorkspaceID
 		}
 		batch := visit.Batch{JournalID: "seed", From: int64(made), To: int64(made + visitBatch), Records: records}
 		if err := s.store.Visits.CommitVisits(s, batch); err != nil {
 			return err
 		}
-		// A running server sweeps all along, so that old visitors never pile up in its file.
-		if err := s.store.Visits.SweepVisitors(s); err != nil {
+		// A running server does both all along, so that old visitors never pile up in its file.
+		_, err := s.store.Visits.RollUp(s)
+		if err := errors.Join(err, s.store.Visits.SweepVisitors(s)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// inventVisit draws from 2,000 user agents, 100 countries and languages, and 500 referrers, a few of each common.
-func inventVisit(random *rand.Rand, at time.Time) visit.Record {
-	skewed := func(kinds int) int { return random.IntN(1 + random.IntN(1+random.IntN(kinds))) }
-	letters := func(first rune, n int) string { return string([]rune{first + rune(n/26), first + rune(n%26)}) }
-	device, id := skewed(2000), max(1, random.IntN(2000)-999)
-	return visit.Record{Visitor: random.Uint64(), Facts: visit.Facts{
-		At: at, LinkID: link.ID(id), Kind: visit.Web, Bot: device%10 == 9,
-		UserAgent: "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0." + strconv.Itoa(device) + ".0 Mobile Safari/537.36",
-		Platform:  agent.Platforms[device%3], OS: "OS " + strconv.Itoa(device%6), Browser: "Browser " + strconv.Itoa(device%12),
-		Destination: destination + "/" + strconv.Itoa(id), Referrer: "https://site" + strconv.Itoa(skewed(500)) + ".example/",
-		Country: letters('A', skewed(100)), Language: letters('a', skewed(100)),
+func crowdVisit(random *rand.Rand, people []person, agents *useragent.Classifier) visit.Record {
+	index, id := random.IntN(len(people)), 1+logUniform(random, crowdLinks)
+	who := people[index]
+	device := agents.Classify(who.userAgent)
+	return visit.Record{Visitor: rand.NewPCG(uint64(index), 0).Uint64(), Facts: visit.Facts{
+		LinkID: link.ID(id), Kind: visit.Web, UserAgent: who.userAgent, Country: who.country, Language: who.language,
+		Bot: device.Bot, Platform: device.Platform, OS: device.OS, Browser: device.Browser, InApp: device.InApp,
+		Destination: destination + "/" + strconv.Itoa(id), Referrer: crowdReferrer(logUniform(random, crowdReferrers)),
 	}}
 }
 

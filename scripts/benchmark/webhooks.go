@@ -90,9 +90,9 @@ func (b *bench) deliveries(database string, batchSize int) error {
 
 	var delivered loads
 	var lags []time.Duration
-	results, err := b.againstBare(keys, func() (load, error) {
+	results, err := b.againstBare(b.hotClicks(keys), func() (load, error) {
 		before, started := hook.received(), time.Now()
-		clicks, err := b.click(server.process, keys, b.duration)
+		clicks, err := b.hotClicks(keys)(server.process, b.duration)
 		if err != nil {
 			return load{}, err
 		}

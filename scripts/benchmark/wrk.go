@@ -80,12 +80,20 @@ func (b *bench) wrk(url string, connections int, duration time.Duration, script 
 	return load{answers: answers, rate: float64(answers) / float64(micros) * 1e6, p99: time.Duration(p99Micros) * time.Microsecond}, nil
 }
 
-func (b *bench) click(target *process, keys []string, duration time.Duration) (load, error) {
-	path := filepath.Join(b.dir, "keys")
-	if err := os.WriteFile(path, []byte(strings.Join(keys, "\n")), 0o600); err != nil {
-		return load{}, err
+// clicks sends one kind of traffic to a server for a time.
+type clicks func(target *process, duration time.Duration) (load, error)
+
+const clickConnections = 64
+
+// hotClicks is four visitors who click the same few links over and over.
+func (b *bench) hotClicks(keys []string) clicks {
+	return func(target *process, duration time.Duration) (load, error) {
+		path := filepath.Join(b.dir, "keys")
+		if err := os.WriteFile(path, []byte(strings.Join(keys, "\n")), 0o600); err != nil {
+			return load{}, err
+		}
+		return b.wrk(target.url, clickConnections, duration, redirectScript, path)
 	}
-	return b.wrk(target.url, 64, duration, redirectScript, path)
 }
 
 func (b *bench) create(target *signpost) (load, error) {
@@ -112,13 +120,13 @@ func (b *bench) interleave(contenders ...func() (load, error)) ([]loads, error) 
 }
 
 // againstBare interleaves the contenders with a bare Fiber handler, whose results come first.
-func (b *bench) againstBare(keys []string, contenders ...func() (load, error)) ([]loads, error) {
+func (b *bench) againstBare(click clicks, contenders ...func() (load, error)) ([]loads, error) {
 	bare, err := startBare()
 	if err != nil {
 		return nil, err
 	}
 	defer bare.stop()
-	first := func() (load, error) { return b.click(bare, keys, b.duration) }
+	first := func() (load, error) { return click(bare, b.duration) }
 	results, err := b.interleave(append([]func() (load, error){first}, contenders...)...)
 	if err == nil {
 		report("bare Fiber", "%.0f/s, p99 %s", results[0].rate(), results[0].p99())

@@ -118,6 +118,8 @@ func (s *DB) session(pool *sql.DB) (*gorm.DB, error) {
 		Logger:                 logger.Discard,
 		TranslateError:         true,
 		SkipDefaultTransaction: true,
+		// Compiling a look-up costs SQLite several times what running it does. PostgreSQL's driver keeps statements itself.
+		PrepareStmt: pool == s.pools.express && !s.IsPostgres(),
 	})
 	if err != nil {
 		return nil, err

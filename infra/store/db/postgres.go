@@ -62,12 +62,14 @@ func (d *postgres) connect() (pools, error) {
 		pool.SetConnMaxIdleTime(5 * time.Minute)
 		return pool
 	}
-	p := pools{read: open(postgresReaders, pgx.QueryExecModeCacheDescribe), express: open(postgresExpress, pgx.QueryExecModeCacheDescribe)}
+	p := pools{read: open(postgresReaders, pgx.QueryExecModeCacheDescribe)}
 	if d.pooled {
-		p.write = open(postgresWriters, pgx.QueryExecModeCacheDescribe)
+		p.express, p.write = open(postgresExpress, pgx.QueryExecModeCacheDescribe), open(postgresWriters, pgx.QueryExecModeCacheDescribe)
 		return p, nil
 	}
-	// Reads are planned for their own values. Writes run one at a time, so planning each would hold up all the others.
+	// Reports and lists are planned for their own values. Planning a look-up takes longer than running it,
+	// and writes run one at a time, so planning each would hold up all the others.
+	p.express = open(postgresExpress, pgx.QueryExecModeCacheStatement, stdlib.OptionResetSession(dropOldPlans))
 	p.write = open(postgresWriters, pgx.QueryExecModeCacheStatement,
 		stdlib.OptionAfterConnect(d.limitSilence), stdlib.OptionResetSession(dropOldPlans))
 	return p, nil

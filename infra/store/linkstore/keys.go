@@ -17,11 +17,13 @@ func (s *Store) LinksInSlot(ctx context.Context, slot link.Slot) (keys []key.Key
 	var held key.Key
 	var row linkRow
 	var rows []linkRow
+	// SQLite plans a statement again whenever a bare parameter that it compared with an index gets a new value. A cast hides it.
 	err = s.ScanEach(s.LookUp(ctx).Raw(`
 		SELECT k.key, k.matching, l.id, l.workspace_id, l.domain_id, l.endpoint_id, `+SwitchedOff("l")+`,
 			l.key, l.password_hash, l.spec, l.fetched_head, l.split_history
 		FROM link_keys k JOIN links l ON l.id = k.link_id JOIN workspaces w ON w.id = l.workspace_id AND NOT w.deleted
-		WHERE k.domain_id = ? AND k.fold = ? AND NOT l.deleted ORDER BY k.matching DESC`, slot.DomainID, slot.Fold),
+		WHERE k.domain_id = CAST(? AS BIGINT) AND k.fold = CAST(? AS TEXT) AND NOT l.deleted
+		ORDER BY k.matching DESC`, slot.DomainID, slot.Fold),
 		func() { keys, rows = append(keys, held), append(rows, row) },
 		&held.Text, &held.Matching, &row.ID, &row.WorkspaceID, &row.DomainID, &row.EndpointID, &row.Disabled,
 		&row.Key, &row.PasswordHash, &row.Spec, &row.FetchedHead, &row.SplitHistory)
