@@ -108,7 +108,19 @@ func TestATokenThatCannotReadLearnsNothingThatItDidNotSend(t *testing.T) {
 		assert.NotContains(t, response.Expect(http.StatusOK).Body, secret.Key)
 		assert.NotContains(t, response.Body, "shop.example")
 	}
-	writer.Patch(path, rig.JSON{"webhookUrl": "http://127.0.0.1:9/"}).Expect(http.StatusForbidden)
+	member.Post("/api/v1/webhooks", rig.JSON{"url": "http://127.0.0.1:9/theirs", "events": []string{}}).Expect(http.StatusCreated)
+	for _, response := range []rig.Response{
+		writer.Patch(path, rig.JSON{"webhookUrl": "http://127.0.0.1:9/"}),
+		writer.Patch(path, rig.JSON{"key": "mine"}),
+		writer.Post("/api/v1/webhooks", rig.JSON{"url": "http://127.0.0.1:9/"}),
+		writer.Patch("/api/v1/webhooks/1", rig.JSON{}),
+		writer.Post("/api/v1/webhooks/1/pause", nil),
+		writer.Post("/api/v1/webhooks/1/test", nil),
+		writer.Get("/api/v1/shares"),
+		writer.Post("/api/v1/shares", rig.JSON{}),
+	} {
+		assert.Contains(t, response.Expect(http.StatusForbidden).Body, "read scope")
+	}
 	assert.NotContains(t, writer.Post("/api/v1/links/bulk/delete", rig.JSON{"ids": ids}).Expect(http.StatusOK).Body, secret.Key)
 }
 

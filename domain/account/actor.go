@@ -2,6 +2,7 @@
 package account
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 
@@ -28,7 +29,7 @@ const (
 	Read Scope = "read"
 	// Create covers making links and nothing else, for a token that ships inside an app.
 	Create Scope = "create"
-	// Write covers editing and deleting links, and webhooks with their secrets.
+	// Write covers editing and deleting links. Together with Read it covers webhooks and shares, with their secrets.
 	Write Scope = "write"
 	// Manage covers members, domains, apps and the workspace itself.
 	Manage Scope = "manage"
@@ -96,6 +97,11 @@ func (a Actor) May(scope Scope) error {
 		return fault.New(fault.Forbidden, "this token lacks the %s scope", scope)
 	}
 	return nil
+}
+
+// MayDisclose guards what sends the workspace's data elsewhere, or shows the secrets that do: webhooks and shared reports.
+func (a Actor) MayDisclose() error {
+	return cmp.Or(a.May(Write), a.May(Read))
 }
 
 // MayOperate guards what concerns the whole server.

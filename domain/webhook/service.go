@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -47,7 +48,7 @@ type Tx interface {
 	CountSubscribed() (int64, error)
 	// CountLinks counts those of the links that are, or were, the workspace's.
 	CountLinks(ids []link.ID) (int64, error)
-	// NamedByLink results whether the endpoint is some link's webhookUrl.
+	// NamedByLink reports whether the endpoint is some link's webhookUrl.
 	NamedByLink(id EndpointID) (bool, error)
 	Queue(id EndpointID, events []EventID) error
 	// QueueAgain queues the events to leave together at once, or brings them forward if they are waiting for a retry.
@@ -214,7 +215,7 @@ func refuseIfNamed(tx Tx, id EndpointID) error {
 }
 
 func (s *Service) find(ctx context.Context, actor account.Actor, scope account.Scope, id EndpointID) (Endpoint, error) {
-	if err := actor.May(scope); err != nil {
+	if err := cmp.Or(actor.May(scope), actor.May(account.Read)); err != nil {
 		return Endpoint{}, err
 	}
 	return s.store.Endpoint(ctx, actor.WorkspaceID, id)
@@ -227,7 +228,7 @@ func byID(id EndpointID) finder {
 }
 
 func (s *Service) change(ctx context.Context, actor account.Actor, find finder, edit func(Tx, *Endpoint) error) (changed Endpoint, err error) {
-	if err := actor.May(account.Write); err != nil {
+	if err := actor.MayDisclose(); err != nil {
 		return Endpoint{}, err
 	}
 	err = s.store.WriteEndpoints(ctx, actor.WorkspaceID, func(tx Tx) (err error) {

@@ -85,7 +85,7 @@ type Request struct {
 // Create shares a subject. A share that it already has keeps its address, and takes the parts of the view that are given.
 func (s *Service) Create(ctx context.Context, actor account.Actor, request Request) (made Share, isNew bool, err error) {
 	subject := request.Subject
-	if err := cmp.Or(actor.May(account.Write), subject.clean(), request.check()); err != nil {
+	if err := cmp.Or(actor.MayDisclose(), subject.clean(), request.check()); err != nil {
 		return Share{}, false, err
 	}
 	if subject.LinkID != 0 {
@@ -111,7 +111,7 @@ func (s *Service) Create(ctx context.Context, actor account.Actor, request Reque
 
 // Of returns a subject's share, or a NotFound fault.
 func (s *Service) Of(ctx context.Context, actor account.Actor, subject Subject) (Share, error) {
-	if err := cmp.Or(actor.May(account.Write), subject.clean()); err != nil {
+	if err := cmp.Or(actor.MayDisclose(), subject.clean()); err != nil {
 		return Share{}, err
 	}
 	found, err := s.store.ShareOf(ctx, actor.WorkspaceID, subject)
@@ -121,7 +121,7 @@ func (s *Service) Of(ctx context.Context, actor account.Actor, subject Subject) 
 
 // List returns a page of the workspace's shares, oldest first.
 func (s *Service) List(ctx context.Context, actor account.Actor, after ID, limit int) ([]Share, error) {
-	if err := actor.May(account.Write); err != nil {
+	if err := actor.MayDisclose(); err != nil {
 		return nil, err
 	}
 	shares, err := s.store.Shares(ctx, actor.WorkspaceID, after, limit)
