@@ -179,6 +179,30 @@ func TestWhoeverIsSentAHandOffPagesAddressCounts(t *testing.T) {
 	assert.Len(t, countedVisits(t, server, member), 2)
 }
 
+func TestReloadingAHandOffPageLetsNobodyElseIn(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member := server.Member("ada@example.com")
+	for _, guards := range []rig.JSON{{"maxClicks": 1}, {"password": "sesame"}, {"maxClicks": 1, "password": "sesame"}} {
+		guarded := member.CreateLink(deepLinked(guards))
+		isLetIn := func(page rig.Response) bool { return strings.Contains(page.Body, "shop://sale") }
+		// reload returns the way out on a fresh copy of the page, for the browser that got it.
+		reload := func(page rig.Response) string {
+			var cookies []string
+			for _, cookie := range page.Header.Values("Set-Cookie") {
+				cookies = append(cookies, strings.Split(cookie, ";")[0])
+			}
+			again := server.Visitor(instagramOnIPhone).With("Cookie", strings.Join(cookies, "; ")).Get(guarded.ShortURL)
+			return attributeOf(t, again, "resume", "value")
+		}
+		inApp := server.Visitor(instagramOnIPhone).Submit(guarded.ShortURL, "password=sesame")
+		inSafari := server.Visitor(rig.IPhone).Get(reload(inApp))
+		assert.True(t, isLetIn(inSafari), guards)
+		assert.False(t, isLetIn(server.Visitor(rig.IPhone).Get(reload(inApp))), guards)
+		assert.False(t, isLetIn(server.Visitor(rig.IPhone).Get(reload(inSafari))), guards)
+	}
+}
+
 func TestAVisitThatGoesOnElsewhereCountsOnce(t *testing.T) {
 	t.Parallel()
 	server := rig.Start(t)

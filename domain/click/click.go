@@ -113,7 +113,9 @@ type attempt struct {
 	visitNonce []byte
 
 	// The rest is for a guarded link.
-	browser       BrowserID
+	browser BrowserID
+	// grant stands for the one click or password that let the person in, in whichever browser they are now.
+	grant         int64
 	usedPass      bool
 	passwordError error
 	cookies       []Cookie

@@ -26,8 +26,7 @@ type Admission struct {
 	LinkID    link.ID
 	MaxClicks int64
 	Browser   BrowserID
-	// Free is set for a person who has been let in with another browser.
-	Free bool
+
 	// IsClick is set if the visit will be counted as a click.
 	IsClick bool
 }
@@ -69,7 +68,7 @@ func (s *Service) recognise(ctx context.Context, c *attempt) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, guardTimeout)
 	defer cancel()
 	l, visitor := c.link, &c.visitor
-	visitor.Unlocked = s.signer.isUnlocked(c.request.cookie(passwordCookieName(l)), l, c.now)
+	c.grant, visitor.Unlocked = s.signer.readUnlocked(c.request.cookie(passwordCookieName(l)), l, c.now)
 	if l.MaxClicks > 0 {
 		var known bool
 		if c.browser, known = c.request.browserID(l); known {
@@ -77,26 +76,47 @@ func (s *Service) recognise(ctx context.Context, c *attempt) (err error) {
 				return err
 			}
 		}
+		c.grant = int64(c.browser)
+	}
+	if err := s.redeemPass(ctx, c); err != nil {
+		return err
+	}
+	if l.MaxClicks > 0 {
 		// The cookie comes with the Continue page, so that both requests of a double click are one browser's.
 		c.cookies = append(c.cookies, capCookie(l, c.browser))
 	}
+	return nil
+}
 
+func (s *Service) redeemPass(ctx context.Context, c *attempt) (err error) {
+	l, visitor := c.link, &c.visitor
 	held, valid := s.signer.readPass(c.markers.seen, l, c.now)
-	isPerson := !visitor.Probe && !visitor.Agent.Bot && !visitor.Agent.NotBrowser
-	if !valid || !isPerson {
+	if !valid || visitor.Probe || visitor.Agent.Bot || visitor.Agent.NotBrowser {
 		return nil
 	}
-	if c.usedPass, err = s.Redemptions.Redeem(ctx, l.WorkspaceID, held.id, held.expiresAt); c.usedPass {
-		c.visitNonce, visitor.Admitted = held.visitNonce, true
-		s.unlock(c)
+	if c.usedPass, err = s.Redemptions.Redeem(ctx, l.WorkspaceID, held.id, held.expiresAt); !c.usedPass {
+		return err
 	}
-	return err
+	// Each load of a page has a pass of its own, so the grant is redeemed too: it lets in one other browser.
+	// The domain's second host does not see the first one's cookies, so it has a redemption of its own.
+	if !visitor.IsApp && held.grant != c.grant {
+		nonce := held.grant
+		if c.request.Domain.Main != nil {
+			nonce = ^nonce
+		}
+		if c.usedPass, err = s.Redemptions.Redeem(ctx, l.WorkspaceID, nonce, c.now.Add(admissionLifetime)); !c.usedPass {
+			return err
+		}
+	}
+	c.visitNonce, c.grant, c.browser, visitor.Admitted = held.visitNonce, held.grant, BrowserID(held.grant), true
+	s.unlock(c)
+	return nil
 }
 
 func (s *Service) unlock(c *attempt) {
 	if c.visitor.Unlocked = true; c.link.PasswordHash != "" {
 		c.cookies = append(c.cookies, Cookie{
-			Name: passwordCookieName(c.link), Value: s.signer.unlocked(c.link, c.now), Lifetime: resumeLifetime,
+			Name: passwordCookieName(c.link), Value: s.signer.unlocked(c.link, c.grant, c.now), Lifetime: resumeLifetime,
 		})
 	}
 }
@@ -113,7 +133,7 @@ func (s *Service) applyCap(ctx context.Context, c *attempt, decision *route.Deci
 	case decision.Admits():
 		allowed, err = s.Caps.Admit(ctx, Admission{
 			LinkID: c.link.ID, MaxClicks: c.link.MaxClicks, Browser: c.browser,
-			Free: c.usedPass, IsClick: !c.visitor.IsApp && c.counts(decision),
+			IsClick: !c.visitor.IsApp && c.counts(decision),
 		})
 	case !allowed:
 		allowed, err = s.Caps.HasClickLeft(ctx, c.link.ID, c.link.MaxClicks)

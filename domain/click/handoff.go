@@ -25,7 +25,7 @@ func (s *Service) issueTokens(c *attempt) resumeTokens {
 	}
 	tokens.elsewhere = tokens.seen
 	if c.link.Guarded() {
-		tokens.elsewhere = s.signer.pass(c.link, nonce, c.now)
+		tokens.elsewhere = s.signer.pass(c.link, nonce, c.grant, c.now)
 	}
 	tokens.install = s.signer.install(c.link, nonce, route.ForwardedQuery(c.link, c.visitor.Query), c.now)
 	return tokens

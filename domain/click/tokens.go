@@ -35,6 +35,10 @@ func nonceNumber(nonce []byte) int64 {
 	return int64(binary.BigEndian.Uint64(nonce))
 }
 
+func numberNonce(number int64) []byte {
+	return binary.BigEndian.AppendUint64(nil, uint64(number))
+}
+
 // seen says that a visit has been counted, so that a reload or a change of browser does not count it again.
 // It opens nothing. It holds for the same network address only, so whoever is sent the URL counts as a click.
 func (s signer) seen(l *link.Link, client netip.Addr, visitNonce []byte, now time.Time) string {
@@ -61,11 +65,12 @@ type pass struct {
 	visitNonce []byte
 	// id is redeemed, which is what makes the pass work once.
 	id        int64
+	grant     int64
 	expiresAt time.Time
 }
 
-func (s signer) pass(l *link.Link, visitNonce []byte, now time.Time) string {
-	return s.sign(slices.Concat(visitNonce, newNonce()), guardPurpose("pass", l), now.Add(resumeLifetime))
+func (s signer) pass(l *link.Link, visitNonce []byte, grant int64, now time.Time) string {
+	return s.sign(slices.Concat(visitNonce, newNonce(), numberNonce(grant)), guardPurpose("pass", l), now.Add(resumeLifetime))
 }
 
 func (s signer) readPass(token string, l *link.Link, now time.Time) (pass, bool) {
@@ -73,17 +78,22 @@ func (s signer) readPass(token string, l *link.Link, now time.Time) (pass, bool)
 	if !ok {
 		return pass{}, false
 	}
-	return pass{visitNonce: content[:nonceBytes], id: nonceNumber(content[nonceBytes:]), expiresAt: expiresAt}, true
+	return pass{
+		visitNonce: content[:nonceBytes], id: nonceNumber(content[nonceBytes:]), grant: nonceNumber(content[2*nonceBytes:]), expiresAt: expiresAt,
+	}, true
 }
 
 // unlocked goes into a cookie, and says that this browser has just given the link's password.
-func (s signer) unlocked(l *link.Link, now time.Time) string {
-	return s.sign(nil, guardPurpose("unlocked", l), now.Add(resumeLifetime))
+func (s signer) unlocked(l *link.Link, grant int64, now time.Time) string {
+	return s.sign(numberNonce(grant), guardPurpose("unlocked", l), now.Add(resumeLifetime))
 }
 
-func (s signer) isUnlocked(token string, l *link.Link, now time.Time) bool {
-	_, _, ok := s.verify(token, guardPurpose("unlocked", l), now)
-	return ok
+func (s signer) readUnlocked(token string, l *link.Link, now time.Time) (grant int64, ok bool) {
+	content, _, ok := s.verify(token, guardPurpose("unlocked", l), now)
+	if !ok {
+		return nonceNumber(newNonce()), false
+	}
+	return nonceNumber(content), true
 }
 
 // guardPurpose makes a new password end the tokens of the old one.

@@ -22,10 +22,10 @@ func (s *Store) Admit(ctx context.Context, admission click.Admission) (bool, err
 	err := s.Write(ctx, func(t *db.Tx) error {
 		added := t.Exec("INSERT INTO admissions (link_id, browser) VALUES (?, ?) ON CONFLICT DO NOTHING",
 			admission.LinkID, admission.Browser)
-		switch isNew := added.RowsAffected > 0; {
+		switch {
 		case added.Error != nil:
 			return added.Error
-		case isNew && !admission.Free:
+		case added.RowsAffected > 0:
 			return spendClick(t, admission.LinkID, admission.MaxClicks)
 		case admission.IsClick:
 			return t.Exec("UPDATE link_counts SET repeats = repeats + 1 WHERE link_id = ?", admission.LinkID).Error
