@@ -19,7 +19,7 @@ func tuneRuntime() {
 		debug.SetGCPercent(200)
 	}
 	// That pace lets garbage grow to twice what is in use, which under a heavy load is more than a small machine has.
-	const softLimit = 256 << 20
+	const softLimit = 176 << 20
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softLimit)
 	}

@@ -37,27 +37,31 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit E
 				return err
 			}
 		}
-		if domain.WorkspaceID != actor.WorkspaceID {
-			if !domain.unset() {
-				return errBase
-			}
-			return nil
+		if domain.WorkspaceID == actor.WorkspaceID {
+			return s.save(tx, all, &domain, edit)
 		}
-		if err := s.checkSettings(&domain); err != nil {
-			return err
+		if !domain.unset() {
+			return errBase
 		}
-		if main := mainOf(all, domain.Host); main != nil && edit.Settings != nil && domain.SecondHost == "" && !domain.unset() {
-			return fault.New(fault.Invalid, "this is the second host of %s, and follows that domain's settings", main.Host)
-		}
-		if err := checkSecondHost(tx, all, &domain); err != nil {
-			return err
-		}
-		return tx.SaveDomain(&domain)
+		return nil
 	})
 	if err != nil {
 		return Domain{}, err
 	}
 	return s.get(ctx, actor, id)
+}
+
+func (s *Service) save(tx Tx, all []Domain, domain *Domain, edit Edit) error {
+	if err := s.checkSettings(domain); err != nil {
+		return err
+	}
+	if main := mainOf(all, domain.Host); main != nil && edit.Settings != nil && domain.SecondHost == "" && !domain.unset() {
+		return fault.New(fault.Invalid, "this is the second host of %s, and follows that domain's settings", main.Host)
+	}
+	if err := checkSecondHost(tx, all, domain); err != nil {
+		return err
+	}
+	return tx.SaveDomain(domain)
 }
 
 func (s *Settings) unset() bool {

@@ -22,6 +22,7 @@ func (s *Store) JournalPosition(ctx context.Context, journalID string) (int64, e
 	return JournalPosition(s.Read(ctx), journalID)
 }
 
+// JournalPosition returns how far a journal has been stored, as a transaction sees it.
 func JournalPosition(q *gorm.DB, journalID string) (position int64, err error) {
 	err = q.Raw("SELECT position FROM journals WHERE id = ?", journalID).Scan(&position).Error
 	return position, err
