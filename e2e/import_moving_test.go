@@ -64,13 +64,16 @@ func TestMovingIn(t *testing.T) {
 		member.CreateLink(rig.JSON{"url": "https://shop.example/here", "key": "here"})
 		server.Member("bob@example.com").In(t).CreateLink(rig.JSON{"url": "https://shop.example/bob", "key": "bobs"})
 		file := strings.ReplaceAll("git,@/gh\ncode,https://shop.example/c\ngh,@/Code?tab=1\nrel,/code\nthere,@/here\n"+
-			"ping,@/pong\npong,@/ping\nlost,@/nothing\nstolen,@/bobs\n", "@", server.URL)
-		assert.Equal(t, [3]int{5, 0, 4}, importCounts(importReport(member, "dryRun", file)))
-		assert.Equal(t, [3]int{5, 0, 4}, importCounts(importReport(member, "", file)))
-		assert.Equal(t, [3]int{0, 5, 4}, importCounts(importReport(member, "", file)))
+			"ping,@/pong\npong,@/ping\nlost,/nothing\npage,@/about\nstolen,@/bobs\n", "@", server.URL)
+		assert.Equal(t, [3]int{6, 0, 4}, importCounts(importReport(member, "dryRun", file)))
+		assert.Equal(t, [3]int{6, 0, 4}, importCounts(importReport(member, "", file)))
+		assert.Equal(t, [3]int{0, 6, 4}, importCounts(importReport(member, "", file)))
 		for path, want := range map[string]string{"/git": "c?tab=1", "/rel": "c", "/there": "here"} {
 			assert.Equal(t, "https://shop.example/"+want, leadsTo(t, path))
 		}
+		assert.Equal(t, server.URL+"/about", leadsTo(t, "/page"), "a page that is no short link is no loop")
+		firebase := "short_link,link,apn\n" + server.URL + "/links/fb4," + server.URL + "/about,com.shop.app\n"
+		assert.Equal(t, [3]int{1, 0, 0}, importCounts(importReport(member, "", firebase)))
 	})
 
 	t.Run("a bcrypt hash keeps the old password, also behind an alias", func(t *testing.T) {

@@ -23,15 +23,15 @@ const (
 	maxAliasHops  = 20
 )
 
-// alias is a row whose destination may be another short link. No link may lead back to this server,
+// alias is a row whose destination may be another short link. No link may lead to one on this server,
 // so it gets the destinations of that other link.
 type alias struct {
 	row linkfile.Row
 	// slot and path name the other link in the file, and stored names it on this server.
 	slot, stored link.Slot
 	path, query  string
-	// needed is false where the URL also works as it is, since it is on the row's old host.
-	needed bool
+	// local is set for a bare path or a URL on this server, and not for one that is only on the row's old host.
+	local bool
 }
 
 // aliasOf reports whether a row with a key leads to this server, to a bare path, or to its own old host.
@@ -41,15 +41,15 @@ func (b *batcher) aliasOf(row linkfile.Row) (alias, bool) {
 		return alias{}, false
 	}
 	oldHost := own.Domain
-	destination, relative := row.URL, strings.HasPrefix(row.URL, "/") && !strings.HasPrefix(row.URL, "//")
+	destination, relative := row.URL, isBarePath(row.URL)
 	if relative {
 		destination = "https://" + cmp.Or(oldHost, b.home.Host) + row.URL
 	} else if !weburl.IsWeb(destination) {
 		destination, _ = weburl.Clean(destination) // an invalid URL has no host
 	}
 	host := weburl.Host(destination)
-	needed := relative || host != "" && b.domains.LeadsHere(destination)
-	if !needed && (host == "" || host != oldHost) {
+	local := relative || host != "" && b.domains.LeadsHere(destination)
+	if !local && (host == "" || host != oldHost) {
 		return alias{}, false
 	}
 	place, err := b.domains.Locate(destination)
@@ -57,11 +57,15 @@ func (b *batcher) aliasOf(row linkfile.Row) (alias, bool) {
 		return alias{}, false
 	}
 	domain, _ := b.place(host)
-	found := alias{row: row, slot: link.SlotOf(domain.ID, place.Path), path: place.Path, query: place.Query, needed: needed}
+	found := alias{row: row, slot: link.SlotOf(domain.ID, place.Path), path: place.Path, query: place.Query, local: local}
 	if found.stored = found.slot; place.Named {
 		found.stored.DomainID = place.Domain.Home().ID
 	}
 	return found, true
+}
+
+func isBarePath(destination string) bool {
+	return strings.HasPrefix(destination, "/") && !strings.HasPrefix(destination, "//")
 }
 
 func (b *batcher) holdIfAlias(row linkfile.Row) bool {
@@ -145,10 +149,11 @@ func (b *batcher) resolve(ctx context.Context, from alias, targets aliasTargets,
 		target, err = b.resolve(ctx, next, targets, hopsLeft-1)
 	}
 	switch {
-	case err != nil, !found && !from.needed:
+	case err != nil, !found && !isBarePath(row.URL):
+		// It may be any other page of that host. The row is refused later if it is another workspace's short link.
 		return row, err
 	case !found:
-		return refuse("leads back to this server, to no link of the file or of this workspace; use the address where it ends up")
+		return refuse("is the path of no link of the file or of this workspace; write the whole URL")
 	case target.Flaw != nil:
 		return refuse("is a short link that is disabled, leads round in a circle, or could not be imported")
 	case target.MaxClicks > 0:
@@ -163,7 +168,7 @@ func (b *batcher) targetOf(ctx context.Context, from alias, targets aliasTargets
 	if i := key.Match(from.path, targets[from.slot].keys); i >= 0 {
 		return targets[from.slot].rows[i], true, nil
 	}
-	if !from.needed || plaintext.Storable(from.path) != from.path {
+	if !from.local || plaintext.Storable(from.path) != from.path {
 		return target, false, nil
 	}
 	keys, links, err := b.store.LinksInSlot(ctx, from.stored)
