@@ -18,8 +18,15 @@ var (
 
 	// A count has no fraction, so a mark before each three digits can only set off thousands.
 	groupedDigits = regexp.MustCompile(`^([1-9]\d{0,2}(?:[,.' ’]\d{3})+)(?:[.,]0{1,2})?$`)
-	bareURL       = regexp.MustCompile(`^([\pL\d_-]+\.)+\pL[\pL\d-]+(:\d+)?([/?#]\S*)?$`)
+	// placeholder is what people, Python, Ruby and pandas write for no value. NA and Nan can be a region and a name.
+	placeholder = regexp.MustCompile(`^[(<\[]?((?i:n/a|n\.a\.|none|nil|null)|NaN|nan|NaT|<NA>|[-–—?]+)[)>\]]?$`)
+	bareURL     = regexp.MustCompile(`^([\pL\d_-]+\.)+\pL[\pL\d-]+(:\d+)?([/?#]\S*)?$`)
 )
+
+func isPlaceholder(cell string) bool {
+	const longest = 8
+	return len(cell) <= longest && placeholder.MatchString(cell)
+}
 
 func parseCount(cell string) (int64, error) {
 	const maxCount = 1 << 53

@@ -183,15 +183,22 @@ func (c calendar) readDay(date string) (time.Time, error) {
 	}
 	orders := c.orders()
 	maps.DeleteFunc(possible, func(order DateOrder, _ time.Time) bool { return !slices.Contains(orders, order) })
-	// 15/08/24 and 15.08.24 nearly always end with the year. Only a start or an expiry, where a wrong
-	// guess would stop the link, is worth failing the row for.
-	if c.past && len(possible) > 1 && !strings.Contains(date, "-") {
+	// In a start or an expiry, a wrong guess would stop the link.
+	if c.past && len(possible) > 1 && endsWithYear(date, possible) {
 		delete(possible, YearFirst)
 	}
 	if day, ok := possible.agreed(); ok {
 		return day, nil
 	}
 	return time.Time{}, errAmbiguous
+}
+
+// endsWithYear holds for 15/08/24 and 15.08.24. It does not for the dashes and the last dot of those who write the
+// year first, nor for 24.03.09, whose link would then be more than ten years older.
+func endsWithYear(date string, possible readings) bool {
+	const maxYearsOlder = 10
+	yearLast := max(possible[DayFirst].Year(), possible[MonthFirst].Year())
+	return !strings.Contains(date, "-") && !strings.HasSuffix(date, ".") && possible[YearFirst].Year()-yearLast <= maxYearsOlder
 }
 
 // dateParts leaves a date's three parts, with one space between them.

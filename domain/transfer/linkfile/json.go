@@ -18,7 +18,10 @@ var (
 	jsonOpening = regexp.MustCompile(`^(\{\s*["}]|\[\s*[\[\]{"])`)
 	objectLine  = regexp.MustCompile(`(?m)^\{.*\}\s*$`)
 
-	errStop = errors.New("no more rows are wanted")
+	stoppedList = regexp.MustCompile(`\b(` + stoppedWords + `)\b`)
+
+	errStoppedList = errors.New("is in a list whose name says that its links no longer worked; move it to import it as a working link")
+	errStop        = errors.New("no more rows are wanted")
 )
 
 // openJSON reads the file's lists of links, wherever they are. A file with none is a series of objects.
@@ -35,7 +38,7 @@ func openJSON(file File, opening string) (source, error) {
 	case err != nil && (strings.Contains(firstLine, "[") || !objectLine.MatchString(opening)):
 		return source{}, finder.explain(err)
 	case err == nil && len(lists) > 0 && (opening[0] == '[' || !finder.more() || lists[0].path != "" && lists[0].kind == sureRecord):
-		opened.rows, opened.notes = table.listRows(file, lists), unreadListNotes(unread)
+		opened.rows, opened.notes = table.listRows(file, lists), listNotes(lists, unread)
 	case err == nil && (opening[0] == '[' || !objectLine.MatchString(firstLine)):
 		// No list has a URL with its scheme, or these are objects that span lines.
 		opened.rows = table.listRows(file, []jsonList{{}})
@@ -59,18 +62,24 @@ func openJSON(file File, opening string) (source, error) {
 	return opened, err
 }
 
-func unreadListNotes(lists []jsonList) []string {
+func listNotes(read, unread []jsonList) (notes []string) {
+	if names := listNames(read); len(names) > 1 {
+		notes = append(notes, "The JSON has several lists of links, which were all read, among them "+quoteAll(names)+".")
+	}
+	if names := listNames(unread); len(names) > 0 {
+		notes = append(notes, "These parts of the JSON hold URLs too, but were not read: "+quoteAll(names)+".")
+	}
+	return notes
+}
+
+func listNames(lists []jsonList) (names []string) {
 	const maxNamed = 5
-	var paths []string
 	for _, l := range lists[:min(len(lists), maxNamed)] {
 		if l.path != "" {
-			paths = append(paths, plaintext.Excerpt(strings.ReplaceAll(l.path[1:], pathSeparator, ".")))
+			names = append(names, plaintext.Excerpt(strings.ReplaceAll(l.path[1:], pathSeparator, ".")))
 		}
 	}
-	if len(paths) == 0 {
-		return nil
-	}
-	return []string{"These parts of the JSON hold URLs too, but were not read: " + quoteAll(paths) + "."}
+	return names
 }
 
 // jsonReader yields the items of a file's lists as rows.
@@ -108,7 +117,7 @@ func (t *jsonTable) listRows(file File, lists []jsonList) rows {
 func (t *jsonTable) seriesRows(file File) rows {
 	return func(yield func(row, error) bool) {
 		r := jsonReader{jsonStream: newJSONStream(file), table: t, yield: yield}
-		err := r.readItems(false, false)
+		err := r.readItems("", false, false)
 		if err == nil {
 			if _, err = r.token(); errors.Is(err, io.EOF) {
 				return
@@ -135,7 +144,7 @@ func (r jsonReader) descend(path string) error {
 		return err
 	}
 	if isList {
-		err = r.readItems(keyed, true)
+		err = r.readItems(path, keyed, true)
 	}
 	for i := 0; err == nil && r.more(); i++ {
 		name := strconv.Itoa(i)
@@ -152,7 +161,8 @@ func (r jsonReader) descend(path string) error {
 	return err
 }
 
-func (r jsonReader) readItems(keyed, listed bool) (err error) {
+func (r jsonReader) readItems(path string, keyed, listed bool) (err error) {
+	stopped := stoppedList.MatchString(wordsOf(path))
 	listLine, byPosition := r.line(), false
 	for position := 1; r.more(); position++ {
 		name := ""
@@ -173,7 +183,10 @@ func (r jsonReader) readItems(keyed, listed bool) (err error) {
 		if !byPosition {
 			next.number = r.line() - bytes.Count(item, []byte{'\n'})
 		}
-		if next.cells, next.flaw = r.table.cells(name, item); !r.yield(next, nil) {
+		if next.cells, next.flaw = r.table.cells(name, item); stopped {
+			next.flaw = errStoppedList
+		}
+		if !r.yield(next, nil) {
 			return errStop
 		}
 	}

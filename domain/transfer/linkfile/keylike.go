@@ -12,7 +12,14 @@ import (
 var (
 	// remarkName is in the names of columns whose cells can look like keys or short URLs, and are neither.
 	remarkName = regexp.MustCompile(`owner|author|creat|user|mail|note|comment|remark|descr|title|campaign|channel|medium|` +
-		`utm|categ|group|folder|team|project|workspace|type|country|lang|image|icon|logo|qr|refer|domain|updat|modif|^ip`)
+		`utm|categ|group|folder|team|project|workspace|type|country|lang|image|icon|logo|qr|referr?er|domain|updat|modif|^ip`)
+	// keyNoun ends a name that speaks of a key, whatever stands before it: a "Campaign code" is a code, not a campaign.
+	keyNoun = regexp.MustCompile(`(code|link|path|handle|phrase|word|token)s?$`)
+	// standardCode is in the names of codes that someone else assigns.
+	standardCode = regexp.MustCompile(`country|lang|locale|currency|region|postal|zip`)
+	imageFile    = regexp.MustCompile(`(?i)\.(png|jpe?g|gif|svg|webp|avif|ico)$`)
+	// randomKey has a capital after a small letter or a digit, or a digit between letters.
+	randomKey     = regexp.MustCompile(`^[A-Za-z\d]*([a-z\d][A-Z]|[A-Za-z]\d+[A-Za-z])[A-Za-z\d]*$`)
 	shortenerHost = regexp.MustCompile(`^(go|s|l|u|r|to|lnk|link|links|short|url)\.|^.{1,4}\..{2}$|\.(link|ly)$|^tinyurl\.`)
 	generatedKey  = regexp.MustCompile(`^[A-Za-z\d]{1,8}[A-Z][A-Za-z\d]{0,8}$`)
 	statusCode    = regexp.MustCompile(`^(200|30[1278]|404|410)!?$`)
@@ -20,6 +27,37 @@ var (
 
 func (c *column) isRemark() bool {
 	return remarkName.MatchString(c.simple)
+}
+
+func (c *column) endsInKeyNoun() bool {
+	// A "Link" is as often a label, so its cells have to agree.
+	return keyNoun.MatchString(c.simple) && !standardCode.MatchString(c.simple) && (!strings.Contains(c.simple, "link") || c.holdsKeys())
+}
+
+// holdsRandomKeys reports whether the cells look generated, and are not said to be the ids of something else.
+func (c *column) holdsRandomKeys() bool {
+	return c.holdsKeys() && !strings.HasSuffix(c.simple, "id") && c.holds(func(cell string) bool {
+		return randomKey.MatchString(cell) && strings.ContainsAny(cell, "0123456789")
+	})
+}
+
+// holdsOddKeys reports whether the cells could be keys such as "@ada" or "two words". A label has capitals, or more words.
+func (c *column) holdsOddKeys() bool {
+	const maxWords = 3
+	return c.distinct() && c.holds(func(cell string) bool {
+		_, err := key.Adopt(cell)
+		words := len(strings.Fields(cell))
+		return err == nil && !isDate(cell) && !isNumber(cell) &&
+			(words == 1 && cell[0] == '@' || words > 1 && words <= maxWords && cell == strings.ToLower(cell))
+	})
+}
+
+// hasShortURL reports whether any cell is a link on a shortener's host, as in a column that mixes several shorteners.
+func (c *column) hasShortURL() bool {
+	return slices.ContainsFunc(c.urls, func(cell string) bool {
+		host, path := cutHost(cell)
+		return isAddress(cell) && shortenerHost.MatchString(host) && path != "" && !strings.Contains(path, "/")
+	})
 }
 
 func (c *column) mayNameKey() bool {
@@ -66,7 +104,7 @@ func (c *column) hasQueries() bool {
 
 // onlyNumbers holds for a column that may just count the rows.
 func (c *column) onlyNumbers() bool {
-	return !slices.ContainsFunc(c.samples, func(cell string) bool { return !isNumber(cell) })
+	return c.onlyHolds(isNumber)
 }
 
 // host returns the host of the first URL.
@@ -88,6 +126,6 @@ func isNumber(cell string) bool {
 }
 
 func isDate(cell string) bool {
-	_, err := calendar{orders: func() []DateOrder { return []DateOrder{DayFirst} }, dayZero: excelDayZero()}.parse(cell)
+	_, err := anyDate(cell)
 	return err == nil
 }

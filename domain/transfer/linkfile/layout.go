@@ -1,11 +1,15 @@
 package linkfile
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"signpost/domain/dynamiclink"
 )
+
+// leadsToName is a name for the destination such as "Goes to" or "Points at".
+var leadsToName = regexp.MustCompile(`^(go|goe|point|lead|link|redirect|forward|resolve|map)s?(to|at)(url)?$`)
 
 // layout says how to read each row. An empty field is a column that is left out.
 type layout struct {
@@ -53,6 +57,10 @@ func (all columns) recognise() {
 	if all.has("isdisabled", "iscustom") {
 		all.take(fieldSecretPath, nil, "secretkey")
 	}
+	// Rebrandly's flag is about a link's statistics.
+	if all.has("slashtag") {
+		all.take(Ignore, nil, "ispublic")
+	}
 	for _, s := range settings {
 		all.take(s.name, s.fits, s.simple)
 	}
@@ -83,6 +91,7 @@ func (all columns) takeDestination() {
 	}
 	for _, c := range []*column{
 		sure.first(anyCell(isAddress)),
+		others.first(func(c *column) bool { return leadsToName.MatchString(c.simple) }),
 		destinationAmongVague(vague),
 		sure.first(anyCell(isBareURL)),
 		destinationAmong(slices.DeleteFunc(slices.Clone(others), (*column).isRemark)),

@@ -145,3 +145,64 @@ func TestAReportShowsNoPasswordAndNoAddress(t *testing.T) {
 		{Name: "password", Field: fieldPassword}, {Name: "pin", LooksLike: fieldPassword}, {Name: "ip"},
 	}, plan.Columns)
 }
+
+func TestCellsThatMayBeKeysOrGuardsStopTheImportUnderAnyName(t *testing.T) {
+	for want, columns := range map[Field][]string{
+		fieldShortURL: {
+			"Campaign link|https://go.acme.example/abc", "QR link|https://acme.example/abc", "Team link|https://bit.ly/3AbCd",
+			"Notes|https://bit.ly/a|https://t.co/b|https://is.gd/c",
+		},
+		fieldKey: {
+			"Referral code|anna", "campaign_code|abc", "QR code|abc", "Name|xK3p9|Qm2Lz", "Name|Wiki|HR", "Title|xK3p9|Qm2Lz",
+			"Campaign|xK3p9", "Handle|@abc", "Konto|@abc", "Phrase|two words", "Stichwort|two words",
+		},
+		fieldStatus:    {"state|on|off", "visibility|private", "Zustand|beendet", "Phase|Not active"},
+		fieldEnabled:   {"is_public|0|1"},
+		fieldDisabled:  {"closed|1", "retired|true", "is_spam|1", "gelöscht|0|1", "kaputt|x|", "quarantined|yes"},
+		fieldPassword:  {"access_code|1234"},
+		fieldMaxClicks: {"allowed_clicks|5", "Visits permitted|5"},
+		fieldExpiresAt: {"Fin de validité|31/12/2020", "Scadenza|2020-01-01", "sunset_date|2020-01-01", "Scadenza|45519"},
+	} {
+		for _, column := range columns {
+			cells := strings.Split(column, "|")
+			_, err := readRows(cells[0] + ",Destination\n" + strings.Join(cells[1:], ","+destination+"\n") + "," + destination)
+			assert.ErrorContains(t, err, `"`+cells[0]+`" may be `+string(want), column)
+		}
+	}
+	mustRead(t, withURL("Name,url,Logo,is_custom,unique_clicks,Last clicked,state\n"+
+		"Spring sale,@,https://cdn.example/a.png,true,7,2024-01-05,active\nBook fair,@,https://cdn.example/b.png,false,7,2024-01-06,active"))
+}
+
+func TestOnlyAStatusThatIsKnownToWorkGivesALink(t *testing.T) {
+	for _, status := range []string{"stopped", "ended", "Cancelled", "Closed", "Retired", "Dead", "Not active", "spam", "Inaktiv", "beendet", "❌"} {
+		assert.Error(t, mustRead(t, withURL("url,Status\n@,"+status))[0].Flaw, status)
+	}
+	for _, status := range []string{"", "Active", "Aktiv", "LIVE", "301!", "-", "archived"} {
+		assert.NoError(t, mustRead(t, withURL("url,Status\n@,"+status))[0].Flaw, status)
+	}
+	for _, name := range []string{"deleted", "trashedLinks", "expired_links"} {
+		all := mustRead(t, withURL(`{"links": [{"key": "a", "url": "@"}], "`+name+`": [{"key": "b", "url": "@"}]}`))
+		assert.NoError(t, all[0].Flaw, name)
+		assert.ErrorIs(t, all[1].Flaw, errStoppedList, name)
+	}
+}
+
+func TestAPlaceholderNeitherLocksNorOpensALink(t *testing.T) {
+	for _, cell := range []string{"N/A", "-", "None", "none", "nil", "NaN", "(none)", "—"} {
+		assert.ErrorContains(t, mustRead(t, withURL("url,password\n@,"+cell))[0].Flaw, errPlaceholder.Error(), cell)
+		row := mustRead(t, withURL("key,url,title,tags,expires\na,@"+strings.Repeat(","+cell, 3)))[0]
+		assert.NoError(t, row.Flaw, cell)
+		assert.Equal(t, link.Spec{URL: destination}, row.Spec, cell)
+	}
+	for _, hash := range []string{"{SSHA}DkMTwBl+a/3DQTxCYEApdUtNXGgdUac3", "W6ph5Mm5Pz8GgiULbPgzG37mj9g=", "*" + strings.Repeat("2A", 20)} {
+		assert.ErrorContains(t, mustRead(t, withURL("url,password\n@,"+hash))[0].Flaw, errHash.Error(), hash)
+	}
+	assert.Equal(t, "nonesuch", mustRead(t, withURL("url,password\n@,nonesuch"))[0].Password)
+}
+
+func TestALinkBesideWhereItGoesIsTheShortOne(t *testing.T) {
+	row := mustRead(t, withURL("Description,Link,Goes to\nOur blog,https://old.example/blog,@"))[0]
+	assert.Equal(t, "blog "+destination, row.Addresses()[0].Key+" "+row.URL)
+	_, err := readRows(withURL("Link,Ziel\nhttps://bit.ly/blog,@"))
+	assert.ErrorContains(t, err, `"Ziel" may be url`)
+}

@@ -60,17 +60,23 @@ func (l layout) read(r row, dates calendar) (rec Record, err error) {
 	return rec, cmp.Or(err, rec.checkGuards())
 }
 
-// saysNothing reports whether a cell is empty, or holds what people and databases write for no count or no date.
+// saysNothing reports whether a cell is empty, or holds what people and databases write for no value.
+// A placeholder is left to be judged where it could be a key or a password, or could mean that a link is off.
 func saysNothing(f Field, cell string) bool {
 	switch f {
 	case fieldClicks, fieldMaxClicks, fieldCreatedAt, fieldStartsAt, fieldExpiresAt, fieldDisabled:
 		return meansNever(cell)
+	case fieldTitle, fieldTags, fieldDomain, fieldShortURL, fieldCustomLinks, fieldEndedURL, fieldIOSURL, fieldAndroidURL, fieldDesktopURL:
+		return cell == "" || isPlaceholder(cell)
+	case fieldSource, fieldMedium, fieldCampaign, fieldTerm, fieldContent:
+		// Analytics tools have a medium called none.
+		return cell == "" || isPlaceholder(cell) && !strings.Contains(cell, "none")
 	}
 	return cell == ""
 }
 
 func meansNever(cell string) bool {
-	return slices.Contains([]string{"", "0", "-", "-1", "n/a", "never", "none", "unlimited"}, strings.ToLower(cell)) ||
+	return slices.Contains([]string{"", "0", "-1", "never", "unlimited"}, strings.ToLower(cell)) || isPlaceholder(cell) ||
 		strings.HasPrefix(cell, "0000-00-00") || strings.HasPrefix(cell, "0001-01-01")
 }
 

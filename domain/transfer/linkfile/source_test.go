@@ -72,7 +72,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"a plain list":              {"https://e.example/a,b\nhttps://e.example/c\n", "1 https://e.example/a,b|2 https://e.example/c"},
 		"a list with remarks":       {"https://e.example/a,Spring sale\nhttps://e.example/b,Book fair\n", "1 https://e.example/a|2 https://e.example/b"},
 		"a list with tabs":          {"https://e.example/a\tBook fair\n", "1 https://e.example/a"},
-		"no count and no date":      {"url,clicks,created,expires,title\nhttps://e.example,N/A,0000-00-00 00:00:00,Never,None\n", "2 https://e.example None"},
+		"no count and no date":      {"url,clicks,created,expires,title\nhttps://e.example,N/A,0000-00-00 00:00:00,Never,None\n", "2 https://e.example"},
 		"a deleted link":            {"url,Status\nhttps://e.example,Deleted\nhttps://e.example,Active\n", `2! Status: "Deleted" ` + errStopped.Error() + "|3 https://e.example"},
 		"one named column":          {"URL\nhttps://e.example/a,b;c\n", "2 https://e.example/a,b;c"},
 		"names of its own":          {"Kampagne;Ziel\nIm Frühling;https://e.example\n", "2 https://e.example"},

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 )
 
 var (
@@ -13,19 +12,6 @@ var (
 	// A sureKeyWord counts in any name. A keyWord does not in "country code", or once the key has been found.
 	sureKeyWord = regexp.MustCompile(`\b(key|slug|alias|vanity|back ?half|short ?(url|link|code|path))\b`)
 	keyWord     = regexp.MustCompile(`\b(path|code|hash|short\w*|keyword|custom|from|old)\b`)
-
-	// guardWords are found in the names of columns that say when a link stops working, or for whom it works.
-	guardWords = []struct {
-		field Field
-		words *regexp.Regexp
-	}{
-		{fieldPassword, regexp.MustCompile(`pass ?(w|code|phrase)|\b(pass|pwd?|pin|secret|protected)\b|kennwort|contraseña|senha|mot de passe|パスワード|비밀번호|密码`)},
-		{fieldMaxClicks, regexp.MustCompile(`\b(max\w*|limit\w*|cap|quota|remaining|left|uses|one ?time|single ?use|burn)\b|limit\b|expir\w* (hits|clicks|visits)`)},
-		{fieldExpiresAt, regexp.MustCompile(`expir|\b(exp|ttl|until|till|deadline|ends?|enddate|valid ?(to|thru|through)|lifetime)\b|ablauf|gültig|caduc|vencim|期限|만료|过期`)},
-		{fieldStartsAt, regexp.MustCompile(`\b(starts?|startdate|(valid|active) ?(from|since)|not ?before)\b`)},
-		{fieldDisabled, regexp.MustCompile(`disab|deactiv|inactive|\b(banned|blocked|deleted|removed|trash\w*|paused|suspended|revoked|private|draft)\b|gesperrt|deaktiv`)},
-		{fieldEnabled, regexp.MustCompile(`^(is |link )?(enabled?|active|aktiv|actif|activo|live|published|valid)$`)},
-	}
 )
 
 // words returns the column's name in lower case, with a space between its words.
@@ -33,36 +19,11 @@ func (c *column) words() string {
 	if c.simple == "" {
 		return ""
 	}
-	return strings.TrimSpace(strings.ToLower(wordStart.ReplaceAllString(c.name, "$1 $2")))
+	return wordsOf(c.name)
 }
 
-// guard returns the field that would stop or lock links, if the column's name or its cells suggest one.
-func (c *column) guard() Field {
-	words := c.words()
-	for _, guard := range guardWords {
-		if guard.words.MatchString(words) && (guard.field == fieldEnabled && c.anyUnset || guard.field != fieldEnabled && c.anySet) {
-			if c.holdsURLs() {
-				return fieldEndedURL
-			}
-			return guard.field
-		}
-	}
-	switch {
-	case c.holds(passwordHash.MatchString) && c.holds(func(cell string) bool { return cell[0] == '$' }):
-		return fieldPassword
-	case c.isRemark():
-	case slices.ContainsFunc(c.samples, isStoppedStatus) && slices.ContainsFunc(c.samples, isWord):
-		return fieldStatus
-	case c.holds(isDate) && slices.ContainsFunc(c.samples, isFutureDate):
-		return fieldExpiresAt
-	}
-	return ""
-}
-
-// isFutureDate passes over numbers, most of which are counts or ids.
-func isFutureDate(cell string) bool {
-	at, err := calendar{orders: func() []DateOrder { return []DateOrder{DayFirst} }}.parse(cell)
-	return err == nil && !isNumber(cell) && time.Until(at) > 24*time.Hour
+func wordsOf(name string) string {
+	return strings.TrimSpace(strings.ToLower(wordStart.ReplaceAllString(name, "$1 $2")))
 }
 
 // markUnread marks the columns that are not read, though leaving them out could kill a link or open a closed one.
@@ -70,7 +31,7 @@ func (all columns) markUnread() {
 	url := all.with(fieldURL)
 	for _, c := range all {
 		switch {
-		case c.field == fieldTitle && c.simple == "name" && all.lacksKey() && c.holdsKeys() && c.holds(isLowerCase):
+		case c.field == fieldTitle && all.lacksKey() && (strings.HasSuffix(c.simple, "name") && c.holdsKeys() || c.holdsRandomKeys()):
 			// Lists of go links call the key "name".
 			if !c.chosen {
 				c.field, c.looksLike = "", fieldKey
@@ -80,6 +41,8 @@ func (all columns) markUnread() {
 			c.looksLike = fieldURL
 		case c.guard() != "":
 			c.looksLike = c.guard()
+		case url != nil && c.singlesOutRows(len(url.samples)):
+			c.looksLike = fieldDisabled
 		case url != nil:
 			c.looksLike = all.keyField(c, url)
 		}
@@ -92,19 +55,25 @@ func (all columns) lacksKey() bool {
 
 // keyField says whether an unread column could hold the links' keys or their short URLs.
 func (all columns) keyField(c, url *column) Field {
-	named := sureKeyWord.MatchString(c.words()) || all.lacksKey() && keyWord.MatchString(c.words()) && !c.isRemark()
+	named := sureKeyWord.MatchString(c.words()) || all.lacksKey() &&
+		(keyWord.MatchString(c.words()) && !c.isRemark() || c.endsInKeyNoun() && !c.holdsURLs())
 	if !all.lacksKey() && (!named || all.repeatsKey(c)) {
 		return ""
 	}
 	switch {
-	case c.isRemark() && !named:
-	case c.holdsURLs() && (c.mayBeShort() || named):
+	case c.holds(imageFile.MatchString) && !named:
+	case c.holdsURLs() && !named && !c.isRemark() && url.looksShortened() && !c.looksShortened() && slices.Contains(vagueNames, url.simple):
+		return fieldURL
+	case c.holdsURLs() && (c.mayBeShort() || c.hasShortURL() || named):
 		return fieldShortURL
+	case c.holdsRandomKeys():
+		return fieldKey
+	case c.isRemark() && !named:
 	case c.holdsURLs() && url.mayBeShort() && !slices.Contains(destinationNames, url.simple):
 		return fieldURL
 	case c.holdsKeys() && (!c.onlyNumbers() || named || c.simple == "id" || c.simple == "" && c.index < url.index && url.simple == ""):
 		return fieldKey
-	case named && c.distinct() && !c.holds(isFlag) && !c.holds(statusCode.MatchString):
+	case c.holdsOddKeys(), named && c.distinct() && !c.holds(isFlag) && !c.holds(statusCode.MatchString):
 		return fieldKey
 	}
 	return ""
@@ -136,10 +105,6 @@ func comparableKey(cell string) string {
 // isWord passes over flags and numbers, which say nothing without a name.
 func isWord(cell string) bool {
 	return !isFlag(cell) && !isNumber(cell)
-}
-
-func isLowerCase(cell string) bool {
-	return cell == strings.ToLower(cell)
 }
 
 // undecided says what the user has to decide before anything is imported, or returns nil.
