@@ -3,9 +3,9 @@ package share
 import (
 	"context"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"signpost/domain/analytics/stats"
 	"signpost/domain/link"
@@ -17,6 +17,10 @@ const linksPerRead = 200
 var (
 	alphanumeric = regexp.MustCompile(`^[A-Za-z0-9]{17,}$`)
 	mixedCase    = regexp.MustCompile(`[a-z][0-9]*[A-Z]`)
+	// longToken is a UUID, 64 bits or more in hexadecimal, or a longer run than any word.
+	longToken = regexp.MustCompile(`[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}|[[:xdigit:]]{16}|[A-Za-z0-9]{26}`)
+	// switches are common in random text, and rare inside words.
+	switches = regexp.MustCompile(`[A-Za-z][0-9]|[0-9][A-Za-z]|[a-z][A-Z]`)
 )
 
 // isPrivate reports whether knowing a link's key is worth something: it is the secret itself,
@@ -25,12 +29,16 @@ func isPrivate(l *link.Link) bool {
 	return l.Guarded() || looksUnguessable(l.Key)
 }
 
-// looksUnguessable goes by the key's form, since an imported key has no scheme. It covers the 17 characters
-// that Signpost and Firebase draw, and longer keys in mixed case.
+// looksUnguessable goes by the key's form, since an imported key has no scheme. Any part of its path can be the secret.
 func looksUnguessable(key string) bool {
-	const drawnLength = 17
-	last := path.Base(key)
-	return alphanumeric.MatchString(last) && (len(last) == drawnLength || mixedCase.MatchString(last))
+	return slices.ContainsFunc(strings.Split(key, "/"), looksRandom)
+}
+
+func looksRandom(part string) bool {
+	// Signpost and Firebase draw 17 characters.
+	const drawnLength, minLength, minSwitches = 17, 16, 4
+	return alphanumeric.MatchString(part) && (len(part) == drawnLength || mixedCase.MatchString(part)) ||
+		longToken.MatchString(part) || len(part) >= minLength && len(switches.FindAllString(part, minSwitches)) == minSwitches
 }
 
 // hidePrivateLinks replaces the address of each private or deleted link in a breakdown with a label.
