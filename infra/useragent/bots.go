@@ -35,7 +35,7 @@ var (
 	// A mail address or a site's name. An app's id, such as com.shop.app, is neither.
 	contactPattern = regexp.MustCompile(`@[a-z][a-z0-9-]*\.[a-z]|[ (;+][a-z0-9.-]+\.(com|net|org|io|ai|co)([ );/]|$)`)
 	// Apple's system services, such as the one that checks universal links, are daemons with no version of their own.
-	appleServicePattern = regexp.MustCompile(`^(networkingextension|[a-z]+d \(unknown version\)|com\.apple\.webkit\.networking/.* network/)`)
+	appleServicePattern = regexp.MustCompile(`^(networkingextension|[a-z]+d \(unknown version\)|com\.apple\.webkit\.networking/)`)
 	// platformItem is what a current desktop browser can have between the semicolons of its first comment.
 	platformItem = regexp.MustCompile(`^$|^.$|^..(-..)?$|win|wow|x64|x86|i[36]86|arm|aarch|mac|x11|wayland|linux|bsd|cros|rv:|` +
 		`ubuntu|fedora|debian|touch|webview|browser|xbox|steam|\d\.\d`)
@@ -43,7 +43,7 @@ var (
 
 // looksAutomated judges a header that does name a system. inApp is set for the built-in browser of an app.
 func looksAutomated(lower string, platform agent.Platform, inApp bool) bool {
-	if containsAny(lower, sureBotTokens) && containsAny(strings.ReplaceAll(lower, "cubot", ""), sureBotTokens) {
+	if containsAny(lower, sureBotTokens) && containsAny(withoutInnocentBots(lower, inApp), sureBotTokens) {
 		return true
 	}
 	// Apps append their own name, and those of devices and carriers, which can hold any word.
@@ -69,6 +69,21 @@ func looksAutomated(lower string, platform agent.Platform, inApp bool) bool {
 	onPhone := platform == agent.IOS || platform == agent.Android
 	return containsAny(lower, signedComments) && !strings.Contains(lower, "gecko, safari") || containsAny(words, botTokens) ||
 		!onPhone && containsAny(words, readerTokens) || hasContact(words) || platform == agent.Desktop && isSigned(lower)
+}
+
+// withoutInnocentBots cuts out the phone maker CUBOT, and the name of an app such as Scanbot/9.1 at the end of its
+// WebView's header. A name that speaks of a search engine or a monitor stays.
+func withoutInnocentBots(lower string, inApp bool) string {
+	start := strings.LastIndexByte(lower, ' ') + 1
+	if name, _, found := strings.Cut(lower[start:], "bot/"); inApp && found {
+		for _, token := range readerTokens {
+			name = strings.ReplaceAll(name, token, "")
+		}
+		if !containsAny(name+"bot", destinationTokens) {
+			lower = lower[:start] + strings.Replace(lower[start:], "bot/", "/", 1)
+		}
+	}
+	return strings.ReplaceAll(lower, "cubot", "")
 }
 
 // Every engine's comment ends at "like Gecko"; bots use it as a place to sign.

@@ -70,6 +70,8 @@ func TestAppsBrowsers(t *testing.T) {
 		" MetaIAB Facebook":                     agent.Facebook,
 		" CamScanner/4.8.5":                     agent.WebView,
 		" QRScanner/3.2":                        agent.WebView,
+		" Scanbot/9.1":                          agent.WebView,
+		" Tweetbot/7.3":                         agent.WebView,
 		" Feedly/90":                            agent.WebView,
 		" PriceChecker/2 (www.app.example)":     agent.WebView,
 		" WhatsApp/2.25":                        agent.WebView,
@@ -85,6 +87,7 @@ func TestBotsHaveNoPlatform(t *testing.T) {
 	for _, header := range []string{
 		"", "Go-http-client/2.0", "python-requests/2.32", "okhttp/4.12.0", "Mozilla/5.0",
 		"NetworkingExtension/8620.2.3 Network/4277.80.14.0.2 iOS/18.3", "swcd (unknown version) CFNetwork/1568 Darwin/24.0.0",
+		"com.apple.WebKit.Networking/8619 CFNetwork/1568 Darwin/24.0.0", iPhoneView + " Googlebot/2.1",
 		windowsChrome + "; Manus-User/1.0", windowsChrome + " StatusCake", androidChrome + " site24x7", windowsChrome + " OneTrust",
 		windowsChrome + " Cypress/13.1", strings.Replace(androidChrome, "; K", "; K; Storebot-Google/1.0", 1),
 		strings.Replace(androidChrome, "; K", "; K; Catchpoint", 1),
@@ -121,7 +124,7 @@ func TestChatCrawlers(t *testing.T) {
 	for _, header := range []string{
 		"WhatsApp/2.24.1 A", "Slackbot-LinkExpanding 1.0", "TelegramBot (like TwitterBot)", "kakaotalk-scrap/1.0",
 		"SnapURLPreview/1.0", "Viber", "Pinterest/0.2", "GroupMeBot/1.0", "Discourse Forum Onebox", "Meta-ExternalHit",
-		"DingTalkBot", "BlueskyPreviewBot", "Notion/1.0", "Google-PageRenderer", windowsChrome + " Google-PageRenderer",
+		"YandexMessenger/1.0", "DingTalkBot", "BlueskyPreviewBot", "Notion/1.0", "Google-PageRenderer", windowsChrome + " Google-PageRenderer",
 		"http.rb/5.1 (Mastodon/4.3; +https://social.example/)", "Unheardof/1.0 (+https://chat.example)",
 		macSafari + " facebookexternalhit/1.1 Facebot Twitterbot/1.0",
 	} {

@@ -19,7 +19,7 @@ var disguisedPreviewTokens = []string{
 // previewTokens say that a bot builds previews, whichever library it also names.
 var previewTokens = []string{
 	"preview", "unfurl", "embed", "opengraph", "onebox", "richlink", "metatag", "chat", "social", "share", "pagerenderer",
-	"snippet", "mastodon", "externalhit", "externalfetcher",
+	"snippet", "messenger", "messag", "mastodon", "externalhit", "externalfetcher",
 }
 
 var (
