@@ -6,6 +6,7 @@ import (
 	"mime/multipart"
 	"net/url"
 	"slices"
+	"strings"
 
 	"signpost/domain/base/fault"
 	"signpost/domain/base/ident"
@@ -108,9 +109,22 @@ func (s importScreens) show(r *request) error {
 	if err := cmp.Or(reportErr, formErr); err != nil {
 		return err
 	}
+	for i, failure := range report.Failed {
+		report.Failed[i].Reason = withFieldLabel(failure.Reason, report.Columns)
+	}
 	// The choices that this report was made with are in its address, so that the form offers them again.
 	upload.Form = r.formNamed("import", r.query())
 	return r.render("settings_import_report", &importView{settingsFrame: r.settingsFrame(), importForm: upload, Report: report})
+}
+
+// withFieldLabel calls the field at the start of a reason what the menus call it, unless it is another column's name.
+func withFieldLabel(reason string, columns []linkfile.Column) string {
+	name, rest, found := strings.Cut(reason, ": ")
+	field := linkfile.Field(name)
+	if !found || slices.ContainsFunc(columns, func(c linkfile.Column) bool { return c.Name == name && c.Field != "" && c.Field != field }) {
+		return reason
+	}
+	return field.Label() + ": " + rest
 }
 
 func (s importScreens) undo(r *request) error {
