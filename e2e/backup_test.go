@@ -77,7 +77,7 @@ func TestABackupUnderLoadHasEachAnsweredClickOnce(t *testing.T) {
 // A new table passes this test with no change to it, unless its rows do not arrive.
 func TestEveryTableArrivesOrIsKnownToBeLeftOut(t *testing.T) {
 	t.Parallel()
-	leftOut := []string{"certificate_locks", "changes", "journals", "salts", "search_edits", "search_progress", "search_slices",
+	leftOut := []string{"certificate_locks", "changes", "journals", "salts", "link_texts", "search_progress",
 		"submissions",
 		"untrusted_proxies"}
 	ofMigrations := []string{"compatibility", "goose_db_version"}
@@ -86,7 +86,8 @@ func TestEveryTableArrivesOrIsKnownToBeLeftOut(t *testing.T) {
 	source := rig.New(t, onSQLite)
 	source.Member("owner@example.com")
 	before := database(t, source)
-	tables := column[string](t, before, "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")
+	tables := column[string](t, before, "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"+
+		" AND name NOT GLOB 'link_trigrams*'") // FTS5's index of link_texts
 	tables = slices.DeleteFunc(tables, func(name string) bool { return slices.Contains(ofMigrations, name) })
 	for _, table := range tables {
 		var row []string

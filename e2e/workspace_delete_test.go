@@ -47,7 +47,7 @@ func (d doomedDatabase) count(from string) (count int) {
 
 // sizes counts the rows of every table, but for those that hold nothing of a workspace's own.
 func (d doomedDatabase) sizes() map[string]int {
-	shared := []string{"changes", "journals", "link_keys", "salts", "search_progress", "search_slices", "rollup_totals", "rollup_clicks", "users", "visit_quarters", "visitors", "workspaces"}
+	shared := []string{"changes", "journals", "link_keys", "salts", "search_progress", "link_trigrams_data", "link_trigrams_idx", "rollup_totals", "rollup_clicks", "users", "visit_quarters", "visitors", "workspaces"}
 	rows, err := d.Query(d.tablesQuery)
 	require.NoError(d.t, err)
 	defer rows.Close()
@@ -60,8 +60,6 @@ func (d doomedDatabase) sizes() map[string]int {
 		}
 	}
 	require.NoError(d.t, rows.Err())
-	// The server empties it by itself, at any moment.
-	delete(sizes, "search_edits")
 	return sizes
 }
 
@@ -99,11 +97,14 @@ func TestADeletedWorkspaceLeavesOnlyItsKeys(t *testing.T) {
 	ada, visitor := server.Member("ada@example.com"), server.Visitor(rig.Windows)
 	kept := fillDoomed(t, server, ada, "ada", 10)
 	db := openDoomedDatabase(t, server.Server)
+	allIndexed := func() bool { return db.count("link_texts") == db.count("links") }
+	rig.Eventually(t, "the links are indexed", allIndexed)
 	before := db.sizes()
 
 	bob := server.Member("bob@example.com")
 	editor := server.join(bob, "cy@example.com", account.Editor)
 	doomed := fillDoomed(t, server, bob, "bob", 2100)
+	rig.Eventually(t, "the links are indexed", allIndexed)
 	ada.Delete("/api/v1/workspace?confirm=ada@example.com").Expect(http.StatusConflict)
 	editor.Delete("/api/v1/workspace?confirm=bob@example.com").Expect(http.StatusForbidden)
 	bob.Delete("/api/v1/workspace?confirm=bob").Expect(http.StatusUnprocessableEntity)

@@ -66,7 +66,7 @@ func Latest() int64 {
 
 // Tables names every table that a migration creates, which tells them from others in the same database.
 func Tables() (tables []string) {
-	creation := regexp.MustCompile(`(?m)^CREATE TABLE (\w+)`)
+	creation := regexp.MustCompile(`(?m)^CREATE (?:VIRTUAL )?TABLE (\w+)`)
 	for _, name := range must(fs.Glob(Files, "sqlite/*.sql")) {
 		for _, match := range creation.FindAllSubmatch(must(Files.ReadFile(name)), -1) {
 			tables = append(tables, string(match[1]))

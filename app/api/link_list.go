@@ -27,14 +27,14 @@ type LinkFilter struct {
 	Tag      string     `query:"tag"`
 	Domain   string     `query:"domain"`
 	Campaign string     `query:"campaign" doc:"The link's utm.campaign."`
-	Archived link.Shelf `query:"archived" enum:"false,true,all" doc:"Left out: false in a list, and all in an export."`
+	Archived link.ArchiveState `query:"archived" enum:"false,true,all" doc:"Left out: false in a list, and all in an export."`
 	Starred  bool       `query:"starred" doc:"Only the links that you have starred."`
 	Sort     link.Order `query:"sort" enum:"newest,oldest,clicks" doc:"Left out: newest in a list, and oldest in an export."`
 }
 
 func (f LinkFilter) filter() link.Filter {
 	return link.Filter{
-		Search: f.Search, Tag: f.Tag, Domain: f.Domain, Campaign: f.Campaign, Shelf: f.Archived, Starred: f.Starred, Order: f.Sort,
+		Search: f.Search, Tag: f.Tag, Domain: f.Domain, Campaign: f.Campaign, Archived: f.Archived, Starred: f.Starred, Order: f.Sort,
 	}
 }
 

@@ -53,9 +53,9 @@ func filterOf(asked url.Values) link.Filter {
 	}
 	switch asked.Get("show") {
 	case "starred":
-		filter.Starred, filter.Shelf = true, link.Both
+		filter.Starred, filter.Archived = true, link.Both
 	case "archived":
-		filter.Shelf = link.Archived
+		filter.Archived = link.Archived
 	}
 	return filter
 }

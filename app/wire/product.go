@@ -142,6 +142,7 @@ func (p *Product) NewDoctor(transport http.RoundTripper) *doctor.Service {
 	parts := doctor.Parts{
 		Domains: p.Domains, Directory: p.directory, Files: outbound.NewFileFetcher(transport), Database: p.Stores.Ping,
 		Proxies: p.Stores.Domains, TrustedProxies: p.Config.TrustedProxies, Instance: p.Stores.Instance().DatabaseID,
+		HasSearchIndex: p.Stores.Links.HasSearchIndex,
 	}
 	if smtp, ok := p.mailer.(*mail.SMTP); ok {
 		parts.Mail = smtp.Check

@@ -29,6 +29,7 @@ func (s *serving) tasks() *Schedule {
 	tasks.Every(10*time.Minute, "sweeping sessions", s.Stores.Accounts.SweepExpired)
 	tasks.Every(10*time.Minute, "sweeping visitors", s.Stores.Visits.SweepVisitors)
 	tasks.Every(time.Hour, "sweeping webhooks", s.dispatcher.Sweep)
+	tasks.Every(time.Hour, "compacting the search index", s.Stores.Links.CompactIndex)
 	tasks.Every(time.Hour, "sweeping imports", s.Stores.Links.SweepImports)
 	tasks.Every(time.Hour, "sweeping invitations", s.Stores.Accounts.SweepInvitations)
 	tasks.Every(time.Hour, "forgetting expired install tokens", s.Stores.Links.SweepRedemptions)

@@ -11,7 +11,7 @@ import (
 // Export yields the links that pass a filter, a page in memory at a time. Unless the filter says otherwise,
 // archived links are among them and the oldest come first. A bad filter is refused before any is yielded.
 func (s *Service) Export(ctx context.Context, actor account.Actor, filter Filter) (iter.Seq2[Link, error], error) {
-	filter.Shelf, filter.Order, filter.Limit = cmp.Or(filter.Shelf, Both), cmp.Or(filter.Order, Oldest), MaxPageSize
+	filter.Archived, filter.Order, filter.Limit = cmp.Or(filter.Archived, Both), cmp.Or(filter.Order, Oldest), MaxPageSize
 	page, err := s.List(ctx, actor, filter)
 	return func(yield func(Link, error) bool) {
 		for err == nil {

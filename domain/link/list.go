@@ -31,15 +31,23 @@ const (
 	MostClicks Order = "clicks"
 )
 
-// Shelf says whether a list holds archived links.
-type Shelf string
+// ArchiveState says whether a list holds archived links.
+type ArchiveState string
 
-// The shelves, as the API's archived parameter spells them.
+// The states, as the API's archived parameter spells them.
 const (
-	InUse    Shelf = "false"
-	Archived Shelf = "true"
-	Both     Shelf = "all"
+	InUse    ArchiveState = "false"
+	Archived ArchiveState = "true"
+	Both     ArchiveState = "all"
 )
+
+// Values returns the values of Link.Archived that a list holds.
+func (s ArchiveState) Values() []bool {
+	if s == Both {
+		return []bool{false, true}
+	}
+	return []bool{s == Archived}
+}
 
 // Filter picks a page of a workspace's links. Its zero value is the first page of those in use, newest first.
 type Filter struct {
@@ -48,7 +56,7 @@ type Filter struct {
 	Tag      string
 	Domain   string
 	Campaign string
-	Shelf    Shelf
+	Archived ArchiveState
 	// Starred keeps the links that the actor has starred.
 	Starred bool
 	Order   Order
@@ -98,12 +106,12 @@ func (s *Service) List(ctx context.Context, actor account.Actor, filter Filter) 
 func (s *Service) queryOf(actor account.Actor, filter Filter) (query *Query, err error) {
 	query = &Query{
 		WorkspaceID: actor.WorkspaceID, Tag: filter.Tag, Campaign: filter.Campaign,
-		Shelf: cmp.Or(filter.Shelf, InUse), Order: cmp.Or(filter.Order, Newest),
+		Archived: cmp.Or(filter.Archived, InUse), Order: cmp.Or(filter.Order, Newest),
 	}
 	if filter.Starred {
 		query.StarredBy = actor.UserID
 	}
-	if !slices.Contains([]Shelf{InUse, Archived, Both}, query.Shelf) {
+	if !slices.Contains([]ArchiveState{InUse, Archived, Both}, query.Archived) {
 		return nil, fault.Field("archived", "must be false, true or all")
 	}
 	if !slices.Contains([]Order{Newest, Oldest, MostClicks}, query.Order) {

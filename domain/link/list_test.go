@@ -24,14 +24,16 @@ func TestSearchFindsWhatPeopleType(t *testing.T) {
 	sale := add("spring_sale", "50% off at the Café", "https://shop.example/a")
 	books := add("books", "Большая распродажа", "https://bücher.example/été")
 	tokyo := add("tokyo", "東京の春セール 서울", "https://shop.example/500")
+	odd := add("odd", "", "https://odd.example/x%00y%ff")
 	f.update(tokyo, link.Edit{Key: "japan"})
 	f.create(f.bob, link.Request{Key: "bobs", Spec: link.Spec{URL: destination, Title: "50% off 東京"}})
 
 	check := func() {
 		for search, want := range map[string][]link.ID{
-			"RING": {sale}, "50%": {sale}, "%": {books, sale}, "g_s": {sale}, "b_oks": nil, "cafe OFF": {sale}, "cafe tokyo": nil,
+			"RING": {sale}, "50%": {sale}, "%": {odd, books, sale}, "g_s": {sale}, "b_oks": nil, "cafe OFF": {sale}, "cafe tokyo": nil,
 			"РАСПРОД": {books}, "bücher.example/été": {books}, "xn--bcher": {books}, "東京": {tokyo}, "春": {tokyo}, "ｾｰﾙ": {tokyo}, "서울": {tokyo},
-			"https://shop.example/": {tokyo, sale}, `'"\`: nil, "\x00\xff": nil,
+			"8s9786w": nil, "https://shop.example/5000": nil, // the index is asked for less than these say
+			"https://shop.example/": {tokyo, sale}, "x%00y": {odd}, `'"\`: nil, "\x00\xff": nil,
 			"https://go.example/books": {books}, " go.example/BOOKS?sp_qr": {books}, "go.example/tokyo": {tokyo}, "go.example/bobs": nil,
 		} {
 			assert.Equal(t, want, f.listed(f.ada, link.Filter{Search: search}), search)
@@ -48,7 +50,7 @@ func TestSearchFindsWhatPeopleType(t *testing.T) {
 	check()
 }
 
-// TestListsAgreeWithAPlainScan fills more than a segment of the index, and more than a sort by clicks takes in one piece.
+// TestListsAgreeWithAPlainScan has filters that keep few links and many, which SQLite joins in another order.
 func TestListsAgreeWithAPlainScan(t *testing.T) {
 	t.Parallel()
 	f, random := newFixture(t), rand.New(rand.NewPCG(3, 4))
@@ -93,12 +95,12 @@ func TestListsAgreeWithAPlainScan(t *testing.T) {
 	check(link.Filter{Search: "hats"}, link.Filter{Search: "red", Tag: "shoes"})
 	f.index()
 	check(
-		link.Filter{Search: "hats"}, link.Filter{Search: "red", Tag: "shoes"}, link.Filter{Search: "boots red", Shelf: link.Both},
-		link.Filter{Search: "item/799"}, link.Filter{Tag: "shoes"}, link.Filter{Campaign: "spring", Shelf: link.Both},
-		link.Filter{Tag: "shoes", Campaign: "spring"}, link.Filter{Shelf: link.Archived}, link.Filter{Tag: "shoes", Shelf: link.Archived},
+		link.Filter{Search: "hats"}, link.Filter{Search: "red", Tag: "shoes"}, link.Filter{Search: "boots red", Archived: link.Both},
+		link.Filter{Search: "item/799"}, link.Filter{Tag: "shoes"}, link.Filter{Campaign: "spring", Archived: link.Both},
+		link.Filter{Tag: "shoes", Campaign: "spring"}, link.Filter{Archived: link.Archived}, link.Filter{Tag: "shoes", Archived: link.Archived},
 		link.Filter{Starred: true}, link.Filter{Starred: true, Search: "item/1"},
 	)
-	for _, broad := range []link.Filter{{}, {Search: "item"}, {Domain: "go.example", Shelf: link.Both}} {
+	for _, broad := range []link.Filter{{}, {Search: "item"}, {Domain: "go.example", Archived: link.Both}} {
 		broad.Order, broad.Limit = link.MostClicks, link.MaxPageSize
 		page, err := f.links.List(t.Context(), f.ada, broad)
 		require.NoError(t, err)
@@ -111,7 +113,7 @@ func TestListsAgreeWithAPlainScan(t *testing.T) {
 func scan(all []link.Link, filter link.Filter) (ids []link.ID) {
 	kept := slices.DeleteFunc(slices.Clone(all), func(l link.Link) bool {
 		text := strings.ToLower(l.Key + " " + l.Title + " " + l.URL)
-		return filter.Shelf != link.Both && l.Archived != (filter.Shelf == link.Archived) ||
+		return filter.Archived != link.Both && l.Archived != (filter.Archived == link.Archived) ||
 			filter.Starred && !l.Starred ||
 			filter.Tag != "" && !slices.Contains(l.Tags, filter.Tag) ||
 			filter.Campaign != "" && l.UTM.Campaign != filter.Campaign ||
@@ -142,7 +144,7 @@ func TestABadFilterNamesItsField(t *testing.T) {
 		"tag":      {{Tag: "\x00"}},
 		"domain":   {{Domain: "other.example"}},
 		"sort":     {{Order: "best"}},
-		"archived": {{Shelf: "maybe"}},
+		"archived": {{Archived: "maybe"}},
 	} {
 		for _, filter := range filters {
 			_, err := f.links.List(t.Context(), f.ada, filter)

@@ -27,7 +27,7 @@ type Query struct {
 	Tag       string
 	Campaign  string
 	DomainID  domains.ID
-	Shelf     Shelf
+	Archived  ArchiveState
 	StarredBy account.UserID
 	Order     Order
 	After     Position
@@ -44,35 +44,19 @@ func (q *Query) search(typed string) error {
 	return nil
 }
 
-// Matches reports whether a link meets every condition but StarredBy, which a link cannot tell.
-func (q *Query) Matches(l *Link) bool {
-	fits := l.WorkspaceID == q.WorkspaceID &&
-		(q.Shelf == Both || q.Shelf == l.Shelf()) &&
-		(q.DomainID == 0 || q.DomainID == l.DomainID) &&
-		(q.Tag == "" || slices.Contains(l.Tags, q.Tag)) &&
-		(q.Campaign == "" || q.Campaign == l.UTM.Campaign)
-	if !fits || len(q.Terms) == 0 {
-		return fits
-	}
+// HasTerms reports whether a link's SearchText holds all of the query's terms.
+func (q *Query) HasTerms(l *Link) bool {
 	text := l.SearchText()
 	return !slices.ContainsFunc(q.Terms, func(term string) bool { return !strings.Contains(text, term) })
 }
 
-// Shelf returns InUse or Archived.
-func (l *Link) Shelf() Shelf {
-	if l.Archived {
-		return Archived
-	}
-	return InUse
-}
-
-// SearchText is what a search looks through. The search index is built from it, and must be dropped if it changes.
+// SearchText is what a search looks through. It is stored, so a change to it needs a migration that empties the index.
 func (l *Link) SearchText() string {
 	text := l.Key + " " + l.Title + " " + l.URL
 	if strings.Contains(l.URL, "%") || strings.Contains(l.URL, "xn--") {
 		text += " " + readable(l.URL)
 	}
-	return foldForSearch(text)
+	return strings.ReplaceAll(foldForSearch(text), "\x00", " ") // from %00, which PostgreSQL cannot store
 }
 
 // readable returns a URL as a browser's address bar shows it, and as people remember it.

@@ -17,7 +17,6 @@ import (
 	"signpost/domain/domains"
 	"signpost/domain/link"
 	"signpost/domain/webhook"
-	"signpost/infra/store/linkstore"
 	"signpost/infra/store/storetest"
 )
 
@@ -71,7 +70,7 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 		must(c.store.Visits.Visits(ctx, workspace, visit.Filter{LinkIDs: []link.ID{links[0].ID}, From: autumn, To: time.Now(), Limit: 10}))
 		_, _, err := c.store.Webhooks.Events(ctx, workspace, []webhook.EventID{1, 5})
 		require.NoError(t, err)
-		_, _, err = c.store.Links.FindLinks(ctx, &link.Query{WorkspaceID: workspace, Shelf: link.Both, Limit: 10})
+		_, _, err = c.store.Links.FindLinks(ctx, &link.Query{WorkspaceID: workspace, Archived: link.Both, Limit: 10})
 		require.NoError(t, err)
 		must(c.store.Domains.Apps(ctx, workspace))
 		must(c.store.Webhooks.PastEvents(ctx, webhook.Endpoint{WorkspaceID: workspace}, autumn, time.Now(), 10))
@@ -88,8 +87,8 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 	})
 
 	// These are small, are read whole on purpose, or are read only up to their first match. The second line holds no tables.
-	allowed := []string{"workspaces", "search_progress", "search_edits", "changes", "rolled_up_links", "counters",
-		"json_each", "shelves", "CONSTANT", "step", "counted", "periods", "v"}
+	allowed := []string{"workspaces", "search_progress", "changes", "rolled_up_links", "counters",
+		"json_each", "CONSTANT", "step", "counted", "periods", "v"}
 	var read []string
 	for _, statement := range statements {
 		for _, step := range c.planOf(statement) {
@@ -101,30 +100,4 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 		}
 	}
 	assert.Subset(t, read, []string{"visits", "texts", "links", "attempts", "parcels"})
-}
-
-func TestAListPassesOverTheSegmentsOfOtherWorkspaces(t *testing.T) {
-	t.Parallel()
-	c := newCounting(t)
-	actor, links := c.workspace(t)
-	const gap = 200 * linkstore.SegmentLinks
-	for _, archived := range []bool{true, false} {
-		c.exec("UPDATE counters SET value = value + ? WHERE name = 'links'", gap)
-		made, _, err := c.links.Create(t.Context(), actor, link.Request{Spec: link.Spec{URL: "https://shop.example/far", Archived: archived}})
-		require.NoError(t, err)
-		links = append(links, made)
-	}
-	c.exec("UPDATE counters SET value = value + ? WHERE name = 'links'", gap)
-
-	for _, order := range []link.Order{link.Oldest, link.Newest} {
-		var page link.Page
-		statements := c.statementsOf(func() {
-			var err error
-			page, err = c.links.List(t.Context(), actor, link.Filter{Search: "shop", Shelf: link.Both, Order: order, Limit: 1000})
-			require.NoError(t, err)
-		})
-		assert.True(t, slices.EqualFunc(links, page.Links, func(a, b link.Link) bool { return a.ID == b.ID }), order)
-		assert.Less(t, len(statements), 100, order)
-		slices.Reverse(links)
-	}
 }

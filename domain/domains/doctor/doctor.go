@@ -45,6 +45,8 @@ type Parts struct {
 	Directory *domains.Directory
 	Files     Fetcher
 	Database  Check
+	// HasSearchIndex is false where the database could not create one.
+	HasSearchIndex func(ctx context.Context) (bool, error)
 	// Mail is nil when mail goes to the log.
 	Mail           Check
 	Proxies        Proxies
@@ -93,7 +95,7 @@ func (s *Service) CheckServer(ctx context.Context, actor account.Actor) ([]Findi
 }
 
 func (s *Service) server(ctx context.Context) []Finding {
-	return append([]Finding{s.database(ctx), s.mail(ctx)}, s.proxies(ctx)...)
+	return slices.Concat([]Finding{s.database(ctx), s.mail(ctx)}, s.search(ctx), s.proxies(ctx))
 }
 
 // CheckAll is for a command: it checks the server and the named domains, or every one if none is named.
@@ -136,6 +138,18 @@ func (s *Service) database(ctx context.Context) Finding {
 		return DatabaseProblem(err)
 	}
 	return Finding{Subject: "Database", Level: OK, Message: "It answers."}
+}
+
+func (s *Service) search(ctx context.Context) []Finding {
+	if has, err := s.HasSearchIndex(ctx); has || err != nil { // the database has a finding of its own
+		return nil
+	}
+	return []Finding{{
+		Subject: "Search", Level: Warning,
+		Message: "PostgreSQL's extension pg_trgm could not be created, so a search may read every link.",
+		Remedy: "As the database's administrator, run: CREATE EXTENSION IF NOT EXISTS pg_trgm; " +
+			"CREATE INDEX link_trigrams ON link_texts USING gin (ascii gin_trgm_ops) WITH (gin_pending_list_limit = 512);",
+	}}
 }
 
 func (s *Service) mail(ctx context.Context) Finding {

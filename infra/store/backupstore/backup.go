@@ -25,7 +25,8 @@ import (
 // leftOut are the tables that a backup does not hold. Every other table is in it.
 var leftOut = []string{
 	goose.DefaultTablename, "compatibility", // the migrations fill them
-	"search_slices", "search_progress", "search_edits", // a server builds them from links
+	"link_texts", "link_trigrams", "search_progress", // a server builds them from links
+	"search_slices", "search_edits", // the same, in a database from before migration 20
 	"changes", "certificate_locks", "untrusted_proxies", "submissions", // they belong to running processes
 	"journals", // a restored database starts with new journals
 	"salts",    // a copy would outlast their destruction, and let a visitor's hash be recomputed

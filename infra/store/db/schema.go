@@ -74,13 +74,14 @@ func (s Schema) depth(table string) (depth int) {
 	return depth
 }
 
+// columnsQuery leaves out the shadow tables in which FTS5 keeps an index: they come and go with its virtual table.
 func (sqlite) columnsQuery() string {
 	return `
 		SELECT t.name AS table_name, c.name AS name, lower(c.type) AS type, c.pk > 0 AS in_key,
 			COALESCE(f."table", '') AS parent, COALESCE(f.on_delete = 'CASCADE', FALSE) AS cascades
-		FROM sqlite_master t JOIN pragma_table_info(t.name) c
+		FROM pragma_table_list t JOIN pragma_table_info(t.name) c
 		LEFT JOIN pragma_foreign_key_list(t.name) f ON f."from" = c.name AND f.seq = 0
-		WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*' ORDER BY c.pk = 0, c.pk`
+		WHERE t.type IN ('table', 'virtual') AND t.name NOT GLOB 'sqlite_*' ORDER BY c.pk = 0, c.pk`
 }
 
 func (sqlite) lastID(db *gorm.DB, table string) (id int64, err error) {

@@ -15,12 +15,15 @@ func (t linkTx) Update(revisions []*link.Revision) error {
 	if len(revisions) == 0 {
 		return nil
 	}
-	var links, retagged, redirected []*link.Link
+	var links, retagged, redirected, reworded []*link.Link
 	for _, revision := range revisions {
 		before, after := &revision.Before, &revision.After
 		links = append(links, after)
 		if !slices.Equal(before.Tags, after.Tags) {
 			retagged = append(retagged, after)
+		}
+		if before.SearchText() != after.SearchText() {
+			reworded = append(reworded, after)
 		}
 		if before.URL != after.URL {
 			after.FetchedHead = ""
@@ -41,7 +44,7 @@ func (t linkTx) Update(revisions []*link.Revision) error {
 		func() error { return t.deleteRowsOf(redirected, "preview_fetches") },
 		func() error { return t.queueFetches(redirected) },
 		func() error { return t.insertRevisions(revisions) },
-		func() error { return t.queueForSearch(links) },
+		func() error { return t.reindex(reworded) },
 		func() error { return webhookstore.QueueLinkEvents(t.Tx, webhook.LinkUpdated, links) },
 	)
 }
@@ -81,7 +84,8 @@ func (t linkTx) Delete(doomed []*link.Link) error {
 		func() error { return webhookstore.QueueLinkEvents(t.Tx, webhook.LinkDeleted, doomed) },
 		func() error { return AnnounceLinks(t.Tx, doomed...) },
 		func() error {
-			return t.deleteRowsOf(doomed, "link_tags", "preview_fetches", "link_stars", "link_revisions", "admissions")
+			return t.deleteRowsOf(doomed,
+				"link_tags", "link_texts", "preview_fetches", "link_stars", "link_revisions", "admissions")
 		},
 		func() error {
 			return t.Exec(`

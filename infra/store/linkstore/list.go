@@ -1,7 +1,11 @@
 package linkstore
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 
 	"gorm.io/gorm"
@@ -10,146 +14,174 @@ import (
 	"signpost/infra/store/db"
 )
 
-const (
-	// maxCandidates bounds one read of ids. It is well above link.MaxStars, so that a member's stars come at once.
-	maxCandidates = 2 * link.MaxStars
-	// linksPerCheck bounds how many links are read in vain once a page is full.
-	linksPerCheck = 1000
-)
+// nearLinks take PostgreSQL about as long to read in order as a page's worth of them takes through the trigram index.
+const nearLinks = 50_000
 
-// Directions through the links' ids.
-const (
-	upwards   link.ID = 1
-	downwards link.ID = -1
-)
-
-// listing answers one query. Whichever index suits the query proposes ids in order, a growing batch
-// at a time, and the links themselves are then checked, until the page is full.
+// listing is a query on its way through the database.
 type listing struct {
-	*link.Query
+	link.Query
 	store *Store
-	// sieve is nil where one of the tables' own indexes holds just the links that are wanted.
-	sieve *sieve
-	found []link.ID
+	// neverClicked keeps only the links without clicks.
+	neverClicked bool
+	// text and progress are set for a query with terms.
+	text     filter
+	progress progress
 }
 
 // FindLinks implements link.ListStore.
 func (s *Store) FindLinks(ctx context.Context, query *link.Query) (links []link.Link, more bool, err error) {
-	withOneMore := *query
-	withOneMore.Limit++
-	l := &listing{Query: &withOneMore, store: s}
-	if query.StarredBy == 0 && needsSieve(query) {
-		if l.sieve, err = s.newSieve(ctx, query); err != nil {
-			return nil, false, err
-		}
+	l := listing{Query: *query, store: s}
+	l.Limit++
+	found, err := l.find(ctx)
+	if err != nil {
+		return nil, false, fmt.Errorf("listing links: %w", err)
 	}
-	if err := l.fill(ctx); err != nil {
-		return nil, false, err
+	ids := make([]link.ID, min(len(found), query.Limit))
+	for i := range ids {
+		ids[i] = found[i].ID
 	}
-	count, err := s.fitting(s.Read(ctx), l.found[:min(len(l.found), query.Limit)], link.MaxPageBytes)
+	count, err := s.fitting(s.Read(ctx), ids, link.MaxPageBytes)
 	if err != nil {
 		return nil, false, err
 	}
-	byID, err := ByID(s.DB, s.Read(ctx), l.found[:count])
-	for _, id := range l.found[:count] {
+	byID, err := ByID(s.DB, s.Read(ctx), ids[:count])
+	for _, id := range ids[:count] {
 		if live, ok := byID[id]; ok {
 			links = append(links, live)
 		}
 	}
-	return links, count < len(l.found), err
+	return links, count < len(found), err
 }
 
-func needsSieve(q *link.Query) bool {
-	labelled := q.Tag != "" || q.Campaign != ""
-	return len(q.Terms) > 0 || q.DomainID != 0 || q.Tag != "" && q.Campaign != "" ||
-		labelled && q.Shelf == link.Archived || !labelled && q.Shelf == link.Both
-}
-
-func (l *listing) fill(ctx context.Context) error {
-	switch l.Order {
-	case link.Oldest:
-		return l.fillByID(ctx, l.After.ID, upwards)
-	case link.MostClicks:
-		return l.fillByClicks(ctx)
-	default:
-		return l.fillByID(ctx, l.After.ID, downwards)
-	}
-}
-
-func (l *listing) full() bool {
-	return len(l.found) == l.Limit
-}
-
-func (l *listing) fillByID(ctx context.Context, after, step link.ID) error {
-	for count := l.Limit; !l.full(); count = min(2*count, maxCandidates) {
-		ids, err := l.candidates(ctx, after, step, count)
-		if err != nil || len(ids) == 0 {
-			return err
+func (l listing) find(ctx context.Context) (found []link.Position, err error) {
+	if len(l.Terms) > 0 {
+		if l.progress, err = readProgress(l.store.Read(ctx)); err != nil {
+			return nil, err
 		}
-		after = ids[len(ids)-1]
-		if l.Order == link.MostClicks {
-			if ids, err = l.neverClicked(ctx, ids); err != nil {
-				return err
-			}
-		}
-		if err := l.check(ctx, ids); err != nil {
-			return err
+		if l.text, err = l.store.textFilter(ctx, l.Terms, l.progress.Indexed); err != nil {
+			return nil, err
 		}
 	}
-	return nil
-}
-
-// candidates returns up to count ids beyond after, among which are all that match up to the last of them.
-func (l *listing) candidates(ctx context.Context, after, step link.ID, count int) ([]link.ID, error) {
-	if l.sieve != nil {
-		return l.sieve.next(ctx, after, step, count)
+	if l.Order != link.MostClicks {
+		return l.merged(ctx)
 	}
-	query, column := l.store.Read(ctx).Where("workspace_id = ?", l.WorkspaceID), "id"
-	switch {
-	case l.StarredBy != 0:
-		query, column = query.Table("link_stars").Where("user_id = ?", l.StarredBy), "link_id"
-	case l.Tag != "":
-		query, column = query.Table("link_tags").Where("tag = ?", l.Tag), "link_id"
-	case l.Campaign != "":
-		query = query.Table("links").Where("campaign <> '' AND campaign = ?", l.Campaign)
-	default:
-		query = query.Table("links").Where("NOT deleted AND archived = ?", l.Shelf == link.Archived)
-	}
-	order, beyond := column, column+" > ?"
-	if step == downwards {
-		order, beyond = column+" DESC", column+" < ?"
-	}
-	if after != 0 {
-		query = query.Where(beyond, after)
-	}
-	return l.store.linkIDs(query.Select(column).Order(order).Limit(count))
-}
-
-// check adds those of ids that match to the page, in their order.
-func (l *listing) check(ctx context.Context, ids []link.ID) error {
-	for some := range slices.Chunk(ids, linksPerCheck) {
-		if l.full() {
-			break
+	// Links without clicks have no row to sort by, which spares every create one. They come last, newest first.
+	if l.After.ID == 0 || l.After.Clicks > 0 {
+		if found, err = l.merged(ctx); err != nil || len(found) == l.Limit {
+			return found, err
 		}
-		matching := map[link.ID]bool{}
-		err := l.store.eachListable(l.store.Read(ctx), db.Among(l.store.DB, "id", some), func(candidate *link.Link) {
-			matching[candidate.ID] = l.Matches(candidate)
-		})
+		l.After = link.Position{}
+	}
+	l.Order, l.neverClicked, l.Limit = link.Newest, true, l.Limit-len(found)
+	rest, err := l.merged(ctx)
+	return append(found, rest...), err
+}
+
+// merged reads apart what no one index holds in order: archived links and others, indexed links and newer ones.
+func (l listing) merged(ctx context.Context) (found []link.Position, err error) {
+	for _, archived := range l.Archived.Values() {
+		indexed, err := l.indexed(ctx, filtersOf(&l.Query, archived))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		for _, id := range some {
-			if matching[id] && !l.full() {
-				l.found = append(l.found, id)
-			}
+		newer, err := l.notYetIndexed(ctx, filtersOf(&l.Query, archived))
+		if err != nil {
+			return nil, err
 		}
+		found = slices.Concat(found, indexed, newer)
 	}
-	return nil
+	slices.SortFunc(found, func(a, b link.Position) int {
+		return cmp.Or(cmp.Compare(a.Clicks, b.Clicks), cmp.Compare(a.ID, b.ID))
+	})
+	if l.Order != link.Oldest {
+		slices.Reverse(found)
+	}
+	return found[:min(len(found), l.Limit)], nil
 }
 
-// linkIDs runs a query whose one column is a link's id.
-func (s *Store) linkIDs(query *gorm.DB) (ids []link.ID, err error) {
-	var id int64
-	err = s.ScanEach(query, func() { ids = append(ids, link.ID(id)) }, &id)
-	return ids, err
+func (l listing) indexed(ctx context.Context, filters []filter) ([]link.Position, error) {
+	if len(l.Terms) == 0 {
+		return l.positions(ctx, filters)
+	}
+	// pg_trgm gives all of a word's links, in no order, and the planner may take a frequent word for a rare one.
+	// So the nearest links are tried first.
+	if l.store.IsPostgres() && l.Order != link.MostClicks && l.progress.Indexed > nearLinks {
+		from := l.After.ID
+		if l.Order == link.Newest {
+			from = cmp.Or(from, l.progress.Indexed) - nearLinks
+		}
+		near := l.text.where(l.text.id+" BETWEEN ? AND ?", from, from+nearLinks)
+		if found, err := l.positions(ctx, slices.Concat([]filter{near}, filters)); err != nil || len(found) == l.Limit {
+			return found, err
+		}
+	}
+	return l.positions(ctx, slices.Concat([]filter{l.text}, filters))
+}
+
+func (l listing) positions(ctx context.Context, filters []filter) (found []link.Position, err error) {
+	query, err := l.page(ctx, filters, "")
+	if err != nil {
+		return nil, err
+	}
+	var at link.Position
+	err = l.store.ScanEach(query, func() { found = append(found, at) }, &at.ID, &at.Clicks)
+	return found, err
+}
+
+// notYetIndexed searches the links that IndexLinks has yet to reach by reading them, in growing batches.
+func (l listing) notYetIndexed(ctx context.Context, filters []filter) (found []link.Position, err error) {
+	if l.progress.Indexed == l.progress.Last {
+		return nil, nil
+	}
+	filters[len(filters)-1] = filters[len(filters)-1].where("links.id > ?", l.progress.Indexed)
+	for wanted := l.Limit; ; l.Limit *= 4 {
+		query, err := l.page(ctx, filters, ", links.key, links.spec")
+		if err != nil {
+			return nil, err
+		}
+		var candidate link.Link
+		var spec []byte
+		var damage error
+		read := 0
+		err = l.store.ScanEach(query, func() {
+			read++
+			candidate.Spec = link.Spec{}
+			damage = errors.Join(damage, json.Unmarshal(spec, &candidate.Spec))
+			if len(found) < wanted && l.HasTerms(&candidate) {
+				found = append(found, l.After)
+			}
+		}, &l.After.ID, &l.After.Clicks, &candidate.Key, &spec)
+		if err = errors.Join(err, damage); err != nil || read < l.Limit || len(found) == wanted {
+			return found, err
+		}
+	}
+}
+
+// page selects the id, the clicks if they give the order, and any more columns of the next links that pass the filters.
+func (l listing) page(ctx context.Context, filters []filter, more string) (*gorm.DB, error) {
+	if l.Order == link.MostClicks {
+		clicked := filter{table: "link_counts", id: "link_counts.link_id"}.
+			where("link_counts.workspace_id = ? AND link_counts.clicks > 0", l.WorkspaceID)
+		if l.After.ID != 0 {
+			clicked = clicked.where("(link_counts.clicks, link_counts.link_id) < (?, ?)", l.After.Clicks, l.After.ID)
+		}
+		query, _, err := l.store.join(ctx, slices.Concat([]filter{clicked}, filters))
+		if err != nil {
+			return nil, err
+		}
+		return query.Select("link_counts.link_id, link_counts.clicks" + more).
+			Order("link_counts.clicks DESC, link_counts.link_id DESC").Limit(l.Limit), nil
+	}
+	query, id, err := l.store.join(ctx, filters)
+	if err != nil {
+		return nil, err
+	}
+	if l.neverClicked {
+		query = query.Where("NOT EXISTS (SELECT 1 FROM link_counts WHERE link_counts.link_id = " + id + " AND clicks > 0)")
+	}
+	query = query.Select(id + ", 0" + more)
+	if l.Order == link.Oldest {
+		return query.Where(id+" > ?", l.After.ID).Order(id).Limit(l.Limit), nil
+	}
+	return db.NewestFirst(query, id, l.After.ID, l.Limit), nil
 }

@@ -9,7 +9,10 @@ import (
 
 // Stars implements link.StarStore.
 func (s *Store) Stars(ctx context.Context, workspace account.WorkspaceID, user account.UserID) ([]link.ID, error) {
-	return s.linkIDs(s.Read(ctx).Raw("SELECT link_id FROM link_stars WHERE workspace_id = ? AND user_id = ? ORDER BY link_id", workspace, user))
+	var ids []link.ID
+	err := s.Read(ctx).Table("link_stars").Where("workspace_id = ? AND user_id = ?", workspace, user).
+		Order("link_id").Pluck("link_id", &ids).Error
+	return ids, err
 }
 
 // SetStar implements link.StarStore. The join keeps a member who has just been removed from breaking a foreign key.
