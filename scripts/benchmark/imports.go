@@ -42,17 +42,24 @@ func (b *bench) importRows(database string, rows int, singleRate float64) error 
 	file := inventExport(rows)
 
 	started := time.Now()
-	outcome, err := decode[transfer.Report](server.sendBytes(http.MethodPost, "/api/v1/imports", file))
-	for err == nil && !outcome.Done {
-		time.Sleep(100 * time.Millisecond)
-		outcome, err = call[transfer.Report](server, http.MethodGet, "/api/v1/imports/"+outcome.ID.String(), nil)
-	}
-	if err != nil || outcome.Created != rows {
-		return fmt.Errorf("%d of %d rows went in (%s): %w", outcome.Created, rows, outcome.Error, err)
+	if err := server.importAll(file, rows); err != nil {
+		return err
 	}
 	rate := float64(rows) / time.Since(started).Seconds()
 	report(fmt.Sprintf("import of %d rows", rows), "%.1f times single creates (%.0f/s), peak %.0f MB resident",
 		rate/singleRate, rate, server.megabytes("VmHWM"))
+	return nil
+}
+
+func (s *signpost) importAll(file []byte, rows int) error {
+	outcome, err := decode[transfer.Report](s.sendBytes(http.MethodPost, "/api/v1/imports", file))
+	for err == nil && !outcome.Done {
+		time.Sleep(100 * time.Millisecond)
+		outcome, err = call[transfer.Report](s, http.MethodGet, "/api/v1/imports/"+outcome.ID.String(), nil)
+	}
+	if err != nil || outcome.Created != rows {
+		return fmt.Errorf("%d of %d rows went in (%s): %w", outcome.Created, rows, outcome.Error, err)
+	}
 	return nil
 }
 

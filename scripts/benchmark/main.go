@@ -40,6 +40,7 @@ var scenarios = []scenario{
 	{"sustained", (*bench).sustained},
 	{"crowd", (*bench).crowd},
 	{"links", (*bench).manyLinks},
+	{"search", (*bench).search},
 	{"stats", (*bench).manyVisits},
 }
 
@@ -49,11 +50,11 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 5, "interleaved rounds, of which the median counts")
 	flag.DurationVar(&b.duration, "duration", 5*time.Second, "the length of one round")
 	flag.DurationVar(&b.sustain, "sustain", 3*time.Minute, "the length of the sustained load and of the crowd's")
-	flag.IntVar(&b.large, "large", 10_000_000, "the links or visits that are compared with 100,000; an import takes a tenth as many rows")
+	flag.IntVar(&b.large, "large", 10_000_000, "the links or visits that are compared with 100,000; imports and search take a tenth as many")
 	databases := flag.String("databases", "sqlite,postgres", "where Signpost stores")
 	bareAddress := flag.String("serve-bare", "", "be the bare Fiber handler on this address")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "scripts/bench [flags] [redirects creates webhooks imports sustained crowd links stats]\nWith no scenario, the first three run.")
+		fmt.Fprintln(os.Stderr, "scripts/bench [flags] [redirects creates webhooks imports sustained crowd links search stats]\nWith no scenario, the first three run.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()

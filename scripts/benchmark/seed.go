@@ -80,7 +80,7 @@ func (s seeder) links(count, wanted int) (keys []string, err error) {
 	rand.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
 	// A server that grew at an ordinary pace has no indexing to catch up on.
 	_, err = s.store.Links.IndexLinks(s, 24*time.Hour)
-	return keys, err
+	return keys, errors.Join(err, s.store.Links.CompactIndex(s))
 }
 
 // visits spreads count clicks of the crowd evenly over the last 90 days, and rolls them up.
