@@ -21,7 +21,7 @@ func (s *serving) tasks() *Schedule {
 	tasks.add(s.purgeWorkspaces)
 	tasks.add(s.stopImportsAtEnd)
 	tasks.Every(200*time.Millisecond, "hearing of changes", s.Stores.PollChanges)
-	tasks.Every(time.Second, "indexing links for search", s.indexLinks)
+	tasks.Every(time.Second, "indexing links for search", s.Stores.Links.IndexLinksUnlessBusy)
 	tasks.Every(time.Second, "noting an untrusted proxy", s.noteUntrustedProxy)
 	tasks.Every(5*time.Second, "counting the webhook backlog", s.countWebhookBacklog)
 	tasks.Every(5*time.Minute, "rotating salts", s.salts.Rotate)
@@ -73,11 +73,6 @@ func (s *serving) noteUntrustedProxy(ctx context.Context) error {
 		return s.Stores.Domains.NoteUntrustedProxy(ctx, address)
 	}
 	return nil
-}
-
-func (s *serving) indexLinks(ctx context.Context) error {
-	_, err := s.Stores.Links.IndexLinks(ctx, time.Second)
-	return err
 }
 
 func (s *serving) countWebhookBacklog(ctx context.Context) error {

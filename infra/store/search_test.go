@@ -36,6 +36,10 @@ func TestASearchInAnyScriptUsesTheTrigramIndex(t *testing.T) {
 	}
 	_, _, err := c.links.Create(t.Context(), actor, link.Request{Spec: link.Spec{URL: "shop://sale", Title: "東京の春 распродажа 50%!"}})
 	require.NoError(t, err)
+	require.NoError(t, c.store.Links.IndexLinksUnlessBusy(t.Context()))
+	assert.Zero(t, c.count("link_texts"), "indexing waits for the end of a burst")
+	require.NoError(t, c.store.Links.IndexLinksUnlessBusy(t.Context()))
+	assert.Positive(t, c.count("link_texts"))
 	c.indexLinks()
 	if storetest.OnPostgres() {
 		c.exec("VACUUM ANALYZE")

@@ -20,13 +20,26 @@ const (
 	pagesPerMerge    = 100
 )
 
-// IndexLinks adds new links to the search index until it is up to date or the time is used up. It also stops when
-// more links arrive, since indexing one costs more than creating it. Any number of processes may run it.
+// burstOfLinks in a second are an import or its like, which indexing would slow by a third or more.
+const burstOfLinks = 2000
+
+// IndexLinksUnlessBusy is for a server to call every second. It does nothing during a burst of new links.
+func (s *Store) IndexLinksUnlessBusy(ctx context.Context) error {
+	now, err := readProgress(s.Read(ctx))
+	if err != nil || int64(now.Last)-s.lastLinkSeen.Swap(int64(now.Last)) > burstOfLinks {
+		return err
+	}
+	_, err = s.IndexLinks(ctx, time.Second)
+	return err
+}
+
+// IndexLinks adds the links that exist to the search index, until that is done or the time is used up.
+// Any number of processes may run it.
 func (s *Store) IndexLinks(ctx context.Context, budget time.Duration) (upToDate bool, err error) {
 	deadline := time.Now().Add(budget)
 	start, err := readProgress(s.Read(ctx))
 	now := start
-	for err == nil && now.Indexed < now.Last && now.Last == start.Last && time.Now().Before(deadline) {
+	for err == nil && now.Indexed < start.Last && time.Now().Before(deadline) {
 		err = s.Write(ctx, func(t *db.Tx) (err error) {
 			now, err = indexBatch(t)
 			return err

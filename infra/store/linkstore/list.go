@@ -58,7 +58,11 @@ func (l listing) find(ctx context.Context) (found []link.Position, err error) {
 		if l.progress, err = readProgress(l.store.Read(ctx)); err != nil {
 			return nil, err
 		}
-		if l.text, err = l.store.textFilter(ctx, l.Terms, l.progress.Indexed); err != nil {
+		upTo := l.progress.Indexed
+		if l.Order == link.Newest && l.After.ID != 0 {
+			upTo = min(upTo, l.After.ID) // FTS5 uses only one of two upper bounds
+		}
+		if l.text, err = l.store.textFilter(ctx, l.Terms, upTo); err != nil {
 			return nil, err
 		}
 	}

@@ -1,13 +1,19 @@
 // Package linkstore keeps links, with their keys, history, caps, imports and pictures.
 package linkstore
 
-import "signpost/infra/store/db"
+import (
+	"sync/atomic"
+
+	"signpost/infra/store/db"
+)
 
 // Store is safe for concurrent use.
 type Store struct {
 	*db.DB
 	// fetchPreviews queues a fetch for each new link that wants one.
 	fetchPreviews bool
+	// lastLinkSeen is the id of the newest link at the last call of IndexLinksUnlessBusy.
+	lastLinkSeen atomic.Int64
 }
 
 // New returns the store on an open database.
