@@ -3,6 +3,7 @@ package wire
 import (
 	"signpost/app/api"
 	"signpost/app/dashboard"
+	"signpost/app/dashboard/web"
 	"signpost/app/firebase"
 	"signpost/app/redirect"
 	"signpost/app/server"
@@ -32,7 +33,7 @@ func (s *serving) mountRoutes() error {
 		Server: s.server, Tokens: rest, Links: s.Links, Tester: s.Tester, Stats: s.stats,
 	}).Mount()
 	redirects.MountFixedPaths()
-	err = dashboard.Mount(s.server, dashboard.Parts{
+	err = dashboard.Mount(s.server, web.Parts{
 		Directory: s.directory, Accounts: s.Accounts, Teams: s.Teams, Domains: s.Domains, Doctor: checks,
 		Links: s.Links, Tester: s.Tester, Codes: s.codes, Uploads: s.Uploads, Transfers: s.transfers, Webhooks: s.webhooks,
 		Visits: s.visits, Stats: s.stats, Shares: s.shares,

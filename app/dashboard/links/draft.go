@@ -1,0 +1,139 @@
+package links
+
+import (
+	"cmp"
+	"encoding/base64"
+	"html/template"
+	"slices"
+	"strings"
+
+	"signpost/app/dashboard/web"
+	"signpost/domain/base/fault"
+	"signpost/domain/base/weburl"
+	"signpost/domain/click"
+	"signpost/domain/click/route"
+	"signpost/domain/link"
+	"signpost/domain/link/key"
+	"signpost/domain/link/preview"
+	"signpost/domain/link/qr"
+)
+
+func (d screens) mountDrafts() {
+	d.Post(web.LinksPath+"/draft", func(r *web.Request) error { return d.showDraft(r, link.Link{}) })
+	d.Post(web.LinksPath+"/:id/draft", func(r *web.Request) error {
+		saved, err := d.Links.Get(r, r.Actor, linkID(r))
+		if err != nil {
+			return err
+		}
+		return d.showDraft(r, saved)
+	})
+}
+
+// draft is what the link in the editor would do, were it saved.
+type draft struct {
+	Host string
+	Card preview.Card
+	// Routes is empty while the form has no destination, or has the mistake in Problem.
+	Routes   []deviceRoute
+	Problem  string
+	Warnings []link.Warning
+	// Code is the QR code of a new link whose key is chosen. A generated key is not known before it is saved.
+	Code template.URL
+}
+
+// deviceRoute is an outcome, and all the devices that have it.
+type deviceRoute struct {
+	click.Outcome
+	// Devices names a platform as a whole, unless its devices part ways.
+	Devices []string
+}
+
+func (d screens) showDraft(r *web.Request, saved link.Link) (err error) {
+	v := &editorView{Link: saved}
+	if v.Draft, err = d.tryDraft(r, postedLinkForm(r), saved); err != nil {
+		return err
+	}
+	return r.RenderPart("link_new", "draft", v)
+}
+
+// tryDraft lays the form over a link, which is zero for a new one.
+func (d screens) tryDraft(r *web.Request, f *linkForm, over link.Link) (draft, error) {
+	if over.ID == 0 {
+		over.Domain, over.Key = f.Get("domain"), strings.TrimSpace(f.Get("key"))
+	}
+	tried := draft{Host: d.Directory.Base().Host}
+	verdict, err := d.testDraft(r, f, &over)
+	if refusal := fault.As(err); refusal != nil && refusal.Kind == fault.Invalid {
+		if f.Get("url") != "" {
+			tried.Problem = web.FieldSentence(refusal.Field, refusal.Message)
+		}
+		tried.Card = preview.Card{Title: over.Preview.Title, Description: over.Preview.Description}
+		return tried, nil
+	}
+	if err != nil {
+		return draft{}, err
+	}
+	tried.Host, tried.Card, tried.Warnings = weburl.Host(verdict.ShortURL), over.Card(), d.Links.Warnings(&over.Spec)
+	tried.Routes = groupOutcomes(verdict.Outcomes)
+	if _, invalid := key.Choose(over.Key); over.ID != 0 || invalid != nil {
+		return tried, nil
+	}
+	code, err := d.Codes.Preview(r, r.Actor, verdict.ShortURL, qr.Style{Format: qr.SVG})
+	tried.Code = template.URL("data:" + code.MediaType + ";base64," + base64.StdEncoding.EncodeToString(code.Content))
+	return tried, err
+}
+
+func (d screens) testDraft(r *web.Request, f *linkForm, edited *link.Link) (click.Verdict, error) {
+	before := *edited
+	if err := cmp.Or(f.readSpec(&edited.Spec), edited.Clean()); err != nil {
+		return click.Verdict{}, err
+	}
+	if edited.URL != before.URL {
+		edited.FetchedHead = ""
+	}
+	edited.EditSplitHistory(&before)
+	edited.Disabled = edited.Disabled || d.IsBlocked(edited)
+	if password := f.Get("password"); password != "" || f.Has("removePassword") {
+		// The tester only asks whether there is one, so the slow hashing is skipped.
+		edited.PasswordHash = password
+	}
+	return d.Tester.TestDraft(r, r.Actor, *edited, click.Trial{})
+}
+
+// withoutIntent describes a redirect to an intent: URL as the hand-off that it is to the visitor.
+func withoutIntent(outcome click.Outcome) click.Outcome {
+	if outcome.IntentFallback != "" {
+		outcome.Action, outcome.URL = route.HandOff, outcome.IntentFallback
+	}
+	return outcome
+}
+
+// groupOutcomes leaves out the crawlers, since the card shows what they get.
+func groupOutcomes(outcomes []click.Outcome) (routes []deviceRoute) {
+	people := slices.DeleteFunc(slices.Clone(outcomes), func(outcome click.Outcome) bool { return outcome.Bot })
+	for i := range people {
+		people[i] = withoutIntent(people[i])
+	}
+	for _, outcome := range people {
+		name := web.PlatformName(outcome.Platform)
+		if slices.ContainsFunc(people, func(other click.Outcome) bool {
+			return other.Platform == outcome.Platform && !sameRoute(other, outcome)
+		}) {
+			name = outcome.Device
+		}
+		switch same := slices.IndexFunc(routes, func(other deviceRoute) bool { return sameRoute(other.Outcome, outcome) }); {
+		case same < 0:
+			routes = append(routes, deviceRoute{Outcome: outcome, Devices: []string{name}})
+		case !slices.Contains(routes[same].Devices, name):
+			routes[same].Devices = append(routes[same].Devices, name)
+		}
+	}
+	if len(routes) == 1 {
+		routes[0].Devices = []string{"Every device"}
+	}
+	return routes
+}
+
+func sameRoute(a, b click.Outcome) bool {
+	return a.Action == b.Action && a.URL == b.URL && slices.Equal(a.Variants, b.Variants) && a.DeepLink == b.DeepLink && a.App == b.App
+}

@@ -1,0 +1,19 @@
+// Package links has the screens that make, list, edit and test links.
+package links
+
+import "signpost/app/dashboard/web"
+
+type screens struct{ *web.Dashboard }
+
+// Mount adds the screens.
+func Mount(dashboard *web.Dashboard) {
+	d := screens{dashboard}
+	d.mountNewLink()
+	// The editor comes after these, since its path would take their names for ids.
+	d.mountLinks()
+	d.mountDrafts()
+	d.mountImages()
+	d.mountEditor()
+	d.mountHistory()
+	d.Get("/-/tester", d.showTester)
+}

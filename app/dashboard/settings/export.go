@@ -1,0 +1,89 @@
+package settings
+
+import (
+	"cmp"
+	"iter"
+	"strings"
+
+	"signpost/app/dashboard/web"
+	"signpost/app/server"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
+	"signpost/domain/base/table"
+	"signpost/domain/click/agent"
+	"signpost/domain/link"
+	"signpost/domain/transfer/linkfile"
+)
+
+const exportPath = settingsPath + "/export"
+
+type exportScreens struct{ screens }
+
+func (s exportScreens) mount() {
+	s.Get(exportPath, s.show)
+	s.Post(exportPath+"/links", s.exportLinks)
+	s.Post(exportPath+"/visits", s.exportVisits)
+}
+
+type exportView struct {
+	settingsFrame
+	LinksForm, VisitsForm *web.Form
+}
+
+func (s exportScreens) show(r *web.Request) error {
+	return r.Render("settings_export", &exportView{settingsFrame: newSettingsFrame(r), LinksForm: r.FormNamed("links", nil), VisitsForm: r.FormNamed("visits", nil)})
+}
+
+func (s exportScreens) exportLinks(r *web.Request) error {
+	links, err := s.Links.Export(r, r.Actor, link.Filter{})
+	if err != nil {
+		return err
+	}
+	sendExport(r, "links", linkfile.ExportColumns(), links)
+	return nil
+}
+
+func (s exportScreens) exportVisits(r *web.Request) error {
+	either := func(name string) *bool {
+		if r.Form.Get(name) == "" {
+			return nil
+		}
+		return new(r.Form.Get(name) == "true")
+	}
+	filter := visit.Filter{
+		Kinds: ifSet(visit.Kind(r.Form.Get("kind"))), Platforms: ifSet(agent.Platform(r.Form.Get("platform"))),
+		Countries: ifSet(strings.ToUpper(strings.TrimSpace(r.Form.Get("country")))), Bot: either("bot"), QR: either("qr"),
+	}
+	var fromErr, toErr, linkErr error
+	filter.From, fromErr = stats.ParseBound("from", r.Form.Get("from"), r.Zone(), false)
+	filter.To, toErr = stats.ParseBound("to", r.Form.Get("to"), r.Zone(), true)
+	if shortURL := strings.TrimSpace(r.Form.Get("linkId")); shortURL != "" {
+		filter.LinkIDs = make([]link.ID, 1)
+		filter.LinkIDs[0], linkErr = s.typedLink(r, "linkId", shortURL)
+	}
+	if err := cmp.Or(fromErr, toErr, linkErr); err != nil {
+		return r.Refuse(err, s.show)
+	}
+	visits, err := s.Visits.Export(r, r.Actor, filter)
+	if err != nil {
+		return r.Refuse(err, s.show)
+	}
+	sendExport(r, "visits", visit.Columns, visits)
+	return nil
+}
+
+func sendExport[Row any](r *web.Request, name string, columns []table.Column[Row], rows iter.Seq2[Row, error]) {
+	format := table.CSV
+	if r.Form.Get("format") == string(table.JSONLines) {
+		format = table.JSONLines
+	}
+	server.Download(r.Dashboard.Server, r.HTTP, name, format, columns, rows)
+}
+
+// ifSet returns a form's one choice as a filter's list.
+func ifSet[Text ~string](choice Text) []Text {
+	if choice == "" {
+		return nil
+	}
+	return []Text{choice}
+}

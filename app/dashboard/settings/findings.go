@@ -1,0 +1,49 @@
+package settings
+
+import (
+	"slices"
+
+	"signpost/app/dashboard/web"
+	"signpost/domain/domains"
+	"signpost/domain/domains/doctor"
+)
+
+type findingScreens struct{ screens }
+
+func (s findingScreens) mount() {
+	s.Get(domainsPath+"/:id/findings", s.checkDomain)
+	s.Get(settingsPath+"/server", s.checkServer)
+}
+
+type findingsView struct {
+	settingsFrame
+	// Domain is nil for the server's own check.
+	Domain   *domains.Domain
+	Findings []doctor.Finding
+}
+
+func (s findingScreens) checkDomain(r *web.Request) error {
+	domain, err := s.Domains.Get(r, r.Actor, settingID[domains.ID](r))
+	if err != nil {
+		return err
+	}
+	findings, err := s.Doctor.CheckDomain(r, r.Actor, domain.ID)
+	if err != nil {
+		return err
+	}
+	return r.Render("settings_findings", &findingsView{Domain: &domain, Findings: worstFirst(findings)})
+}
+
+func (s findingScreens) checkServer(r *web.Request) error {
+	findings, err := s.Doctor.CheckServer(r, r.Actor)
+	if err != nil {
+		return err
+	}
+	return r.Render("settings_findings", &findingsView{Findings: worstFirst(findings)})
+}
+
+func worstFirst(findings []doctor.Finding) []doctor.Finding {
+	weights := map[doctor.Level]int{doctor.Problem: 2, doctor.Warning: 1}
+	slices.SortStableFunc(findings, func(a, b doctor.Finding) int { return weights[b.Level] - weights[a.Level] })
+	return findings
+}

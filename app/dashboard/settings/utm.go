@@ -1,0 +1,71 @@
+package settings
+
+import (
+	"signpost/app/dashboard/web"
+	"signpost/domain/account"
+	"signpost/domain/link"
+)
+
+const utmPath = settingsPath + "/utm"
+
+type utmScreens struct{ screens }
+
+func (s utmScreens) mount() {
+	s.Get(utmPath, s.list)
+	s.Post(utmPath, s.add)
+	s.Get(utmPath+"/:id", s.show)
+	s.Post(utmPath+"/:id", s.edit)
+	s.Post(utmPath+"/:id/delete", s.delete)
+}
+
+func templateFields(t *link.Template) web.Bindings {
+	return web.Bindings{
+		web.BindText("name", &t.Name), web.BindText("utm.source", &t.UTM.Source), web.BindText("utm.medium", &t.UTM.Medium),
+		web.BindText("utm.campaign", &t.UTM.Campaign), web.BindText("utm.term", &t.UTM.Term), web.BindText("utm.content", &t.UTM.Content),
+	}
+}
+
+type utmView struct {
+	settingsFrame
+	Templates []link.Template
+	Form      *web.Form
+}
+
+func (s utmScreens) list(r *web.Request) error {
+	templates, err := s.Links.Templates(r, r.Actor)
+	if err != nil {
+		return err
+	}
+	return r.Render("settings_utm", &utmView{settingsFrame: newSettingsFrame(r), Templates: templates, Form: r.FormNamed("template", nil)})
+}
+
+func (s utmScreens) show(r *web.Request) error {
+	if err := r.Actor.May(account.Write); err != nil {
+		return err
+	}
+	saved, err := s.Links.Template(r, r.Actor, settingID[link.TemplateID](r))
+	if err != nil {
+		return err
+	}
+	return r.Render("settings_utm_edit", &utmView{settingsFrame: newSettingsFrame(r), Form: r.FormOf("template", templateFields(&saved))})
+}
+
+func (s utmScreens) add(r *web.Request) error {
+	return r.Conclude(s.save(r, link.Template{}), s.list, utmPath, "The template is added. Pick it in the UTM section of a link.")
+}
+
+func (s utmScreens) edit(r *web.Request) error {
+	return r.Conclude(s.save(r, link.Template{ID: settingID[link.TemplateID](r)}), s.show, utmPath, "The template is saved.")
+}
+
+func (s utmScreens) save(r *web.Request, typed link.Template) error {
+	if err := templateFields(&typed).Read(r.Form.Values); err != nil {
+		return err
+	}
+	_, err := s.Links.SaveTemplate(r, r.Actor, typed)
+	return err
+}
+
+func (s utmScreens) delete(r *web.Request) error {
+	return r.Conclude(s.Links.DeleteTemplate(r, r.Actor, settingID[link.TemplateID](r)), s.list, utmPath, "The template is deleted.")
+}

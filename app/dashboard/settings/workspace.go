@@ -1,0 +1,123 @@
+package settings
+
+import (
+	"slices"
+
+	"signpost/app/dashboard/web"
+	"signpost/domain/account"
+	"signpost/domain/account/team"
+)
+
+const (
+	workspacePath  = settingsPath + "/workspace"
+	workspacesPath = settingsPath + "/workspaces"
+)
+
+type workspaceScreens struct{ screens }
+
+func (s workspaceScreens) mount() {
+	s.Get(workspacePath, s.show)
+	s.Post(workspacePath, s.rename)
+	s.Post(workspacePath+"/leave", s.leave)
+	s.Post(workspacePath+"/delete", s.delete)
+	s.Get(workspacesPath, s.list)
+	s.Post(workspacesPath, s.create)
+}
+
+type workspaceView struct {
+	settingsFrame
+	Rename, Delete *web.Form
+	Permanent      bool
+	// Bound is why the member cannot leave, or "".
+	Bound string
+}
+
+func (s workspaceScreens) show(r *web.Request) error {
+	members, err := s.Teams.Members(r, r.Actor)
+	if err != nil {
+		return err
+	}
+	v := &workspaceView{
+		settingsFrame: newSettingsFrame(r),
+		Rename:        r.FormOf("rename", web.Bindings{web.BindText("name", &r.Actor.WorkspaceName)}),
+		Delete:        r.FormNamed("delete", nil),
+		Permanent:     slices.ContainsFunc(members, func(m team.Member) bool { return m.Operator }),
+	}
+	for _, member := range members {
+		if member.ID != r.Actor.UserID {
+			continue
+		}
+		if reason := member.MayStepDown(members); reason != nil {
+			v.Bound = reason.Error()
+		}
+	}
+	return r.Render("settings_workspace", v)
+}
+
+func (s workspaceScreens) rename(r *web.Request) error {
+	_, err := s.Teams.RenameWorkspace(r, r.Actor, r.Form.Get("name"))
+	return r.Conclude(err, s.show, workspacePath, "The workspace has its new name.")
+}
+
+func (s workspaceScreens) leave(r *web.Request) error {
+	if err := s.Teams.Remove(r, r.Actor, r.Actor.UserID); err != nil {
+		return r.Refuse(err, s.show)
+	}
+	return s.moveOn(r, "You have left the workspace.")
+}
+
+func (s workspaceScreens) delete(r *web.Request) error {
+	if err := s.Teams.DeleteWorkspace(r, r.Actor, r.Form.Get("confirm")); err != nil {
+		return r.Refuse(err, s.show)
+	}
+	return s.moveOn(r, "The workspace is deleted.")
+}
+
+// moveOn takes someone whose workspace is gone to another of theirs, or signs them out.
+func (s workspaceScreens) moveOn(r *web.Request, message string) error {
+	remaining, err := s.Teams.Workspaces(r, r.Actor)
+	if err != nil {
+		return err
+	}
+	if len(remaining) == 0 {
+		r.EndSession()
+		return r.Redirect(web.SignInPath, message)
+	}
+	// The session stays where it is if that is not the workspace that is gone.
+	next := slices.IndexFunc(remaining, func(w team.Workspace) bool { return w.ID == r.Actor.Credential.WorkspaceID })
+	return s.enter(r, remaining[max(next, 0)].ID, workspacesPath, message)
+}
+
+func (s workspaceScreens) enter(r *web.Request, workspace account.WorkspaceID, next, message string) error {
+	signedIn, err := s.Accounts.Switch(r, r.Actor, workspace)
+	if err != nil {
+		return err
+	}
+	r.StartSession(signedIn)
+	return r.Redirect(next, message)
+}
+
+type workspaceListView struct {
+	settingsFrame
+	Joined    []team.Workspace
+	CanCreate bool
+	Form      *web.Form
+}
+
+func (s workspaceScreens) list(r *web.Request) error {
+	joined, err := s.Teams.Workspaces(r, r.Actor)
+	if err != nil {
+		return err
+	}
+	return r.Render("settings_workspaces", &workspaceListView{
+		settingsFrame: newSettingsFrame(r), Joined: joined, CanCreate: s.Teams.MayCreateWorkspace(r.Actor) == nil, Form: r.FormNamed("create", nil),
+	})
+}
+
+func (s workspaceScreens) create(r *web.Request) error {
+	made, err := s.Teams.CreateWorkspace(r, r.Actor, r.Form.Get("name"))
+	if err != nil {
+		return r.Refuse(err, s.list)
+	}
+	return s.enter(r, made.ID, membersPath, "You are in your new workspace. Invite your team, or make its first link.")
+}

@@ -1,0 +1,101 @@
+package signin
+
+import (
+	"signpost/app/dashboard/links"
+	"signpost/app/dashboard/web"
+	"signpost/domain/account"
+	"signpost/domain/link"
+)
+
+func (d screens) mountSignIn() {
+	d.GetPublic(web.SignInPath, d.showSignIn)
+	d.PostPublic(web.SignInPath, d.mailSignIn)
+	d.GetPublic(web.SignInPath+"/:token", d.showTicket)
+	d.PostPublic(web.SignInPath+"/:token", d.spendTicket)
+	d.GetPublic("/-/setup/:token", d.showSetUp)
+	d.PostPublic("/-/setup/:token", d.setUp)
+	d.Post("/-/signout", d.signOut)
+}
+
+func (d screens) showSignIn(r *web.Request) error {
+	if r.SignedIn() && r.Form == nil {
+		return r.Redirect(web.LinksPath, "")
+	}
+	return r.Render("signin", &web.EmailView{Form: r.FormNamed("signin", nil)})
+}
+
+func (d screens) mailSignIn(r *web.Request) error {
+	email := r.Form.Get("email")
+	failed := func(err error) { d.Server.Log.Error("a sign-in mail could not be sent", "error", err) }
+	if err := d.Accounts.AskSignIn(r, email, r.Client(), failed); err != nil {
+		return r.Refuse(err, d.showSignIn)
+	}
+	return r.Render("mailed", &web.MailedView{Email: email, MembersOnly: !d.Accounts.OpenSignup()})
+}
+
+type ticketView struct {
+	web.Frame
+	Email string
+	// Pending is the link that waits to be confirmed, if there is one.
+	Pending *link.Pending
+	// Workspace names where it will be made, and is "" for a new workspace.
+	Workspace string
+	// Origin is where its short URL starts.
+	Origin string
+}
+
+// showTicket spends nothing, since mail scanners open every URL.
+func (d screens) showTicket(r *web.Request) error {
+	ticket, err := d.Accounts.Ticket(r, account.SignIn, r.HTTP.Params("token"))
+	if err != nil {
+		return err
+	}
+	v := &ticketView{Email: ticket.Email}
+	if len(ticket.PendingLink) > 0 {
+		pending, err := d.Links.DecodePending(ticket.PendingLink)
+		if err != nil {
+			return err
+		}
+		v.Pending, v.Origin = &pending, d.Directory.Base().Origin
+		if v.Workspace, err = d.Accounts.PendingLinkWorkspace(r, ticket); err != nil {
+			return err
+		}
+	}
+	return r.Render("ticket", v)
+}
+
+func (d screens) spendTicket(r *web.Request) error {
+	signedIn, err := d.Accounts.SignIn(r, r.HTTP.Params("token"))
+	if err != nil {
+		return err
+	}
+	r.StartSession(signedIn)
+	if len(signedIn.PendingLink) == 0 {
+		return r.Redirect(r.WantedPage(), "")
+	}
+	return links.CreatePending(r, signedIn.PendingLink)
+}
+
+func (d screens) showSetUp(r *web.Request) error {
+	if _, err := d.Accounts.Ticket(r, account.SetUp, r.HTTP.Params("token")); err != nil {
+		return err
+	}
+	return r.Render("setup", &web.EmailView{Form: r.FormNamed("setup", nil)})
+}
+
+func (d screens) setUp(r *web.Request) error {
+	signedIn, err := d.Accounts.SetUp(r, r.HTTP.Params("token"), r.Form.Get("email"))
+	if err != nil {
+		return r.Refuse(err, d.showSetUp)
+	}
+	r.StartSession(signedIn)
+	return r.Redirect("/", "You are the operator of this server. Make your first link.")
+}
+
+func (d screens) signOut(r *web.Request) error {
+	if err := d.Accounts.SignOut(r, r.Actor); err != nil {
+		return err
+	}
+	r.EndSession()
+	return r.Redirect(web.SignInPath, "You are signed out.")
+}

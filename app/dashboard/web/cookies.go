@@ -1,0 +1,67 @@
+package web
+
+import (
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+)
+
+const (
+	SessionCookie = "signpost_session"
+	csrfCookie    = "signpost_csrf"
+	flashCookie   = "signpost_flash"
+	// wantedCookie holds the page that someone asked for before they were sent to sign in.
+	wantedCookie = "signpost_wanted"
+	// zoneCookie is set by the page's script.
+	zoneCookie = "signpost_zone"
+)
+
+// cookieJar names and flags the cookies. On https their prefix stops a sibling subdomain from planting one.
+type cookieJar struct {
+	secure bool
+	prefix string
+}
+
+func newCookieJar(origin string) cookieJar {
+	if strings.HasPrefix(origin, "https:") {
+		return cookieJar{secure: true, prefix: "__Host-"}
+	}
+	return cookieJar{}
+}
+
+func (r *Request) Cookie(name string) string {
+	value, _ := url.QueryUnescape(r.HTTP.Cookies(r.Dashboard.cookies.prefix + name)) // a mangled cookie counts as none
+	return value
+}
+
+func (r *Request) setCookie(name, value string, lifetime time.Duration) {
+	jar := r.Dashboard.cookies
+	r.HTTP.Cookie(&fiber.Cookie{
+		Name: jar.prefix + name, Value: url.QueryEscape(value), Path: "/", Expires: time.Now().Add(lifetime),
+		Secure: jar.secure, HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode,
+	})
+}
+
+func (r *Request) clearCookie(name string) {
+	const longAgo = -365 * 24 * time.Hour
+	r.setCookie(name, "", longAgo)
+}
+
+// rememberPage lets an address from a mail or a colleague survive the sign-in. A script's request is no page.
+func (r *Request) rememberPage() {
+	if r.isNavigation() {
+		r.setCookie(wantedCookie, Address(r.HTTP.Path(), r.Query()), time.Hour)
+	}
+}
+
+// WantedPage returns the page that was remembered, which is never another site's, or else the list of links.
+func (r *Request) WantedPage() string {
+	wanted := r.Cookie(wantedCookie)
+	r.clearCookie(wantedCookie)
+	if !strings.HasPrefix(wanted, "/-/") {
+		return LinksPath
+	}
+	return wanted
+}

@@ -1,0 +1,21 @@
+package web
+
+import "fmt"
+
+type Percent float64
+
+func (p Percent) String() string {
+	return fmt.Sprintf("%.2f%%", float64(p))
+}
+
+func PercentOf(part, whole int64) Percent {
+	return Percent(100 * float64(part) / float64(max(1, whole)))
+}
+
+// Rounded writes a share for people.
+func (p Percent) Rounded() string {
+	if p > 0 && p < 1 {
+		return "<1%"
+	}
+	return fmt.Sprintf("%.0f%%", float64(p))
+}

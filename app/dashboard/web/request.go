@@ -1,0 +1,102 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+
+	"signpost/domain/account"
+	"signpost/domain/analytics/share"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/base/fault"
+)
+
+// Request is one call of a screen. It is also the context for the use cases.
+type Request struct {
+	context.Context
+	HTTP      *fiber.Ctx
+	Dashboard *Dashboard
+	// Actor is zero for someone who is not signed in.
+	Actor account.Actor
+	// Form is what a POST sent.
+	Form *Form
+	// showsWorkspace is set for a page that belongs to the actor's workspace, unlike a shared report or an invitation.
+	showsWorkspace bool
+	startedSession bool
+	// SharedView is set on a shared report, whose zone and first period are the sharer's.
+	SharedView share.View
+}
+
+func (r *Request) identify() (err error) {
+	session := r.Cookie(SessionCookie)
+	if session == "" {
+		return nil
+	}
+	r.Actor, err = r.Dashboard.Accounts.Authenticate(r, account.Session, session)
+	r.Actor.Client = r.Client()
+	if fault.Is(err, fault.Unauthenticated) {
+		// The cookie is left alone: another tab may have just replaced it with a valid one.
+		return nil
+	}
+	return err
+}
+
+func (r *Request) SignedIn() bool {
+	return r.Actor.UserID != 0
+}
+
+// StartSession signs the browser in, and lets the rest of this request act as the member.
+func (r *Request) StartSession(signedIn account.SignedIn) {
+	r.setCookie(SessionCookie, signedIn.Session, account.SessionLifetime)
+	r.Actor, r.showsWorkspace, r.startedSession = signedIn.Actor, true, true
+	r.Actor.Client = r.Client()
+}
+
+// EndSession signs the browser out.
+func (r *Request) EndSession() {
+	r.clearCookie(SessionCookie)
+	r.Actor, r.showsWorkspace = account.Actor{}, false
+}
+
+func (r *Request) Query() url.Values {
+	values, _ := url.ParseQuery(string(r.HTTP.Request().URI().QueryString())) // pairs that do not parse count as missing
+	return values
+}
+
+func (r *Request) Client() netip.Addr {
+	return r.Dashboard.Server.Client(r.HTTP)
+}
+
+// Zone returns the time zone of a shared report, or else the member's choice, or else the browser's, or else UTC.
+func (r *Request) Zone() *time.Location {
+	zone, err := stats.Zone(cmp.Or(r.SharedView.TimeZone, r.Actor.TimeZone, r.HTTP.Cookies(zoneCookie)))
+	if err != nil {
+		return time.UTC
+	}
+	return zone
+}
+
+// Redirect sends the browser to a page, which shows the message once.
+func (r *Request) Redirect(path, message string) error {
+	if message != "" {
+		r.setCookie(flashCookie, message, time.Minute)
+	}
+	return r.HTTP.Redirect(r.withWorkspace(path), http.StatusSeeOther)
+}
+
+// Refuse shows a form again with what was typed, and the error at its field. An error that
+// the user cannot mend by changing the form, or by waiting, is returned for the error page.
+func (r *Request) Refuse(err error, show Handler) error {
+	refusal := fault.As(err)
+	if refusal == nil || refusal.Kind == fault.NotFound || refusal.Kind == fault.Gone {
+		return err
+	}
+	r.HTTP.Status(r.Dashboard.Server.Explain(r.HTTP, err).Status)
+	r.Form.Fault = refusal
+	return show(r)
+}

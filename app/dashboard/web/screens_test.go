@@ -1,0 +1,19 @@
+package web
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// A screen is parsed when it is first shown, so the start of a server does not prove this.
+func TestEveryScreenParses(t *testing.T) {
+	all, err := new(Dashboard).parseScreens(assets{})
+	require.NoError(t, err)
+	require.Contains(t, all, "links")
+	for name, parse := range all {
+		_, err := parse()
+		assert.NoError(t, err, name)
+	}
+}
