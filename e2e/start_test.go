@@ -51,10 +51,23 @@ func TestTheOpenAPIFileDescribesTheAPI(t *testing.T) {
 	t.Parallel()
 	file := rig.Decode[struct {
 		OpenAPI string
-		Paths   map[string]map[string]struct{ Responses map[string]struct{} }
+		Paths   map[string]map[string]struct {
+			OperationID string
+			Responses   map[string]struct{}
+		}
 	}](rig.Start(t).Visitor(rig.Curl).Get("/api/v1/openapi.json").Expect(http.StatusOK))
 	assert.Equal(t, "3.1.0", file.OpenAPI)
 	assert.Subset(t, file.Paths["/api/v1/links"]["post"].Responses, map[string]struct{}{"200": {}, "201": {}, "202": {}, "default": {}})
+	released, err := os.ReadFile("testdata/operation-ids.txt")
+	require.NoError(t, err)
+	var operations []string
+	for path, methods := range file.Paths {
+		for method, operation := range methods {
+			assert.NotEmpty(t, operation.OperationID, path)
+			operations = append(operations, operation.OperationID+" "+method+" "+path)
+		}
+	}
+	assert.Subset(t, operations, strings.Split(strings.TrimSpace(string(released)), "\n"), "generated clients name their methods by these")
 	for _, path := range []string{"links/{id}", "shorten", "visits", "stats", "exports/visits"} {
 		assert.Contains(t, file.Paths["/api/v1/"+path], "get")
 	}

@@ -18,29 +18,29 @@ const operatorTag = "Operator"
 // MountAbuse adds the operator's operations against abuse.
 func (a *API) MountAbuse(service *abuse.Service) {
 	ops := abuseOperations{API: a, abuse: service}
-	get := func(path, summary, description string) operation {
-		return operation{method: http.MethodGet, path: "/operator" + path, tag: operatorTag, summary: summary, description: description}
+	get := func(id, path, summary, description string) operation {
+		return operation{id: id, method: http.MethodGet, path: "/operator" + path, tag: operatorTag, summary: summary, description: description}
 	}
-	post := func(path, summary, description string) operation {
-		return operation{method: http.MethodPost, path: "/operator" + path, tag: operatorTag, summary: summary, description: description}
+	post := func(id, path, summary, description string) operation {
+		return operation{id: id, method: http.MethodPost, path: "/operator" + path, tag: operatorTag, summary: summary, description: description}
 	}
-	register(a, get("/reports", "List abuse reports", "The open ones, newest first."), ops.reports)
+	register(a, get("list-abuse-reports", "/reports", "List abuse reports", "The open ones, newest first."), ops.reports)
 	register(a, operation{
-		method: http.MethodDelete, path: "/operator/reports/{id}", tag: operatorTag, summary: "Close abuse report",
+		id: "close-abuse-report", method: http.MethodDelete, path: "/operator/reports/{id}", tag: operatorTag, summary: "Close abuse report",
 		description: "Also closes the earlier reports of its link.",
 	}, ops.closeReport)
 
-	register(a, get("/links/disabled", "List disabled links", "Newest first."), ops.disabledLinks)
-	register(a, post("/links/disable", "Disable link", "It answers 410, whichever workspace has it."), ops.switchLink(true))
-	register(a, post("/links/enable", "Enable link", ""), ops.switchLink(false))
-	register(a, get("/accounts/disabled", "List disabled accounts", "Newest first."), ops.disabledAccounts)
-	register(a, post("/accounts/disable", "Disable account", "Its sessions, its tokens and the links that it made stop."), ops.switchAccount(true))
-	register(a, post("/accounts/enable", "Enable account", ""), ops.switchAccount(false))
+	register(a, get("list-disabled-links", "/links/disabled", "List disabled links", "Newest first."), ops.disabledLinks)
+	register(a, post("disable-link", "/links/disable", "Disable link", "It answers 410, whichever workspace has it."), ops.switchLink(true))
+	register(a, post("enable-link", "/links/enable", "Enable link", ""), ops.switchLink(false))
+	register(a, get("list-disabled-accounts", "/accounts/disabled", "List disabled accounts", "Newest first."), ops.disabledAccounts)
+	register(a, post("disable-account", "/accounts/disable", "Disable account", "Its sessions, its tokens and the links that it made stop."), ops.switchAccount(true))
+	register(a, post("enable-account", "/accounts/enable", "Enable account", ""), ops.switchAccount(false))
 
 	const listForms = "The body is text of up to 64 MiB: a host on each line, a hosts file, or ||host^ rules."
-	register(a, get("/hosts/blocked", "List blocked hosts", "In alphabetical order."), ops.blockedHosts)
-	ops.registerList(post("/hosts/block", "Block hosts", listForms), service.Block)
-	ops.registerList(post("/hosts/unblock", "Unblock hosts", listForms), service.Unblock)
+	register(a, get("list-blocked-hosts", "/hosts/blocked", "List blocked hosts", "In alphabetical order."), ops.blockedHosts)
+	ops.registerList(post("block-hosts", "/hosts/block", "Block hosts", listForms), service.Block)
+	ops.registerList(post("unblock-hosts", "/hosts/unblock", "Unblock hosts", listForms), service.Unblock)
 }
 
 type abuseOperations struct {

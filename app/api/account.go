@@ -9,20 +9,22 @@ import (
 // MountAccount adds the operations on the caller's own account and on API tokens.
 func (a *API) MountAccount() {
 	register(a, operation{
-		method: http.MethodGet, path: "/me", tag: "Account", summary: "Get caller",
+		id: "get-caller", method: http.MethodGet, path: "/me", tag: "Account", summary: "Get caller",
 		description: "Whom the token acts for, and what it can do. Without the read scope it gets no names.",
 	}, func(call caller, _ *nothing) (*body[me], error) { return answer(describe(call.Actor), nil) })
-	register(a, operation{method: http.MethodPatch, path: "/me", tag: "Account", summary: "Edit profile"}, a.editProfile)
+	register(a, operation{id: "edit-profile", method: http.MethodPatch, path: "/me", tag: "Account", summary: "Edit profile"}, a.editProfile)
 
 	register(a, operation{
-		method: http.MethodGet, path: "/tokens", tag: "Account", summary: "List tokens",
+		id: "list-tokens", method: http.MethodGet, path: "/tokens", tag: "Account", summary: "List tokens",
 		description: "The member's own, or with the manage scope every member's.",
 	}, a.listTokens)
 	register(a, operation{
-		method: http.MethodPost, path: "/tokens", tag: "Account", summary: "Create token", status: http.StatusCreated,
+		id: "create-token", method: http.MethodPost, path: "/tokens", tag: "Account", summary: "Create token", status: http.StatusCreated,
 		description: "Needs the write or the manage scope. The new token can do no more, and expires no later, than the calling one.",
 	}, a.createToken)
-	register(a, operation{method: http.MethodDelete, path: "/tokens/{id}", tag: "Account", summary: "Revoke token"}, a.revokeToken)
+	register(a, operation{
+		id: "revoke-token", method: http.MethodDelete, path: "/tokens/{id}", tag: "Account", summary: "Revoke token",
+	}, a.revokeToken)
 }
 
 type me struct {

@@ -64,8 +64,10 @@ func (a *API) Seal() {
 	})
 }
 
-// operation describes a route. Its id follows from its summary.
+// operation describes a route.
 type operation struct {
+	// id names a method in generated clients, so it never changes.
+	id           string
 	method, path string
 	tag, summary string
 	description  string
@@ -91,7 +93,7 @@ type callerKey struct{}
 // register mounts an operation. The token is checked before the input, and any error becomes problem details.
 func register[Input, Output any](a *API, op operation, handle func(call caller, input *Input) (*Output, error)) {
 	described := huma.Operation{
-		OperationID: strings.ReplaceAll(strings.ToLower(op.summary), " ", "-"),
+		OperationID: op.id,
 		Method:      op.method, Path: prefix + op.path,
 		Tags: []string{op.tag}, Summary: op.summary, Description: op.description,
 		DefaultStatus: op.status,

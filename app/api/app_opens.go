@@ -23,7 +23,7 @@ type installRequest struct {
 // MountOpens adds the operations that an app on a phone calls, with no token.
 func (a *API) MountOpens(apps *click.Apps) {
 	register(a, operation{
-		method: http.MethodPost, path: "/resolve", tag: "Apps", summary: "Resolve link", anonymous: true,
+		id: "resolve-link", method: http.MethodPost, path: "/resolve", tag: "Apps", summary: "Resolve link", anonymous: true,
 		description: "Tells an app what a link means, and counts an open. Answers 401 or 403 for the password, and 410 for a link that has ended.",
 	}, func(call caller, input *body[resolveRequest]) (*body[click.Opening], error) {
 		opening, err := apps.Resolve(call, a.app(call, input.Body.Platform), input.Body.URL, input.Body.Password)
@@ -31,7 +31,7 @@ func (a *API) MountOpens(apps *click.Apps) {
 		return answer(opening, err)
 	})
 	register(a, operation{
-		method: http.MethodPost, path: "/installs", tag: "Apps", summary: "Redeem install", anonymous: true,
+		id: "redeem-install", method: http.MethodPost, path: "/installs", tag: "Apps", summary: "Redeem install", anonymous: true,
 		description: "Tells an app which link it was installed from, and counts an install. Answers 404 if there is no token, and 410 the second time.",
 	}, func(call caller, input *body[installRequest]) (*body[click.Opening], error) {
 		return answer(apps.Install(call, a.app(call, input.Body.Platform), input.Body.Token))
@@ -41,7 +41,7 @@ func (a *API) MountOpens(apps *click.Apps) {
 // MountTester adds the link tester.
 func (a *API) MountTester(tester *click.Tester) {
 	register(a, operation{
-		method: http.MethodPost, path: "/tester", tag: "Links", summary: "Test link",
+		id: "test-link", method: http.MethodPost, path: "/tester", tag: "Links", summary: "Test link",
 		description: "Says what the link does on each device, and why. It counts no visit and spends no cap.",
 	}, func(call caller, input *body[click.Trial]) (*body[click.Verdict], error) {
 		return answer(tester.Test(call, call.Actor, input.Body))

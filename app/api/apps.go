@@ -15,13 +15,15 @@ func (a *API) MountApps(service *domains.Service) {
 	ops := appOperations{apps: service}
 	const tag = "Apps"
 	register(a, operation{
-		method: http.MethodPost, path: "/apps", tag: tag, summary: "Register app", status: http.StatusCreated,
+		id: "register-app", method: http.MethodPost, path: "/apps", tag: tag, summary: "Register app", status: http.StatusCreated,
 		description: "Its domains then serve both association files, and its store pages become the fallbacks of deep links.",
 	}, ops.add)
-	register(a, operation{method: http.MethodGet, path: "/apps", tag: tag, summary: "List apps"}, ops.list)
-	register(a, operation{method: http.MethodGet, path: "/apps/{id}", tag: tag, summary: "Get app"}, ops.get)
-	register(a, operation{method: http.MethodPatch, path: "/apps/{id}", tag: tag, summary: "Edit app", description: "A JSON merge patch."}, ops.edit)
-	register(a, operation{method: http.MethodDelete, path: "/apps/{id}", tag: tag, summary: "Remove app"}, ops.remove)
+	register(a, operation{id: "list-apps", method: http.MethodGet, path: "/apps", tag: tag, summary: "List apps"}, ops.list)
+	register(a, operation{id: "get-app", method: http.MethodGet, path: "/apps/{id}", tag: tag, summary: "Get app"}, ops.get)
+	register(a, operation{
+		id: "edit-app", method: http.MethodPatch, path: "/apps/{id}", tag: tag, summary: "Edit app", description: "A JSON merge patch.",
+	}, ops.edit)
+	register(a, operation{id: "remove-app", method: http.MethodDelete, path: "/apps/{id}", tag: tag, summary: "Remove app"}, ops.remove)
 }
 
 type appOperations struct {

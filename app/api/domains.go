@@ -14,25 +14,29 @@ func (a *API) MountDomains(service *domains.Service, checks *doctor.Service) {
 	ops := domainOperations{domains: service, doctor: checks}
 	const tag = "Domains"
 	register(a, operation{
-		method: http.MethodPost, path: "/domains", tag: tag, summary: "Add domain", status: http.StatusCreated,
+		id: "add-domain", method: http.MethodPost, path: "/domains", tag: tag, summary: "Add domain", status: http.StatusCreated,
 		description: "The domain is served once it is verified. Adding it again answers 200 with the same claim.",
 	}, ops.add)
-	register(a, operation{method: http.MethodGet, path: "/domains", tag: tag, summary: "List domains", description: "The base domain comes first."}, ops.list)
-	register(a, operation{method: http.MethodGet, path: "/domains/{id}", tag: tag, summary: "Get domain"}, ops.get)
-	register(a, operation{method: http.MethodPatch, path: "/domains/{id}", tag: tag, summary: "Edit domain", description: "A JSON merge patch."}, ops.edit)
 	register(a, operation{
-		method: http.MethodDelete, path: "/domains/{id}", tag: tag, summary: "Remove domain", description: "Answers 409 while the domain has links.",
+		id: "list-domains", method: http.MethodGet, path: "/domains", tag: tag, summary: "List domains", description: "The base domain comes first.",
+	}, ops.list)
+	register(a, operation{id: "get-domain", method: http.MethodGet, path: "/domains/{id}", tag: tag, summary: "Get domain"}, ops.get)
+	register(a, operation{
+		id: "edit-domain", method: http.MethodPatch, path: "/domains/{id}", tag: tag, summary: "Edit domain", description: "A JSON merge patch.",
+	}, ops.edit)
+	register(a, operation{
+		id: "remove-domain", method: http.MethodDelete, path: "/domains/{id}", tag: tag, summary: "Remove domain", description: "Answers 409 while the domain has links.",
 	}, ops.remove)
 	register(a, operation{
-		method: http.MethodPost, path: "/domains/{id}/verify", tag: tag, summary: "Verify domain",
+		id: "verify-domain", method: http.MethodPost, path: "/domains/{id}/verify", tag: tag, summary: "Verify domain",
 		description: "Looks for the domain's proof in the DNS, and answers 422 while it is not there.",
 	}, ops.verify)
 	register(a, operation{
-		method: http.MethodGet, path: "/domains/{id}/findings", tag: tag, summary: "Check domain",
+		id: "check-domain", method: http.MethodGet, path: "/domains/{id}/findings", tag: tag, summary: "Check domain",
 		description: "Fetches the domain and its association files as Apple and Google would.",
 	}, ops.check)
 	register(a, operation{
-		method: http.MethodGet, path: "/findings", tag: tag, summary: "Check server", description: "Tries the database and the mail server. For the operator.",
+		id: "check-server", method: http.MethodGet, path: "/findings", tag: tag, summary: "Check server", description: "Tries the database and the mail server. For the operator.",
 	}, ops.checkServer)
 }
 

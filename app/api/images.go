@@ -13,11 +13,15 @@ import (
 func (a *API) MountImages(uploads *upload.Service) {
 	ops := imageOperations{uploads: uploads}
 	register(a, operation{
-		method: http.MethodPost, path: "/images", tag: "Images", summary: "Upload image", status: http.StatusCreated, maxBody: upload.MaxBytes,
+		id: "upload-image", method: http.MethodPost, path: "/images", tag: "Images", summary: "Upload image", status: http.StatusCreated, maxBody: upload.MaxBytes,
 		description: "The body is a PNG, JPEG, GIF or WebP file, for a link's preview or a QR code's logo. Only its pixels are kept.",
 	}, ops.add)
-	register(a, operation{method: http.MethodGet, path: "/images", tag: "Images", summary: "List images", description: "Newest first."}, ops.list)
-	register(a, operation{method: http.MethodDelete, path: "/images/{id}", tag: "Images", summary: "Delete image"}, ops.delete)
+	register(a, operation{
+		id: "list-images", method: http.MethodGet, path: "/images", tag: "Images", summary: "List images", description: "Newest first.",
+	}, ops.list)
+	register(a, operation{
+		id: "delete-image", method: http.MethodDelete, path: "/images/{id}", tag: "Images", summary: "Delete image",
+	}, ops.delete)
 	a.server.Get(upload.Path+":name", ops.serve)
 }
 

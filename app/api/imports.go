@@ -25,7 +25,7 @@ func (a *API) mountImports(transfers *transfer.Service) {
 	ops := importOperations{API: a, transfers: transfers}
 	a.server.StreamBody(prefix+"/imports", transfer.MaxFileBytes)
 	register(a, operation{
-		method: http.MethodPost, path: "/imports", tag: "Import and export", summary: "Import links",
+		id: "import-links", method: http.MethodPost, path: "/imports", tag: "Import and export", summary: "Import links",
 		description: "The body is a CSV, XLSX, JSON, JSON Lines or _redirects file of up to 1 GiB, sent as it is and not in a form. " +
 			"A bad row is reported and the rest go in. Sending a file again adds only what is missing. " +
 			"While an unread column looks like a key or a guard, nothing is stored and the answer is 422.",
@@ -38,12 +38,14 @@ func (a *API) mountImports(transfers *transfer.Service) {
 		Required: true, Content: asFile("text/csv", "application/json", table.JSONLines.MediaType(), xlsxMediaType),
 	}
 	register(a, operation{
-		method: http.MethodGet, path: "/imports", tag: "Import and export", summary: "List imports",
+		id: "list-imports", method: http.MethodGet, path: "/imports", tag: "Import and export", summary: "List imports",
 		description: "Newest first, and at most 20 a page. A report is kept for 30 days.",
 	}, ops.list)
-	register(a, operation{method: http.MethodGet, path: "/imports/{id}", tag: "Import and export", summary: "Get an import"}, ops.get)
 	register(a, operation{
-		method: http.MethodPost, path: "/imports/{id}/undo", tag: "Import and export", summary: "Undo an import",
+		id: "get-an-import", method: http.MethodGet, path: "/imports/{id}", tag: "Import and export", summary: "Get an import",
+	}, ops.get)
+	register(a, operation{
+		id: "undo-an-import", method: http.MethodPost, path: "/imports/{id}/undo", tag: "Import and export", summary: "Undo an import",
 		description: "Deletes the links that the import made and nobody has edited since. It is safe to repeat.",
 	}, ops.undo)
 }

@@ -13,9 +13,9 @@ import (
 const maxBulkBytes = 16 << 20
 
 func (o linkOperations) mountBulk() {
-	bulk := func(action, summary, description string) operation {
+	bulk := func(id, action, summary, description string) operation {
 		return operation{
-			method: http.MethodPost, path: "/links/bulk/" + action, tag: "Bulk", summary: summary,
+			id: id, method: http.MethodPost, path: "/links/bulk/" + action, tag: "Bulk", summary: summary,
 			description: description + " Up to 1,000 a call, with a result for each, in order. A bad item does not stop the others.",
 		}
 	}
@@ -23,11 +23,11 @@ func (o linkOperations) mountBulk() {
 		op.maxBody, op.refine = maxBulkBytes, func(described *huma.Operation) { described.SkipValidateBody = true }
 		return op
 	}
-	register(o.API, itemByItem(bulk("create", "Create links", "Each item is what Create link takes.")), o.createMany)
-	register(o.API, itemByItem(bulk("edit", "Edit links", "Each item is a link's id and what Edit link takes.")), o.editMany)
-	register(o.API, bulk("tag", "Tag links", "Adds and removes tags, and leaves a link's others."), o.tagMany)
-	register(o.API, bulk("archive", "Archive links", "Archives links, or brings them back."), o.archiveMany)
-	register(o.API, bulk("delete", "Delete links", "Deletes links for good."), o.deleteMany)
+	register(o.API, itemByItem(bulk("create-links", "create", "Create links", "Each item is what Create link takes.")), o.createMany)
+	register(o.API, itemByItem(bulk("edit-links", "edit", "Edit links", "Each item is a link's id and what Edit link takes.")), o.editMany)
+	register(o.API, bulk("tag-links", "tag", "Tag links", "Adds and removes tags, and leaves a link's others."), o.tagMany)
+	register(o.API, bulk("archive-links", "archive", "Archive links", "Archives links, or brings them back."), o.archiveMany)
+	register(o.API, bulk("delete-links", "delete", "Delete links", "Deletes links for good."), o.deleteMany)
 }
 
 type bulkResults struct {

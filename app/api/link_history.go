@@ -9,10 +9,10 @@ import (
 
 func (o linkOperations) mountHistory() {
 	register(o.API, operation{
-		method: http.MethodGet, path: "/links/{id}/history", tag: "Links", summary: "List edits", description: "Newest first.",
+		id: "list-edits", method: http.MethodGet, path: "/links/{id}/history", tag: "Links", summary: "List edits", description: "Newest first.",
 	}, o.history)
 	register(o.API, operation{
-		method: http.MethodPost, path: "/links/{id}/history/{editId}/undo", tag: "Links", summary: "Undo edit",
+		id: "undo-edit", method: http.MethodPost, path: "/links/{id}/history/{editId}/undo", tag: "Links", summary: "Undo edit",
 		description: "The fields that the edit changed get their earlier values back, and all others stay. This is recorded as an edit too. " +
 			"Answers 409 if a later edit has changed one of those fields, or there is nothing to undo.",
 	}, o.undo)

@@ -8,15 +8,17 @@ import (
 )
 
 func (o linkOperations) mountList() {
-	register(o.API, operation{method: http.MethodGet, path: "/links", tag: "Links", summary: "List links"}, o.list)
+	register(o.API, operation{id: "list-links", method: http.MethodGet, path: "/links", tag: "Links", summary: "List links"}, o.list)
 	register(o.API, operation{
-		method: http.MethodPut, path: "/links/{id}/star", tag: "Links", summary: "Star link",
+		id: "star-link", method: http.MethodPut, path: "/links/{id}/star", tag: "Links", summary: "Star link",
 		description: "A star is the member's own, so any role may set one.",
 	}, o.star(true))
-	register(o.API, operation{method: http.MethodDelete, path: "/links/{id}/star", tag: "Links", summary: "Unstar link"}, o.star(false))
-	register(o.API, operation{method: http.MethodGet, path: "/tags", tag: "Links", summary: "List tags"}, o.tags)
 	register(o.API, operation{
-		method: http.MethodGet, path: "/campaigns", tag: "Links", summary: "List campaigns",
+		id: "unstar-link", method: http.MethodDelete, path: "/links/{id}/star", tag: "Links", summary: "Unstar link",
+	}, o.star(false))
+	register(o.API, operation{id: "list-tags", method: http.MethodGet, path: "/tags", tag: "Links", summary: "List tags"}, o.tags)
+	register(o.API, operation{
+		id: "list-campaigns", method: http.MethodGet, path: "/campaigns", tag: "Links", summary: "List campaigns",
 		description: "The values that the workspace's links have in utm.campaign.",
 	}, o.campaigns)
 }

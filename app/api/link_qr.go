@@ -29,7 +29,7 @@ type codeFile struct {
 // MountCodes adds the operation for QR codes.
 func (a *API) MountCodes(codes *qr.Service) {
 	register(a, operation{
-		method: http.MethodGet, path: "/links/{id}/qr", tag: "Links", summary: "Get QR code",
+		id: "get-qr-code", method: http.MethodGet, path: "/links/{id}/qr", tag: "Links", summary: "Get QR code",
 		description: "The code holds the short URL with a marker, by which stats tell scans from other clicks.",
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusOK, "The code.", asFile("image/png", "image/svg+xml"))

@@ -10,15 +10,21 @@ import (
 func (o linkOperations) mountTemplates() {
 	const tag, all, one = "UTM templates", "/utm-templates", "/utm-templates/{id}"
 	register(o.API, operation{
-		method: http.MethodPost, path: all, tag: tag, summary: "Create UTM template", status: http.StatusCreated,
+		id: "create-utm-template", method: http.MethodPost, path: all, tag: tag, summary: "Create UTM template", status: http.StatusCreated,
 		description: "A new link takes its values by naming it in utmTemplate.",
 	}, o.createTemplate)
-	register(o.API, operation{method: http.MethodGet, path: all, tag: tag, summary: "List UTM templates", description: "By name."}, o.listTemplates)
-	register(o.API, operation{method: http.MethodGet, path: one, tag: tag, summary: "Get UTM template"}, o.getTemplate)
 	register(o.API, operation{
-		method: http.MethodPut, path: one, tag: tag, summary: "Replace UTM template", description: "Links that were made from it do not change.",
+		id: "list-utm-templates", method: http.MethodGet, path: all, tag: tag, summary: "List UTM templates", description: "By name.",
+	}, o.listTemplates)
+	register(o.API, operation{
+		id: "get-utm-template", method: http.MethodGet, path: one, tag: tag, summary: "Get UTM template",
+	}, o.getTemplate)
+	register(o.API, operation{
+		id: "replace-utm-template", method: http.MethodPut, path: one, tag: tag, summary: "Replace UTM template", description: "Links that were made from it do not change.",
 	}, o.replaceTemplate)
-	register(o.API, operation{method: http.MethodDelete, path: one, tag: tag, summary: "Delete UTM template"}, o.deleteTemplate)
+	register(o.API, operation{
+		id: "delete-utm-template", method: http.MethodDelete, path: one, tag: tag, summary: "Delete UTM template",
+	}, o.deleteTemplate)
 }
 
 func (o linkOperations) createTemplate(call caller, input *body[link.TemplateSpec]) (*body[link.Template], error) {

@@ -13,7 +13,7 @@ import (
 func (a *API) MountLinks(links *link.Service) {
 	ops := linkOperations{API: a, links: links}
 	register(a, operation{
-		method: http.MethodPost, path: "/links", tag: "Links", summary: "Create link", status: http.StatusCreated, anonymous: true,
+		id: "create-link", method: http.MethodPost, path: "/links", tag: "Links", summary: "Create link", status: http.StatusCreated, anonymous: true,
 		description: "The same request gives the same link, unless it sets reuse to false, a password, a cap or an expiry.",
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusCreated, "The new link.", asJSON[link.Link](a))
@@ -21,12 +21,14 @@ func (a *API) MountLinks(links *link.Service) {
 			respondsWith(op, http.StatusAccepted, "With email and no token: a mail to confirm the link is on its way.", asJSON[mailSent](a))
 		},
 	}, ops.create)
-	register(a, operation{method: http.MethodGet, path: "/links/{id}", tag: "Links", summary: "Get link"}, ops.get)
+	register(a, operation{id: "get-link", method: http.MethodGet, path: "/links/{id}", tag: "Links", summary: "Get link"}, ops.get)
 	register(a, operation{
-		method: http.MethodPatch, path: "/links/{id}", tag: "Links", summary: "Edit link",
+		id: "edit-link", method: http.MethodPatch, path: "/links/{id}", tag: "Links", summary: "Edit link",
 		description: "A JSON merge patch: fields that are left out stay, null clears one, an object is merged, and a list is replaced whole.",
 	}, ops.edit)
-	register(a, operation{method: http.MethodDelete, path: "/links/{id}", tag: "Links", summary: "Delete link"}, ops.delete)
+	register(a, operation{
+		id: "delete-link", method: http.MethodDelete, path: "/links/{id}", tag: "Links", summary: "Delete link",
+	}, ops.delete)
 	ops.mountShorten()
 	ops.mountList()
 	ops.mountBulk()

@@ -13,14 +13,18 @@ import (
 func (a *API) MountShares(shares *share.Service) {
 	ops := shareOperations{shares: shares}
 	register(a, operation{
-		method: http.MethodPost, path: "/shares", tag: "Visits", summary: "Share report", status: http.StatusCreated,
+		id: "share-report", method: http.MethodPost, path: "/shares", tag: "Visits", summary: "Share report", status: http.StatusCreated,
 		description: "Gives a read-only page of stats that needs no account. With no link, tag or campaign, it covers the whole workspace.",
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusOK, "The share that the subject already has, with any time zone and period that were given.", asJSON[share.Share](a))
 		},
 	}, ops.create)
-	register(a, operation{method: http.MethodGet, path: "/shares", tag: "Visits", summary: "List shares", description: "Oldest first."}, ops.list)
-	register(a, operation{method: http.MethodDelete, path: "/shares/{id}", tag: "Visits", summary: "Revoke share"}, ops.revoke)
+	register(a, operation{
+		id: "list-shares", method: http.MethodGet, path: "/shares", tag: "Visits", summary: "List shares", description: "Oldest first.",
+	}, ops.list)
+	register(a, operation{
+		id: "revoke-share", method: http.MethodDelete, path: "/shares/{id}", tag: "Visits", summary: "Revoke share",
+	}, ops.revoke)
 }
 
 type shareOperations struct {

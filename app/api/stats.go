@@ -35,7 +35,7 @@ func (dimension) Schema(huma.Registry) *huma.Schema {
 // MountStats adds the operation for reports.
 func (a *API) MountStats(reports *stats.Service) {
 	register(a, operation{
-		method: http.MethodGet, path: "/stats", tag: "Visits", summary: "Get stats",
+		id: "get-stats", method: http.MethodGet, path: "/stats", tag: "Visits", summary: "Get stats",
 		description: "For the workspace, or the links that linkId, tag, domain and campaign pick. " +
 			"A filter that is repeated means any of its values. With no range, the last 30 days.",
 	}, func(call caller, input *statsInput) (*body[stats.Report], error) {

@@ -13,29 +13,39 @@ import (
 func (a *API) MountTeams(teams *team.Service) {
 	ops := teamOperations{teams: teams}
 	register(a, operation{
-		method: http.MethodGet, path: "/workspaces", tag: "Teams", summary: "List workspaces",
+		id: "list-workspaces", method: http.MethodGet, path: "/workspaces", tag: "Teams", summary: "List workspaces",
 		description: "All that the token's member belongs to. A token works only in the one that it was made in.",
 	}, ops.workspaces)
-	register(a, operation{method: http.MethodPost, path: "/workspaces", tag: "Teams", summary: "Create workspace", status: http.StatusCreated}, ops.create)
-	register(a, operation{method: http.MethodPatch, path: "/workspace", tag: "Teams", summary: "Rename workspace"}, ops.rename)
 	register(a, operation{
-		method: http.MethodDelete, path: "/workspace", tag: "Teams", summary: "Delete workspace",
+		id: "create-workspace", method: http.MethodPost, path: "/workspaces", tag: "Teams", summary: "Create workspace", status: http.StatusCreated,
+	}, ops.create)
+	register(a, operation{
+		id: "rename-workspace", method: http.MethodPatch, path: "/workspace", tag: "Teams", summary: "Rename workspace",
+	}, ops.rename)
+	register(a, operation{
+		id: "delete-workspace", method: http.MethodDelete, path: "/workspace", tag: "Teams", summary: "Delete workspace",
 		description: "Deletes the token's workspace with all its links and visits. It cannot be undone.",
 	}, ops.delete)
 
-	register(a, operation{method: http.MethodGet, path: "/members", tag: "Teams", summary: "List members"}, ops.members)
-	register(a, operation{method: http.MethodPatch, path: "/members/{id}", tag: "Teams", summary: "Change role"}, ops.setRole)
+	register(a, operation{id: "list-members", method: http.MethodGet, path: "/members", tag: "Teams", summary: "List members"}, ops.members)
 	register(a, operation{
-		method: http.MethodDelete, path: "/members/{id}", tag: "Teams", summary: "Remove member",
+		id: "change-role", method: http.MethodPatch, path: "/members/{id}", tag: "Teams", summary: "Change role",
+	}, ops.setRole)
+	register(a, operation{
+		id: "remove-member", method: http.MethodDelete, path: "/members/{id}", tag: "Teams", summary: "Remove member",
 		description: "Ends their sessions and tokens in the workspace. Pass your own id to leave. The last owner cannot go.",
 	}, ops.remove)
 
-	register(a, operation{method: http.MethodGet, path: "/invitations", tag: "Teams", summary: "List invitations"}, ops.invitations)
 	register(a, operation{
-		method: http.MethodPost, path: "/invitations", tag: "Teams", summary: "Invite member", status: http.StatusCreated,
+		id: "list-invitations", method: http.MethodGet, path: "/invitations", tag: "Teams", summary: "List invitations",
+	}, ops.invitations)
+	register(a, operation{
+		id: "invite-member", method: http.MethodPost, path: "/invitations", tag: "Teams", summary: "Invite member", status: http.StatusCreated,
 		description: "Mails a URL that works once. It replaces any earlier invitation to the same address.",
 	}, ops.invite)
-	register(a, operation{method: http.MethodDelete, path: "/invitations/{id}", tag: "Teams", summary: "Revoke invitation"}, ops.uninvite)
+	register(a, operation{
+		id: "revoke-invitation", method: http.MethodDelete, path: "/invitations/{id}", tag: "Teams", summary: "Revoke invitation",
+	}, ops.uninvite)
 }
 
 type teamOperations struct {

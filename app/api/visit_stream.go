@@ -20,7 +20,7 @@ const eventStream = "text/event-stream"
 // MountVisitStream adds the server-sent event stream of visits.
 func (a *API) MountVisitStream(follower *visit.Follower) {
 	register(a, operation{
-		method: http.MethodGet, path: "/visits/stream", tag: "Visits", summary: "Stream visits",
+		id: "stream-visits", method: http.MethodGet, path: "/visits/stream", tag: "Visits", summary: "Stream visits",
 		description: "Server-sent events. The stream ends when the server stops or the token is revoked.",
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusOK, "A message for each visit, whose id is the visit's and whose data is its JSON.", asFile(eventStream))

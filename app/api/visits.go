@@ -23,11 +23,11 @@ import (
 func (a *API) MountVisits(visits *visit.Service) {
 	ops := visitOperations{API: a, visits: visits}
 	register(a, operation{
-		method: http.MethodGet, path: "/visits", tag: "Visits", summary: "List visits",
+		id: "list-visits", method: http.MethodGet, path: "/visits", tag: "Visits", summary: "List visits",
 		description: "Oldest first, bots included. next stays valid at the end of the list, and polling with it misses and repeats nothing.",
 	}, ops.list)
 	register(a, operation{
-		method: http.MethodGet, path: "/exports/visits", tag: "Visits", summary: "Export visits",
+		id: "export-visits", method: http.MethodGet, path: "/exports/visits", tag: "Visits", summary: "Export visits",
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusOK, "Every visit that passes the filter, oldest first.", asFile(table.CSV.MediaType(), table.JSONLines.MediaType()))
 		},

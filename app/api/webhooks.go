@@ -15,49 +15,53 @@ func (a *API) MountWebhooks(webhooks *webhook.Service) {
 	const tag, one = "Webhooks", "/webhooks/{id}"
 	ops := webhookOperations{webhooks: webhooks}
 	register(a, operation{
-		method: http.MethodPost, path: "/webhooks", tag: tag, summary: "Create endpoint", status: http.StatusCreated,
+		id: "create-endpoint", method: http.MethodPost, path: "/webhooks", tag: tag, summary: "Create endpoint", status: http.StatusCreated,
 		description: "A workspace has one endpoint for each URL. If it exists, only the fields that are given change.",
 	}, ops.create)
 	register(a, operation{
-		method: http.MethodGet, path: "/webhooks", tag: tag, summary: "List endpoints",
+		id: "list-endpoints", method: http.MethodGet, path: "/webhooks", tag: tag, summary: "List endpoints",
 		description: "Oldest first, with those that a link's webhookUrl made.",
 	}, ops.list)
-	register(a, operation{method: http.MethodGet, path: one, tag: tag, summary: "Get endpoint"}, onEndpoint(webhooks.Get))
+	register(a, operation{id: "get-endpoint", method: http.MethodGet, path: one, tag: tag, summary: "Get endpoint"}, onEndpoint(webhooks.Get))
 	register(a, operation{
-		method: http.MethodPatch, path: one, tag: tag, summary: "Edit endpoint",
+		id: "edit-endpoint", method: http.MethodPatch, path: one, tag: tag, summary: "Edit endpoint",
 		description: "Fields that are left out stay. A list, and headers, are replaced whole.",
 	}, ops.edit)
 	register(a, operation{
-		method: http.MethodDelete, path: one, tag: tag, summary: "Delete endpoint",
+		id: "delete-endpoint", method: http.MethodDelete, path: one, tag: tag, summary: "Delete endpoint",
 		description: "Its backlog and log go with it. Answers 409 while a link has it as its webhookUrl.",
 	}, ops.delete)
 	register(a, operation{
-		method: http.MethodPost, path: one + "/pause", tag: tag, summary: "Pause endpoint", description: "Events wait for up to seven days.",
+		id: "pause-endpoint", method: http.MethodPost, path: one + "/pause", tag: tag, summary: "Pause endpoint", description: "Events wait for up to seven days.",
 	}, onEndpoint(webhooks.Pause))
 	register(a, operation{
-		method: http.MethodPost, path: one + "/resume", tag: tag, summary: "Resume endpoint", description: "Also enables one that was disabled.",
+		id: "resume-endpoint", method: http.MethodPost, path: one + "/resume", tag: tag, summary: "Resume endpoint", description: "Also enables one that was disabled.",
 	}, onEndpoint(webhooks.Resume))
-	register(a, operation{method: http.MethodPost, path: one + "/rotate", tag: tag, summary: "Rotate secret"}, ops.rotate)
 	register(a, operation{
-		method: http.MethodPost, path: one + "/test", tag: tag, summary: "Send test event", description: "Waits for the receiver, and tries once.",
+		id: "rotate-secret", method: http.MethodPost, path: one + "/rotate", tag: tag, summary: "Rotate secret",
+	}, ops.rotate)
+	register(a, operation{
+		id: "send-test-event", method: http.MethodPost, path: one + "/test", tag: tag, summary: "Send test event", description: "Waits for the receiver, and tries once.",
 	}, onEndpoint(webhooks.SendTest))
-	register(a, operation{method: http.MethodGet, path: one + "/attempts", tag: tag, summary: "List attempts", description: "Newest first."}, ops.attempts)
 	register(a, operation{
-		method: http.MethodPost, path: one + "/attempts/{attemptId}/retry", tag: tag, summary: "Retry delivery", status: http.StatusAccepted,
+		id: "list-attempts", method: http.MethodGet, path: one + "/attempts", tag: tag, summary: "List attempts", description: "Newest first.",
+	}, ops.attempts)
+	register(a, operation{
+		id: "retry-delivery", method: http.MethodPost, path: one + "/attempts/{attemptId}/retry", tag: tag, summary: "Retry delivery", status: http.StatusAccepted,
 	}, ops.retry)
 	register(a, operation{
-		method: http.MethodPost, path: one + "/replay", tag: tag, summary: "Replay events", status: http.StatusAccepted,
+		id: "replay-events", method: http.MethodPost, path: one + "/replay", tag: tag, summary: "Replay events", status: http.StatusAccepted,
 		description: "Sends again the stored events of a range that the endpoint's present settings cover, up to a million.",
 	}, ops.replay)
 	register(a, operation{
-		method: http.MethodPost, path: one + "/gap/replay", tag: tag, summary: "Replay gap", status: http.StatusAccepted,
+		id: "replay-gap", method: http.MethodPost, path: one + "/gap/replay", tag: tag, summary: "Replay gap", status: http.StatusAccepted,
 		description: "Resumes the endpoint, and sends the stored events of its gap. Answers 409 if it has none.",
 	}, ops.replayGap)
 	register(a, operation{
-		method: http.MethodPost, path: one + "/gap/dismiss", tag: tag, summary: "Dismiss gap", description: "Nothing is sent.",
+		id: "dismiss-gap", method: http.MethodPost, path: one + "/gap/dismiss", tag: tag, summary: "Dismiss gap", description: "Nothing is sent.",
 	}, onEndpoint(webhooks.DismissGap))
 	register(a, operation{
-		method: http.MethodPost, path: one + "/adopt", tag: tag, summary: "Adopt endpoint",
+		id: "adopt-endpoint", method: http.MethodPost, path: one + "/adopt", tag: tag, summary: "Adopt endpoint",
 		description: "Keeps an orphaned endpoint, in the caller's name. Needs the scopes write and manage.",
 	}, onEndpoint(webhooks.Adopt))
 	a.describeWebhookBodies()

@@ -9,10 +9,6 @@ import (
 const (
 	maxGroupSize = 500
 	groupTimeout = 30 * time.Second
-	// Callers who make one link after another would otherwise split into two groups that take turns, each paying
-	// for a whole transaction. So after a group of crowdSize, the next waits up to crowdWait for as many to come back.
-	crowdSize = 4
-	crowdWait = 4 * time.Millisecond
 )
 
 // createQueue lets creates that arrive together share a transaction, since the wait for the disk
@@ -21,9 +17,6 @@ type createQueue struct {
 	mutex    sync.Mutex
 	waiting  []*group
 	flushing bool
-	// returned is closed once awaited more have joined.
-	returned chan struct{}
-	awaited  int
 }
 
 type group struct {
@@ -40,9 +33,7 @@ func (q *createQueue) join(ctx context.Context, entry *Entry, enter func(context
 	}
 	joined := q.waiting[len(q.waiting)-1]
 	joined.entries = append(joined.entries, entry)
-	if q.awaited--; q.awaited == 0 {
-		close(q.returned)
-	}
+
 	if !q.flushing {
 		q.flushing = true
 		// One caller giving up must not fail the others.
@@ -59,23 +50,7 @@ func (q *createQueue) flush(ctx context.Context, enter func(context.Context, []*
 		limited, cancel := context.WithTimeout(ctx, groupTimeout)
 		next.err = enter(limited, next.entries)
 		cancel()
-		q.release(next)
-	}
-}
-
-// release answers a group, and gives a crowd a moment to come back.
-func (q *createQueue) release(answered *group) {
-	returned := make(chan struct{})
-	q.mutex.Lock()
-	q.returned, q.awaited = returned, len(answered.entries)
-	backlog := len(q.waiting) > 1
-	q.mutex.Unlock()
-	close(answered.done)
-	if len(answered.entries) >= crowdSize && !backlog {
-		select {
-		case <-returned:
-		case <-time.After(crowdWait):
-		}
+		close(next.done)
 	}
 }
 

@@ -39,9 +39,8 @@ func TestALoneCallerWaitsOnlyForItsCommit(t *testing.T) {
 	})
 }
 
-func TestCallersInLoopsComeToShareOneTransaction(t *testing.T) {
+func TestCallersWhoArriveDuringACommitShareTheNext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		assert.Equal(t, []int{32, 32, 32}, createInLoops(t, 32, 10)[4:7])
-		time.Sleep(crowdWait) // for the queue to give up on them
+		assert.Equal(t, []int{1, 31}, createInLoops(t, 32, 1))
 	})
 }
