@@ -104,8 +104,8 @@ func (o linkOperations) report(call caller) func([]link.Result, error) (*body[bu
 		report := bulkResults{Results: make([]bulkResult, len(results))}
 		for i := range results {
 			switch result := &results[i]; {
-			case result.Refusal != nil:
-				problem := o.problem(call.request, result.Refusal)
+			case result.Err != nil:
+				problem := o.problem(call.request, result.Err)
 				report.Results[i] = bulkResult{Status: problem.Status, Error: problem}
 				report.Failed++
 			case result.Created:

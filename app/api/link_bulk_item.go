@@ -59,7 +59,7 @@ func eachItem[Value, Job any](
 		if err == nil {
 			job, err = read(value, next.RawMessage)
 		}
-		if results[i].Refusal = err; err == nil {
+		if results[i].Err = err; err == nil {
 			jobs, places = append(jobs, job), append(places, i)
 		}
 	}

@@ -54,7 +54,7 @@ func Fill(ctx context.Context, parts Parts, actor account.Actor) (*Crowd, error)
 		if err != nil {
 			return nil, err
 		}
-		if err := cmp.Or(parts.Links.Enter(ctx, []*link.Entry{entry}), entry.Refusal); err != nil {
+		if err := cmp.Or(parts.Links.Insert(ctx, []*link.Entry{entry}), entry.Err); err != nil {
 			return nil, err
 		}
 		visitors.visit(&entry.Link, sample)

@@ -17,8 +17,8 @@ type Result struct {
 	Link Link
 	// Created is set where the call made the link.
 	Created bool
-	// Refusal is why this item was left out. The others went ahead.
-	Refusal error
+	// Err is why this item was left out. The others went ahead.
+	Err error
 }
 
 // EditOf is an edit and the link that it is for.
@@ -49,11 +49,11 @@ func (s *Service) CreateMany(ctx context.Context, actor account.Actor, requests 
 	var outcomes []*Result
 	for i, request := range requests {
 		var entry *Entry
-		if entry, results[i].Refusal = s.prepare(actor, request.filledFrom(templates), passwords.hash); results[i].Refusal == nil {
+		if entry, results[i].Err = s.prepare(actor, request.filledFrom(templates), passwords.hash); results[i].Err == nil {
 			entries, outcomes = append(entries, entry), append(outcomes, &results[i])
 		}
 	}
-	if err := s.Enter(ctx, entries); err != nil {
+	if err := s.Insert(ctx, entries); err != nil {
 		return nil, err
 	}
 	for i, entry := range entries {
@@ -72,10 +72,10 @@ func (s *Service) UpdateMany(ctx context.Context, actor account.Actor, edits []E
 	for i, edit := range edits {
 		if edit.Password != nil {
 			var hash string
-			hash, results[i].Refusal = passwords.hash(*edit.Password)
+			hash, results[i].Err = passwords.hash(*edit.Password)
 			edit.Password = &hash
 		}
-		if results[i].Refusal == nil {
+		if results[i].Err == nil {
 			amendments = append(amendments, amendment{id: edit.ID, edit: edit.Edit, Result: &results[i]})
 		}
 	}
@@ -131,7 +131,7 @@ func (s *Service) DeleteMany(ctx context.Context, actor account.Actor, ids []ID)
 		}
 		var doomed []*Link
 		for i := range results {
-			if results[i].Refusal == nil {
+			if results[i].Err == nil {
 				doomed = append(doomed, &results[i].Link)
 			}
 		}

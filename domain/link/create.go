@@ -47,7 +47,7 @@ type Entry struct {
 
 	// Created is false when Link is the one that the same request made before.
 	Created bool
-	Refusal error
+	Err     error
 }
 
 // KnownByHash reports whether the store keeps the hash, to know the request again. A row that is imported
@@ -70,22 +70,22 @@ func (s *Service) Create(ctx context.Context, actor account.Actor, request Reque
 }
 
 func (s *Service) commit(ctx context.Context, entry *Entry) (Link, bool, error) {
-	if err := s.queue.join(ctx, entry, s.Enter); err != nil {
+	if err := s.queue.join(ctx, entry, s.Insert); err != nil {
 		return Link{}, false, err
 	}
 	result := s.resultOf(entry)
-	return result.Link, result.Created, result.Refusal
+	return result.Link, result.Created, result.Err
 }
 
 func (s *Service) resultOf(entry *Entry) Result {
-	if entry.Refusal != nil {
-		return Result{Refusal: entry.Refusal}
+	if entry.Err != nil {
+		return Result{Err: entry.Err}
 	}
 	entry.Warnings = s.Warnings(&entry.Spec)
 	return Result{Link: createdFor(entry.Creator, entry.Link), Created: entry.Created}
 }
 
-// Prepare checks a request without touching the store. Enter takes the result.
+// Prepare checks a request without touching the store. Insert takes the result.
 func (s *Service) Prepare(actor account.Actor, request Request) (*Entry, error) {
 	return s.prepare(actor, request, HashPassword)
 }

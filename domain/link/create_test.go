@@ -107,7 +107,7 @@ func TestADrawnKeyThatIsTakenIsDrawnAgain(t *testing.T) {
 		results, err := f.links.CreateMany(t.Context(), f.ada, requests)
 		require.NoError(t, err)
 		for _, result := range results {
-			require.NoError(t, result.Refusal)
+			require.NoError(t, result.Err)
 			keys[result.Link.Key] = true
 		}
 	}
@@ -142,7 +142,7 @@ func TestImportedRowsKeepTheirPastAndGoInOnce(t *testing.T) {
 	}
 	outcomes := func(entries []*link.Entry) (all []string) {
 		for _, entry := range entries {
-			all = append(all, fmt.Sprint(entry.Created, entry.Refusal))
+			all = append(all, fmt.Sprint(entry.Created, entry.Err))
 		}
 		return all
 	}
@@ -151,8 +151,8 @@ func TestImportedRowsKeepTheirPastAndGoInOnce(t *testing.T) {
 	rehearsed, first, second := rows(), rows(), rows()
 	require.NoError(t, f.links.DryRun(t.Context(), rehearsed))
 	assert.Equal(t, []link.ID{own.ID}, f.listed(f.ada, link.Filter{}))
-	f.enter(first...)
-	f.enter(second...)
+	f.insert(first...)
+	f.insert(second...)
 	assert.Equal(t, []string{made, made, made, made, existing, taken}, outcomes(first))
 	assert.Equal(t, outcomes(first), outcomes(rehearsed))
 	assert.Equal(t, []string{existing, existing, existing, existing, existing, taken}, outcomes(second))
@@ -176,8 +176,8 @@ func TestAnImportTakesNoVisitorsFromAnotherWorkspace(t *testing.T) {
 	sale := f.create(f.bob, keyed("sale"))
 	refusal := func(text string) error {
 		entry := f.imported(keyed(text), link.Past{})
-		f.enter(entry)
-		return entry.Refusal
+		f.insert(entry)
+		return entry.Err
 	}
 	for _, text := range []string{"sale.", "SALE)", "sale,!"} {
 		require.ErrorContains(t, refusal(text), "is taken", text)
@@ -211,10 +211,10 @@ func TestNoLinkIsStoredOnADomainThatHasJustGone(t *testing.T) {
 	}})
 	require.NoError(t, err)
 
-	f.enter(entries...)
+	f.insert(entries...)
 	assert.Equal(t, []link.ID{entries[0].ID}, f.listed(f.ada, link.Filter{}))
 	for _, refused := range entries[1:] {
-		assert.ErrorContains(t, refused.Refusal, "domain: has just been removed")
+		assert.ErrorContains(t, refused.Err, "domain: has just been removed")
 	}
 }
 
@@ -246,15 +246,15 @@ func TestBatchesOfOneTransactionSeeEachOtherAndFailTogether(t *testing.T) {
 		return f.imported(link.Request{Spec: link.Spec{URL: address}, Key: text}, link.Past{})
 	}
 	first, repeat, clash, last := row("a", destination), row("a", destination), row("a", destination+"/other"), row("", destination+"/last")
-	require.NoError(t, f.links.EnterAll(t.Context(), slices.Values([][]*link.Entry{{first}, {repeat, clash}, {last}})))
+	require.NoError(t, f.links.InsertAll(t.Context(), slices.Values([][]*link.Entry{{first}, {repeat, clash}, {last}})))
 	assert.Equal(t, []bool{true, false, false, true}, []bool{first.Created, repeat.Created, clash.Created, last.Created})
 	assert.Equal(t, first.ID, repeat.ID)
-	assert.Equal(t, fault.Conflict, fault.As(clash.Refusal).Kind)
+	assert.Equal(t, fault.Conflict, fault.As(clash.Err).Kind)
 	assert.Equal(t, first.ID+1, f.leadsTo(last.Key))
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	require.Error(t, f.links.EnterAll(ctx, func(yield func([]*link.Entry) bool) {
+	require.Error(t, f.links.InsertAll(ctx, func(yield func([]*link.Entry) bool) {
 		yield([]*link.Entry{row("b", destination+"/b")})
 		cancel()
 	}))

@@ -62,7 +62,7 @@ func only(results []Result, err error) (Link, error) {
 	if err != nil {
 		return Link{}, err
 	}
-	return results[0].Link, results[0].Refusal
+	return results[0].Link, results[0].Err
 }
 
 // amend stores edits in one transaction. One that is refused does not stop the others.
@@ -79,15 +79,15 @@ func (s *Service) amend(ctx context.Context, actor account.Actor, amendments []a
 		keys := newKeyring(tx)
 		var revisions []*Revision
 		for i, next := range amendments {
-			if *next.Result = links[i]; next.Refusal != nil {
+			if *next.Result = links[i]; next.Err != nil {
 				continue
 			}
 			revision := &Revision{Before: next.Link, After: next.Link, Editor: actor}
 			if err := s.revise(keys, revision, next.edit); err != nil {
-				if !isRefusal(err) {
+				if !isItemError(err) {
 					return err
 				}
-				*next.Result = Result{Refusal: err}
+				*next.Result = Result{Err: err}
 			} else if len(revision.Changes) > 0 {
 				revisions, next.Link = append(revisions, revision), revision.After
 			}
@@ -96,8 +96,8 @@ func (s *Service) amend(ctx context.Context, actor account.Actor, amendments []a
 	})
 }
 
-// isRefusal tells the fault of one item from a failure of the whole transaction.
-func isRefusal(err error) bool {
+// isItemError tells the fault of one item from a failure of the whole transaction.
+func isItemError(err error) bool {
 	return fault.As(err) != nil && !fault.Is(err, fault.Unavailable)
 }
 
@@ -111,9 +111,9 @@ func (s *Service) take(tx Tx, actor account.Actor, ids []ID) ([]Result, error) {
 	for i, id := range ids {
 		switch found, ok := stored[id]; {
 		case !ok || found.WorkspaceID != actor.WorkspaceID:
-			results[i].Refusal = fault.Missing("link")
+			results[i].Err = fault.Missing("link")
 		case seen[id]:
-			results[i].Refusal = fault.Field("id", "comes twice in this call")
+			results[i].Err = fault.Field("id", "comes twice in this call")
 		default:
 			s.present(&found)
 			results[i].Link, seen[id] = found, true

@@ -65,7 +65,7 @@ func TestAnyEditCanBeUndone(t *testing.T) {
 	original := f.imported(link.Request{
 		Spec: link.Spec{URL: destination, Title: "Sale", UTM: link.UTM{Source: "mail"}}, Key: "v1.old", Password: "first",
 	}, link.Past{})
-	f.enter(original)
+	f.insert(original)
 	id := original.ID
 
 	edit := setting(func(spec *link.Spec) {
@@ -122,11 +122,11 @@ func TestBulkEditsAreRefusedOneByOne(t *testing.T) {
 		{ID: f.create(f.bob, keyed("d")).ID, Edit: link.Edit{Key: "stolen"}},
 	})
 	require.NoError(t, err)
-	assert.ErrorContains(t, results[0].Refusal, "url: ")
-	assert.NoError(t, results[1].Refusal)
-	assert.EqualError(t, results[2].Refusal, "key: is taken")
-	assert.EqualError(t, results[3].Refusal, "id: comes twice in this call")
-	assert.EqualError(t, results[4].Refusal, "no such link")
+	assert.ErrorContains(t, results[0].Err, "url: ")
+	assert.NoError(t, results[1].Err)
+	assert.EqualError(t, results[2].Err, "key: is taken")
+	assert.EqualError(t, results[3].Err, "id: comes twice in this call")
+	assert.EqualError(t, results[4].Err, "no such link")
 	assert.Equal(t, []link.ID{a, 0, 0}, []link.ID{f.leadsTo("wanted"), f.leadsTo("again"), f.leadsTo("stolen")})
 	assert.Empty(t, f.history(c))
 }
@@ -142,7 +142,7 @@ func TestABulkCallHashesFewPasswords(t *testing.T) {
 	require.NoError(t, err)
 	last := results[link.MaxBulkPasswords-1:]
 	assert.True(t, last[0].Created)
-	assert.ErrorContains(t, last[1].Refusal, "password: is one too many")
+	assert.ErrorContains(t, last[1].Err, "password: is one too many")
 	assertOpens(t, last[2].Link, "secret0")
 	assert.True(t, last[3].Created)
 }

@@ -85,8 +85,8 @@ func (f *fixture) imported(request link.Request, past link.Past) *link.Entry {
 	return entry
 }
 
-func (f *fixture) enter(entries ...*link.Entry) {
-	require.NoError(f.t, f.links.Enter(f.t.Context(), entries))
+func (f *fixture) insert(entries ...*link.Entry) {
+	require.NoError(f.t, f.links.Insert(f.t.Context(), entries))
 }
 
 // leadsTo returns the link that a visitor of the path gets, or 0.

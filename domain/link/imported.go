@@ -77,11 +77,11 @@ func (s *Service) PrepareImported(actor account.Actor, request Request, past Pas
 
 var errDryRun = errors.New("a dry run is rolled back")
 
-// DryRun leaves the outcomes in the entries that Enter would with no quota, and stores nothing.
+// DryRun leaves the outcomes in the entries that Insert would with no quota, and stores nothing.
 // The ids and the drawn keys that it shows are not reserved.
 func (s *Service) DryRun(ctx context.Context, entries []*Entry) error {
 	err := s.store.WriteLinks(ctx, func(tx Tx) error {
-		if err := s.enter(tx, entries, nil, func([]*Entry) error { return nil }); err != nil {
+		if err := s.insertBatch(tx, entries, nil, func([]*Entry) error { return nil }); err != nil {
 			return err
 		}
 		return errDryRun
@@ -116,7 +116,7 @@ func (s *Service) DeleteUnedited(ctx context.Context, actor account.Actor, batch
 		var unedited []*Link
 		for i := range results {
 			switch found := &results[i]; {
-			case found.Refusal != nil:
+			case found.Err != nil:
 			case found.Link.UpdatedAt.Equal(batch.StoredAt):
 				unedited = append(unedited, &found.Link)
 			default:
@@ -143,7 +143,7 @@ func (s *Service) recogniseImported(tx Tx, keys *keyring, refused []*Entry) erro
 		s.present(&known)
 		for _, entry := range suspects[known.ID] {
 			if entry.WorkspaceID == known.WorkspaceID && entry.URL == known.URL {
-				entry.Link, entry.Refusal = known, nil
+				entry.Link, entry.Err = known, nil
 			}
 		}
 	}

@@ -46,7 +46,7 @@ func (k *keyring) read(slots ...Slot) error {
 	return err
 }
 
-// claim gives each entry its key or a Refusal, and returns those that were refused.
+// claim gives each entry its key or a Err, and returns those that were refused.
 // An entry whose key is free spends the quota, if there is one.
 func (k *keyring) claim(entries []*Entry, quota Quota) (refused []*Entry, err error) {
 	slots := make([]Slot, len(entries))
@@ -58,7 +58,7 @@ func (k *keyring) claim(entries []*Entry, quota Quota) (refused []*Entry, err er
 	}
 	for i, entry := range entries {
 		holders := k.holders[slots[i]]
-		if entry.Refusal = entry.clash(holders); entry.Refusal != nil || !entry.spend(quota) {
+		if entry.Err = entry.clash(holders); entry.Err != nil || !entry.spend(quota) {
 			refused = append(refused, entry)
 			continue
 		}
@@ -102,7 +102,7 @@ func (k *keyring) rename(revision *Revision, typed string) error {
 	after.Key, revision.Matching = chosen.Text, chosen.Matching
 	claim := &Entry{Link: *after, Matching: chosen.Matching, Creator: &revision.Editor}
 	_, err = k.claim([]*Entry{claim}, nil)
-	return cmp.Or(err, claim.Refusal)
+	return cmp.Or(err, claim.Err)
 }
 
 func (e *Entry) key() key.Key {

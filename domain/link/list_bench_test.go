@@ -34,7 +34,7 @@ func BenchmarkListOfAMillion(b *testing.B) {
 			}
 			entries[i] = f.imported(link.Request{Spec: spec}, link.Past{Clicks: int64(i % 2 * random.IntN(1000))})
 		}
-		if f.enter(entries...); first == 0 {
+		if f.insert(entries...); first == 0 {
 			oldest = entries[1].Link
 		}
 	}

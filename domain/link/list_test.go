@@ -62,10 +62,10 @@ func TestListsAgreeWithAPlainScan(t *testing.T) {
 			UTM: link.UTM{Campaign: rarely("spring")}, Archived: rarely("yes") != "",
 		}}, link.Past{Clicks: int64(len(rarely("x")) * (1 + random.IntN(5)))})
 	}
-	f.enter(entries[:10_200]...)
+	f.insert(entries[:10_200]...)
 	f.create(f.bob, link.Request{Spec: link.Spec{URL: destination, Title: "red boots", Tags: []string{"shoes"}}})
 	f.index()
-	f.enter(entries[10_200:]...)
+	f.insert(entries[10_200:]...)
 	var all []link.Link
 	for i, entry := range entries {
 		switch l := entry.Link; i % 500 {

@@ -53,11 +53,11 @@ func (s *Service) withoutLoops(tx Tx, entries []*Entry) ([]*Entry, error) {
 	}
 	keys := newKeyring(tx)
 	for _, entry := range entries {
-		if entry.Refusal = s.checkLoop(keys, &entry.Spec, pending); entry.Refusal != nil && !isRefusal(entry.Refusal) {
-			return nil, entry.Refusal
+		if entry.Err = s.checkLoop(keys, &entry.Spec, pending); entry.Err != nil && !isItemError(entry.Err) {
+			return nil, entry.Err
 		}
 	}
-	return slices.DeleteFunc(entries, func(entry *Entry) bool { return entry.Refusal != nil }), nil
+	return slices.DeleteFunc(entries, func(entry *Entry) bool { return entry.Err != nil }), nil
 }
 
 // checkEditedLoop is checkLoop for an edit, which may give the link a new key.

@@ -25,8 +25,8 @@ type group struct {
 	err     error
 }
 
-// join returns once enter has committed the group that holds entry.
-func (q *createQueue) join(ctx context.Context, entry *Entry, enter func(context.Context, []*Entry) error) error {
+// join returns once insert has committed the group that holds entry.
+func (q *createQueue) join(ctx context.Context, entry *Entry, insert func(context.Context, []*Entry) error) error {
 	q.mutex.Lock()
 	if len(q.waiting) == 0 || len(q.waiting[len(q.waiting)-1].entries) == maxGroupSize {
 		q.waiting = append(q.waiting, &group{done: make(chan struct{})})
@@ -37,7 +37,7 @@ func (q *createQueue) join(ctx context.Context, entry *Entry, enter func(context
 	if !q.flushing {
 		q.flushing = true
 		// One caller giving up must not fail the others.
-		go q.flush(context.WithoutCancel(ctx), enter)
+		go q.flush(context.WithoutCancel(ctx), insert)
 	}
 	q.mutex.Unlock()
 
@@ -45,10 +45,10 @@ func (q *createQueue) join(ctx context.Context, entry *Entry, enter func(context
 	return joined.err
 }
 
-func (q *createQueue) flush(ctx context.Context, enter func(context.Context, []*Entry) error) {
+func (q *createQueue) flush(ctx context.Context, insert func(context.Context, []*Entry) error) {
 	for next := q.take(); next != nil; next = q.take() {
 		limited, cancel := context.WithTimeout(ctx, groupTimeout)
-		next.err = enter(limited, next.entries)
+		next.err = insert(limited, next.entries)
 		cancel()
 		close(next.done)
 	}

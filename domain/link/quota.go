@@ -15,7 +15,7 @@ type Quota interface {
 // a link comes here, so a repeated request is free, and a file that is imported again gets further each time.
 func (e *Entry) spend(quota Quota) bool {
 	if quota != nil {
-		e.Refusal = quota.Spend(e.Creator, e.DomainID)
+		e.Err = quota.Spend(e.Creator, e.DomainID)
 	}
-	return e.Refusal == nil
+	return e.Err == nil
 }

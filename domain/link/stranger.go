@@ -35,8 +35,8 @@ func (s *Service) EncodePending(ctx context.Context, request Request) ([]byte, e
 		return nil, err
 	}
 	if entry.Key != "" {
-		if err := s.DryRun(ctx, []*Entry{entry}); err != nil || entry.Refusal != nil {
-			return nil, cmp.Or(err, entry.Refusal)
+		if err := s.DryRun(ctx, []*Entry{entry}); err != nil || entry.Err != nil {
+			return nil, cmp.Or(err, entry.Err)
 		}
 	}
 	hash, err := HashPassword(request.Password)

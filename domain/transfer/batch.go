@@ -46,9 +46,9 @@ type item struct {
 
 // refusal is the store's. Where that is a clash of keys, it names the key, and the move that may have caused it.
 func (i item) refusal() error {
-	clash := fault.As(i.entry.Refusal)
+	clash := fault.As(i.entry.Err)
 	if clash == nil || clash.Kind != fault.Conflict || clash.Field != "key" {
-		return i.entry.Refusal
+		return i.entry.Err
 	}
 	if i.move.From == "" {
 		return fault.Field("key", "%q %s", i.entry.Key, clash.Message)

@@ -21,16 +21,16 @@ func newDryRun(links *link.Service) *dryRun {
 	return &dryRun{links: links, seed: maphash.MakeSeed(), made: map[uint64]uint64{}}
 }
 
-func (r *dryRun) enterAll(ctx context.Context, batches iter.Seq[[]*link.Entry]) error {
+func (r *dryRun) insertAll(ctx context.Context, batches iter.Seq[[]*link.Entry]) error {
 	for entries := range batches {
-		if err := r.enter(ctx, entries); err != nil {
+		if err := r.insertBatch(ctx, entries); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *dryRun) enter(ctx context.Context, entries []*link.Entry) error {
+func (r *dryRun) insertBatch(ctx context.Context, entries []*link.Entry) error {
 	var unseen []*link.Entry
 	var identities []uint64
 	for _, entry := range entries {
@@ -38,7 +38,7 @@ func (r *dryRun) enter(ctx context.Context, entries []*link.Entry) error {
 		if url, seen := r.made[identity]; !seen {
 			unseen, identities = append(unseen, entry), append(identities, identity)
 		} else if url != maphash.String(r.seed, entry.URL) {
-			entry.Refusal = link.ErrKeyInWorkspace
+			entry.Err = link.ErrKeyInWorkspace
 		}
 	}
 	if err := r.links.DryRun(ctx, unseen); err != nil {

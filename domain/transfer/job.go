@@ -134,9 +134,9 @@ func (j *job) transfer(ctx context.Context) error {
 // write stores the batches, in one transaction as many as are ready within transactionTime.
 // The wait for the lock counts towards that, so transactions are shorter while others write much.
 func (j *job) write(ctx context.Context, batches <-chan *batch) error {
-	enter := j.links.EnterAll
+	insert := j.links.InsertAll
 	if j.options.DryRun {
-		enter = newDryRun(j.links).enterAll
+		insert = newDryRun(j.links).insertAll
 	}
 	var took time.Duration
 	for first := range batches {
@@ -146,7 +146,7 @@ func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 		}
 		began, report := time.Now(), j.snapshot()
 		var oldURLs []oldURL
-		err := enter(ctx, func(yield func([]*link.Entry) bool) {
+		err := insert(ctx, func(yield func([]*link.Entry) bool) {
 			for b := first; b != nil && yield(b.entries); b = readyBefore(began.Add(transactionTime), batches) {
 				report.count(b)
 				oldURLs = append(oldURLs, b.oldURLs()...)

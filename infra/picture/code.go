@@ -26,7 +26,7 @@ const (
 // PaintCode implements qr.Painter. It adds the margin itself, since the library counts that in
 // modules for a PNG and a logo but in pixels for an SVG, and cannot reach an exact size.
 func (s *Studio) PaintCode(ctx context.Context, text string, design qr.Design) (qr.Code, error) {
-	if err := awaitTurn(ctx, s.codes); err != nil {
+	if err := acquire(ctx, s.codes); err != nil {
 		return qr.Code{}, err
 	}
 	defer s.codes.Release(1)

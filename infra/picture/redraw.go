@@ -38,7 +38,7 @@ func (s *Studio) Redraw(ctx context.Context, uploaded []byte) (upload.File, erro
 		return upload.File{}, fault.New(fault.TooLarge, "the image would take %d MB to read, and may take %d; "+
 			"scale it down, or save it with 8 bits a channel and not interlaced or progressive", needed/1e6, int(maxDecodingBytes/1e6))
 	}
-	if err := awaitTurn(ctx, s.uploads); err != nil {
+	if err := acquire(ctx, s.uploads); err != nil {
 		return upload.File{}, err
 	}
 	defer s.uploads.Release(1)

@@ -22,7 +22,7 @@ func NewStudio() *Studio {
 	return &Studio{uploads: semaphore.NewWeighted(1), codes: semaphore.NewWeighted(1)}
 }
 
-func awaitTurn(ctx context.Context, turns *semaphore.Weighted) error {
+func acquire(ctx context.Context, turns *semaphore.Weighted) error {
 	ctx, cancel := context.WithTimeout(ctx, longestWait)
 	defer cancel()
 	if turns.Acquire(ctx, 1) != nil {

@@ -78,7 +78,7 @@ func (b *bench) creates(database string) error {
 	if err != nil {
 		return err
 	}
-	// The second tells whether the first is bound by work, or by waiting for a turn.
+	// The second tells whether the first is bound by work, or by waiting for the lock.
 	for i, what := range []string{"durable creates", "the same, 256 connections"} {
 		made := results[i+1]
 		report(what, "%.3f of bare (%.0f/s), p99 %s", made.ratioTo(results[0]), made.rate(), made.p99())

@@ -70,7 +70,7 @@ func (s seeder) links(count, wanted int) (keys []string, err error) {
 		}
 		// In this order a batch passes over the index of requests once, which makes seeding several times faster.
 		slices.SortFunc(entries, func(a, b *link.Entry) int { return bytes.Compare(a.Hash[:], b.Hash[:]) })
-		if err := service.Enter(s, entries); err != nil {
+		if err := service.Insert(s, entries); err != nil {
 			return nil, err
 		}
 		for i := 0; i < len(entries); i += max(1, count/wanted) {

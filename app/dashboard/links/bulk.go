@@ -56,8 +56,8 @@ func (d screens) bulk(r *web.Request, ids []link.ID) (done string, results []lin
 func summarise(done string, results []link.Result) string {
 	var refusals []error
 	for _, result := range results {
-		if result.Refusal != nil {
-			refusals = append(refusals, result.Refusal)
+		if result.Err != nil {
+			refusals = append(refusals, result.Err)
 		}
 	}
 	summary := fmt.Sprintf("%s %s.", english.Plural(len(results)-len(refusals), "link", ""), done)

@@ -212,7 +212,7 @@ func (s *DB) Write(ctx context.Context, work func(*Tx) error) error {
 }
 
 // Advance adds to a counter and returns its new value. The counter's row stays locked until the
-// transaction ends, so advancing it by 0 waits for this transaction's turn.
+// transaction ends, so advancing it by 0 takes it as a lock.
 //
 // Against deadlocks, a transaction takes the locks that it needs in this order: its workspace's row, and
 // then the counters links, rollups, visits, texts, link_events, parcels and changes.

@@ -44,8 +44,9 @@ func (d sqlite) connect() (p pools, err error) {
 	}
 	// synchronous(FULL) because the journal is released on the word of a commit.
 	// secure_delete so that a destroyed salt does not linger in a free page.
+	// The driver rounds each cached page up to twice its size, so this cache takes 32 MB.
 	p.write, err = d.open(1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(FAST)",
-		"temp_store(MEMORY)", "cache_size(-32000)", "wal_autocheckpoint(24000)", "journal_size_limit(167772160)")
+		"temp_store(MEMORY)", "cache_size(-16000)", "wal_autocheckpoint(24000)", "journal_size_limit(167772160)")
 	if err != nil {
 		return p, err
 	}

@@ -14,18 +14,18 @@ import (
 
 var errDisabled = fault.New(fault.Conflict, "this request made a link before, which the operator has disabled")
 
-// Enter stores prepared entries in one transaction, and leaves each one's outcome in it.
+// Insert stores prepared entries in one transaction, and leaves each one's outcome in it.
 // An entry that is refused does not stop the others.
-func (s *Service) Enter(ctx context.Context, entries []*Entry) error {
-	return s.EnterAll(ctx, slices.Values([][]*Entry{entries}))
+func (s *Service) Insert(ctx context.Context, entries []*Entry) error {
+	return s.InsertAll(ctx, slices.Values([][]*Entry{entries}))
 }
 
-// EnterAll is Enter for several batches in one transaction, of which only one need be in memory.
-// A batch has its outcomes when the next is asked for, but they hold only if EnterAll returns no error.
-func (s *Service) EnterAll(ctx context.Context, batches iter.Seq[[]*Entry]) error {
+// InsertAll is Insert for several batches in one transaction, of which only one need be in memory.
+// A batch has its outcomes when the next is asked for, but they hold only if InsertAll returns no error.
+func (s *Service) InsertAll(ctx context.Context, batches iter.Seq[[]*Entry]) error {
 	return s.store.WriteLinks(ctx, func(tx Tx) error {
 		for entries := range batches {
-			if err := s.enter(tx, entries, s.policy.Quota, tx.Insert); err != nil {
+			if err := s.insertBatch(tx, entries, s.policy.Quota, tx.Insert); err != nil {
 				return err
 			}
 		}
@@ -33,8 +33,8 @@ func (s *Service) EnterAll(ctx context.Context, batches iter.Seq[[]*Entry]) erro
 	})
 }
 
-func (s *Service) enter(tx Tx, entries []*Entry, quota Quota, insert func([]*Entry) error) error {
-	fresh, repeats, err := s.sortOut(tx, entries)
+func (s *Service) insertBatch(tx Tx, entries []*Entry, quota Quota, insert func([]*Entry) error) error {
+	fresh, repeats, err := s.splitRepeats(tx, entries)
 	if err != nil {
 		return err
 	}
@@ -60,14 +60,14 @@ func (s *Service) enter(tx Tx, entries []*Entry, quota Quota, insert func([]*Ent
 		return err
 	}
 	for repeat, first := range repeats {
-		repeat.Link, repeat.Refusal = first.Link, first.Refusal
+		repeat.Link, repeat.Err = first.Link, first.Err
 	}
 	return nil
 }
 
-// sortOut answers the entries whose request was made before. Of the rest, it returns those
+// splitRepeats answers the entries whose request was made before. Of the rest, it returns those
 // that need a link, and those that repeat one of them.
-func (s *Service) sortOut(tx Tx, entries []*Entry) (fresh []*Entry, repeats map[*Entry]*Entry, err error) {
+func (s *Service) splitRepeats(tx Tx, entries []*Entry) (fresh []*Entry, repeats map[*Entry]*Entry, err error) {
 	var hashes []RequestHash
 	for _, entry := range entries {
 		if entry.KnownByHash() {
@@ -84,7 +84,7 @@ func (s *Service) sortOut(tx Tx, entries []*Entry) (fresh []*Entry, repeats map[
 	firsts, repeats := map[RequestHash]*Entry{}, map[*Entry]*Entry{}
 	for _, entry := range entries {
 		if made, ok := existing[entry.Hash]; ok && made.Disabled {
-			entry.Refusal = errDisabled
+			entry.Err = errDisabled
 		} else if ok {
 			entry.Link = made
 			s.present(&entry.Link)
@@ -116,9 +116,9 @@ func onServedDomains(tx Tx, entries []*Entry) ([]*Entry, error) {
 	}
 	return slices.DeleteFunc(entries, func(entry *Entry) bool {
 		if entry.DomainID != domains.BaseID && !slices.Contains(served, entry.DomainID) {
-			entry.Refusal = fault.Field("domain", "has just been removed, or made a second host")
+			entry.Err = fault.Field("domain", "has just been removed, or made a second host")
 		}
-		return entry.Refusal != nil
+		return entry.Err != nil
 	}), nil
 }
 
@@ -139,7 +139,7 @@ func (s *Service) claimKeys(tx Tx, entries []*Entry, quota Quota) (accepted []*E
 		return nil, err
 	}
 	for _, entry := range entries {
-		if entry.Refusal == nil {
+		if entry.Err == nil {
 			accepted = append(accepted, entry)
 			entry.ID = tx.LastID() + ID(len(accepted))
 		}
