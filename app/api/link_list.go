@@ -25,13 +25,13 @@ func (o linkOperations) mountList() {
 
 // LinkFilter is the part of an input that picks links. Huma reads only exported embedded types.
 type LinkFilter struct {
-	Search   string     `query:"search" doc:"Words that must all be somewhere in the key, title or URL. A short URL finds its link alone."`
-	Tag      string     `query:"tag"`
-	Domain   string     `query:"domain"`
-	Campaign string     `query:"campaign" doc:"The link's utm.campaign."`
+	Search   string            `query:"search" doc:"Words that must all be somewhere in the key, title or URL. A short URL finds its link alone."`
+	Tag      string            `query:"tag"`
+	Domain   string            `query:"domain"`
+	Campaign string            `query:"campaign" doc:"The link's utm.campaign."`
 	Archived link.ArchiveState `query:"archived" enum:"false,true,all" doc:"Left out: false in a list, and all in an export."`
-	Starred  bool       `query:"starred" doc:"Only the links that you have starred."`
-	Sort     link.Order `query:"sort" enum:"newest,oldest,clicks" doc:"Left out: newest in a list, and oldest in an export."`
+	Starred  bool              `query:"starred" doc:"Only the links that you have starred."`
+	Sort     link.Order        `query:"sort" enum:"newest,oldest,clicks" doc:"Left out: newest in a list, and oldest in an export."`
 }
 
 func (f LinkFilter) filter() link.Filter {

@@ -11,7 +11,7 @@ import (
 // What a visit takes as a row, with its indexes and roll-ups, and a margin.
 const (
 	sqliteVisitBytes   = 250
-	postgresVisitBytes = 700
+	postgresVisitBytes = 1000
 )
 
 // CheckDisk refuses the upgrade if the rows would not fit. It comes before anything that the first release cannot read.

@@ -26,6 +26,7 @@ type Binding struct {
 	Read  func(typed []string) error
 }
 
+// Bindings are the fields of one form.
 type Bindings []Binding
 
 // Fill puts the values into a form.
@@ -49,12 +50,14 @@ func (all Bindings) Read(values url.Values) error {
 	return nil
 }
 
+// BindOne binds a field with a single value.
 func BindOne(name, shown string, read func(typed string) error) Binding {
 	return Binding{name: name, shown: []string{shown}, Read: func(typed []string) error {
 		return read(url.Values{name: typed}.Get(name))
 	}}
 }
 
+// BindText binds a text as it is typed.
 func BindText[Text ~string](name string, value *Text) Binding {
 	return BindOne(name, string(*value), func(typed string) error {
 		*value = Text(typed)
@@ -62,6 +65,7 @@ func BindText[Text ~string](name string, value *Text) Binding {
 	})
 }
 
+// BindSwitch binds a checkbox.
 func BindSwitch(name string, value *bool) Binding {
 	b := Binding{name: name, Read: func(typed []string) error {
 		*value = len(typed) > 0
@@ -87,6 +91,7 @@ func BindOptionalSwitch(name string, value **bool) Binding {
 	})
 }
 
+// BindChoices binds a group of checkboxes.
 func BindChoices[Text ~string](name string, chosen *[]Text) Binding {
 	b := Binding{name: name, Read: func(typed []string) error {
 		*chosen = nil
@@ -109,6 +114,7 @@ func BindList(name string, items *[]string) Binding {
 	})
 }
 
+// SplitList splits at commas, and leaves out empty items.
 func SplitList(typed string) (items []string) {
 	for item := range strings.SplitSeq(typed, ",") {
 		if item = strings.TrimSpace(item); item != "" {
@@ -154,6 +160,7 @@ func BindNumber[Number int | int64](name string, value *Number) Binding {
 	})
 }
 
+// BindTime shows the zero time as an empty field.
 func BindTime(name string, value *time.Time, zone *time.Location) Binding {
 	shown := ""
 	if !value.IsZero() {

@@ -8,6 +8,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 )
 
+// The cookies that the dashboard sets.
 const (
 	SessionCookie = "signpost_session"
 	csrfCookie    = "signpost_csrf"
@@ -31,6 +32,7 @@ func newCookieJar(origin string) cookieJar {
 	return cookieJar{}
 }
 
+// Cookie returns one of the dashboard's cookies, or "".
 func (r *Request) Cookie(name string) string {
 	value, _ := url.QueryUnescape(r.HTTP.Cookies(r.Dashboard.cookies.prefix + name)) // a mangled cookie counts as none
 	return value

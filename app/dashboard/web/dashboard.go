@@ -120,6 +120,7 @@ func (d *Dashboard) PostPublic(path string, handle Handler) {
 	d.Server.Post(path, d.Serve(fromOwnForm(handle)))
 }
 
+// Serve runs a handler on the base domain, with the session and the security headers.
 func (d *Dashboard) Serve(handle Handler) fiber.Handler {
 	return d.onBaseDomain(func(c *fiber.Ctx) error {
 		c.Set(fiber.HeaderContentSecurityPolicy, contentSecurityPolicy)
@@ -151,6 +152,7 @@ func (d *Dashboard) onBaseDomain(next fiber.Handler) fiber.Handler {
 
 var errSignedOut = fault.New(fault.Unauthenticated, "you are signed out; sign in and try again")
 
+// MembersOnly sends anyone else to sign in.
 func MembersOnly(next Handler) Handler {
 	return func(r *Request) error {
 		switch {

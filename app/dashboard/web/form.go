@@ -67,15 +67,16 @@ func (f *Form) Refusal() string {
 }
 
 // Field describes one control, for the templates in parts/fields.html.
-func (f *Form) Field(name, label string) field {
-	described := field{ID: f.Name + "-" + name, Name: name, Label: label, Kind: "text", Value: f.Get(name), values: f.Values[name]}
+func (f *Form) Field(name, label string) Field {
+	described := Field{ID: f.Name + "-" + name, Name: name, Label: label, Kind: "text", Value: f.Get(name), values: f.Values[name]}
 	if f.Fault != nil && f.Fault.Field == name {
 		described.Error = labelledSentence(label, f.Fault.Message)
 	}
 	return described
 }
 
-type field struct {
+// Field is one control of a form.
+type Field struct {
 	ID, Name, Label, Value string
 	// Kind is an input's type.
 	Kind                     string
@@ -91,7 +92,7 @@ type Option struct {
 }
 
 // Holds reports whether a choice is selected.
-func (f field) Holds(value string) bool {
+func (f Field) Holds(value string) bool {
 	return slices.Contains(f.values, value)
 }
 

@@ -13,6 +13,7 @@ import (
 	"signpost/domain/domains/doctor"
 )
 
+// DateLayout is how every screen writes a day.
 const DateLayout = "2 Jan 2006"
 
 // Frame is what the layout needs, and what every screen may use. Each view embeds it.
@@ -83,21 +84,23 @@ func (f *Frame) Ago(at time.Time) string {
 }
 
 // Posting opens a form: it is the argument of the "form" template.
-func (f *Frame) Posting(posted *Form) posting {
-	return posting{Hidden: f.Hidden, Form: posted}
+func (f *Frame) Posting(posted *Form) Posting {
+	return Posting{Hidden: f.Hidden, Form: posted}
 }
 
-type posting struct {
+// Posting is the argument of the "form" template.
+type Posting struct {
 	Hidden hiddenFields
 	Form   *Form
 }
 
 // Confirm is the argument of the "confirm" template: a button that asks before it posts to action.
-func (f *Frame) Confirm(action, verb, question string) confirmation {
-	return confirmation{Hidden: f.Hidden, Action: action, Verb: verb, Question: question}
+func (f *Frame) Confirm(action, verb, question string) Confirmation {
+	return Confirmation{Hidden: f.Hidden, Action: action, Verb: verb, Question: question}
 }
 
-type confirmation struct {
+// Confirmation is the argument of the "confirm" template.
+type Confirmation struct {
 	Hidden                 hiddenFields
 	Action, Verb, Question string
 }

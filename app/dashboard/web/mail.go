@@ -1,10 +1,12 @@
 package web
 
+// EmailView is a screen that asks for an email address.
 type EmailView struct {
 	Frame
 	Form *Form
 }
 
+// MailedView is the screen that says a mail is on its way.
 type MailedView struct {
 	Frame
 	Email string

@@ -2,12 +2,14 @@ package web
 
 import "fmt"
 
+// Percent is a share from 0 to 100.
 type Percent float64
 
 func (p Percent) String() string {
 	return fmt.Sprintf("%.2f%%", float64(p))
 }
 
+// PercentOf is 0 for a part of nothing.
 func PercentOf(part, whole int64) Percent {
 	return Percent(100 * float64(part) / float64(max(1, whole)))
 }

@@ -46,6 +46,7 @@ func (r *Request) identify() (err error) {
 	return err
 }
 
+// SignedIn reports whether a member sent the request.
 func (r *Request) SignedIn() bool {
 	return r.Actor.UserID != 0
 }
@@ -63,11 +64,13 @@ func (r *Request) EndSession() {
 	r.Actor, r.showsWorkspace = account.Actor{}, false
 }
 
+// Query returns the address's parameters.
 func (r *Request) Query() url.Values {
 	values, _ := url.ParseQuery(string(r.HTTP.Request().URI().QueryString())) // pairs that do not parse count as missing
 	return values
 }
 
+// Client returns the visitor's address, also from behind a trusted proxy.
 func (r *Request) Client() netip.Addr {
 	return r.Dashboard.Server.Client(r.HTTP)
 }

@@ -56,13 +56,13 @@ func (d *Dashboard) templateFuncs(files assets) template.FuncMap {
 		"copyable":  func(label, text string) copyable { return copyable{Label: label, Text: text} },
 
 		// These refine a field in a pipeline.
-		"kind":        func(kind string, f field) field { f.Kind = kind; return f },
-		"hint":        func(text string, f field) field { f.Hint = text; return f },
-		"placeholder": func(text string, f field) field { f.Placeholder = text; return f },
-		"required":    func(f field) field { f.Required = true; return f },
-		"focused":     func(f field) field { f.Focused = true; return f },
-		"options":     func(options []Option, f field) field { f.Options = slices.Concat(f.Options, options); return f },
-		"option": func(value, label string, f field) field {
+		"kind":        func(kind string, f Field) Field { f.Kind = kind; return f },
+		"hint":        func(text string, f Field) Field { f.Hint = text; return f },
+		"placeholder": func(text string, f Field) Field { f.Placeholder = text; return f },
+		"required":    func(f Field) Field { f.Required = true; return f },
+		"focused":     func(f Field) Field { f.Focused = true; return f },
+		"options":     func(options []Option, f Field) Field { f.Options = slices.Concat(f.Options, options); return f },
+		"option": func(value, label string, f Field) Field {
 			f.Options = append(slices.Clip(f.Options), Option{Value: value, Label: label})
 			return f
 		},
@@ -74,6 +74,7 @@ type copyable struct {
 	Label, Text string
 }
 
+// WithoutScheme shortens a URL for display.
 func WithoutScheme(address string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(address, "https://"), "http://")
 }

@@ -25,6 +25,7 @@ func (d *Dashboard) linkState(l link.Link) string {
 	return ""
 }
 
+// IsBlocked reports whether any of a link's destinations is on the blocklist.
 func (d *Dashboard) IsBlocked(l *link.Link) bool {
 	return slices.ContainsFunc(slices.Collect(l.Destinations()), d.Abuse.Blocklist.Blocks)
 }

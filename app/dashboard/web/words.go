@@ -100,6 +100,7 @@ func describe[Value any](encoded json.RawMessage, write func(Value) []string) ([
 	return write(value), err
 }
 
+// Map writes each item.
 func Map[Item any](items []Item, write func(Item) string) []string {
 	lines := make([]string, len(items))
 	for i, item := range items {
@@ -127,10 +128,12 @@ func describeVariant(variant link.Variant) string {
 	return fmt.Sprintf("Weight %d → %s", variant.Weight, variant.URL)
 }
 
+// PlatformName writes a platform for people.
 func PlatformName(platform agent.Platform) string {
 	return map[agent.Platform]string{agent.IOS: "iOS", agent.Android: "Android", agent.Desktop: "Desktop", agent.Other: "Other"}[platform]
 }
 
+// CountryName returns the English name, or the code if it has none.
 func CountryName(code string) string {
 	region, err := language.ParseRegion(code)
 	if err != nil {
