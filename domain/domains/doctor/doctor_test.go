@@ -27,11 +27,13 @@ func TestTheServersFindingsNameTheirRemedies(t *testing.T) {
 	proxy := seenProxies{netip.MustParseAddr("10.0.0.7")}
 	trusted := []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}
 	for remedy, parts := range map[string]doctor.Parts{
+		"CREATE EXTENSION":                         {Database: works, Mail: works, Proxies: seenProxies{}},
 		"Check SIGNPOST_DATABASE_URL":              {Database: fails, Mail: works, Proxies: proxy, TrustedProxies: trusted},
 		"Set SIGNPOST_SMTP_URL":                    {Database: works, Proxies: seenProxies{}},
 		"password in SIGNPOST_SMTP_URL":            {Database: works, Mail: fails, Proxies: seenProxies{}},
 		"add 10.0.0.7 to SIGNPOST_TRUSTED_PROXIES": {Database: works, Mail: works, Proxies: proxy},
 	} {
+		parts.HasSearchIndex = func(context.Context) (bool, error) { return remedy != "CREATE EXTENSION", nil }
 		findings, err := doctor.NewService(parts).CheckServer(t.Context(), account.Console())
 		require.NoError(t, err)
 		var remedies []string
