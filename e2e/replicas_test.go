@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"slices"
 	"strings"
@@ -102,9 +101,7 @@ func startReplicasTogether(t *testing.T) *replicaSet {
 	defer conn.Close(t.Context())
 	var applied int
 	require.NoError(t, conn.QueryRow(t.Context(), "SELECT COUNT(*) FROM goose_db_version WHERE version_id > 0").Scan(&applied))
-	files, err := fs.Glob(migrations.Files, "postgres/*.sql")
-	require.NoError(t, err)
-	assert.Len(t, files, applied, "each migration ran once")
+	assert.EqualValues(t, migrations.Latest(), applied, "each migration ran once")
 
 	nginx := rig.StartNginx(t, set.servers...)
 	set.member, set.visitor = nginx.Through(first.Member("ada@example.com")), nginx.Through(first.Visitor(rig.Windows))

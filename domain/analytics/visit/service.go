@@ -1,12 +1,14 @@
 package visit
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"time"
 
 	"signpost/domain/account"
 	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
 	"signpost/domain/click/agent"
 	"signpost/domain/domains"
 	"signpost/domain/link"
@@ -100,9 +102,23 @@ func (s *Service) allow(ctx context.Context, actor account.Actor, filter Filter)
 	if !filter.To.IsZero() && filter.To.Before(filter.From) {
 		return fault.Field("to", "must be after from")
 	}
+	err := cmp.Or(checkTexts("country", filter.Countries), checkTexts("platform", filter.Platforms), checkTexts("kind", filter.Kinds))
+	if err != nil {
+		return err
+	}
 	for _, id := range filter.LinkIDs {
 		if err := s.store.OwnsLink(ctx, actor.WorkspaceID, id); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkTexts refuses what PostgreSQL cannot compare, such as a NUL, before an export has begun to stream.
+func checkTexts[Text ~string](field string, values []Text) error {
+	for _, value := range values {
+		if plaintext.Storable(string(value)) != string(value) {
+			return fault.Field(field, "is not valid text")
 		}
 	}
 	return nil
