@@ -117,7 +117,7 @@ func TestThePagesAddressOpensNoGuardedLink(t *testing.T) {
 }
 
 func TestRightPasswordsAreNotLimited(t *testing.T) {
-	t.Parallel()
+	// Not in parallel: its hashes stand in one queue, and on a busy machine the last would time out.
 	server := rig.Start(t)
 	made := server.Member("ada@example.com").CreateLink(rig.JSON{"url": "https://hidden.example/", "password": "open sesame"})
 	colleague := server.Visitor(rig.Windows).With("Content-Type", "application/x-www-form-urlencoded")
@@ -156,7 +156,7 @@ func TestCrawlersAndProbesLearnNoGuardedDestination(t *testing.T) {
 }
 
 func TestAPasswordIsAskedForAndGuessingIsLimited(t *testing.T) {
-	t.Parallel()
+	// Not in parallel: its hashes stand in one queue, and on a busy machine the last would time out.
 	server := rig.Start(t)
 	member := server.Member("ada@example.com")
 	made := member.CreateLink(rig.JSON{"url": "https://hidden.example/", "password": "open sesame"})
