@@ -5,14 +5,13 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"signpost/app/server"
 	"signpost/domain/base/fault"
 	"signpost/domain/base/ident"
 	"signpost/domain/base/table"
 	"signpost/domain/transfer"
 	"signpost/domain/transfer/linkfile"
 )
-
-const xlsxMediaType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 var errFileInForm = fault.New(fault.Invalid, "the body is a form; send the file itself, as curl does with --data-binary @links.csv")
 
@@ -35,7 +34,7 @@ func (a *API) mountImports(transfers *transfer.Service) {
 	}, ops.start)
 	// Described only now, since Huma reads the whole of any body that it knows of.
 	a.OpenAPI().Paths[prefix+"/imports"].Post.RequestBody = &huma.RequestBody{
-		Required: true, Content: asFile("text/csv", "application/json", table.JSONLines.MediaType(), xlsxMediaType),
+		Required: true, Content: asFile("text/csv", "application/json", table.JSONLines.MediaType(), table.XLSX.MediaType()),
 	}
 	register(a, operation{
 		id: "list-imports", method: http.MethodGet, path: "/imports", tag: "Import and export", summary: "List imports",
@@ -48,6 +47,17 @@ func (a *API) mountImports(transfers *transfer.Service) {
 		id: "undo-an-import", method: http.MethodPost, path: "/imports/{id}/undo", tag: "Import and export", summary: "Undo an import",
 		description: "Deletes the links that the import made and nobody has edited since. It is safe to repeat.",
 	}, ops.undo)
+	register(a, operation{
+		id: "get-import-result", method: http.MethodGet, path: "/imports/{id}/result", tag: "Import and export", summary: "Get import result",
+		description: "The rows are kept for 24 hours, and after that the answer is 410. Passwords and IP addresses are left empty.",
+		refine: func(op *huma.Operation) {
+			respondsWith(op, http.StatusOK, "The uploaded rows, with a column shortUrl.", asFile(table.CSV.MediaType(), table.XLSX.MediaType()))
+		},
+	}, ops.result)
+	register(a, operation{
+		id: "delete-import-result", method: http.MethodDelete, path: "/imports/{id}/result", tag: "Import and export",
+		summary: "Delete import result", description: "Deletes the uploaded rows now. The links stay.",
+	}, ops.deleteResult)
 }
 
 type importAnswer struct {
@@ -62,6 +72,7 @@ func (o importOperations) start(call caller, input *struct {
 	DateOrder linkfile.DateOrder `query:"dateOrder" enum:"dmy,mdy,ymd" doc:"How to read 01/02/2024, where the file's other dates do not show it."`
 	Sheet     string             `query:"sheet" doc:"The sheet of a workbook. Left out, the one that looks most like a list of links."`
 	Columns   []string           `query:"column,explode" doc:"NAME:FIELD says what a column is, as in Path:key, and NAME:ignore leaves it out. Repeat it for each column."`
+	Reuse     bool               `query:"reuse" default:"true" doc:"false makes a new link for each row, even where rows say the same."`
 	Name      string             `query:"name" doc:"What the report calls the file."`
 },
 ) (*importAnswer, error) {
@@ -74,7 +85,7 @@ func (o importOperations) start(call caller, input *struct {
 	}
 	report, err := o.transfers.Start(call, call.Actor, o.server.Body(call.request), transfer.Options{
 		Name: input.Name, DryRun: input.DryRun, Domain: input.Domain,
-		File: linkfile.Options{DateOrder: input.DateOrder, Sheet: input.Sheet, Mapping: input.Columns},
+		File: linkfile.Options{DateOrder: input.DateOrder, Sheet: input.Sheet, Mapping: input.Columns, LinkPerRow: !input.Reuse},
 	})
 	if report.Done {
 		return &importAnswer{Status: http.StatusOK, Body: report}, err
@@ -96,6 +107,19 @@ func (o importOperations) list(call caller, input *struct {
 
 func (o importOperations) get(call caller, input *byID) (*body[transfer.Report], error) {
 	return answer(o.transfers.Get(call, call.Actor, ident.Parse[transfer.ID](input.ID)))
+}
+
+func (o importOperations) result(call caller, input *struct {
+	ID     string       `path:"id"`
+	Format table.Format `query:"format" default:"csv" enum:"csv,xlsx"`
+},
+) (*huma.StreamResponse, error) {
+	result, err := o.transfers.Result(call, call.Actor, ident.Parse[transfer.ID](input.ID), input.Format)
+	return respond(func() { server.Download(o.server, call.request, "links", input.Format, result.Columns, result.Rows) }), err
+}
+
+func (o importOperations) deleteResult(call caller, input *byID) (*nothing, error) {
+	return nil, o.transfers.DeleteResult(call, call.Actor, ident.Parse[transfer.ID](input.ID))
 }
 
 func (o importOperations) undo(call caller, input *byID) (*body[transfer.Report], error) {

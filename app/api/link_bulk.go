@@ -2,6 +2,7 @@ package api
 
 import (
 	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -27,7 +28,10 @@ func (o linkOperations) mountBulk() {
 	register(o.API, itemByItem(bulk("edit-links", "edit", "Edit links", "Each item is a link's id and what Edit link takes.")), o.editMany)
 	register(o.API, bulk("tag-links", "tag", "Tag links", "Adds and removes tags, and leaves a link's others."), o.tagMany)
 	register(o.API, bulk("archive-links", "archive", "Archive links", "Archives links, or brings them back."), o.archiveMany)
-	register(o.API, bulk("delete-links", "delete", "Delete links", "Deletes links for good."), o.deleteMany)
+	register(o.API, bulk("delete-links", "delete", "Delete links", "Moves links to the trash."), o.deleteMany)
+	register(o.API, bulk("restore-links", "restore", "Restore links", "Takes links out of the trash."), o.restoreMany)
+	register(o.API, bulk("pause-links", "pause", "Pause links", "Pauses links, or lets them work again."), o.pauseMany)
+	register(o.API, bulk("undo-bulk-edit", "undo", "Undo bulk edit", "Takes back one call that edited, tagged, archived or paused links."), o.undoMany)
 }
 
 type bulkResults struct {
@@ -94,7 +98,36 @@ func (o linkOperations) archiveMany(call caller, input *body[bulkArchive]) (*bod
 	return o.report(call)(o.links.ArchiveMany(call, call.Actor, input.Body.ids(), input.Body.Archived == nil || *input.Body.Archived))
 }
 
-func (o linkOperations) deleteMany(call caller, input *body[Selection]) (*body[bulkResults], error) {
+type bulkPause struct {
+	Selection
+	Paused *bool `json:"paused,omitempty" doc:"false lets the links work again."`
+}
+
+func (o linkOperations) pauseMany(call caller, input *body[bulkPause]) (*body[bulkResults], error) {
+	return o.report(call)(o.links.PauseMany(call, call.Actor, input.Body.ids(), input.Body.Paused == nil || *input.Body.Paused))
+}
+
+type bulkUndo struct {
+	Selection
+	At time.Time `json:"at" doc:"The updatedAt that the call gave to the links that it changed."`
+}
+
+func (o linkOperations) undoMany(call caller, input *body[bulkUndo]) (*body[bulkResults], error) {
+	return o.report(call)(o.links.UndoMany(call, call.Actor, input.Body.ids(), input.Body.At))
+}
+
+func (o linkOperations) restoreMany(call caller, input *body[Selection]) (*body[bulkResults], error) {
+	return o.report(call)(o.links.RestoreMany(call, call.Actor, input.Body.ids()))
+}
+
+func (o linkOperations) deleteMany(call caller, input *struct {
+	Deletion
+	Body Selection
+},
+) (*body[bulkResults], error) {
+	if input.Permanent {
+		return o.report(call)(o.links.PurgeMany(call, call.Actor, input.Body.ids()))
+	}
 	return o.report(call)(o.links.DeleteMany(call, call.Actor, input.Body.ids()))
 }
 

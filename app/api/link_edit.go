@@ -20,7 +20,7 @@ type linkPatch struct {
 // TransformSchema makes every field optional.
 func (linkPatch) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
 	schema.Required = nil
-	for _, name := range []string{"id", "domain", "shortUrl", "hasPassword", "disabled", "clicks", "createdAt", "updatedAt", "starred", "warnings", "variants"} {
+	for _, name := range []string{"id", "domain", "shortUrl", "hasPassword", "disabled", "clicks", "createdAt", "updatedAt", "deletedAt", "health", "starred", "warnings", "variants"} {
 		schema.Properties[name].ReadOnly = true
 	}
 	schema.PrecomputeMessages()

@@ -31,12 +31,16 @@ type LinkFilter struct {
 	Campaign string            `query:"campaign" doc:"The link's utm.campaign."`
 	Archived link.ArchiveState `query:"archived" enum:"false,true,all" doc:"Left out: false in a list, and all in an export."`
 	Starred  bool              `query:"starred" doc:"Only the links that you have starred."`
+	IDs      []string          `query:"id,explode" maxItems:"1000" doc:"Only these links, archived or not."`
+	Deleted  bool              `query:"deleted" doc:"The links in the trash, archived or not."`
+	Health   link.HealthState  `query:"health" enum:"ok,broken,unknown" doc:"unknown includes links that have not been checked."`
 	Sort     link.Order        `query:"sort" enum:"newest,oldest,clicks" doc:"Left out: newest in a list, and oldest in an export."`
 }
 
 func (f LinkFilter) filter() link.Filter {
 	return link.Filter{
 		Search: f.Search, Tag: f.Tag, Domain: f.Domain, Campaign: f.Campaign, Archived: f.Archived, Starred: f.Starred, Order: f.Sort,
+		IDs: Selection{IDs: f.IDs}.ids(), Deleted: f.Deleted, Health: f.Health,
 	}
 }
 

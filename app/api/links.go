@@ -26,9 +26,8 @@ func (a *API) MountLinks(links *link.Service) {
 		id: "edit-link", method: http.MethodPatch, path: "/links/{id}", tag: "Links", summary: "Edit link",
 		description: "A JSON merge patch: fields that are left out stay, null clears one, an object is merged, and a list is replaced whole.",
 	}, ops.edit)
-	register(a, operation{
-		id: "delete-link", method: http.MethodDelete, path: "/links/{id}", tag: "Links", summary: "Delete link",
-	}, ops.delete)
+	ops.mountTrash()
+	ops.mountCampaigns()
 	ops.mountShorten()
 	ops.mountList()
 	ops.mountBulk()
@@ -80,8 +79,4 @@ func (o linkOperations) createByMail(call caller, request newLink) (*created, er
 
 func (o linkOperations) get(call caller, input *byID) (*body[link.Link], error) {
 	return answer(o.links.Get(call, call.Actor, ident.Parse[link.ID](input.ID)))
-}
-
-func (o linkOperations) delete(call caller, input *byID) (*nothing, error) {
-	return nil, o.links.Delete(call, call.Actor, ident.Parse[link.ID](input.ID))
 }

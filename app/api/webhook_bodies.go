@@ -32,6 +32,8 @@ func (a *API) describeWebhookBodies() {
 		string(webhook.LinkCreated):   delivery("A link was made", ofLink),
 		string(webhook.LinkUpdated):   delivery("A link was edited", ofLink),
 		string(webhook.LinkDeleted):   delivery("A link was deleted", ofLink),
+		string(webhook.LinkBroken):    delivery("A link's destination has failed three checks in a row", ofLink),
+		string(webhook.LinkRecovered): delivery("A broken link's destinations work again", ofLink),
 		string(webhook.Test):          delivery("A member asked for a test event", ofTest),
 		string(webhook.Batch):         delivery("Events for an endpoint whose batchSize is above 1", ofBatch),
 	}

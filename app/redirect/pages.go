@@ -2,8 +2,6 @@ package redirect
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/base64"
 	"fmt"
 	"html/template"
 	"net/http"
@@ -11,6 +9,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"signpost/app/server"
 	"signpost/domain/base/fault"
 	"signpost/domain/click"
 	"signpost/domain/click/agent"
@@ -25,7 +24,8 @@ import (
 type pages struct {
 	templates  *template.Template
 	dictionary dictionary
-	policy     string
+	// policy ends with its styles, so that a brand's can be added.
+	policy string
 }
 
 func parsePages() (*pages, error) {
@@ -34,22 +34,19 @@ func parsePages() (*pages, error) {
 		return nil, err
 	}
 	dictionary, err := readDictionary()
-	hash := func(source string) string {
-		sum := sha256.Sum256([]byte(source))
-		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-	}
 	return &pages{
 		templates: parsed, dictionary: dictionary,
 		// No form-action: browsers apply it to the redirect after the password form too.
-		policy: "default-src 'none'; base-uri 'none'; frame-ancestors 'none'; img-src https: http: data:; style-src " +
-			hash(templates.VisitorStyle) + "; script-src " + hash(templates.VisitorScript),
+		policy: "default-src 'none'; base-uri 'none'; frame-ancestors 'none'; img-src https: http: data:; script-src " +
+			server.PolicyHash(templates.VisitorScript) + "; style-src " + server.PolicyHash(templates.VisitorStyle),
 	}, err
 }
 
 type view struct {
-	Style  template.CSS
-	Script template.JS
-	Words  *words
+	Style, BrandStyle template.CSS
+	Brand             domains.Brand
+	Script            template.JS
+	Words             *words
 
 	// Mark names the picture above a notice. Detail is in English, for whoever made the link.
 	Mark, Heading, Message, Detail string
@@ -94,6 +91,8 @@ func (h *Handler) show(c *fiber.Ctx, request *click.Request, answer *click.Answe
 		return h.askPassword(c, v, answer.PasswordError)
 	case route.NotStarted:
 		return h.render(c, http.StatusNotFound, "notice.html", view{Words: w, Mark: "clock", Heading: w.NotStartedTitle, Message: w.NotStartedHelp})
+	case route.Paused:
+		return h.render(c, http.StatusNotFound, "notice.html", view{Words: w, Mark: "clock", Heading: w.PausedTitle, Message: w.NotStartedHelp})
 	case route.Disabled:
 		return h.render(c, http.StatusGone, "notice.html", view{Words: w, Mark: "lock", Heading: w.DisabledTitle})
 	default:
@@ -146,7 +145,12 @@ func (h *Handler) showError(c *fiber.Ctx, request *click.Request, err error) err
 
 func (h *Handler) render(c *fiber.Ctx, status int, name string, v view) error {
 	v.Style, v.Script = template.CSS(templates.VisitorStyle), template.JS(templates.VisitorScript)
-	c.Set(fiber.HeaderContentSecurityPolicy, h.pages.policy)
+	v.Brand = h.domain(c).Home().Brand
+	policy := h.pages.policy
+	if style := brandStyle(v.Brand); style != "" {
+		v.BrandStyle, policy = template.CSS(style), policy+" "+server.PolicyHash(style)
+	}
+	c.Set(fiber.HeaderContentSecurityPolicy, policy)
 	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
 	c.Status(status).Type("html", "utf-8")
 	return h.pages.templates.ExecuteTemplate(c, name, v)

@@ -22,7 +22,7 @@ type words struct {
 	Continue, CappedHelp, InAppOnceHelp                                  string
 	PasswordTitle, PasswordHelp, Password, WrongPassword, TooManyGuesses string
 	NotFoundTitle, NotFoundHelp, EndedTitle, EndedHelp                   string
-	NotStartedTitle, NotStartedHelp, DisabledTitle                       string
+	NotStartedTitle, NotStartedHelp, PausedTitle, DisabledTitle          string
 	RevealTitle, RevealElsewhere, RevealGuarded, Report                  string
 	UnavailableTitle, UnavailableHelp, RefusedTitle                      string
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"io"
 	"iter"
 	"net"
 	"time"
@@ -36,6 +37,12 @@ func (s *Server) Stream(c *fiber.Ctx, write func(ctx context.Context, out *bufio
 			_ = conn.Close()
 		}
 	})
+}
+
+// Attach streams a file that the browser should save, of the type that its name's extension has.
+func (s *Server) Attach(c *fiber.Ctx, name string, write func(context.Context, io.Writer) error) {
+	c.Attachment(name)
+	s.Stream(c, func(ctx context.Context, out *bufio.Writer) error { return write(ctx, out) })
 }
 
 // Download streams rows as a file that the browser should save. name has no extension.

@@ -20,6 +20,7 @@ import (
 	"signpost/domain/domains"
 	"signpost/domain/domains/doctor"
 	"signpost/domain/link"
+	"signpost/domain/link/health"
 	"signpost/domain/link/qr"
 	"signpost/domain/transfer"
 	"signpost/domain/upload"
@@ -58,6 +59,7 @@ type Product struct {
 	Links    *link.Service
 	Tester   *click.Tester
 	codes    *qr.Service
+	health   *health.Service
 	Uploads  *upload.Service
 	visits   *visit.Service
 	stats    *stats.Service
@@ -126,6 +128,7 @@ func (p *Product) buildServices() {
 		Quota: abuse.NewQuota(p.directory, p.Config.CreateLimit), CountriesUnknown: !p.Config.KnowsCountries(),
 	})
 	p.Tester = &click.Tester{Links: p.linkCache, Caps: p.Stores.Links, Agents: p.Agents, Screen: p.screen, Domains: p.directory}
+	p.health = p.newHealthChecks()
 	p.codes = qr.NewService(p.Stores.Links, p.Links, studio)
 	p.Uploads = upload.NewService(p.Stores.Links, studio, p.directory)
 	p.visits = visit.NewService(p.Stores.Visits, p.directory)
@@ -135,6 +138,14 @@ func (p *Product) buildServices() {
 	p.Abuse = abuse.NewService(abuse.Parts{
 		Store: p.Stores.Abuse, Links: p.linkCache, Domains: p.directory, Blocklist: p.blocklist, Mailer: p.mailer, Log: p.Log,
 	})
+}
+
+func (p *Product) newHealthChecks() *health.Service {
+	parts := health.Parts{Store: p.Stores.Links, Links: p.Links, Domains: p.directory, Owners: p.Stores.Webhooks, Mailer: p.mailer}
+	if p.Config.FetchPreviews {
+		parts.Prober = outbound.NewProber(p.guard)
+	}
+	return health.NewService(parts)
 }
 
 // NewDoctor returns the checks, which fetch through a transport.

@@ -35,7 +35,7 @@ func (s *serving) mountRoutes() error {
 	redirects.MountFixedPaths()
 	err = dashboard.Mount(s.server, web.Parts{
 		Directory: s.directory, Accounts: s.Accounts, Teams: s.Teams, Domains: s.Domains, Doctor: checks,
-		Links: s.Links, Tester: s.Tester, Codes: s.codes, Uploads: s.Uploads, Transfers: s.transfers, Webhooks: s.webhooks,
+		Links: s.Links, Health: s.health, Tester: s.Tester, Codes: s.codes, Uploads: s.Uploads, Transfers: s.transfers, Webhooks: s.webhooks,
 		Visits: s.visits, Stats: s.stats, Shares: s.shares,
 		Abuse: s.Abuse, OpenAPI: rest.OpenAPI(), Submissions: submission.NewService(s.Stores.Accounts, s.Log),
 	})
@@ -49,6 +49,7 @@ func (s *serving) mountAPI(rest *api.API, checks *doctor.Service) {
 	rest.MountStats(s.stats)
 	rest.MountWebhooks(s.webhooks)
 	rest.MountVisitStream(visit.NewFollower(s.visits))
+	rest.MountHealth(s.health)
 	rest.MountCodes(s.codes)
 	rest.MountImages(s.Uploads)
 	rest.MountTransfer(s.transfers, s.Links)

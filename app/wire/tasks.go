@@ -7,6 +7,7 @@ import (
 	"signpost/domain/analytics/stats"
 	"signpost/domain/base/clock"
 	"signpost/domain/link"
+	"signpost/domain/link/health"
 	"signpost/infra/outbound"
 )
 
@@ -30,10 +31,14 @@ func (s *serving) tasks() *Schedule {
 	tasks.Every(10*time.Minute, "sweeping visitors", s.Stores.Visits.SweepVisitors)
 	tasks.Every(time.Hour, "sweeping webhooks", s.dispatcher.Sweep)
 	tasks.Every(time.Hour, "compacting the search index", s.Stores.Links.CompactIndex)
+	tasks.Every(time.Minute, "deleting the rows of imported files", s.Stores.Links.SweepSheets)
+	tasks.Every(time.Hour, "emptying the trash", s.Stores.Links.SweepTrash)
 	tasks.Every(time.Hour, "sweeping imports", s.Stores.Links.SweepImports)
 	tasks.Every(time.Hour, "sweeping invitations", s.Stores.Accounts.SweepInvitations)
 	tasks.Every(time.Hour, "forgetting expired install tokens", s.Stores.Links.SweepRedemptions)
 	if s.Config.FetchPreviews {
+		tasks.Every(health.RoundInterval/4, "checking destinations", s.health.CheckDueLinks)
+		tasks.Every(10*time.Second, "mailing digests of broken links", s.health.MailDigests)
 		tasks.add(func(ctx context.Context) {
 			link.FetchPreviews(ctx, s.Stores.Links, outbound.NewPageFetcher(s.guard), s.Log)
 		})

@@ -150,7 +150,7 @@ func opening(request *Request, answer *Answer) (Opening, error) {
 	case route.Open:
 	case route.AskPassword:
 		return Opening{}, answer.PasswordError
-	case route.NotStarted:
+	case route.NotStarted, route.Paused:
 		return Opening{}, fault.New(fault.NotFound, "%s", answer.Reason)
 	default:
 		return Opening{}, fault.New(fault.Gone, "%s", answer.Reason)

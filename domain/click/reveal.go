@@ -15,7 +15,7 @@ import (
 // Outlook is what anyone may know of a link before following it.
 type Outlook struct {
 	Link *link.Link
-	// Stop is set for a link that leads nowhere now: it is Disabled, NotStarted or Ended.
+	// Stop is set for a link that leads nowhere now: it is Disabled, NotStarted, Paused or Ended.
 	Stop route.Action
 	// URL is empty where a password or a click cap guards it.
 	URL string
@@ -49,7 +49,7 @@ func (s *Service) Reveal(ctx context.Context, request *Request) (Outlook, error)
 		return Outlook{Link: found}, nil
 	case decision.Action == route.Ended && decision.URL != "":
 		return Outlook{Link: found, URL: decision.URL}, nil
-	case slices.Contains([]route.Action{route.Disabled, route.NotStarted, route.Ended}, decision.Action):
+	case slices.Contains([]route.Action{route.Disabled, route.NotStarted, route.Paused, route.Ended}, decision.Action):
 		return Outlook{Link: found, Stop: decision.Action}, nil
 	}
 	outlook := Outlook{Link: found, URL: found.URL}

@@ -69,7 +69,7 @@ type VariantOutcome struct {
 
 // Step is one answer of the server.
 type Step struct {
-	Action route.Action `json:"action" enum:"redirect,handOff,preview,checkDevice,askPassword,confirm,withhold,ended,notStarted,disabled"`
+	Action route.Action `json:"action" enum:"redirect,handOff,preview,checkDevice,askPassword,confirm,withhold,ended,notStarted,paused,disabled"`
 	Reason string       `json:"reason"`
 }
 

@@ -65,7 +65,7 @@ func (s *Service) save(tx Tx, all []Domain, domain *Domain, edit Edit) error {
 }
 
 func (s *Settings) unset() bool {
-	return s.RootURL == "" && s.NotFoundURL == "" && s.SecondHost == "" && len(s.LongLinkPatterns) == 0
+	return s.RootURL == "" && s.NotFoundURL == "" && s.SecondHost == "" && len(s.LongLinkPatterns) == 0 && s.Brand == Brand{}
 }
 
 func switchDefault(tx Tx, actor account.Actor, all []Domain, domain *Domain) error {

@@ -25,6 +25,7 @@ type Settings struct {
 	NotFoundURL      string   `json:"notFoundUrl,omitempty" doc:"Where a visitor of an unknown key goes, in place of a 404."`
 	SecondHost       string   `json:"secondHost,omitempty" doc:"Another verified domain of the workspace, with no links. It serves this domain's keys, so that a button can fire a universal link."`
 	LongLinkPatterns []string `json:"longLinkPatterns,omitempty" doc:"RE2 patterns, one of which each destination of a Firebase long link must match whole. With none, long links are refused."`
+	Brand            Brand    `json:"brand,omitzero" doc:"Shown on the domain's pages, and on shared reports."`
 }
 
 func (s *Settings) clean(on ID) error {
@@ -48,6 +49,7 @@ func (s *Settings) clean(on ID) error {
 	_, err := s.compilePatterns()
 	return cmp.Or(
 		fault.At("longLinkPatterns", err),
+		s.Brand.clean(),
 		cleanOptional("rootUrl", &s.RootURL, weburl.Clean),
 		cleanOptional("notFoundUrl", &s.NotFoundURL, weburl.Clean),
 		cleanOptional("secondHost", &s.SecondHost, cleanHost),

@@ -17,6 +17,8 @@ type Result struct {
 	Link Link
 	// Created is set where the call made the link.
 	Created bool
+	// Edited is set where the call changed the link.
+	Edited bool
 	// Err is why this item was left out. The others went ahead.
 	Err error
 }
@@ -120,22 +122,10 @@ func (s *Service) updateAlike(ctx context.Context, actor account.Actor, ids []ID
 	return s.UpdateMany(ctx, actor, edits)
 }
 
-// DeleteMany is Delete for many links, in one transaction. A result holds its link as it was.
-func (s *Service) DeleteMany(ctx context.Context, actor account.Actor, ids []ID) (results []Result, err error) {
-	if err := cmp.Or(actor.May(account.Write), CheckBulk("ids", len(ids))); err != nil {
-		return nil, err
-	}
-	err = s.store.WriteLinks(ctx, func(tx Tx) error {
-		if results, err = s.take(tx, actor, ids); err != nil {
-			return err
-		}
-		var doomed []*Link
-		for i := range results {
-			if results[i].Err == nil {
-				doomed = append(doomed, &results[i].Link)
-			}
-		}
-		return tx.Delete(doomed)
+// PauseMany pauses links, or lets them work again.
+func (s *Service) PauseMany(ctx context.Context, actor account.Actor, ids []ID, paused bool) ([]Result, error) {
+	return s.updateAlike(ctx, actor, ids, func(spec *Spec) error {
+		spec.Paused = paused
+		return nil
 	})
-	return s.showEdited(actor, results), err
 }

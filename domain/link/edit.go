@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +40,12 @@ type Revision struct {
 	Changes  []Change
 }
 
+// OutdatesHealth reports whether what was found of the link's destinations no longer holds after the edit.
+func (r *Revision) OutdatesHealth() bool {
+	return r.Before.Guarded() != r.After.Guarded() ||
+		!slices.Equal(slices.Collect(r.Before.Destinations()), slices.Collect(r.After.Destinations()))
+}
+
 // amendment is an edit of one link on its way into the store, and then its outcome.
 type amendment struct {
 	id ID
@@ -52,12 +59,6 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit E
 	return only(s.UpdateMany(ctx, actor, []EditOf{{ID: id, Edit: edit}}))
 }
 
-// Delete removes a link and its history. Its visits stay, and its keys stay with the workspace.
-func (s *Service) Delete(ctx context.Context, actor account.Actor, id ID) error {
-	_, err := only(s.DeleteMany(ctx, actor, []ID{id}))
-	return err
-}
-
 func only(results []Result, err error) (Link, error) {
 	if err != nil {
 		return Link{}, err
@@ -65,31 +66,32 @@ func only(results []Result, err error) (Link, error) {
 	return results[0].Link, results[0].Err
 }
 
-// amend stores edits in one transaction. One that is refused does not stop the others.
+// amend stores edits in one transaction, all with the same time. One that is refused does not stop the others.
 func (s *Service) amend(ctx context.Context, actor account.Actor, amendments []amendment) error {
 	ids := make([]ID, len(amendments))
 	for i := range amendments {
 		ids[i] = amendments[i].id
 	}
 	return s.store.WriteLinks(ctx, func(tx Tx) error {
-		links, err := s.take(tx, actor, ids)
+		links, err := s.take(tx, actor, ids, Tx.Links)
 		if err != nil {
 			return err
 		}
-		keys := newKeyring(tx)
+		keys, now := newKeyring(tx), clock.Now()
 		var revisions []*Revision
 		for i, next := range amendments {
 			if *next.Result = links[i]; next.Err != nil {
 				continue
 			}
 			revision := &Revision{Before: next.Link, After: next.Link, Editor: actor}
+			revision.After.UpdatedAt = now
 			if err := s.revise(keys, revision, next.edit); err != nil {
 				if !isItemError(err) {
 					return err
 				}
 				*next.Result = Result{Err: err}
 			} else if len(revision.Changes) > 0 {
-				revisions, next.Link = append(revisions, revision), revision.After
+				revisions, next.Link, next.Edited = append(revisions, revision), revision.After, true
 			}
 		}
 		return tx.Update(revisions)
@@ -101,12 +103,15 @@ func isItemError(err error) bool {
 	return fault.As(err) != nil && !fault.Is(err, fault.Unavailable)
 }
 
+// linkReader is Tx.Links or Tx.LinksWithTrash.
+type linkReader func(Tx, []ID) (map[ID]Link, error)
+
 // take returns, for each id, the workspace's link or a refusal.
-func (s *Service) take(tx Tx, actor account.Actor, ids []ID) ([]Result, error) {
+func (s *Service) take(tx Tx, actor account.Actor, ids []ID, read linkReader) ([]Result, error) {
 	if fitting, err := tx.Fitting(ids, MaxBulkBytes); err != nil || fitting < len(ids) {
 		return nil, cmp.Or[error](err, errBulkTooLarge)
 	}
-	stored, err := tx.Links(ids)
+	stored, err := read(tx, ids)
 	results, seen := make([]Result, len(ids)), map[ID]bool{}
 	for i, id := range ids {
 		switch found, ok := stored[id]; {
@@ -145,7 +150,9 @@ func (s *Service) revise(keys *keyring, revision *Revision, edit Edit) (err erro
 	if edit.Password != nil {
 		revision.After.PasswordHash = *edit.Password
 	}
-	revision.After.UpdatedAt = clock.Now()
+	if revision.OutdatesHealth() {
+		revision.After.Health = Health{}
+	}
 	s.present(&revision.After)
 	revision.Changes, err = changesBetween(&revision.Before, &revision.After)
 	// A form that is sent twice changes nothing the second time, and so passes.

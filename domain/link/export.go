@@ -21,7 +21,7 @@ func (s *Service) Export(ctx context.Context, actor account.Actor, filter Filter
 				}
 				l.ClicksSpent = l.Admitted // so that a used link stays used where it is imported
 				// These belong to the reader and to the server, not to the link.
-				if l.Starred, l.Warnings, l.Variants = false, nil, nil; !yield(l, nil) {
+				if l.Starred, l.Warnings, l.Variants, l.Health = false, nil, nil, (Health{}); !yield(l, nil) {
 					return
 				}
 			}

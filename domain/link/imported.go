@@ -43,8 +43,8 @@ type Past struct {
 	PasswordHash string
 }
 
-// PrepareImported is Prepare for a row of an import. The row keeps its key exactly, and
-// makes no second link when it comes again, even with a password, a cap or an expiry.
+// PrepareImported is Prepare for a row of an import. The row keeps its key exactly. Unless it sets Reuse to false,
+// it makes no second link when it comes again, even with a password, a cap or an expiry.
 func (s *Service) PrepareImported(actor account.Actor, request Request, past Past, passwords PasswordBatch) (*Entry, error) {
 	if err := actor.May(account.Write); err != nil {
 		return nil, err
@@ -71,7 +71,9 @@ func (s *Service) PrepareImported(actor account.Actor, request Request, past Pas
 	}
 	entry.ClicksSpent = past.ClicksSpent
 	entry.Imported, entry.CreatedAt, entry.Clicks = true, past.CreatedAt.Truncate(time.Millisecond), past.Clicks
-	entry.Hash, err = entry.hash()
+	if request.Reuse == nil || *request.Reuse {
+		entry.Hash, err = entry.hash()
+	}
 	return entry, err
 }
 
@@ -109,7 +111,7 @@ func (s *Service) DeleteUnedited(ctx context.Context, actor account.Actor, batch
 		ids = append(ids, id)
 	}
 	err = s.store.WriteLinks(ctx, func(tx Tx) error {
-		results, err := s.take(tx, actor, ids)
+		results, err := s.take(tx, actor, ids, Tx.Links)
 		if err != nil {
 			return err
 		}

@@ -35,6 +35,8 @@ type Link struct {
 	ClicksSpent int64          `json:"clicksSpent,omitempty" doc:"How much of maxClicks is used. Only an export tells."`
 	CreatedAt   time.Time      `json:"createdAt"`
 	UpdatedAt   time.Time      `json:"updatedAt"`
+	DeletedAt   time.Time      `json:"deletedAt,omitzero" doc:"Set for a link in the trash, which keeps it for 30 days from then."`
+	Health      Health         `json:"health,omitzero" doc:"Left out until the link's destinations have been checked."`
 	Starred     bool           `json:"starred,omitempty" doc:"You have starred the link. Only getting or listing links tells."`
 	Warnings    []Warning      `json:"warnings,omitempty" doc:"Fields that will not do what they seem to."`
 	Variants    []VariantLabel `json:"variants,omitempty" doc:"The letter in the stats of each URL that the split has or had."`
@@ -56,6 +58,11 @@ type Link struct {
 // with a password or with one of a limited number of clicks.
 func (l *Link) Guarded() bool {
 	return l.PasswordHash != "" || l.MaxClicks > 0
+}
+
+// InTrash reports whether the link is deleted, and can be restored.
+func (l *Link) InTrash() bool {
+	return !l.DeletedAt.IsZero()
 }
 
 // HasPreview reports whether a chat crawler has tags to read on this link.

@@ -59,6 +59,11 @@ type Filter struct {
 	Archived ArchiveState
 	// Starred keeps the links that the actor has starred.
 	Starred bool
+	// IDs keeps only these links.
+	IDs []ID
+	// Deleted lists the trash.
+	Deleted bool
+	Health  HealthState
 	Order   Order
 	// After is the Next of the page before.
 	After string
@@ -106,7 +111,14 @@ func (s *Service) List(ctx context.Context, actor account.Actor, filter Filter) 
 func (s *Service) queryOf(actor account.Actor, filter Filter) (query *Query, err error) {
 	query = &Query{
 		WorkspaceID: actor.WorkspaceID, Tag: filter.Tag, Campaign: filter.Campaign,
+		IDs: filter.IDs, Deleted: filter.Deleted, Health: filter.Health,
 		Archived: cmp.Or(filter.Archived, InUse), Order: cmp.Or(filter.Order, Newest),
+	}
+	if filter.Deleted || len(filter.IDs) > 0 {
+		query.Archived = cmp.Or(filter.Archived, Both)
+	}
+	if !slices.Contains([]HealthState{"", Healthy, Broken, HealthUnknown}, query.Health) {
+		return nil, fault.Field("health", "must be ok, broken or unknown")
 	}
 	if filter.Starred {
 		query.StarredBy = actor.UserID
@@ -125,6 +137,7 @@ func (s *Service) queryOf(actor account.Actor, filter Filter) (query *Query, err
 		query.DomainID = domain.ID
 	}
 	return query, cmp.Or(
+		CheckBulk("id", len(filter.IDs)),
 		query.search(filter.Search),
 		query.After.parse(filter.After, query.Order),
 		pageSize(&query.Limit, filter.Limit),
@@ -146,7 +159,7 @@ func (s *Service) find(ctx context.Context, query *Query, search string) (links 
 	switch {
 	case err != nil:
 		return nil, false, err
-	case id == 0:
+	case id == 0 || query.Deleted:
 		return s.store.FindLinks(ctx, query)
 	case query.After.ID != 0:
 		return nil, false, nil

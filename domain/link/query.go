@@ -29,6 +29,9 @@ type Query struct {
 	DomainID  domains.ID
 	Archived  ArchiveState
 	StarredBy account.UserID
+	IDs       []ID
+	Deleted   bool
+	Health    HealthState
 	Order     Order
 	After     Position
 	Limit     int

@@ -44,7 +44,14 @@ type Tx interface {
 	Links(ids []ID) (map[ID]Link, error)
 	// Update stores edits, each in its link's history too. A key that a link had before goes on leading to it.
 	Update(revisions []*Revision) error
+	// Delete is for good.
 	Delete(links []*Link) error
+	// LinksWithTrash is Links with those in the trash too.
+	LinksWithTrash(ids []ID) (map[ID]Link, error)
+	// Trash sets the links' DeletedAt.
+	Trash(links []*Link) error
+	// Restore takes links out of the trash, each with a key that it has claimed.
+	Restore(entries []*Entry) error
 }
 
 // Policy is what a server asks of its links. The zero value asks nothing.

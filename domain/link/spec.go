@@ -38,9 +38,10 @@ type Spec struct {
 	StartsAt     time.Time       `json:"startsAt,omitzero" doc:"Until then the link answers 404."`
 	ExpiresAt    time.Time       `json:"expiresAt,omitzero" doc:"From then on the link answers 410, or leads to endedUrl."`
 	MaxClicks    int64           `json:"maxClicks,omitempty" doc:"How many people get through before the link ends."`
-	EndedURL     string          `json:"endedUrl,omitempty" doc:"Where visitors go once the link has expired or reached its cap."`
+	EndedURL     string          `json:"endedUrl,omitempty" doc:"Where visitors go while the link is paused, and once it has expired or reached its cap."`
 	Archived     bool            `json:"archived,omitempty" doc:"Hides the link from lists. It goes on working."`
 	AppSettings
+	Paused bool `json:"paused,omitempty" doc:"While it is set the link leads to endedUrl, or answers 404."`
 }
 
 // ForwardsWholeQuery reports whether every parameter of a visitor's query belongs to the destination.

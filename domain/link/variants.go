@@ -1,6 +1,10 @@
 package link
 
-import "slices"
+import (
+	"slices"
+
+	"signpost/domain/base/table"
+)
 
 // Variant is one arm of a split.
 type Variant struct {
@@ -18,9 +22,9 @@ type VariantLabel struct {
 // A letter stays with its URL through edits, so that no URL is shown with another's clicks.
 func (l *Link) VariantName(index int) string {
 	if len(l.SplitHistory) == 0 {
-		return letters(index)
+		return table.ColumnLetters(index)
 	}
-	return letters(placesIn(l.SplitHistory, l.Split)[index])
+	return table.ColumnLetters(placesIn(l.SplitHistory, l.Split)[index])
 }
 
 // placesIn returns each variant's index in history. One that is not there gets the next free one.
@@ -73,18 +77,8 @@ func (l *Link) EditSplitHistory(before *Link) {
 func (l *Link) variantLabels() (labels []VariantLabel) {
 	for place, url := range l.fullSplitHistory() {
 		if url != "" {
-			labels = append(labels, VariantLabel{Variant: letters(place), URL: url})
+			labels = append(labels, VariantLabel{Variant: table.ColumnLetters(place), URL: url})
 		}
 	}
 	return labels
-}
-
-// letters counts as a spreadsheet names its columns: A to Z, then AA.
-func letters(index int) string {
-	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	last := alphabet[index%len(alphabet):][:1]
-	if index < len(alphabet) {
-		return last
-	}
-	return letters(index/len(alphabet)-1) + last
 }

@@ -32,9 +32,11 @@ type batch struct {
 
 // item is one link of a row, or the reason why there is none.
 type item struct {
-	row   int
-	entry *link.Entry
-	flaw  error
+	// row is the number that the user sees. position and cells are for the import's result.
+	row, position int
+	cells         []string
+	entry         *link.Entry
+	flaw          error
 	// address is the file's, and domain where its link goes.
 	address linkfile.Address
 	domain  *domains.Domain
@@ -44,8 +46,11 @@ type item struct {
 	createdAt time.Time
 }
 
-// refusal is the store's. Where that is a clash of keys, it names the key, and the move that may have caused it.
-func (i item) refusal() error {
+// failure is why the item gave no link. For a clash of keys it names the key, and the move that may have caused it.
+func (i item) failure() error {
+	if i.flaw != nil {
+		return i.flaw
+	}
 	clash := fault.As(i.entry.Err)
 	if clash == nil || clash.Kind != fault.Conflict || clash.Field != "key" {
 		return i.entry.Err
@@ -62,7 +67,7 @@ func (b *batch) firstRepeat() (row, earlier int) {
 	made := map[link.RequestHash]int{}
 	for _, item := range b.items {
 		switch {
-		case item.flaw != nil:
+		case item.flaw != nil || item.entry.Hash == link.RequestHash{}:
 		case item.entry.Created:
 			made[item.entry.Hash] = item.row
 		case made[item.entry.Hash] != 0 && made[item.entry.Hash] != item.row:
@@ -142,7 +147,7 @@ func (b *batcher) add(row linkfile.Row) {
 }
 
 func (b *batcher) prepare(row *linkfile.Row, at linkfile.Address) item {
-	made := item{row: row.Number, flaw: row.Flaw, address: at, url: row.URL, createdAt: row.CreatedAt}
+	made := item{row: row.Number, position: row.Position, cells: row.Cells, flaw: row.Flaw, address: at, url: row.URL, createdAt: row.CreatedAt}
 	if made.domain, made.move = b.place(at.Domain); made.flaw != nil {
 		return made
 	}

@@ -35,7 +35,8 @@ func (r *dryRun) insertBatch(ctx context.Context, entries []*link.Entry) error {
 	var identities []uint64
 	for _, entry := range entries {
 		identity := r.identity(entry)
-		if url, seen := r.made[identity]; !seen {
+		alwaysNew := entry.Key == "" && !entry.KnownByHash()
+		if url, seen := r.made[identity]; !seen || alwaysNew {
 			unseen, identities = append(unseen, entry), append(identities, identity)
 		} else if url != maphash.String(r.seed, entry.URL) {
 			entry.Err = link.ErrKeyInWorkspace

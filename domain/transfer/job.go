@@ -61,7 +61,7 @@ func (j *job) open(ctx context.Context, open func() (linkfile.File, error)) (err
 	now := clock.Now()
 	j.report = Report{
 		WorkspaceID: j.actor.WorkspaceID, Name: j.options.Name, DryRun: j.options.DryRun, Failed: []Failure{},
-		StartedAt: now, UpdatedAt: now,
+		LinkPerRow: j.options.File.LinkPerRow, StartedAt: now, UpdatedAt: now,
 	}
 	j.id, err = j.store.AddImport(ctx, j.report)
 	j.report.ID = j.id
@@ -110,8 +110,18 @@ func (j *job) plan(ctx context.Context) (ready bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	sheet := Sheet{Header: plan.Header, ExpiresAt: clock.Now().Add(SheetKept)}
+	for _, column := range plan.Columns {
+		sheet.Samples = append(sheet.Samples, column.Samples)
+	}
+	if err := j.store.AddSheet(ctx, j.id, sheet); err != nil {
+		return false, err
+	}
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
+	if plan.Undecided == nil && !j.options.DryRun && (j.options.File.LinkPerRow || j.file.Size() <= maxSheetBytes) {
+		j.report.ResultUntil = sheet.ExpiresAt
+	}
 	j.report.Columns, j.report.Notes, j.report.NeedsMapping = plan.Columns, plan.Notes, plan.Undecided != nil
 	return plan.Undecided == nil, plan.Undecided
 }
@@ -146,17 +156,21 @@ func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 		}
 		began, report := time.Now(), j.snapshot()
 		var oldURLs []oldURL
+		var sheetRows []SheetRow
 		err := insert(ctx, func(yield func([]*link.Entry) bool) {
 			for b := first; b != nil && yield(b.entries); b = readyBefore(began.Add(transactionTime), batches) {
 				report.count(b)
 				oldURLs = append(oldURLs, b.oldURLs()...)
+				if !report.ResultUntil.IsZero() {
+					sheetRows = append(sheetRows, b.sheetRows()...)
+				}
 			}
 		})
 		if err != nil {
 			return err
 		}
 		if took = time.Since(began); !j.options.DryRun {
-			err = j.check(ctx, oldURLs, &report.OldURLs)
+			err = cmp.Or(j.store.AddSheetRows(ctx, j.id, sheetRows), j.check(ctx, oldURLs, &report.OldURLs))
 		}
 		j.mutex.Lock()
 		j.report = report
@@ -179,7 +193,7 @@ func readyBefore(deadline time.Time, batches <-chan *batch) *batch {
 func (j *job) beat(ctx context.Context) {
 	for clock.Sleep(ctx, heartbeat) {
 		// Any other failure is made good by the next beat.
-		if err := j.store.SaveImport(ctx, j.snapshot()); fault.Is(err, fault.NotFound) {
+		if err := j.store.SaveImport(ctx, j.snapshot().withoutSamples()); fault.Is(err, fault.NotFound) {
 			j.cancel(fault.New(fault.Gone, "the workspace has been deleted"))
 		}
 	}
@@ -200,7 +214,7 @@ func (j *job) finish(err error, began bool) {
 			cause = fault.New(fault.Unavailable, "the import failed on the server")
 		}
 		if began {
-			cause = fault.New(cause.Kind, "%s%s", cause, againAdvice)
+			cause = fault.New(cause.Kind, "%s%s", cause, j.report.advice())
 		}
 		// To a dry run, the columns that need a mapping are the answer.
 		if j.report.Error = cause.Error(); !j.report.DryRun || !j.report.NeedsMapping {
@@ -211,7 +225,7 @@ func (j *job) finish(err error, began bool) {
 
 	ctx, cancel := context.WithTimeout(context.Background(), silenceLimit)
 	defer cancel()
-	if err := j.store.SaveImport(ctx, j.snapshot()); err != nil && !fault.Is(err, fault.NotFound) {
+	if err := j.store.SaveImport(ctx, j.snapshot().withoutSamples()); err != nil && !fault.Is(err, fault.NotFound) {
 		j.log.Warn("an import's report could not be saved", "import", j.report.ID, "error", err)
 	}
 }

@@ -45,6 +45,9 @@ type Report struct {
 	Columns []linkfile.Column `json:"columns,omitempty" doc:"The file's columns, and what each was taken for."`
 	Sample  []Sample          `json:"sample,omitempty" doc:"The first links that did not fail, as they were understood."`
 
+	LinkPerRow  bool      `json:"linkPerRow,omitempty" doc:"The import was started with reuse=false."`
+	ResultUntil time.Time `json:"resultUntil,omitzero" doc:"Until then the file's rows can be downloaded with their short URLs. Then they are deleted."`
+
 	StartedAt time.Time `json:"startedAt"`
 	UpdatedAt time.Time `json:"updatedAt"`
 
@@ -90,12 +93,9 @@ func (r *Report) count(b *batch) {
 	r.Notes = append(r.Notes, b.notes...)
 	r.noteRepeat(b)
 	for _, item := range b.items {
-		if item.flaw == nil {
-			item.flaw = item.refusal()
-		}
-		switch {
-		case item.flaw != nil:
-			r.fail(item.row, item.flaw)
+		switch err := item.failure(); {
+		case err != nil:
+			r.fail(item.row, err)
 			continue
 		case item.entry.Created:
 			r.Created++
@@ -118,7 +118,7 @@ func (r *Report) noteRepeat(b *batch) {
 	}
 	if row, earlier := b.firstRepeat(); row != 0 {
 		r.repeatNoted = true
-		r.Notes = append(r.Notes, fmt.Sprintf("Row %d repeats row %d. Such rows make one link, unless each has a key of its own.", row, earlier))
+		r.Notes = append(r.Notes, fmt.Sprintf("Row %d repeats row %d. Such rows make one link, unless each has a key of its own, or you ask for a link for each row.", row, earlier))
 	}
 }
 
@@ -140,7 +140,15 @@ func (r *Report) move(move Move) {
 // settled gives up on an import whose process has stopped reporting.
 func (r Report) settled() Report {
 	if !r.Done && time.Since(r.UpdatedAt) > silenceLimit {
-		r.Done, r.Error = true, errCutOff.Error()+", and may have stored more than it counts"+againAdvice
+		r.Done, r.Error = true, errCutOff.Error()+", and may have stored more than it counts"+r.advice()
 	}
 	return r
+}
+
+// advice says how to go on after an import that stopped part of the way.
+func (r Report) advice() string {
+	if r.LinkPerRow {
+		return "; undo it before importing the file again, or its rows get second links"
+	}
+	return "; importing the file again adds only the rest"
 }

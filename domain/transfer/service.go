@@ -33,6 +33,7 @@ const (
 
 // Store keeps reports.
 type Store interface {
+	SheetStore
 	AddImport(ctx context.Context, report Report) (ID, error)
 	SaveImport(ctx context.Context, report Report) error
 	Import(ctx context.Context, workspace account.WorkspaceID, id ID) (Report, error)
@@ -130,8 +131,8 @@ func (s *Service) Get(ctx context.Context, actor account.Actor, id ID) (Report, 
 	if err := actor.May(account.Read); err != nil {
 		return Report{}, err
 	}
-	report, err := s.store.Import(ctx, actor.WorkspaceID, id)
-	return report.settled(), err
+	report, _, err := s.read(ctx, actor, id)
+	return report, err
 }
 
 // List returns a page of up to 20 imports, newest first.
@@ -142,7 +143,11 @@ func (s *Service) List(ctx context.Context, actor account.Actor, page Page) ([]R
 	page.Limit = min(page.Limit, maxPage)
 	reports, err := s.store.Imports(ctx, actor.WorkspaceID, page)
 	for i := range reports {
-		reports[i] = reports[i].settled()
+		sheet, err := s.store.Sheet(ctx, reports[i].ID)
+		if err != nil {
+			return nil, err
+		}
+		reports[i] = reports[i].settled().with(sheet)
 	}
 	return reports, err
 }
@@ -174,5 +179,3 @@ var (
 	errCutOff      = fault.New(fault.Unavailable, "the import was cut off when its server stopped")
 	errInterrupted = fault.New(fault.Unavailable, "the import was interrupted")
 )
-
-const againAdvice = "; importing the file again adds only the rest"

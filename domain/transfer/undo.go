@@ -62,6 +62,9 @@ func (s *Service) undo(ctx context.Context, actor account.Actor, id ID) (Report,
 		report.Undone.Kept += kept
 		report.Undone.Removed += int(batch.Last-batch.First+1) - kept
 	}
-	report.Undone.At = clock.Now()
+	if err := s.store.DeleteSheet(ctx, id); err != nil {
+		return Report{}, err
+	}
+	report.Undone.At, report.ResultUntil = clock.Now(), time.Time{}
 	return report, s.store.SaveImport(ctx, report)
 }

@@ -22,6 +22,8 @@ const (
 	LinkCreated   EventType = "link.created"
 	LinkUpdated   EventType = "link.updated"
 	LinkDeleted   EventType = "link.deleted"
+	LinkBroken    EventType = "link.broken"
+	LinkRecovered EventType = "link.recovered"
 )
 
 // The types of body that need no subscription.
@@ -31,7 +33,7 @@ const (
 )
 
 // EventTypes lists what an endpoint can subscribe to.
-var EventTypes = []EventType{LinkVisited, LinkOpened, LinkInstalled, LinkCreated, LinkUpdated, LinkDeleted}
+var EventTypes = []EventType{LinkVisited, LinkOpened, LinkInstalled, LinkCreated, LinkUpdated, LinkDeleted, LinkBroken, LinkRecovered}
 
 func typeOfVisit(kind visit.Kind) EventType {
 	switch kind {

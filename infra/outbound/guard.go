@@ -2,6 +2,7 @@
 package outbound
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -92,6 +93,8 @@ func (g *Guard) permits(address netip.Addr) bool {
 	return allowed || g.public.Safe("tcp4", netip.AddrPortFrom(address, 0).String(), nil) == nil
 }
 
+var errPrivate = errors.New("points to the private address")
+
 func refusal(host string) error {
-	return fmt.Errorf("points to the private address %s, which the operator can allow with SIGNPOST_OUTBOUND_ALLOW", host)
+	return fmt.Errorf("%w %s, which the operator can allow with SIGNPOST_OUTBOUND_ALLOW", errPrivate, host)
 }

@@ -63,9 +63,11 @@ func (f *PageFetcher) FetchHead(ctx context.Context, url string) (head string, e
 	return preview.Extract(page, response.Request.URL)
 }
 
+var errRedirects = fmt.Errorf("more than %d redirects", maxRedirects)
+
 func limitRedirects(_ *http.Request, via []*http.Request) error {
 	if len(via) > maxRedirects {
-		return fmt.Errorf("more than %d redirects", maxRedirects)
+		return errRedirects
 	}
 	return nil
 }

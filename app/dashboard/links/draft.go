@@ -2,7 +2,6 @@ package links
 
 import (
 	"cmp"
-	"encoding/base64"
 	"html/template"
 	"slices"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"signpost/domain/link"
 	"signpost/domain/link/key"
 	"signpost/domain/link/preview"
-	"signpost/domain/link/qr"
 )
 
 func (d screens) mountDrafts() {
@@ -75,11 +73,17 @@ func (d screens) tryDraft(r *web.Request, f *linkForm, over link.Link) (draft, e
 	}
 	tried.Host, tried.Card, tried.Warnings = weburl.Host(verdict.ShortURL), over.Card(), d.Links.Warnings(&over.Spec)
 	tried.Routes = groupOutcomes(verdict.Outcomes)
+	if over.UTM != (link.UTM{}) {
+		inUse, err := d.Links.UTMValues(r, r.Actor)
+		if err != nil {
+			return draft{}, err
+		}
+		tried.Warnings = append(tried.Warnings, inUse.Misspellings(over.UTM)...)
+	}
 	if _, invalid := key.Choose(over.Key); over.ID != 0 || invalid != nil {
 		return tried, nil
 	}
-	code, err := d.Codes.Preview(r, r.Actor, verdict.ShortURL, qr.Style{Format: qr.SVG})
-	tried.Code = template.URL("data:" + code.MediaType + ";base64," + base64.StdEncoding.EncodeToString(code.Content))
+	tried.Code, err = d.InlineCode(r, verdict.ShortURL)
 	return tried, err
 }
 

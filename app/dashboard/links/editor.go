@@ -3,13 +3,11 @@ package links
 import (
 	"errors"
 	"net/url"
-	"strconv"
 	"time"
 
 	"signpost/app/dashboard/web"
 	"signpost/domain/account"
 	"signpost/domain/link"
-	"signpost/domain/link/qr"
 )
 
 const suggestedTags = 24
@@ -18,6 +16,7 @@ func (d screens) mountEditor() {
 	d.Get(web.LinksPath+"/:id", d.showEditor)
 	d.Post(web.LinksPath+"/:id", d.saveLink)
 	d.Post(web.LinksPath+"/:id/delete", d.deleteLink)
+	d.Post(web.LinksPath+"/:id/check", d.checkLink)
 }
 
 // editorView serves the screen for a new link and the one for a saved link.
@@ -32,10 +31,11 @@ type editorView struct {
 	// Tags are some that the workspace uses, to pick from.
 	Tags []string
 	// Secret signs the deliveries to the link's webhook.
-	Secret string
-	Draft  draft
-	Code   *web.Form
-	Logos  []web.Option
+	Secret       string
+	Draft        draft
+	CodeStyle    web.CodeStyle
+	InUse        link.UTMValues
+	ChecksHealth bool
 }
 
 // Editable reports whether the form can be sent by whoever is looking.
@@ -55,6 +55,9 @@ func (d screens) renderEditor(r *web.Request, screen string, v *editorView) (err
 		return err
 	}
 	if v.Tags, err = d.Links.Tags(r, r.Actor, "", suggestedTags); err != nil {
+		return err
+	}
+	if v.InUse, err = d.Links.UTMValues(r, r.Actor); err != nil {
 		return err
 	}
 	if v.Secret, err = d.signingSecret(r, v.Link); err != nil {
@@ -81,9 +84,7 @@ func (d screens) showEditor(r *web.Request) error {
 // editorScreen shows a form that was refused, or with nil the link as it is.
 func (d screens) editorScreen(f *linkForm) web.Handler {
 	return func(r *web.Request) (err error) {
-		v := &editorView{Form: f, Code: &web.Form{Name: "qr", Values: url.Values{
-			"color": {"#000000"}, "background": {"#ffffff"}, "size": {strconv.Itoa(qr.DefaultSize)}, "margin": {strconv.Itoa(qr.DefaultMargin)},
-		}}}
+		v := &editorView{Form: f, ChecksHealth: d.Health.Enabled()}
 		if v.Link, err = d.Links.Get(r, r.Actor, linkID(r)); err != nil {
 			return err
 		}
@@ -94,26 +95,35 @@ func (d screens) editorScreen(f *linkForm) web.Handler {
 		if f == nil || errors.Is(f.Fault, link.ErrChanged) {
 			v.Form.Set("updatedAt", v.Link.UpdatedAt.Format(time.RFC3339Nano))
 		}
-		if v.Logos, err = d.logoOptions(r); err != nil {
+		if v.CodeStyle, err = d.CodeStyle(r); err != nil {
 			return err
 		}
 		return d.renderEditor(r, "link_edit", v)
 	}
 }
 
-// savedMessages has what to say after each of the editor's buttons, by the value that it gives to archived.
-var savedMessages = map[string]string{
-	"":      "Saved. The next visitor gets the new version.",
-	"true":  "Saved and archived. The link has left the list, and goes on working.",
-	"false": "Saved. The link is back in the list.",
+// savedMessage says what the button that was pressed has done.
+func savedMessage(f *linkForm, saved link.Link) string {
+	switch {
+	case f.Has("archived") && saved.Archived:
+		return "Saved and archived. The link has left the list, and goes on working."
+	case f.Has("archived"):
+		return "Saved. The link is back in the list."
+	case saved.Paused:
+		return "Saved. The link is paused until you resume it."
+	}
+	return "Saved. The next visitor gets the new version."
 }
 
-// saveLink also serves the buttons Archive and Restore, so that they keep what was typed.
+// saveLink also serves the buttons that archive and pause, so that they keep what was typed.
 func (d screens) saveLink(r *web.Request) error {
 	f := postedLinkForm(r)
 	edit := link.Edit{Key: f.Get("key"), Spec: func(spec *link.Spec) error {
 		if f.Has("archived") {
 			spec.Archived = f.Get("archived") == "true"
+		}
+		if f.Has("paused") {
+			spec.Paused = f.Get("paused") == "true"
 		}
 		return f.readSpec(spec)
 	}}
@@ -125,12 +135,19 @@ func (d screens) saveLink(r *web.Request) error {
 	if err != nil {
 		return r.Refuse(err, d.editorScreen(f))
 	}
-	return r.Redirect(linkPath(saved.ID), savedMessages[f.Get("archived")])
+	return r.Redirect(linkPath(saved.ID), savedMessage(f, saved))
 }
 
 func (d screens) deleteLink(r *web.Request) error {
 	if err := d.Links.Delete(r, r.Actor, linkID(r)); err != nil {
 		return err
 	}
-	return r.Redirect(web.LinksPath, "The link is deleted.")
+	return r.Redirect(web.Address(web.LinksPath, url.Values{changedParameter: {linkID(r).String()}}), "The link is in the trash for 30 days.")
+}
+
+func (d screens) checkLink(r *web.Request) error {
+	if _, err := d.Health.Check(r, r.Actor, linkID(r)); err != nil {
+		return err
+	}
+	return r.Redirect(linkPath(linkID(r)), "")
 }

@@ -20,6 +20,7 @@ func (d screens) mountLinks() {
 	d.Post(web.LinksPath, d.quickCreate)
 	d.Post(web.LinksPath+"/bulk", d.applyBulk)
 	d.Post(web.LinksPath+"/:id/star", d.star)
+	d.Post(web.LinksPath+"/:id/restore", d.restore)
 }
 
 type linksView struct {
@@ -33,6 +34,9 @@ type linksView struct {
 	Page link.Page
 	// Bulk holds the selection and the tags of a bulk action that was refused.
 	Bulk *web.Form
+	// Undo holds the fields that take back the action which led here.
+	Undo      url.Values
+	AnyBroken bool
 }
 
 // listParameters returns the parameters that say which page of the list a request is about.
@@ -54,6 +58,10 @@ func filterOf(asked url.Values) link.Filter {
 		filter.Starred, filter.Archived = true, link.Both
 	case "archived":
 		filter.Archived = link.Archived
+	case "broken":
+		filter.Health = link.Broken
+	case "trash":
+		filter.Deleted = true
 	}
 	return filter
 }
@@ -65,6 +73,11 @@ func (d screens) showLinks(r *web.Request) (err error) {
 	if v.Page, err = d.Links.List(r, r.Actor, filterOf(asked)); err != nil {
 		return err
 	}
+	broken, err := d.Links.List(r, r.Actor, link.Filter{Health: link.Broken, Limit: 1})
+	if err != nil {
+		return err
+	}
+	v.Undo, v.AnyBroken = undoFields(r.Query()), len(broken.Links) > 0
 	if v.Labels, err = d.Labels(r, asked); err != nil {
 		return err
 	}
@@ -82,6 +95,11 @@ func (d screens) showLinks(r *web.Request) (err error) {
 // Filtered reports whether the list may leave some links out.
 func (v *linksView) Filtered() bool {
 	return v.With("sort", "") != web.LinksPath || v.Filter.Get("after") != ""
+}
+
+// InTrash reports whether the list is that of deleted links.
+func (v *linksView) InTrash() bool {
+	return filterOf(v.Filter.Values).Deleted
 }
 
 // With returns the address of the list's first page with one parameter changed.
@@ -107,6 +125,11 @@ func (d screens) star(r *web.Request) error {
 		return err
 	}
 	return r.Redirect(web.Address(web.LinksPath, listParameters(r)), "")
+}
+
+func (d screens) restore(r *web.Request) error {
+	restored, err := d.Links.Restore(r, r.Actor, linkID(r))
+	return r.Conclude(err, d.showLinks, web.Address(web.LinksPath, listParameters(r)), web.WithoutScheme(restored.ShortURL)+" is restored.")
 }
 
 func linkID(r *web.Request) link.ID {

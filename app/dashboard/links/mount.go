@@ -11,9 +11,12 @@ func Mount(dashboard *web.Dashboard) {
 	d.mountNewLink()
 	// The editor comes after these, since its path would take their names for ids.
 	d.mountLinks()
+	d.mountCampaigns()
+	d.mountCodes()
 	d.mountDrafts()
 	d.mountImages()
 	d.mountEditor()
 	d.mountHistory()
+	d.mountShorten()
 	d.Get("/-/tester", d.showTester)
 }

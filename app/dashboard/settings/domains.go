@@ -31,6 +31,8 @@ func domainFields(settings *domains.Settings) web.Bindings {
 	return web.Bindings{
 		web.BindText("rootUrl", &settings.RootURL), web.BindText("notFoundUrl", &settings.NotFoundURL),
 		web.BindText("secondHost", &settings.SecondHost), web.BindLines("longLinkPatterns", &settings.LongLinkPatterns),
+		web.BindText("brand.name", &settings.Brand.Name), web.BindText("brand.logoUrl", &settings.Brand.LogoURL),
+		web.BindText("brand.color", &settings.Brand.Color),
 	}
 }
 

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"signpost/app/dashboard/web"
+	"signpost/app/server"
 	"signpost/domain/base/fault"
 	"signpost/domain/base/ident"
+	"signpost/domain/base/table"
 	"signpost/domain/transfer"
 	"signpost/domain/transfer/linkfile"
 )
@@ -30,6 +32,8 @@ func (s importScreens) mount() {
 	s.Get(importPath, s.list)
 	s.Get(importPath+"/:id", s.show)
 	s.Post(importPath+"/:id/undo", s.undo)
+	s.Get(importPath+"/:id/result", s.sendResult)
+	s.Post(importPath+"/:id/result/delete", s.deleteResult)
 	s.Server.StreamBody(importUploadPath, transfer.MaxFileBytes)
 	s.Server.Post(importUploadPath, s.Serve(web.MembersOnly(s.upload)))
 }
@@ -40,9 +44,10 @@ type importForm struct {
 	Form  *web.Form
 }
 
+// importForm starts from the choices in the page's address, such as those that a preview was made with.
 func (s importScreens) importForm(r *web.Request) (importForm, error) {
 	all, err := s.Domains.List(r, r.Actor)
-	upload := importForm{Form: r.FormNamed("import", url.Values{})}
+	upload := importForm{Form: r.FormNamed("import", r.Query())}
 	for _, domain := range all {
 		if domain.Default {
 			upload.Hosts = slices.Insert(upload.Hosts, 0, web.Option{Value: "", Label: "As in the file, or else " + domain.Host})
@@ -113,8 +118,6 @@ func (s importScreens) show(r *web.Request) error {
 	for i, failure := range report.Failed {
 		report.Failed[i].Reason = withFieldLabel(failure.Reason, report.Columns)
 	}
-	// The choices that this report was made with are in its address, so that the form offers them again.
-	upload.Form = r.FormNamed("import", r.Query())
 	return r.Render("settings_import_report", &importView{settingsFrame: newSettingsFrame(r), importForm: upload, Report: report})
 }
 
@@ -136,6 +139,21 @@ func (s importScreens) undo(r *web.Request) error {
 	return r.Redirect(importPath+"/"+id.String(), "")
 }
 
+func (s importScreens) sendResult(r *web.Request) error {
+	format := table.Format(r.HTTP.Query("format", string(table.CSV)))
+	result, err := s.Transfers.Result(r, r.Actor, settingID[transfer.ID](r), format)
+	if err != nil {
+		return err
+	}
+	server.Download(s.Server, r.HTTP, "links", format, result.Columns, result.Rows)
+	return nil
+}
+
+func (s importScreens) deleteResult(r *web.Request) error {
+	id := settingID[transfer.ID](r)
+	return r.Conclude(s.Transfers.DeleteResult(r, r.Actor, id), s.show, importPath+"/"+id.String(), "The file's rows are deleted.")
+}
+
 // upload passes the file on as it arrives, so that a large one is never in memory.
 func (s importScreens) upload(r *web.Request) error {
 	var file *multipart.Part
@@ -154,11 +172,16 @@ func (s importScreens) start(r *web.Request, file *multipart.Part) error {
 	mapping := slices.DeleteFunc(slices.Clone(r.Form.Values["column"]), func(choice string) bool { return choice == "" })
 	report, err := s.Transfers.Start(r, r.Actor, uploadedFile{file}, transfer.Options{
 		Name: file.FileName(), DryRun: r.HTTP.QueryBool("preview"), Domain: r.Form.Get("domain"),
-		File: linkfile.Options{DateOrder: linkfile.DateOrder(r.Form.Get("dateOrder")), Sheet: r.Form.Get("sheet"), Mapping: mapping},
+		File: linkfile.Options{
+			DateOrder: linkfile.DateOrder(r.Form.Get("dateOrder")), Sheet: r.Form.Get("sheet"), Mapping: mapping,
+			LinkPerRow: r.Form.Has("linkPerRow"),
+		},
 	})
 	choices := url.Values{}
 	if report.DryRun || report.NeedsMapping {
-		choices = url.Values{"domain": r.Form.Values["domain"], "dateOrder": r.Form.Values["dateOrder"], "sheet": r.Form.Values["sheet"]}
+		for _, name := range []string{"domain", "dateOrder", "sheet", "linkPerRow"} {
+			choices[name] = r.Form.Values[name]
+		}
 	}
 	if report.NeedsMapping {
 		err = nil // the report's page asks

@@ -21,6 +21,7 @@ func (d screens) mountSettings() {
 	findingScreens{d}.mount()
 	webhookScreens{d}.mount()
 	utmScreens{d}.mount()
+	codeStyleScreens{d}.mount()
 	imageScreens{d}.mount()
 	importScreens{d}.mount()
 	exportScreens{d}.mount()

@@ -29,6 +29,7 @@ type utmView struct {
 	settingsFrame
 	Templates []link.Template
 	Form      *web.Form
+	InUse     link.UTMValues
 }
 
 func (s utmScreens) list(r *web.Request) error {
@@ -36,7 +37,15 @@ func (s utmScreens) list(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Render("settings_utm", &utmView{settingsFrame: newSettingsFrame(r), Templates: templates, Form: r.FormNamed("template", nil)})
+	return s.render(r, "settings_utm", &utmView{Templates: templates, Form: r.FormNamed("template", nil)})
+}
+
+func (s utmScreens) render(r *web.Request, screen string, v *utmView) (err error) {
+	if v.InUse, err = s.Links.UTMValues(r, r.Actor); err != nil {
+		return err
+	}
+	v.settingsFrame = newSettingsFrame(r)
+	return r.Render(screen, v)
 }
 
 func (s utmScreens) show(r *web.Request) error {
@@ -47,7 +56,7 @@ func (s utmScreens) show(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Render("settings_utm_edit", &utmView{settingsFrame: newSettingsFrame(r), Form: r.FormOf("template", templateFields(&saved))})
+	return s.render(r, "settings_utm_edit", &utmView{Form: r.FormOf("template", templateFields(&saved))})
 }
 
 func (s utmScreens) add(r *web.Request) error {

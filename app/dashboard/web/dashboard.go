@@ -23,6 +23,7 @@ import (
 	"signpost/domain/domains"
 	"signpost/domain/domains/doctor"
 	"signpost/domain/link"
+	"signpost/domain/link/health"
 	"signpost/domain/link/qr"
 	"signpost/domain/transfer"
 	"signpost/domain/upload"
@@ -40,6 +41,7 @@ type Parts struct {
 	Teams     *team.Service
 	Domains   *domains.Service
 	Links     *link.Service
+	Health    *health.Service
 	Tester    *click.Tester
 	Codes     *qr.Service
 	Uploads   *upload.Service
@@ -82,6 +84,7 @@ func New(srv *server.Server, parts Parts) (*Dashboard, error) {
 		return nil, err
 	}
 	d.mountAssets(files)
+	d.mountManifest(files)
 	d.Server.Get(rootPath, d.onBaseDomain(leadToLinks))
 	d.Post("/-/workspaces/switch", d.switchWorkspace)
 	return d, nil

@@ -83,6 +83,7 @@ type Field struct {
 	Hint, Placeholder, Error string
 	Required, Focused        bool
 	Options                  []Option
+	Suggestions              []string
 	values                   []string
 }
 

@@ -23,6 +23,7 @@ type Frame struct {
 	Hidden hiddenFields
 	Flash  string
 	Zone   *time.Location
+	Brand  branding
 	// AnswersForm is set on a page whose own address cannot be reloaded.
 	AnswersForm bool
 	// Workspaces are those that the member can switch between.
@@ -43,7 +44,10 @@ func (r *Request) frame() Frame {
 	if r.showsWorkspace {
 		hidden.Workspace = r.Actor.WorkspaceID
 	}
-	return Frame{Actor: r.Actor, Path: r.HTTP.Path(), Hidden: hidden, Zone: r.Zone(), AnswersForm: r.HTTP.Method() == http.MethodPost}
+	return Frame{
+		Actor: r.Actor, Path: r.HTTP.Path(), Hidden: hidden, Zone: r.Zone(), Brand: r.branding,
+		AnswersForm: r.HTTP.Method() == http.MethodPost,
+	}
 }
 
 func (f *Frame) setFrame(around Frame) {

@@ -8,8 +8,9 @@ import (
 
 // The screens that others lead to.
 const (
-	LinksPath  = "/-/links"
-	SignInPath = "/-/signin"
+	LinksPath   = "/-/links"
+	ShortenPath = "/-/shorten"
+	SignInPath  = "/-/signin"
 )
 
 // Address joins a path and parameters, of which the later win and the empty are left out.

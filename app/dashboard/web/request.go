@@ -28,6 +28,7 @@ type Request struct {
 	// showsWorkspace is set for a page that belongs to the actor's workspace, unlike a shared report or an invitation.
 	showsWorkspace bool
 	startedSession bool
+	branding       branding
 	// SharedView is set on a shared report, whose zone and first period are the sharer's.
 	SharedView share.View
 }

@@ -59,6 +59,7 @@ func (d *Dashboard) templateFuncs(files assets) template.FuncMap {
 		"kind":        func(kind string, f Field) Field { f.Kind = kind; return f },
 		"hint":        func(text string, f Field) Field { f.Hint = text; return f },
 		"placeholder": func(text string, f Field) Field { f.Placeholder = text; return f },
+		"suggesting":  func(values []string, f Field) Field { f.Suggestions = values; return f },
 		"required":    func(f Field) Field { f.Required = true; return f },
 		"focused":     func(f Field) Field { f.Focused = true; return f },
 		"options":     func(options []Option, f Field) Field { f.Options = slices.Concat(f.Options, options); return f },

@@ -15,6 +15,8 @@ func (d *Dashboard) linkState(l link.Link) string {
 		return "Disabled"
 	case d.IsBlocked(&l):
 		return "Host blocked"
+	case l.Paused:
+		return "Paused"
 	case l.StartsAt.After(now):
 		return "Scheduled"
 	case !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(now):

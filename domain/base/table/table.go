@@ -1,4 +1,4 @@
-// Package table writes rows as a stream of CSV or JSON Lines.
+// Package table writes rows as a stream of CSV, XLSX or JSON Lines.
 package table
 
 import (
@@ -15,15 +15,20 @@ type Format string
 // The formats.
 const (
 	CSV       Format = "csv"
+	XLSX      Format = "xlsx"
 	JSONLines Format = "jsonl"
 )
 
 // MediaType returns the format's Content-Type.
 func (f Format) MediaType() string {
-	if f == CSV {
+	switch f {
+	case CSV:
 		return "text/csv; charset=utf-8"
+	case XLSX:
+		return sheetTypes + "sheet"
+	default:
+		return "application/x-ndjson"
 	}
-	return "application/x-ndjson"
 }
 
 // Column is one column of a CSV file.
@@ -34,9 +39,17 @@ type Column[Row any] struct {
 
 // Write writes rows until they end or fail. JSON Lines holds each row's own JSON, and needs no columns.
 func Write[Row any](out io.Writer, format Format, columns []Column[Row], rows iter.Seq2[Row, error]) error {
-	if format == CSV {
+	switch format {
+	case CSV:
 		return writeCSV(out, columns, rows)
+	case XLSX:
+		return writeXLSX(out, columns, rows)
+	default:
+		return writeJSONLines(out, rows)
 	}
+}
+
+func writeJSONLines[Row any](out io.Writer, rows iter.Seq2[Row, error]) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	for row, err := range rows {
@@ -52,11 +65,26 @@ func Write[Row any](out io.Writer, format Format, columns []Column[Row], rows it
 
 func writeCSV[Row any](out io.Writer, columns []Column[Row], rows iter.Seq2[Row, error]) error {
 	writer := csv.NewWriter(out)
+	err := eachLine(columns, rows, func(cells []string) error {
+		for i, cell := range cells {
+			cells[i] = Guard(cell)
+		}
+		return writer.Write(cells)
+	})
+	if err != nil {
+		return err
+	}
+	writer.Flush()
+	return writer.Error()
+}
+
+// eachLine passes write the columns' names, and then each row's cells.
+func eachLine[Row any](columns []Column[Row], rows iter.Seq2[Row, error], write func(cells []string) error) error {
 	cells := make([]string, len(columns))
 	for i, column := range columns {
 		cells[i] = column.Name
 	}
-	if err := writer.Write(cells); err != nil {
+	if err := write(cells); err != nil {
 		return err
 	}
 	for row, err := range rows {
@@ -64,14 +92,13 @@ func writeCSV[Row any](out io.Writer, columns []Column[Row], rows iter.Seq2[Row,
 			return err
 		}
 		for i, column := range columns {
-			cells[i] = Guard(column.Cell(&row))
+			cells[i] = column.Cell(&row)
 		}
-		if err := writer.Write(cells); err != nil {
+		if err := write(cells); err != nil {
 			return err
 		}
 	}
-	writer.Flush()
-	return writer.Error()
+	return nil
 }
 
 // Guard puts an apostrophe before a cell that a spreadsheet would run as a formula.

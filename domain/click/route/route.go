@@ -70,7 +70,9 @@ const (
 	// Ended is a 302 to URL if the link has an ended URL, and otherwise a 410.
 	Ended      Action = "ended"
 	NotStarted Action = "notStarted"
-	Disabled   Action = "disabled"
+	// Paused is a 404. A paused link with an ended URL is Ended.
+	Paused   Action = "paused"
+	Disabled Action = "disabled"
 )
 
 // Decision is what happens to a visitor, and why.
@@ -151,6 +153,10 @@ func stop(l *link.Link, visitor *Visitor, now time.Time) (Decision, bool) {
 	switch {
 	case l.Disabled:
 		return Decision{Action: Disabled, Reason: "the operator has disabled the link"}, true
+	case l.Paused && l.EndedURL != "":
+		return ended(l, visitor, "the link is paused"), true
+	case l.Paused:
+		return Decision{Action: Paused, Reason: "the link is paused"}, true
 	case !l.StartsAt.IsZero() && now.Before(l.StartsAt):
 		return Decision{Action: NotStarted, Reason: "the link's start time has not come"}, true
 	case !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt):

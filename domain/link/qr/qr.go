@@ -23,8 +23,9 @@ type Painter interface {
 	PaintCode(ctx context.Context, text string, design Design) (Code, error)
 }
 
-// Store finds a workspace's logos.
+// Store finds a workspace's style and logos.
 type Store interface {
+	StyleStore
 	Upload(ctx context.Context, workspace account.WorkspaceID, id upload.ID) (upload.File, error)
 }
 
@@ -46,7 +47,7 @@ func (s *Service) ForLink(ctx context.Context, actor account.Actor, id link.ID, 
 	if err != nil {
 		return Code{}, err
 	}
-	return s.paint(ctx, actor, found.ShortURL, style)
+	return s.paintOne(ctx, actor, found.ShortURL, style)
 }
 
 // Preview returns the code that a link will have once it is saved under a short URL.
@@ -58,23 +59,40 @@ func (s *Service) Preview(ctx context.Context, actor account.Actor, shortURL str
 	if err != nil {
 		return Code{}, fault.At("shortUrl", err)
 	}
-	return s.paint(ctx, actor, shortURL, style)
+	return s.paintOne(ctx, actor, shortURL, style)
 }
 
-func (s *Service) paint(ctx context.Context, actor account.Actor, shortURL string, style Style) (Code, error) {
-	design, err := style.design()
+func (s *Service) paintOne(ctx context.Context, actor account.Actor, shortURL string, style Style) (Code, error) {
+	design, err := s.design(ctx, actor, style)
 	if err != nil {
 		return Code{}, err
 	}
-	if style.Logo != 0 {
-		logo, err := s.store.Upload(ctx, actor.WorkspaceID, style.Logo)
-		if fault.Is(err, fault.NotFound) {
-			return Code{}, fault.Field("logo", "is not the id of one of the workspace's images")
-		}
-		if err != nil {
-			return Code{}, err
-		}
-		design.Logo = logo.Content
-	}
+	return s.paint(ctx, shortURL, design)
+}
+
+func (s *Service) paint(ctx context.Context, shortURL string, design Design) (Code, error) {
 	return s.painter.PaintCode(ctx, shortURL+"?"+click.QRMarker, design)
+}
+
+// design lays a style over the workspace's saved one.
+func (s *Service) design(ctx context.Context, actor account.Actor, style Style) (Design, error) {
+	saved, err := s.SavedStyle(ctx, actor)
+	if err != nil {
+		return Design{}, err
+	}
+	return s.check(ctx, actor, style.over(saved))
+}
+
+// check takes a style that leaves nothing out.
+func (s *Service) check(ctx context.Context, actor account.Actor, style Style) (Design, error) {
+	design, err := style.design()
+	if err != nil || *style.Logo == 0 {
+		return design, err
+	}
+	logo, err := s.store.Upload(ctx, actor.WorkspaceID, *style.Logo)
+	if fault.Is(err, fault.NotFound) {
+		return Design{}, fault.Field("logo", "is not the id of one of the workspace's images")
+	}
+	design.Logo = logo.Content
+	return design, err
 }

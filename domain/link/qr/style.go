@@ -3,10 +3,8 @@ package qr
 import (
 	"cmp"
 	"image/color"
-	"strings"
 
-	"github.com/lucasb-eyer/go-colorful"
-
+	"signpost/domain/base/colors"
 	"signpost/domain/base/fault"
 	"signpost/domain/upload"
 )
@@ -31,7 +29,7 @@ const (
 	minContrast = 3
 )
 
-// Style is how a code should look. Its zero value is a black and white PNG.
+// Style is how a code should look. Its zero value is a PNG in the workspace's saved style.
 type Style struct {
 	Format Format
 	// Size is the width and height in pixels, with the margin.
@@ -40,7 +38,8 @@ type Style struct {
 	Margin *int
 	// Both colours are like #1a2b3c, with or without the #.
 	Color, Background string
-	Logo              upload.ID
+	// Logo points to 0 for a code with none.
+	Logo *upload.ID
 }
 
 // Design is a Style that has been checked.
@@ -54,8 +53,8 @@ type Design struct {
 
 func (s Style) design() (Design, error) {
 	design := Design{Format: cmp.Or(s.Format, PNG), Size: cmp.Or(s.Size, DefaultSize), Margin: *cmp.Or(s.Margin, new(DefaultMargin))}
-	dark, darkErr := parseColor("color", cmp.Or(s.Color, "000"))
-	light, lightErr := parseColor("background", cmp.Or(s.Background, "fff"))
+	dark, darkErr := colors.Parse("color", cmp.Or(s.Color, "000"))
+	light, lightErr := colors.Parse("background", cmp.Or(s.Background, "fff"))
 	design.Color, design.Background = color.RGBAModel.Convert(dark), color.RGBAModel.Convert(light)
 	switch {
 	case design.Format != PNG && design.Format != SVG:
@@ -66,26 +65,10 @@ func (s Style) design() (Design, error) {
 		return Design{}, fault.Field("margin", "must be from 0 to %d", MaxMargin)
 	case darkErr != nil || lightErr != nil:
 		return Design{}, cmp.Or(darkErr, lightErr)
-	case contrast(dark, light) >= minContrast:
+	case colors.Contrast(dark, light) >= minContrast:
 		return Design{}, fault.Field("color", "must be darker than the background, since many scanners cannot read a light code")
-	case contrast(light, dark) < minContrast:
+	case colors.Contrast(light, dark) < minContrast:
 		return Design{}, fault.Field("color", "is too like the background to scan; make it darker, or the background lighter")
 	}
 	return design, nil
-}
-
-func parseColor(field, text string) (colorful.Color, error) {
-	parsed, err := colorful.Hex("#" + strings.TrimPrefix(strings.TrimSpace(text), "#"))
-	if err != nil {
-		return parsed, fault.Field(field, "is not a colour like 1a2b3c")
-	}
-	return parsed, nil
-}
-
-// contrast is above 1 where the first colour is the lighter.
-func contrast(first, second colorful.Color) float64 {
-	const flare = 0.05
-	_, firstLuminance, _ := first.Xyz()
-	_, secondLuminance, _ := second.Xyz()
-	return (firstLuminance + flare) / (secondLuminance + flare)
 }

@@ -19,6 +19,8 @@ type layout struct {
 	firebase bool
 	// forwardsQuery is set for Shlink's export, whose links pass on the visitor's query unless they say otherwise.
 	forwardsQuery bool
+	// private marks the columns whose cells are never stored.
+	private []bool
 }
 
 func (all columns) layout() layout {
@@ -28,7 +30,7 @@ func (all columns) layout() layout {
 		if f == Ignore {
 			f = ""
 		}
-		l.names, l.fields = append(l.names, c.name), append(l.fields, f)
+		l.names, l.fields, l.private = append(l.names, c.name), append(l.fields, f), append(l.private, c.isPrivate())
 		l.firebase = l.firebase || strings.HasPrefix(string(f), firebasePrefix)
 	}
 	return l
@@ -36,6 +38,11 @@ func (all columns) layout() layout {
 
 // recognise gives fields to the columns to which the user gave none, by their names and their cells.
 func (all columns) recognise() {
+	all.recogniseNames()
+	all.takeKey()
+}
+
+func (all columns) recogniseNames() {
 	all.takeDestination()
 	if url := all.with(fieldURL); url != nil && url.simple == "link" && all.has("apn", "ibi", "ofl", "st", "si") {
 		for _, parameter := range dynamiclink.Parameters {
@@ -64,7 +71,6 @@ func (all columns) recognise() {
 	for _, s := range settings {
 		all.take(s.name, s.fits, s.simple)
 	}
-	all.takeKey()
 }
 
 // take gives a field the first unread column that has one of the names, and cells that fit.

@@ -23,6 +23,8 @@ type Options struct {
 	Sheet     string
 	DateOrder DateOrder
 	Mapping   Mapping
+	// LinkPerRow reads the file as a list of recipients, of whom each gets a link of their own.
+	LinkPerRow bool
 }
 
 // Reader reads a file whose format has been worked out.
@@ -35,6 +37,8 @@ type Reader struct {
 // Plan is how a file will be read.
 type Plan struct {
 	Columns []Column
+	// Header names each of a Row's Cells.
+	Header []string
 	// Notes say what else to know about it.
 	Notes []string
 	// Undecided is a fault that names what the user has to decide first. While it is set, no row may be imported.
@@ -45,6 +49,10 @@ type Plan struct {
 type Row struct {
 	// Number is what the user's spreadsheet or editor shows.
 	Number int
+	// Position counts the rows from 1.
+	Position int
+	// Cells are those that may be stored.
+	Cells []string
 	// Percent is how much of the file ends with this row, and Bytes the size of its cells.
 	Percent, Bytes int
 	Record
@@ -82,10 +90,14 @@ func (r *Reader) Plan(ctx context.Context) (Plan, error) {
 	if err := r.options.Mapping.apply(all); err != nil {
 		return Plan{}, err
 	}
-	all.recognise()
-	all.markUnread()
+	if r.options.LinkPerRow {
+		all.recogniseRecipients()
+	} else {
+		all.recognise()
+		all.markUnread()
+	}
 	r.layout = all.layout()
-	plan := Plan{Columns: all.report(), Notes: r.source.notes, Undecided: all.undecided()}
+	plan := Plan{Columns: all.report(), Header: all.header(r.source.names()), Notes: r.source.notes, Undecided: all.undecided()}
 	var ignored []string
 	for _, column := range plan.Columns {
 		if column.Field == "" && column.LooksLike == "" {
@@ -108,8 +120,11 @@ func (r *Reader) Rows() iter.Seq2[Row, error] {
 				yield(Row{}, err)
 				return
 			}
-			next = Row{Number: raw.number, Percent: raw.percent, Bytes: raw.bytes()}
-			if next.Record, next.Flaw = r.layout.read(raw, dates); !yield(next, nil) {
+			next = Row{Number: raw.number, Position: next.Position + 1, Cells: r.layout.keepable(raw), Percent: raw.percent, Bytes: raw.bytes()}
+			if next.Record, next.Flaw = r.layout.read(raw, dates); r.options.LinkPerRow {
+				next.Reuse = new(false)
+			}
+			if !yield(next, nil) {
 				return
 			}
 		}

@@ -28,6 +28,7 @@ var leftOut = []string{
 	"link_texts", "link_trigrams", "search_progress", // a server builds them from links
 	"search_slices", "search_edits", // the same, in a database from before migration 20
 	"changes", "certificate_locks", "untrusted_proxies", "submissions", // they belong to running processes
+	"import_sheets", "import_rows", // they may hold personal data, which a copy would keep for longer
 	"journals", // a restored database starts with new journals
 	"salts",    // a copy would outlast their destruction, and let a visitor's hash be recomputed
 }

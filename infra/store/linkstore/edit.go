@@ -15,7 +15,7 @@ func (t linkTx) Update(revisions []*link.Revision) error {
 	if len(revisions) == 0 {
 		return nil
 	}
-	var links, retagged, redirected, reworded []*link.Link
+	var links, retagged, redirected, reworded, unchecked []*link.Link
 	for _, revision := range revisions {
 		before, after := &revision.Before, &revision.After
 		links = append(links, after)
@@ -24,6 +24,9 @@ func (t linkTx) Update(revisions []*link.Revision) error {
 		}
 		if before.SearchText() != after.SearchText() {
 			reworded = append(reworded, after)
+		}
+		if revision.OutdatesHealth() {
+			unchecked = append(unchecked, after)
 		}
 		if before.URL != after.URL {
 			after.FetchedHead = ""
@@ -43,6 +46,7 @@ func (t linkTx) Update(revisions []*link.Revision) error {
 		func() error { return t.insertTags(retagged) },
 		func() error { return t.deleteRowsOf(redirected, "preview_fetches") },
 		func() error { return t.queueFetches(redirected) },
+		func() error { return t.resetHealth(unchecked) },
 		func() error { return t.insertRevisions(revisions) },
 		func() error { return t.reindex(reworded) },
 		func() error { return webhookstore.QueueLinkEvents(t.Tx, webhook.LinkUpdated, links) },
@@ -76,20 +80,27 @@ func (t linkTx) updateLinks(revisions []*link.Revision) error {
 	return nil
 }
 
+// Delete takes live links through the trash, which is what tells webhooks and caches.
 func (t linkTx) Delete(doomed []*link.Link) error {
+	if err := t.Trash(slices.DeleteFunc(slices.Clone(doomed), (*link.Link).InTrash)); err != nil {
+		return err
+	}
+	return t.erase(doomed)
+}
+
+// erase empties links that are in the trash. Their rows stay, so that their visits still have a key.
+func (t linkTx) erase(doomed []*link.Link) error {
 	if len(doomed) == 0 {
 		return nil
 	}
 	return db.InOrder(
-		func() error { return webhookstore.QueueLinkEvents(t.Tx, webhook.LinkDeleted, doomed) },
-		func() error { return AnnounceLinks(t.Tx, doomed...) },
 		func() error {
 			return t.deleteRowsOf(doomed,
-				"link_tags", "link_texts", "preview_fetches", "link_stars", "link_revisions", "admissions")
+				"link_tags", "link_texts", "preview_fetches", "link_stars", "link_revisions", "link_health", "admissions")
 		},
 		func() error {
 			return t.Exec(`
-				UPDATE links SET deleted = TRUE, updated_at = ?, password_hash = '', request_hash = NULL, spec = '{}',
+				UPDATE links SET trashed_at = 0, updated_at = ?, password_hash = '', request_hash = NULL, spec = '{}',
 					fetched_head = '', split_history = ''
 				WHERE ?`, db.NowMillis(), db.Among(t.Conn, "id", idsOfLinks(doomed))).Error
 		},

@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"signpost/domain/link"
+	"signpost/infra/store/db"
 )
 
 // fewLinks are quicker to read and sort than to look for among many.
@@ -33,7 +34,7 @@ func (f filter) rows(q *gorm.DB) *gorm.DB {
 
 // filtersOf returns all of a query's conditions but its terms, for links that are archived or for those that are not.
 // The filter on the table links comes last.
-func filtersOf(q *link.Query, archived bool) (filters []filter) {
+func (s *Store) filtersOf(q *link.Query, archived bool) (filters []filter) {
 	if q.StarredBy != 0 {
 		filters = append(filters, filter{table: "link_stars", id: "link_stars.link_id"}.
 			where("link_stars.workspace_id = ? AND link_stars.user_id = ?", q.WorkspaceID, q.StarredBy))
@@ -46,12 +47,30 @@ func filtersOf(q *link.Query, archived bool) (filters []filter) {
 		filters = append(filters, filter{table: "links AS c", id: "c.id"}.
 			where("c.workspace_id = ? AND c.campaign <> '' AND c.campaign = ?", q.WorkspaceID, q.Campaign))
 	}
+	if q.Health == link.Broken {
+		filters = append(filters, filter{table: "link_health", id: "link_health.link_id"}.
+			where("link_health.workspace_id = ? AND link_health.state = 'broken'", q.WorkspaceID))
+	}
+	if len(q.IDs) > 0 {
+		filters = append(filters, filter{table: "links AS picked", id: "picked.id"}.where("?", db.Among(s.DB, "picked.id", q.IDs)))
+	}
 	links := filter{table: "links", id: "links.id"}.
-		where("links.workspace_id = ? AND NOT links.deleted AND links.archived = ?", q.WorkspaceID, archived)
+		where("links.workspace_id = ? AND "+listed(q)+" AND links.archived = ?", q.WorkspaceID, archived)
+	if q.Health != "" && q.Health != link.Broken {
+		links = links.where("COALESCE((SELECT state FROM link_health WHERE link_id = links.id), 'unknown') = ?", q.Health)
+	}
 	if q.DomainID != 0 {
 		links = links.where("links.domain_id = ?", q.DomainID)
 	}
 	return append(filters, links)
+}
+
+// listed is the condition that a link is in the trash, or is live, as the query asks.
+func listed(q *link.Query) string {
+	if q.Deleted {
+		return "links.trashed_at > 0"
+	}
+	return "NOT links.deleted"
 }
 
 // join selects the links that pass all filters, and returns the column to sort them by id. PostgreSQL orders the

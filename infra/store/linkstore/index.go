@@ -78,7 +78,7 @@ func indexBatch(t *db.Tx) (p progress, err error) {
 	var spec []byte
 	var damage error
 	err = t.Conn.ScanEach(t.Raw(`
-		SELECT id, workspace_id, key, spec FROM links WHERE id > ? AND id <= ? AND deleted = FALSE
+		SELECT id, workspace_id, key, spec FROM links WHERE id > ? AND id <= ? AND (deleted = FALSE OR trashed_at > 0)
 		AND NOT (SELECT deleted FROM workspaces WHERE workspaces.id = workspace_id) ORDER BY id`, from, p.Indexed,
 	), func() {
 		l := row

@@ -9,7 +9,9 @@ import (
 
 // Tags implements link.ListStore.
 func (s *Store) Tags(ctx context.Context, workspace account.WorkspaceID, after string, limit int) ([]string, error) {
-	return s.labels(ctx, "SELECT tag FROM link_tags WHERE workspace_id = ? AND tag > %s ORDER BY tag LIMIT 1", workspace, after, limit)
+	return s.labels(ctx, `
+		SELECT tag FROM link_tags WHERE workspace_id = ? AND tag > %s AND NOT (SELECT deleted FROM links WHERE id = link_id)
+		ORDER BY tag LIMIT 1`, workspace, after, limit)
 }
 
 // Campaigns implements link.ListStore.

@@ -2,6 +2,7 @@ package linkstore
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 
 	"gorm.io/gorm"
@@ -27,6 +28,10 @@ type linkRow struct {
 	SplitHistory   []byte
 	Clicks         int64
 	Spent, Repeats int64
+	TrashedAt      db.Millis
+	// These are NULL for a link with no row of link_health.
+	HealthState, HealthURL, HealthReason sql.NullString
+	CheckedAt                            sql.NullInt64
 }
 
 func (r *linkRow) link() (link.Link, error) {
@@ -34,6 +39,12 @@ func (r *linkRow) link() (link.Link, error) {
 		ID: r.ID, WorkspaceID: r.WorkspaceID, DomainID: r.DomainID, EndpointID: r.EndpointID,
 		CreatedAt: r.CreatedAt.Time(), UpdatedAt: r.UpdatedAt.Time(), Disabled: r.Disabled,
 		Key: r.Key, PasswordHash: r.PasswordHash, FetchedHead: r.FetchedHead, Clicks: r.Clicks,
+	}
+	if l.DeletedAt = r.TrashedAt.Time(); r.CheckedAt.Int64 != 0 {
+		l.Health = link.Health{
+			State: link.HealthState(r.HealthState.String), URL: r.HealthURL.String, Reason: r.HealthReason.String,
+			CheckedAt: db.Millis(r.CheckedAt.Int64).Time(),
+		}
 	}
 	err := json.Unmarshal(r.Spec, &l.Spec)
 	if l.MaxClicks > 0 {
@@ -50,13 +61,18 @@ func SwitchedOff(links string) string {
 	return "(" + links + ".disabled OR COALESCE((SELECT disabled FROM users WHERE users.id = " + links + ".creator_id), FALSE))"
 }
 
-// liveLinks selects linkRows that are not deleted, with their clicks.
-func liveLinks(q *gorm.DB) *gorm.DB {
+// linkRows selects links with their clicks and health, deleted ones too.
+func linkRows(q *gorm.DB) *gorm.DB {
 	return q.Table("links").
 		Select("links.*, COALESCE(link_counts.clicks, 0) AS clicks, COALESCE(link_counts.spent, 0) AS spent, " +
-			"COALESCE(link_counts.repeats, 0) AS repeats, " + SwitchedOff("links") + " AS switched_off").
+			"COALESCE(link_counts.repeats, 0) AS repeats, " + SwitchedOff("links") + " AS switched_off, " +
+			"h.state AS health_state, h.url AS health_url, h.reason AS health_reason, h.checked_at").
 		Joins("LEFT JOIN link_counts ON link_counts.link_id = links.id").
-		Where("NOT links.deleted")
+		Joins("LEFT JOIN link_health h ON h.link_id = links.id")
+}
+
+func liveLinks(q *gorm.DB) *gorm.DB {
+	return linkRows(q).Where("NOT links.deleted")
 }
 
 func findLinks(query *gorm.DB) (links []link.Link, err error) {
@@ -75,15 +91,19 @@ func findLinks(query *gorm.DB) (links []link.Link, err error) {
 
 // ByID returns the live links among ids.
 func ByID(conn *db.DB, q *gorm.DB, ids []link.ID) (map[link.ID]link.Link, error) {
+	return byID(conn, liveLinks(q), ids)
+}
+
+func byID(conn *db.DB, rows *gorm.DB, ids []link.ID) (map[link.ID]link.Link, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	links, err := findLinks(liveLinks(q).Where(db.Among(conn, "links.id", ids)))
-	byID := make(map[link.ID]link.Link, len(links))
+	links, err := findLinks(rows.Where(db.Among(conn, "links.id", ids)))
+	found := make(map[link.ID]link.Link, len(links))
 	for i := range links {
-		byID[links[i].ID] = links[i]
+		found[links[i].ID] = links[i]
 	}
-	return byID, err
+	return found, err
 }
 
 // fitting returns how many of the links, from the first, are within maxBytes together. That is at least one.

@@ -44,10 +44,10 @@ func (s *Store) FindLinks(ctx context.Context, query *link.Query) (links []link.
 	if err != nil {
 		return nil, false, err
 	}
-	byID, err := ByID(s.DB, s.Read(ctx), ids[:count])
+	stored, err := byID(s.DB, linkRows(s.Read(ctx)).Where(listed(query)), ids[:count])
 	for _, id := range ids[:count] {
-		if live, ok := byID[id]; ok {
-			links = append(links, live)
+		if found, ok := stored[id]; ok {
+			links = append(links, found)
 		}
 	}
 	return links, count < len(found), err
@@ -84,11 +84,11 @@ func (l listing) find(ctx context.Context) (found []link.Position, err error) {
 // merged reads apart what no one index holds in order: archived links and others, indexed links and newer ones.
 func (l listing) merged(ctx context.Context) (found []link.Position, err error) {
 	for _, archived := range l.Archived.Values() {
-		indexed, err := l.indexed(ctx, filtersOf(&l.Query, archived))
+		indexed, err := l.indexed(ctx, l.store.filtersOf(&l.Query, archived))
 		if err != nil {
 			return nil, err
 		}
-		newer, err := l.notYetIndexed(ctx, filtersOf(&l.Query, archived))
+		newer, err := l.notYetIndexed(ctx, l.store.filtersOf(&l.Query, archived))
 		if err != nil {
 			return nil, err
 		}

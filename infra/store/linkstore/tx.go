@@ -68,11 +68,18 @@ func (t linkTx) ByRequest(hashes []link.RequestHash) (map[link.RequestHash]link.
 		return nil, err
 	}
 	found, err := t.Links(slices.Collect(maps.Keys(requests)))
-	links := make(map[link.RequestHash]link.Link, len(found))
-	for id := range found {
-		links[requests[id]] = found[id]
+	if err != nil {
+		return nil, err
 	}
-	return links, err
+	links := make(map[link.RequestHash]link.Link, len(found))
+	for id, hash := range requests {
+		if live, ok := found[id]; ok {
+			links[hash] = live
+		} else if err := t.ForgetRequest(id); err != nil { // a link in the trash gives way to a new one
+			return nil, err
+		}
+	}
+	return links, nil
 }
 
 // TakingLinks reads the settings as text, since the two databases share no way into JSON.

@@ -1,0 +1,98 @@
+package health
+
+import (
+	"context"
+	"hash/maphash"
+	"slices"
+	"time"
+
+	"signpost/domain/base/weburl"
+	"signpost/domain/link"
+)
+
+// hostPause is the least time between one request to a host and the next.
+const hostPause = 500 * time.Millisecond
+
+// Outcome is what one request says of a destination. A greater one is worse.
+type Outcome int
+
+// The outcomes.
+const (
+	Alive Outcome = iota
+	// Unclear is for an answer that a person might not get, such as a refusal of robots.
+	Unclear
+	Dead
+)
+
+// Answer is an Outcome, and why it is not Alive.
+type Answer struct {
+	Outcome Outcome
+	Reason  string
+}
+
+// Prober requests a web page.
+type Prober interface {
+	Probe(ctx context.Context, url string) Answer
+}
+
+// finding is the worst answer among a link's destinations.
+type finding struct {
+	Answer
+	url string
+}
+
+// examine never requests the destinations of a guarded link, since one may work only once, or be a secret.
+func examine(ctx context.Context, l *link.Link, probe func(context.Context, string) Answer) (worst finding) {
+	if l.Guarded() {
+		return finding{Answer: Answer{Unclear, "a link with a password or a click cap is not checked"}}
+	}
+	destinations := webDestinations(l)
+	if len(destinations) == 0 {
+		return finding{Answer: Answer{Unclear, "the link has no web destination to check"}}
+	}
+	for _, url := range destinations {
+		if answer := probe(ctx, url); answer.Outcome > worst.Outcome {
+			worst = finding{Answer: answer, url: url}
+		}
+	}
+	return worst
+}
+
+func webDestinations(l *link.Link) (urls []string) {
+	for url := range l.Destinations() {
+		if weburl.IsWeb(url) && !slices.Contains(urls, url) {
+			urls = append(urls, url)
+		}
+	}
+	return urls
+}
+
+// probePolitely sends a host one request at a time, with a pause after each.
+func (s *Service) probePolitely(ctx context.Context, url string) Answer {
+	lock := s.hosts.of(weburl.Host(url))
+	select {
+	case lock <- struct{}{}:
+		defer func() { time.AfterFunc(hostPause, func() { <-lock }) }()
+		return s.Prober.Probe(ctx, url)
+	case <-ctx.Done():
+		return Answer{Unclear, "was not reached in time"}
+	}
+}
+
+// hostLocks are shared out by hash, so that their number is fixed. Two hosts that share one merely take turns.
+type hostLocks struct {
+	seed  maphash.Seed
+	locks [256]chan struct{}
+}
+
+func newHostLocks() *hostLocks {
+	h := &hostLocks{seed: maphash.MakeSeed()}
+	for i := range h.locks {
+		h.locks[i] = make(chan struct{}, 1)
+	}
+	return h
+}
+
+func (h *hostLocks) of(host string) chan struct{} {
+	return h.locks[maphash.String(h.seed, host)%uint64(len(h.locks))]
+}
