@@ -77,7 +77,7 @@ func TestABackupUnderLoadHasEachAnsweredClickOnce(t *testing.T) {
 // A new table passes this test with no change to it, unless its rows do not arrive.
 func TestEveryTableArrivesOrIsKnownToBeLeftOut(t *testing.T) {
 	t.Parallel()
-	leftOut := []string{"certificate_locks", "changes", "journals", "salts", "link_texts", "search_progress",
+	leftOut := []string{"certificate_locks", "changes", "journals", "salts", "import_sheets", "import_rows", "link_texts", "search_progress",
 		"submissions",
 		"untrusted_proxies"}
 	ofMigrations := []string{"compatibility", "goose_db_version"}

@@ -13,13 +13,6 @@ import (
 	"signpost/infra/store"
 )
 
-func listedKeys(client *rig.Client, query string) (keys []string) {
-	for _, l := range rig.Decode[rig.Page[link.Link]](client.Get("/api/v1/links?" + query).Expect(http.StatusOK)).Items {
-		keys = append(keys, l.Key)
-	}
-	return keys
-}
-
 // openStores opens a server's database beside it, to move a clock that a test cannot wait for.
 func openStores(t *testing.T, server *rig.Server) *store.Stores {
 	stores, err := store.Open(t.Context(), server.StoreOptions())

@@ -26,11 +26,12 @@ func (a *API) MountLinks(links *link.Service) {
 		id: "edit-link", method: http.MethodPatch, path: "/links/{id}", tag: "Links", summary: "Edit link",
 		description: "A JSON merge patch: fields that are left out stay, null clears one, an object is merged, and a list is replaced whole.",
 	}, ops.edit)
-	ops.mountTrash()
 	ops.mountCampaigns()
 	ops.mountShorten()
 	ops.mountList()
 	ops.mountBulk()
+	// This comes after the bulk calls, since its paths would take "bulk" for an id.
+	ops.mountTrash()
 	ops.mountHistory()
 	ops.mountTemplates()
 }
