@@ -15,14 +15,15 @@ import (
 )
 
 type importCommand struct {
-	File      string             `arg:"" optional:"" help:"The file."`
-	Email     string             `required:"" placeholder:"ADDRESS" help:"Whose workspace takes the links."`
-	DryRun    bool               `help:"Store no link, and report what would happen."`
-	Domain    string             `placeholder:"HOST" help:"Takes the rows that name no domain of the workspace. Left out: its default domain."`
-	Column    []string           `placeholder:"NAME:FIELD" sep:"none" help:"Says what a column is, as in Path:key; NAME:ignore leaves it out. Repeat it for each column."`
-	DateOrder linkfile.DateOrder `placeholder:"dmy|mdy|ymd" help:"How to read 01/02/2024, where the file's other dates do not show it."`
-	Sheet     string             `placeholder:"NAME" help:"The sheet of a workbook."`
-	Undo      string             `placeholder:"ID" help:"In place of a file: delete the links of this import that nobody has edited."`
+	File       string             `arg:"" optional:"" help:"The file."`
+	Email      string             `required:"" placeholder:"ADDRESS" help:"Whose workspace takes the links."`
+	DryRun     bool               `help:"Store no link, and report what would happen."`
+	Domain     string             `placeholder:"HOST" help:"Takes the rows that name no domain of the workspace. Left out: its default domain."`
+	Column     []string           `placeholder:"NAME:FIELD" sep:"none" help:"Says what a column is, as in Path:key; NAME:ignore leaves it out. Repeat it for each column."`
+	DateOrder  linkfile.DateOrder `placeholder:"dmy|mdy|ymd" help:"How to read 01/02/2024, where the file's other dates do not show it."`
+	Sheet      string             `placeholder:"NAME" help:"The sheet of a workbook."`
+	LinkPerRow bool               `help:"Make a new link for each row, even where rows say the same."`
+	Undo       string             `placeholder:"ID" help:"In place of a file: delete the links of this import that nobody has edited."`
 }
 
 func (c importCommand) Run(in wire.Process) error {
@@ -48,7 +49,7 @@ func (c importCommand) Run(in wire.Process) error {
 		bar := newProgressBar(100)
 		options := transfer.Options{
 			Name: filepath.Base(c.File), DryRun: c.DryRun, Domain: c.Domain, BesideServer: true,
-			File: linkfile.Options{DateOrder: c.DateOrder, Sheet: c.Sheet, Mapping: c.Column},
+			File: linkfile.Options{DateOrder: c.DateOrder, Sheet: c.Sheet, Mapping: c.Column, LinkPerRow: c.LinkPerRow},
 		}
 		// The server's folder is emptied when it starts, so a command uses the system's.
 		report, err := p.NewTransfers(spool.Folder(os.TempDir())).Run(p, actor, file, options, func(report transfer.Report) {
