@@ -13,6 +13,7 @@ import (
 
 	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
+	"signpost/domain/base/money"
 	"signpost/domain/click"
 	"signpost/domain/click/agent"
 	"signpost/domain/click/route"
@@ -127,7 +128,7 @@ func TestALinkIsCarriedThroughAnInstallOnce(t *testing.T) {
 	}
 	assert.ElementsMatch(t, []webhook.EventType{webhook.LinkOpened, webhook.LinkInstalled, webhook.LinkInstalled}, types)
 	report := rig.Decode[stats.Report](member.Get("/api/v1/stats?linkId=" + made.ID.String()).Expect(http.StatusOK))
-	assert.Equal(t, stats.Counts{Clicks: 2, Visitors: 2, Opens: 1, Installs: 2}, report.Counts)
+	assert.Equal(t, stats.Counts{Clicks: 2, Visitors: 2, Opens: 1, Installs: 2, Revenue: money.Sums{}}, report.Counts)
 
 	locked := member.CreateLink(deepLinked(rig.JSON{"password": "open sesame"}))
 	unlock := func() (token, resume string) {

@@ -10,7 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
+	"signpost/domain/base/money"
 	"signpost/domain/link"
 	"signpost/e2e/rig"
 )
@@ -44,9 +46,9 @@ func TestALinkIsMadeReadEditedAndDeleted(t *testing.T) {
 	assert.Equal(t, made.ShortURL, visits[0].ShortURL)
 	assert.Equal(t, rig.Windows, visits[0].UserAgent)
 	assert.EqualValues(t, 2, member.Link(made.ID).Clicks)
-	for _, by := range stats.Dimensions() {
+	for _, by := range dimension.Names() {
 		report := rig.Decode[stats.Report](member.Get("/api/v1/stats?by=" + string(by)).Expect(http.StatusOK))
-		assert.Equal(t, stats.Counts{Clicks: 2, Visitors: 1}, report.Counts)
+		assert.Equal(t, stats.Counts{Clicks: 2, Visitors: 1, Revenue: money.Sums{}}, report.Counts)
 		assert.NotEmpty(t, report.Breakdown, by)
 	}
 

@@ -87,8 +87,8 @@ func TestASplitsResultsStayWithTheirURL(t *testing.T) {
 
 	assert.Equal(t, []link.VariantLabel{{Variant: "A", URL: red}, {Variant: "B", URL: blue}, {Variant: "C", URL: green}}, edited.Variants)
 	member.WaitVisits(6)
-	assert.Equal(t, []stats.Line{{Value: "B", Clicks: 3}, {Value: "C", Clicks: 2}, {Value: "A", Clicks: 1}},
-		rig.Decode[stats.Report](member.Get("/api/v1/stats?by=variant")).Breakdown)
+	assert.Equal(t, []clickedValue{{"B", 3}, {"C", 2}, {"A", 1}},
+		clickedValues(rig.Decode[stats.Report](member.Get("/api/v1/stats?by=variant")).Breakdown))
 }
 
 func TestASplitFollowsItsWeightsAndKeepsEachVisitor(t *testing.T) {
@@ -112,8 +112,8 @@ func TestASplitFollowsItsWeightsAndKeepsEachVisitor(t *testing.T) {
 	}
 	assert.InDelta(t, 0.7*people, counts["https://shop.example/a"], 70, "six standard deviations")
 	member.WaitVisits(people)
-	assert.Equal(t, []stats.Line{{Value: "A", Clicks: counts["https://shop.example/a"]}, {Value: "C", Clicks: counts["https://shop.example/c"]}},
-		rig.Decode[stats.Report](member.Get("/api/v1/stats?by=variant")).Breakdown)
+	assert.Equal(t, []clickedValue{{"A", counts["https://shop.example/a"]}, {"C", counts["https://shop.example/c"]}},
+		clickedValues(rig.Decode[stats.Report](member.Get("/api/v1/stats?by=variant")).Breakdown))
 
 	server.Stop()
 	server.Start()

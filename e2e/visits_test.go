@@ -135,8 +135,8 @@ func TestVisitsAreFilteredAndExported(t *testing.T) {
 		assert.Equal(t, want, page.Items, query)
 		assert.NotEmpty(t, page.Next, query)
 	}
-	assert.Equal(t, []stats.Line{{Value: "", Clicks: 1}, {Value: "news.example", Clicks: 1}},
-		rig.Decode[stats.Report](member.Get("/api/v1/stats?by=referrer")).Breakdown)
+	assert.Equal(t, []clickedValue{{"", 1}, {"news.example", 1}},
+		clickedValues(rig.Decode[stats.Report](member.Get("/api/v1/stats?by=referrer")).Breakdown))
 
 	sheet, err := csv.NewReader(strings.NewReader(member.Get("/api/v1/exports/visits").Expect(http.StatusOK).Body)).ReadAll()
 	require.NoError(t, err)
@@ -179,4 +179,16 @@ func TestMetricsAreForTheOperator(t *testing.T) {
 	assert.InDelta(t, 2, metric(t, scraper, "signpost_cache_hits_total"), 0)
 	assert.InDelta(t, 1, metric(t, scraper, "signpost_cache_misses_total"), 0)
 	rig.Eventually(t, "the backlog is gone", func() bool { return metric(t, scraper, "signpost_journal_backlog_bytes") == 0 })
+}
+
+type clickedValue struct {
+	value  string
+	clicks int64
+}
+
+func clickedValues(lines []stats.Line) (values []clickedValue) {
+	for _, line := range lines {
+		values = append(values, clickedValue{line.Value, line.Clicks})
+	}
+	return values
 }

@@ -4,6 +4,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 
 	"signpost/app/server"
 	"signpost/domain/account"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
 	"signpost/domain/base/fault"
 	"signpost/domain/base/limit"
 )
@@ -24,11 +27,12 @@ type API struct {
 	huma     huma.API
 	server   *server.Server
 	accounts *account.Service
+	zones    stats.Zones
 	calls    *limit.Limiter[string]
 }
 
 // New mounts the OpenAPI file. rate is the requests a second for one token, or 0 for no limit.
-func New(srv *server.Server, accounts *account.Service, rate int) *API {
+func New(srv *server.Server, accounts *account.Service, zones stats.Zones, rate int) *API {
 	config := huma.DefaultConfig("Signpost", "1")
 	config.Info.Description = "Short links that open the right app, store or page for each device, and report every visit."
 	config.OpenAPIPath = prefix + "/openapi"
@@ -44,10 +48,12 @@ func New(srv *server.Server, accounts *account.Service, rate int) *API {
 		// Not API.Authenticate, which would count the call against its rate twice.
 		return accounts.Authenticate(c.UserContext(), account.APIToken, BearerToken(c))
 	})
+	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[visit.Params](), reflect.TypeFor[map[string]string]())
 	return &API{
 		huma:     humafiber.NewV2(srv.App, config),
 		server:   srv,
 		accounts: accounts,
+		zones:    zones,
 		calls:    limit.New[string]("requests with this token", rate, time.Second),
 	}
 }
@@ -86,6 +92,7 @@ type caller struct {
 	context.Context
 	account.Actor
 	request *fiber.Ctx
+	zones   stats.Zones
 }
 
 type callerKey struct{}
@@ -128,7 +135,7 @@ func (a *API) prepare(anonymous bool) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
 		request := humafiber.UnwrapV2(ctx)
 		request.Set(fiber.HeaderCacheControl, "no-store")
-		call := caller{Context: request.UserContext(), request: request}
+		call := caller{Context: request.UserContext(), request: request, zones: a.zones}
 		var err error
 		if token := BearerToken(request); token != "" || !anonymous {
 			call.Actor, err = a.Authenticate(request, token)

@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"signpost/domain/account"
 	"signpost/domain/account/team"
 	"signpost/domain/base/ident"
+	"signpost/domain/base/mergepatch"
 )
 
 // MountTeams adds the operations on workspaces, members and invitations.
@@ -20,8 +23,9 @@ func (a *API) MountTeams(teams *team.Service) {
 		id: "create-workspace", method: http.MethodPost, path: "/workspaces", tag: "Teams", summary: "Create workspace", status: http.StatusCreated,
 	}, ops.create)
 	register(a, operation{
-		id: "rename-workspace", method: http.MethodPatch, path: "/workspace", tag: "Teams", summary: "Rename workspace",
-	}, ops.rename)
+		id: "rename-workspace", method: http.MethodPatch, path: "/workspace", tag: "Teams", summary: "Edit workspace",
+		description: "A JSON merge patch: a field that is left out stays, and null gives it its default.",
+	}, ops.edit)
 	register(a, operation{
 		id: "delete-workspace", method: http.MethodDelete, path: "/workspace", tag: "Teams", summary: "Delete workspace",
 		description: "Deletes the token's workspace with all its links and visits. It cannot be undone.",
@@ -81,8 +85,27 @@ func (o teamOperations) create(call caller, input *body[workspaceName]) (*body[t
 	return answer(o.teams.CreateWorkspace(call, call.Actor, input.Body.Name))
 }
 
-func (o teamOperations) rename(call caller, input *body[workspaceName]) (*body[team.Workspace], error) {
-	return answer(o.teams.RenameWorkspace(call, call.Actor, input.Body.Name))
+// workspacePatch has all of a workspace's fields, so that a client may send back what it read.
+type workspacePatch struct {
+	team.Workspace
+}
+
+// TransformSchema makes every field optional.
+func (workspacePatch) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
+	schema.Required = nil
+	for _, name := range []string{"id", "role", "permanent"} {
+		schema.Properties[name].ReadOnly = true
+	}
+	schema.PrecomputeMessages()
+	return schema
+}
+
+func (o teamOperations) edit(call caller, input *struct {
+	Body    workspacePatch
+	RawBody []byte
+},
+) (*body[team.Workspace], error) {
+	return answer(o.teams.EditWorkspace(call, call.Actor, func(w *team.Editable) error { return mergepatch.Apply(w, input.RawBody) }))
 }
 
 func (o teamOperations) delete(call caller, input *workspaceDeletion) (*nothing, error) {

@@ -23,6 +23,7 @@ func (a *API) MountVisitStream(follower *visit.Follower) {
 		id: "stream-visits", method: http.MethodGet, path: "/visits/stream", tag: "Visits", summary: "Stream visits",
 		description: "Server-sent events. The stream ends when the server stops or the token is revoked.",
 		refine: func(op *huma.Operation) {
+			takesFilters(op)
 			respondsWith(op, http.StatusOK, "A message for each visit, whose id is the visit's and whose data is its JSON.", asFile(eventStream))
 		},
 	}, streamOperations{API: a, follower: follower}.stream)
@@ -40,7 +41,7 @@ func (o streamOperations) stream(call caller, input *struct {
 },
 ) (*huma.StreamResponse, error) {
 	resume := cmp.Or(input.LastEventID, input.After)
-	filter, filterErr := input.parse()
+	filter, filterErr := input.parse(call)
 	after, afterErr := cursor[visit.ID](resume)
 	if err := cmp.Or(filterErr, afterErr); err != nil {
 		return nil, err

@@ -3,8 +3,6 @@ package api
 import (
 	"cmp"
 	"net/http"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -12,11 +10,7 @@ import (
 	"signpost/app/server"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
-	"signpost/domain/base/fault"
-	"signpost/domain/base/ident"
 	"signpost/domain/base/table"
-	"signpost/domain/click/agent"
-	"signpost/domain/link"
 )
 
 // MountVisits adds the operations that read raw visits.
@@ -25,10 +19,12 @@ func (a *API) MountVisits(visits *visit.Service) {
 	register(a, operation{
 		id: "list-visits", method: http.MethodGet, path: "/visits", tag: "Visits", summary: "List visits",
 		description: "Oldest first, bots included. next stays valid at the end of the list, and polling with it misses and repeats nothing.",
+		refine:      takesFilters,
 	}, ops.list)
 	register(a, operation{
 		id: "export-visits", method: http.MethodGet, path: "/exports/visits", tag: "Visits", summary: "Export visits",
 		refine: func(op *huma.Operation) {
+			takesFilters(op)
 			respondsWith(op, http.StatusOK, "Every visit that passes the filter, oldest first.", asFile(table.CSV.MediaType(), table.JSONLines.MediaType()))
 		},
 	}, ops.export)
@@ -43,11 +39,13 @@ type visitOperations struct {
 type TimeRange struct {
 	From string `query:"from" doc:"An RFC 3339 time, or a date in tz."`
 	To   string `query:"to" doc:"An RFC 3339 time, which is left out of the range, or a date in tz, which is part of it."`
-	TZ   string `query:"tz" doc:"An IANA time zone. Left out, UTC." maxLength:"64"`
+	TZ   string `query:"tz" doc:"An IANA time zone. Left out, the workspace's." maxLength:"64"`
 }
 
-func (r TimeRange) parse() (from, to time.Time, zone *time.Location, err error) {
-	if zone, err = stats.Zone(r.TZ); err != nil {
+func (r TimeRange) parse(call caller) (from, to time.Time, zone *time.Location, err error) {
+	if r.TZ == "" {
+		zone = call.zones.Zone(call.WorkspaceID)
+	} else if zone, err = stats.Zone(r.TZ); err != nil {
 		return from, to, nil, err
 	}
 	from, fromErr := stats.ParseBound("from", r.From, zone, false)
@@ -55,58 +53,44 @@ func (r TimeRange) parse() (from, to time.Time, zone *time.Location, err error) 
 	return from, to, zone, cmp.Or(fromErr, toErr)
 }
 
-// VisitFilter is the part of an input that picks visits.
+// VisitFilter is the part of an input that picks visits, beside the parameters of takesFilters.
 type VisitFilter struct {
-	LinkIDs []string `query:"linkId,explode" maxItems:"100"`
 	TimeRange
-	Kinds     []string `query:"kind,explode" enum:"web,open,install"`
-	Platforms []string `query:"platform,explode" enum:"ios,android,desktop,other"`
-	Countries []string `query:"country,explode" maxItems:"250" doc:"Two letters."`
-	Bot       string   `query:"bot" enum:"true,false"`
-	QR        string   `query:"qr" enum:"true,false"`
+	Kinds []string `query:"kind,explode" enum:"web,open,install"`
+	Bot   string   `query:"bot" enum:"true,false"`
 }
 
-func (f VisitFilter) parse() (visit.Filter, error) {
-	from, to, _, err := f.TimeRange.parse()
-	filter := visit.Filter{LinkIDs: linkIDs(f.LinkIDs), From: from, To: to, Bot: optionalBool(f.Bot), QR: optionalBool(f.QR)}
+func (f VisitFilter) parse(call caller) (visit.Filter, error) {
+	from, to, _, rangeErr := f.TimeRange.parse(call)
+	filters, filtersErr := call.filters()
+	filter := visit.Filter{Filters: filters, From: from, To: to, Bot: optionalBool(f.Bot)}
 	for _, kind := range f.Kinds {
 		filter.Kinds = append(filter.Kinds, visit.Kind(kind))
 	}
-	for _, platform := range f.Platforms {
-		filter.Platforms = append(filter.Platforms, agent.Platform(platform))
-	}
-	for _, country := range f.Countries {
-		if !countryPattern.MatchString(country) {
-			return filter, fault.Field("country", "must be two letters, such as DE")
-		}
-		filter.Countries = append(filter.Countries, strings.ToUpper(country))
-	}
-	return filter, err
-}
-
-var countryPattern = regexp.MustCompile(`^[A-Za-z]{2}$`)
-
-func linkIDs(texts []string) (ids []link.ID) {
-	for _, text := range texts {
-		ids = append(ids, ident.Parse[link.ID](text))
-	}
-	return ids
+	return filter, cmp.Or(rangeErr, filtersErr)
 }
 
 func (o visitOperations) list(call caller, input *struct {
 	VisitFilter
 	Paging
+	Order string `query:"order" default:"oldest" enum:"oldest,newest" doc:"With newest, next leads to older visits, and is left out at the end."`
 },
 ) (*body[page[visit.Visit]], error) {
-	filter, filterErr := input.parse()
+	filter, filterErr := input.parse(call)
 	after, afterErr := cursor[visit.ID](input.After)
 	if err := cmp.Or(filterErr, afterErr); err != nil {
 		return nil, err
 	}
-	filter.After, filter.Limit = after, input.Limit
+	if filter.Newest, filter.Limit = input.Order == "newest", input.Limit; filter.Newest {
+		filter.Before = after
+	} else {
+		filter.After = after
+	}
 	visits, err := o.visits.List(call, call.Actor, filter)
 	found := pageOf(visits, func(v *visit.Visit) visit.ID { return v.ID })
-	found.Next = cmp.Or(found.Next, after.String())
+	if !filter.Newest {
+		found.Next = cmp.Or(found.Next, after.String())
+	}
 	return answer(found, err)
 }
 
@@ -115,7 +99,7 @@ func (o visitOperations) export(call caller, input *struct {
 	Format table.Format `query:"format" default:"csv" enum:"csv,jsonl"`
 },
 ) (*huma.StreamResponse, error) {
-	filter, err := input.parse()
+	filter, err := input.parse(call)
 	if err != nil {
 		return nil, err
 	}

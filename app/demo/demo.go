@@ -30,7 +30,7 @@ type Parts struct {
 
 // Fill makes the samples in the actor's workspace, and returns the crowd that has visited them.
 func Fill(ctx context.Context, parts Parts, actor account.Actor) (*Crowd, error) {
-	if _, err := parts.Teams.RenameWorkspace(ctx, actor, "Sample data"); err != nil {
+	if _, err := parts.Teams.EditWorkspace(ctx, actor, func(w *team.Editable) error { w.Name = "Sample data"; return nil }); err != nil {
 		return nil, err
 	}
 	var picture bytes.Buffer

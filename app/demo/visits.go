@@ -73,7 +73,7 @@ func (c *Crowd) arrive(l *link.Link, at time.Time, scanned bool) {
 		Agent: c.agents.Classify(userAgent), Country: from.country, AcceptLanguage: from.language, SplitHash: c.dice.Uint64(), DeviceChecked: true,
 	}
 	decision := route.Decide(l, &visitor, at)
-	record := visit.Record{WorkspaceID: l.WorkspaceID, Visitor: c.dice.Uint64N(regulars), Facts: visit.Facts{
+	record := visit.Record{WorkspaceID: l.WorkspaceID, Visitor: uint64(visit.DayOf(at))*regulars + c.dice.Uint64N(regulars), Facts: visit.Facts{
 		At: at, LinkID: l.ID, Kind: visit.Web, UserAgent: userAgent, Platform: visitor.Agent.Platform, Bot: visitor.Agent.Bot,
 		OS: visitor.Agent.OS, Browser: visitor.Agent.Browser, InApp: visitor.Agent.InApp,
 		Destination: decision.Destination, Variant: decision.Variant, Country: from.country, Language: from.language, QR: scanned,

@@ -2,6 +2,7 @@ package firebase
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -9,18 +10,12 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"signpost/domain/account"
-	"signpost/domain/analytics/visit"
+	"signpost/domain/analytics/dimension"
+	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
 )
 
 const maxDurationDays = 3650
-
-// eventNames gives an install both of Firebase's names, since Signpost learns of it at the first open.
-var eventNames = map[visit.Kind][]string{
-	visit.Web:     {"CLICK"},
-	visit.Install: {"APP_INSTALL", "APP_FIRST_OPEN"},
-	visit.Open:    {"APP_RE_OPEN"},
-}
 
 type statsAnswer struct {
 	LinkEventStats []eventStat `json:"linkEventStats"`
@@ -45,13 +40,20 @@ func (a *API) linkStats(c *fiber.Ctx, actor account.Actor) (statsAnswer, error) 
 	if err != nil {
 		return statsAnswer{}, err
 	}
-	events, err := a.Stats.ByPlatform(c.UserContext(), actor, id, time.Now().AddDate(0, 0, -days))
+	lines, err := a.Stats.Breakdown(c.UserContext(), actor, stats.Query{
+		Filters: dimension.OnlyLink(id), From: time.Now().AddDate(0, 0, -days), By: dimension.Platform,
+	})
+	slices.SortFunc(lines, func(a, b stats.Line) int { return strings.Compare(a.Value, b.Value) })
 	answer := statsAnswer{LinkEventStats: []eventStat{}}
-	for _, counted := range events {
-		for _, name := range eventNames[counted.Kind] {
-			answer.LinkEventStats = append(answer.LinkEventStats, eventStat{
-				Platform: strings.ToUpper(string(counted.Platform)), Event: name, Count: counted.Count,
-			})
+	for _, line := range lines {
+		// An install has both of Firebase's names, since Signpost learns of it at the first open.
+		for _, stat := range []eventStat{
+			{Event: "APP_INSTALL", Count: line.Installs}, {Event: "APP_FIRST_OPEN", Count: line.Installs},
+			{Event: "APP_RE_OPEN", Count: line.Opens}, {Event: "CLICK", Count: line.Clicks},
+		} {
+			if stat.Platform = strings.ToUpper(line.Value); stat.Count > 0 && stat.Platform != "" {
+				answer.LinkEventStats = append(answer.LinkEventStats, stat)
+			}
 		}
 	}
 	return answer, err

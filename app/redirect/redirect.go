@@ -116,7 +116,7 @@ func (h *Handler) read(c *fiber.Ctx) click.Request {
 	}
 	request.AcceptLanguage = utils.UnsafeString(header.Peek(fiber.HeaderAcceptLanguage))
 	request.Referrer = utils.UnsafeString(header.Referer())
-	request.Country = h.server.Country(c, request.Address)
+	request.Place = h.server.Place(c, request.Address)
 	if request.Confirmed {
 		request.Password = string(c.Request().PostArgs().Peek("password"))
 	}

@@ -8,11 +8,6 @@ import (
 	"github.com/gofiber/fiber/v2"
 )
 
-// Countries finds the country of an address, or "".
-type Countries interface {
-	Country(address netip.Addr) string
-}
-
 // Client returns the visitor's address. Behind trusted proxies that is the last address in X-Forwarded-For
 // that is not one of them: whatever stands before it, the visitor may have made up.
 func (s *Server) Client(c *fiber.Ctx) netip.Addr {
@@ -43,21 +38,6 @@ func (s *Server) Host(c *fiber.Ctx) []byte {
 		}
 	}
 	return c.Request().URI().Host()
-}
-
-// Country returns the visitor's two-letter country, or "".
-func (s *Server) Country(c *fiber.Ctx, client netip.Addr) string {
-	if s.options.CountryHeader != "" && s.trusts(peer(c)) {
-		// Cloudflare says XX for unknown and T1 for Tor.
-		code := strings.ToUpper(c.Get(s.options.CountryHeader))
-		if len(code) == 2 && code != "XX" && strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "" {
-			return code
-		}
-	}
-	if s.options.Countries != nil {
-		return s.options.Countries.Country(client)
-	}
-	return ""
 }
 
 func (s *Server) trusts(address netip.Addr) bool {

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"signpost/domain/analytics/visit"
+
 	"github.com/gofiber/fiber/v2"
 	"golang.org/x/time/rate"
 )
@@ -36,9 +38,10 @@ type Timeouts struct {
 // Options say whose word counts about a client, and how long it is waited for.
 type Options struct {
 	TrustedProxies []netip.Prefix
-	CountryHeader  string
-	// Countries may be nil.
-	Countries Countries
+	// PlaceHeaders names the header for each part of a place.
+	PlaceHeaders visit.Place
+	// Places may be nil.
+	Places Places
 	// Timeouts may be left out.
 	Timeouts Timeouts
 }

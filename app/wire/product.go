@@ -49,6 +49,7 @@ type Product struct {
 	Signup     account.Policy
 	screen     weburl.Screen
 	directory  *domains.Directory
+	settings   *team.Directory
 	blocklist  *abuse.Blocklist
 	linkCache  *cache.Links
 	actorCache *cache.Actors
@@ -100,6 +101,9 @@ func (p *Product) openAdapters() (err error) {
 	if p.directory, err = domains.NewDirectory(p, p.Stores.Domains, p.Config.BaseURL); err != nil {
 		return err
 	}
+	if p.settings, err = team.NewDirectory(p, p.Stores.Accounts); err != nil {
+		return err
+	}
 	return p.blocklist.Reload(p, "")
 }
 
@@ -108,6 +112,7 @@ func (p *Product) listenForChanges() {
 	p.Stores.Listen(change.Keys, p.linkCache.Forget)
 	p.Stores.Listen(change.Access, p.actorCache.Forget)
 	p.Stores.Listen(change.Domains, func(ctx context.Context, _ string) error { return p.directory.Reload(ctx) })
+	p.Stores.Listen(change.Settings, func(ctx context.Context, _ string) error { return p.settings.Reload(ctx) })
 	p.Stores.Listen(change.Blocklist, p.blocklist.Reload)
 	// Links are screened as they are read into the cache.
 	p.Stores.Listen(change.Blocklist, func(ctx context.Context, _ string) error { return p.linkCache.Forget(ctx, "") })
@@ -132,7 +137,7 @@ func (p *Product) buildServices() {
 	p.codes = qr.NewService(p.Stores.Links, p.Links, studio)
 	p.Uploads = upload.NewService(p.Stores.Links, studio, p.directory)
 	p.visits = visit.NewService(p.Stores.Visits, p.directory)
-	p.stats = stats.NewService(p.Stores.Visits, p.directory)
+	p.stats = stats.NewService(p.Stores.Visits, p.directory, p.settings)
 	p.shares = share.NewService(p.Stores.Shares, p.Links, p.stats, baseURL)
 	p.webhooks = webhook.NewService(p.Stores.Webhooks, p.poster, webhookScreen)
 	p.Abuse = abuse.NewService(abuse.Parts{

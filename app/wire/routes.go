@@ -15,7 +15,7 @@ import (
 
 // mountRoutes goes by the order in which routes match. A short link takes whatever is left.
 func (s *serving) mountRoutes() error {
-	rest, checks := api.New(s.server, s.Accounts, s.Config.APIRate), s.NewDoctor(s.guard.Transport())
+	rest, checks := api.New(s.server, s.Accounts, s.settings, s.Config.APIRate), s.NewDoctor(s.guard.Transport())
 	redirects, err := redirect.New(s.server, s.clicks, s.directory)
 	if err != nil {
 		return err

@@ -63,22 +63,25 @@ func Serve(p *Product) (err error) {
 }
 
 func (s *serving) buildServer() (err error) {
-	options := server.Options{TrustedProxies: s.Config.TrustedProxies, CountryHeader: s.Config.CountryHeader}
+	options := server.Options{TrustedProxies: s.Config.TrustedProxies,
+		PlaceHeaders: visit.Place{Country: s.Config.CountryHeader, Region: s.Config.RegionHeader, City: s.Config.CityHeader},
+	}
 	if s.Config.CountryFile != "" {
-		if options.Countries, err = geo.Open(s.Config.CountryFile); err != nil {
+		if options.Places, err = geo.Open(s.Config.CountryFile); err != nil {
 			return fmt.Errorf("SIGNPOST_COUNTRY_FILE: %w", err)
 		}
 	}
 	s.server = server.New(options, s.Log)
 
-	if s.salts, err = visit.NewSalts(s, s.Stores.Visits); err != nil {
+	if s.salts, err = visit.NewSalts(s, s.Stores.Visits, s.settings.Zones); err != nil {
 		return err
 	}
+	s.Stores.Listen(change.Settings, func(ctx context.Context, _ string) error { return s.salts.Rotate(ctx) })
 	s.recorder = visit.NewRecorder(s.journal, s.Log)
 	s.clicks = click.NewService(click.Parts{
 		Links: s.linkCache, Caps: s.Stores.Links, Redemptions: s.Stores.Links, Agents: s.Agents,
 		Screen: s.screen, DomainScreen: abuse.NewDomainScreen(s.blocklist, s.directory), Recorder: s.recorder, Salts: s.salts,
-		SplitKey: visit.Salt(s.Stores.Instance().SplitKey),
+		Workspaces: s.settings, SplitKey: visit.Salt(s.Stores.Instance().SplitKey),
 	})
 	s.dispatcher = webhook.NewDispatcher(webhook.DispatcherParts{
 		Queue: s.Stores.Webhooks, Poster: s.poster, Domains: s.directory, Holder: s.journal.ID(), Log: s.Log,

@@ -28,7 +28,6 @@ func (s *serving) tasks() *Schedule {
 	tasks.Every(5*time.Minute, "rotating salts", s.salts.Rotate)
 	tasks.Every(10*time.Minute, "sweeping changes", s.Stores.SweepChanges)
 	tasks.Every(10*time.Minute, "sweeping sessions", s.Stores.Accounts.SweepExpired)
-	tasks.Every(10*time.Minute, "sweeping visitors", s.Stores.Visits.SweepVisitors)
 	tasks.Every(time.Hour, "sweeping webhooks", s.dispatcher.Sweep)
 	tasks.Every(time.Hour, "compacting the search index", s.Stores.Links.CompactIndex)
 	tasks.Every(time.Minute, "deleting the rows of imported files", s.Stores.Links.SweepSheets)

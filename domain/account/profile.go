@@ -16,12 +16,20 @@ func (s *Service) SetTimeZone(ctx context.Context, actor Actor, zone string) (Ac
 	if err := actor.MayEditSelf(); err != nil {
 		return Actor{}, err
 	}
-	if err := plaintext.Line("timeZone", &zone, maxZoneChars); err != nil {
+	if err := CleanTimeZone(&zone); err != nil {
 		return Actor{}, err
-	}
-	if _, err := time.LoadLocation(zone); err != nil || zone == "Local" {
-		return Actor{}, fault.Field("timeZone", "is not a time zone such as Europe/Berlin")
 	}
 	actor.TimeZone = zone
 	return actor, s.store.SetTimeZone(ctx, actor.UserID, zone)
+}
+
+// CleanTimeZone trims the field timeZone, and refuses anything but an IANA zone or "".
+func CleanTimeZone(zone *string) error {
+	if err := plaintext.Line("timeZone", zone, maxZoneChars); err != nil {
+		return err
+	}
+	if _, err := time.LoadLocation(*zone); err != nil || *zone == "Local" {
+		return fault.Field("timeZone", "is not a time zone such as Europe/Berlin")
+	}
+	return nil
 }

@@ -35,9 +35,10 @@ func NewApps(clicks *Service, directory *domains.Directory, installs Installs) *
 // Caller is the app that asks.
 type Caller struct {
 	// Platform may be empty if UserAgent tells it.
-	Platform                           agent.Platform
-	UserAgent, AcceptLanguage, Country string
-	Address                            netip.Addr
+	Platform                  agent.Platform
+	UserAgent, AcceptLanguage string
+	visit.Place
+	Address netip.Addr
 	// Cookies is the Cookie header, by which a capped link knows an app that keeps cookies again.
 	Cookies string
 }
@@ -129,7 +130,7 @@ func (a *Apps) introduce(request *Request, caller Caller) error {
 		return fault.Field("platform", "must be ios or android")
 	}
 	request.UserAgent, request.AcceptLanguage = caller.UserAgent, caller.AcceptLanguage
-	request.Country, request.Address, request.Cookies, request.Confirmed = caller.Country, caller.Address, caller.Cookies, true
+	request.Place, request.Address, request.Cookies, request.Confirmed = caller.Place, caller.Address, caller.Cookies, true
 	return nil
 }
 

@@ -26,7 +26,7 @@ type Request struct {
 	UserAgent      string
 	AcceptLanguage string
 	Referrer       string
-	Country        string
+	visit.Place
 	// Address is hashed and rate-limited, and never kept.
 	Address netip.Addr
 	Probe   bool
@@ -80,6 +80,7 @@ type Parts struct {
 	Screen, DomainScreen weburl.Screen
 	Recorder             *visit.Recorder
 	Salts                *visit.Salts
+	Workspaces           Workspaces
 	// SplitKey never changes, so that a visitor keeps their variant from day to day.
 	// Every replica has it, so the key that signs markers is derived from it too.
 	SplitKey visit.Salt
@@ -187,10 +188,15 @@ func (c *attempt) counts(decision *route.Decision) bool {
 
 func (s *Service) record(kind visit.Kind, c *attempt, decision *route.Decision) {
 	request, client := c.request, &c.visitor.Agent
+	if s.isTeams(request, c.link.WorkspaceID) {
+		return
+	}
+	day := visit.DayIn(c.now, s.Workspaces.Zone(c.link.WorkspaceID))
 	s.Recorder.Record(&visit.Record{
 		WorkspaceID: c.link.WorkspaceID,
 		EndpointID:  c.link.EndpointID,
-		Visitor:     s.Salts.Visitor(c.now, request.Address, request.UserAgent),
+		Visitor:     s.Salts.Visitor(day, request.Address, request.UserAgent),
+		DaysAhead:   day - visit.DayOf(c.now),
 		Facts: visit.Facts{
 			At:          c.now,
 			LinkID:      c.link.ID,
@@ -205,6 +211,8 @@ func (s *Service) record(kind visit.Kind, c *attempt, decision *route.Decision) 
 			Variant:     decision.Variant,
 			Referrer:    c.markers.referrerOr(request.Referrer),
 			Country:     request.Country,
+			Region:      request.Region,
+			City:        request.City,
 			Language:    firstLanguage(request.AcceptLanguage),
 			QR:          c.markers.qr,
 			UTM:         decision.UTM(c.link),

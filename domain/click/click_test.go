@@ -36,11 +36,11 @@ func TestOnlyAnAnsweredVisitIsInTheJournal(t *testing.T) {
 	visits, err := journal.Open(t.TempDir(), "test", 1<<20, log)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, visits.Close()) })
-	salts, err := visit.NewSalts(ctx, stores.Visits)
+	salts, err := visit.NewSalts(ctx, stores.Visits, storetest.Settings(t, stores).Zones)
 	require.NoError(t, err)
 	clicks := click.NewService(click.Parts{
 		Links: cache.NewLinks(stores.Links), Caps: stores.Links, Redemptions: stores.Links,
-		Agents: useragent.NewClassifier(), Recorder: visit.NewRecorder(visits, log), Salts: salts,
+		Agents: useragent.NewClassifier(), Recorder: visit.NewRecorder(visits, log), Salts: salts, Workspaces: storetest.Settings(t, stores),
 	})
 
 	var position int64

@@ -37,6 +37,8 @@ type Config struct {
 	OutboundAllow   []netip.Prefix
 	TrustedProxies  []netip.Prefix
 	CountryHeader   string
+	RegionHeader    string
+	CityHeader      string
 	CountryFile     string
 	APIRate         int
 	CreateLimit     int

@@ -16,6 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/net/http/httpguts"
 
+	"signpost/domain/account"
 	"signpost/domain/base/weburl"
 )
 
@@ -107,14 +108,11 @@ func count(text string) (int, error) {
 // networks takes a single address as a network of one.
 func networks(text string) (prefixes []netip.Prefix, err error) {
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ' ' }) {
-		prefix, err := netip.ParsePrefix(part)
-		if address, notAddress := netip.ParseAddr(part); notAddress == nil {
-			prefix, err = address.Prefix(address.BitLen())
-		}
+		prefix, err := account.ParseNetwork(part)
 		if err != nil {
 			return nil, fmt.Errorf("holds %q, which is not a CIDR such as 10.0.0.0/8", part)
 		}
-		prefixes = append(prefixes, prefix.Masked())
+		prefixes = append(prefixes, prefix)
 	}
 	return prefixes, nil
 }

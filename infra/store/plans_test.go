@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
-	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/domains"
 	"signpost/domain/link"
@@ -65,9 +65,9 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 	ctx, workspace := t.Context(), actor.WorkspaceID
 	must := func(_ any, err error) { require.NoError(t, err) }
 	statements := c.statementsOf(func() {
-		must(c.store.Visits.LatestVisits(ctx, &stats.Query{WorkspaceID: workspace, Limit: 10}))
-		must(c.store.Visits.LatestVisits(ctx, &stats.Query{WorkspaceID: workspace, Filters: stats.FiltersOf(links[0].ID, "", ""), Limit: 10}))
-		must(c.store.Visits.Visits(ctx, workspace, visit.Filter{LinkIDs: []link.ID{links[0].ID}, From: autumn, To: time.Now(), Limit: 10}))
+		must(c.visits.Latest(ctx, actor, nil, 10))
+		must(c.visits.Latest(ctx, actor, dimension.OnlyLink(links[0].ID), 10))
+		must(c.store.Visits.Visits(ctx, workspace, visit.Filter{Filters: dimension.OnlyLink(links[0].ID), From: autumn, To: time.Now(), Limit: 10}))
 		_, _, err := c.store.Webhooks.Events(ctx, workspace, []webhook.EventID{1, 5})
 		require.NoError(t, err)
 		_, _, err = c.store.Links.FindLinks(ctx, &link.Query{WorkspaceID: workspace, Archived: link.Both, Limit: 10})
@@ -80,7 +80,7 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 				_, err := tx.HasLinks(2)
 				return err
 			}),
-			c.store.SweepChanges(ctx), c.store.Accounts.SweepExpired(ctx), c.store.Visits.SweepVisitors(ctx),
+			c.store.SweepChanges(ctx), c.store.Accounts.SweepExpired(ctx),
 			c.store.Links.SweepImports(ctx), c.store.Accounts.SweepInvitations(ctx), c.store.Links.SweepRedemptions(ctx),
 			c.store.Visits.ExpireVisits(ctx, autumn.Add(time.Hour)),
 		))

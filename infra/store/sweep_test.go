@@ -36,12 +36,12 @@ func (c *counting) queue(actor account.Actor, events ...webhook.EventID) (endpoi
 func TestASweepDeletesInSteps(t *testing.T) {
 	t.Parallel()
 	c := newCounting(t)
-	c.exec(upTo(db.SweepStep+1) + "INSERT INTO visitors (day, mark) SELECT 1, i FROM n")
-	c.exec("INSERT INTO visitors (day, mark) VALUES (?, 1)", visit.DayOf(time.Now()))
+	c.exec(upTo(db.SweepStep+1) + "INSERT INTO submissions (id, expires_at) SELECT CAST(i AS TEXT), 1 FROM n")
+	c.exec("INSERT INTO submissions (id, expires_at) VALUES ('current', ?)", time.Now().Add(time.Hour).UnixMilli())
 
-	statements := c.statementsOf(func() { require.NoError(t, c.store.Visits.SweepVisitors(t.Context())) })
-	assert.Equal(t, 2, strings.Count(strings.Join(statements, ";"), "DELETE FROM visitors"))
-	assert.Equal(t, []int{1, 0}, []int{c.count("visitors"), c.count("visitors WHERE day = 1")})
+	statements := c.statementsOf(func() { require.NoError(t, c.store.Accounts.SweepExpired(t.Context())) })
+	assert.Equal(t, 2, strings.Count(strings.Join(statements, ";"), "DELETE FROM submissions"))
+	assert.Equal(t, []int{1, 0}, []int{c.count("submissions"), c.count("submissions WHERE expires_at = 1")})
 }
 
 func TestEventsThatWaitTooLongAreCountedAndLogged(t *testing.T) {

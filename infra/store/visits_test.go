@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"signpost/domain/account"
-	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/click/agent"
 	"signpost/domain/link"
@@ -45,6 +45,7 @@ func newHistory(t *testing.T) *history {
 			h.end = h.end.Add(time.Duration(random.IntN(500)-100) * time.Millisecond)
 			record := clickAt(l, h.end)
 			record.Kind, record.Bot, record.QR = []visit.Kind{visit.Web, visit.Open, visit.Install}[random.IntN(3)], random.IntN(9) == 0, random.IntN(2) == 0
+			record.UTM = l.UTM
 			record.Platform, record.Country = agent.Platforms[random.IntN(2)], []string{"", "DE", "KR"}[random.IntN(3)]
 			if records[i], id = record, id+1; l.WorkspaceID == h.actor.WorkspaceID {
 				h.all = append(h.all, visit.Visit{ID: id, Key: l.Key, DomainID: l.DomainID, Facts: record.Facts})
@@ -72,7 +73,11 @@ func (h *history) pagesOf(t require.TestingT, filter visit.Filter) (found []visi
 		if found = append(found, page...); len(page) < filter.Limit {
 			return found
 		}
-		filter.After = page[len(page)-1].ID
+		if filter.Newest {
+			filter.Before = page[len(page)-1].ID
+		} else {
+			filter.After = page[len(page)-1].ID
+		}
 	}
 }
 
@@ -82,14 +87,21 @@ func (h *history) drawFilter(t *rapid.T) visit.Filter {
 		return rapid.SampledFrom([]time.Time{{}, {}, some.Draw(t, name).At, some.Draw(t, name).At, autumn.Add(-time.Hour), h.end.Add(time.Hour)}).Draw(t, name)
 	}
 	flag := rapid.SampledFrom([]*bool{nil, nil, new(true), new(false)})
+	filter := func(name dimension.Name, choices ...[]string) dimension.Filters {
+		if values := rapid.SampledFrom(append(choices, nil, nil)).Draw(t, string(name)); values != nil {
+			return dimension.Filters{{Dimension: name, Values: values}}
+		}
+		return nil
+	}
 	return visit.Filter{
-		LinkIDs: rapid.SampledFrom([][]link.ID{nil, {h.links[0].ID}, {h.links[1].ID, h.links[2].ID}}).Draw(t, "link"),
-		From:    moment("from"), To: moment("to"), Bot: flag.Draw(t, "bot"), QR: flag.Draw(t, "qr"),
-		Kinds:     rapid.SampledFrom([][]visit.Kind{nil, nil, {visit.Web}, {visit.Open, visit.Install}}).Draw(t, "kind"),
-		Platforms: rapid.SampledFrom([][]agent.Platform{nil, nil, nil, agent.Platforms[:1], {agent.Other}}).Draw(t, "platform"),
-		Countries: rapid.SampledFrom([][]string{nil, nil, nil, {"KR", "DE"}, {"FR"}}).Draw(t, "country"),
-		After:     rapid.SampledFrom([]visit.ID{0, some.Draw(t, "after").ID}).Draw(t, "after"),
-		Limit:     rapid.IntRange(150, 1000).Draw(t, "limit"),
+		Filters: slices.Concat(
+			filter(dimension.Link, []string{h.links[0].ID.String()}, []string{h.links[1].ID.String(), h.links[2].ID.String()}),
+			filter(dimension.Platform, []string{string(agent.Platforms[0])}, []string{string(agent.Other)}),
+			filter(dimension.Country, []string{"KR", "DE"}, []string{"FR"}), filter(dimension.QR, []string{"qr"}, []string{"link"})),
+		From: moment("from"), To: moment("to"), Bot: flag.Draw(t, "bot"), Newest: rapid.Bool().Draw(t, "newest"),
+		Kinds: rapid.SampledFrom([][]visit.Kind{nil, nil, {visit.Web}, {visit.Open, visit.Install}}).Draw(t, "kind"),
+		After: rapid.SampledFrom([]visit.ID{0, some.Draw(t, "after").ID}).Draw(t, "after"),
+		Limit: rapid.IntRange(150, 1000).Draw(t, "limit"),
 	}
 }
 
@@ -102,11 +114,19 @@ func TestPagesOfVisitsHoldExactlyThoseThatPassTheFilter(t *testing.T) {
 	h := newHistory(t)
 	rapid.Check(t, func(t *rapid.T) {
 		f := h.drawFilter(t)
-		require.Equal(t, h.where(func(v *visit.Visit) bool {
-			return v.ID > f.After && anyOrNone(f.LinkIDs, v.LinkID) && !v.At.Before(f.From) && (f.To.IsZero() || v.At.Before(f.To)) &&
-				anyOrNone(f.Kinds, v.Kind) && anyOrNone(f.Platforms, v.Platform) && anyOrNone(f.Countries, v.Country) &&
-				(f.Bot == nil || v.Bot == *f.Bot) && (f.QR == nil || v.QR == *f.QR)
-		}), h.pagesOf(t, f))
+		want := h.where(func(v *visit.Visit) bool {
+			values := map[dimension.Name]string{
+				dimension.Link: v.LinkID.String(), dimension.Platform: string(v.Platform), dimension.Country: v.Country,
+				dimension.QR: map[bool]string{true: "qr", false: "link"}[v.QR],
+			}
+			return v.ID > f.After && !v.At.Before(f.From) && (f.To.IsZero() || v.At.Before(f.To)) &&
+				anyOrNone(f.Kinds, v.Kind) && (f.Bot == nil || v.Bot == *f.Bot) &&
+				!slices.ContainsFunc(f.Filters, func(one dimension.Filter) bool { return !slices.Contains(one.Values, values[one.Dimension]) })
+		})
+		if f.Newest {
+			slices.Reverse(want)
+		}
+		require.Equal(t, want, h.pagesOf(t, f))
 	})
 }
 
@@ -125,20 +145,22 @@ func TestAWebhookFindsItsVisitsByID(t *testing.T) {
 func TestTheLatestVisitsOfEachKindOfSubject(t *testing.T) {
 	t.Parallel()
 	h := newHistory(t)
-	workspace := h.actor.WorkspaceID
-	for of, members := range map[*stats.Filters][]link.Link{
-		{}:                                  h.links,
-		{LinkIDs: []link.ID{h.links[2].ID}}: h.links[2:],
-		{Tags: []string{"red"}}:             h.links[:2],
-		{Campaigns: []string{"spring"}}:     h.links[1:2],
+	for of, members := range map[*dimension.Filters][]link.Link{
+		{}:                                     h.links,
+		new(dimension.OnlyLink(h.links[2].ID)): h.links[2:],
+		new(dimension.Only(dimension.Tag, "red")):         h.links[:2],
+		new(dimension.Only(dimension.Campaign, "spring")): h.links[1:2],
 	} {
 		want := h.where(func(v *visit.Visit) bool {
 			return slices.ContainsFunc(members, func(l link.Link) bool { return l.ID == v.LinkID })
 		})
 		slices.Reverse(want)
 		for _, limit := range []int{1, 100} {
-			latest, err := h.store.Visits.LatestVisits(t.Context(), &stats.Query{WorkspaceID: workspace, Filters: *of, Limit: limit})
+			latest, err := h.visits.Latest(t.Context(), h.actor, *of, limit)
 			require.NoError(t, err)
+			for i := range latest {
+				latest[i].ShortURL = ""
+			}
 			assert.Equal(t, want[:limit], latest, "%+v", of)
 		}
 	}
@@ -150,31 +172,11 @@ func TestExpiryTakesExactlyTheVisitsBeforeItsTime(t *testing.T) {
 	for _, place := range []int{500, 2000, len(h.all) - 1500, len(h.all) - 1} {
 		before := h.all[place].At
 		require.NoError(t, h.store.Visits.ExpireVisits(t.Context(), before))
-		for _, ids := range [][]link.ID{nil, {h.links[0].ID}, {h.links[2].ID}} {
-			assert.Equal(t, h.where(func(v *visit.Visit) bool { return !v.At.Before(before) && anyOrNone(ids, v.LinkID) }),
-				h.pagesOf(t, visit.Filter{LinkIDs: ids, Limit: 1000}))
+		for _, id := range []link.ID{0, h.links[0].ID, h.links[2].ID} {
+			assert.Equal(t, h.where(func(v *visit.Visit) bool { return !v.At.Before(before) && (id == 0 || v.LinkID == id) }),
+				h.pagesOf(t, visit.Filter{Filters: dimension.OnlyLink(id), Limit: 1000}))
 		}
 	}
 	require.NoError(t, h.store.Visits.ExpireVisits(t.Context(), h.end.Add(time.Hour)))
 	assert.Zero(t, h.count("visits"))
-}
-
-func TestAppEventsEqualACountOverTheVisits(t *testing.T) {
-	h := newHistory(t)
-	for _, from := range []time.Time{{}, h.all[len(h.all)/2].At, h.end.Add(time.Hour)} {
-		want := map[stats.PlatformEvents]int64{}
-		for _, v := range h.where(func(v *visit.Visit) bool {
-			return v.LinkID == h.links[1].ID && v.Kind != visit.Web && !v.At.Before(from)
-		}) {
-			want[stats.PlatformEvents{Platform: v.Platform, Kind: v.Kind}]++
-		}
-		events, err := h.store.Visits.AppEvents(t.Context(), &stats.Query{
-			WorkspaceID: h.actor.WorkspaceID, Filters: stats.FiltersOf(h.links[1].ID, "", ""), From: from, To: h.end.Add(2 * time.Hour),
-		})
-		require.NoError(t, err)
-		require.Len(t, events, len(want))
-		for _, e := range events {
-			assert.Equal(t, want[stats.PlatformEvents{Platform: e.Platform, Kind: e.Kind}], e.Count, "%s on %s since %s", e.Kind, e.Platform, from)
-		}
-	}
 }

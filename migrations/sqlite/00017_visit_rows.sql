@@ -9,15 +9,17 @@ CREATE TABLE visits (
     workspace_id     INTEGER NOT NULL,
     link_id          INTEGER NOT NULL,
     at               INTEGER NOT NULL,
-    -- A hash that is the same for one person within a day. NULL where an earlier release stored the visit.
+    -- A hash that is the same for one person's clicks within a day. NULL for other visits.
     visitor          INTEGER,
     -- These three are rows of texts, or 0.
     destination_id   INTEGER NOT NULL,
     referrer_id      INTEGER NOT NULL,
     user_agent_id    INTEGER NOT NULL,
-    -- 1 for a visitor's first click of the day on this link, and in this workspace. Their sums are the visitors.
-    new_on_link      SMALLINT NOT NULL,
-    new_in_workspace SMALLINT NOT NULL,
+    -- The date in the workspace's time zone, in days since 1970.
+    day              INTEGER NOT NULL,
+    -- The first release kept no hashes. Its clicks have 1 here if they were a visitor's first on the link, or in the workspace.
+    new_on_link      SMALLINT NOT NULL DEFAULT 0,
+    new_in_workspace SMALLINT NOT NULL DEFAULT 0,
     bot              BOOLEAN NOT NULL,
     qr               BOOLEAN NOT NULL,
     kind             TEXT NOT NULL,
@@ -28,30 +30,40 @@ CREATE TABLE visits (
     country          TEXT NOT NULL DEFAULT '',
     language         TEXT NOT NULL DEFAULT '',
     variant          TEXT NOT NULL DEFAULT '',
-    referrer_host    TEXT NOT NULL DEFAULT '',
+    referrer_site    TEXT NOT NULL DEFAULT '',
+    region           TEXT NOT NULL DEFAULT '',
+    city             TEXT NOT NULL DEFAULT '',
     utm_source       TEXT NOT NULL DEFAULT '',
     utm_medium       TEXT NOT NULL DEFAULT '',
     utm_campaign     TEXT NOT NULL DEFAULT '',
     utm_term         TEXT NOT NULL DEFAULT '',
-    utm_content      TEXT NOT NULL DEFAULT ''
+    utm_content      TEXT NOT NULL DEFAULT '',
+    shared_by        TEXT NOT NULL DEFAULT '',
+    params           TEXT NOT NULL DEFAULT '',
+    click_id         TEXT NOT NULL DEFAULT '',
+    -- Why the click looks like a mail scanner's.
+    suspect          TEXT NOT NULL DEFAULT ''
 );
--- Both end in id. visit_quarters turns a range of time into one of ids.
-CREATE INDEX visits_by_workspace ON visits (workspace_id);
+-- Both are in the order of ids. visit_days and visit_quarters turn a range of time into one of ids.
+-- With visitor in it, the first finds a visitor's earlier clicks without reading the rows.
+CREATE INDEX visits_by_workspace ON visits (workspace_id, id, visitor);
 CREATE INDEX visits_by_link ON visits (link_id);
 
--- What is kept of visits past their retention: how many alike there were in the quarter of an hour that starts at at.
--- An earlier release kept each dimension's counts apart. Its rows have NULL for what is not known of them, and
--- those marked repeated give one dimension's value for clicks that another row counts already.
+-- What reports need of a visit past its retention. at is the start of its quarter of an hour.
+-- The first release kept only counts, for each dimension apart. Its rows have 0 for visit_id, and NULL for what differed
+-- among their visits. A row with a column's name in only_for then gives that column's value for some of them.
 CREATE TABLE expired_visits (
     id               INTEGER PRIMARY KEY AUTOINCREMENT,
+    visit_id         INTEGER NOT NULL DEFAULT 0,
     workspace_id     INTEGER NOT NULL,
     link_id          INTEGER NOT NULL,
     at               INTEGER NOT NULL,
-    visits           INTEGER NOT NULL,
+    visitor          INTEGER,
+    destination_id   INTEGER,
+    visits           INTEGER NOT NULL DEFAULT 1,
     new_on_link      INTEGER NOT NULL,
     new_in_workspace INTEGER NOT NULL,
-    destination_id   INTEGER,
-    repeated         BOOLEAN NOT NULL DEFAULT FALSE,
+    day              INTEGER NOT NULL,
     bot              BOOLEAN NOT NULL,
     qr               BOOLEAN NOT NULL,
     kind             TEXT NOT NULL,
@@ -62,50 +74,89 @@ CREATE TABLE expired_visits (
     country          TEXT,
     language         TEXT,
     variant          TEXT,
-    referrer_host    TEXT,
-    utm_source       TEXT,
-    utm_medium       TEXT,
-    utm_campaign     TEXT,
-    utm_term         TEXT,
-    utm_content      TEXT
+    referrer_site    TEXT,
+    region           TEXT NOT NULL DEFAULT '',
+    city             TEXT NOT NULL DEFAULT '',
+    utm_source       TEXT NOT NULL DEFAULT '',
+    utm_medium       TEXT NOT NULL DEFAULT '',
+    utm_campaign     TEXT NOT NULL DEFAULT '',
+    utm_term         TEXT NOT NULL DEFAULT '',
+    utm_content      TEXT NOT NULL DEFAULT '',
+    shared_by        TEXT NOT NULL DEFAULT '',
+    params           TEXT NOT NULL DEFAULT '',
+    suspect          TEXT NOT NULL DEFAULT '',
+    only_for         TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX expired_visits_by_workspace ON expired_visits (workspace_id, at);
 CREATE INDEX expired_visits_by_link ON expired_visits (link_id, at);
+CREATE INDEX expired_counts ON expired_visits (workspace_id, at) WHERE visit_id = 0;
 
--- Roll-ups only make reports faster. They count the visits up to the id in this counter, expired ones too,
--- for each workspace (link_id is 0) and for each link in rolled_up_links.
-INSERT INTO counters (name, value) VALUES ('rollups', 0);
+-- Where each day's visits lie, stored or expired. first_at and last_at are the starts of quarters of an hour.
+CREATE TABLE visit_days (
+    workspace_id     INTEGER NOT NULL,
+    day              INTEGER NOT NULL,
+    first_at         INTEGER NOT NULL,
+    last_at          INTEGER NOT NULL,
+    first_id         INTEGER NOT NULL,
+    last_id          INTEGER NOT NULL,
+    visits           INTEGER NOT NULL,
+    rolled_up        BOOLEAN NOT NULL DEFAULT FALSE,
+    PRIMARY KEY (workspace_id, day)
+) WITHOUT ROWID;
+CREATE INDEX visit_days_to_roll_up ON visit_days (workspace_id, day) WHERE NOT rolled_up;
 
-CREATE TABLE rolled_up_links (
-    link_id INTEGER PRIMARY KEY
+-- Roll-ups only make reports faster. One counts some days of a link, or of a workspace where link_id is 0,
+-- up to the visit last_id. It divides them by a dimension, or by time where that is ''.
+CREATE TABLE visit_rollups (
+    id               INTEGER PRIMARY KEY,
+    workspace_id     INTEGER NOT NULL,
+    link_id          INTEGER NOT NULL,
+    dimension        TEXT NOT NULL,
+    first_day        INTEGER NOT NULL,
+    days             INTEGER NOT NULL,
+    last_id          INTEGER NOT NULL,
+    tag_edits        INTEGER NOT NULL,
+    UNIQUE (workspace_id, link_id, dimension, first_day, days)
 );
+CREATE INDEX rollups_by_period ON visit_rollups (workspace_id, first_day, days);
+INSERT INTO counters (name, value) VALUES ('rollups', 0), ('expiry', 0);
 
--- A row for each quarter of an hour.
-CREATE TABLE rollup_totals (
-    workspace_id INTEGER NOT NULL,
-    link_id      INTEGER NOT NULL,
-    start        INTEGER NOT NULL,
-    clicks       INTEGER NOT NULL,
-    visitors     INTEGER NOT NULL,
-    scans        INTEGER NOT NULL,
-    bots         INTEGER NOT NULL,
-    opens        INTEGER NOT NULL,
-    installs     INTEGER NOT NULL,
-    PRIMARY KEY (workspace_id, link_id, start)
+-- A row for each value. A link, a domain, a destination or a time is in value_id.
+CREATE TABLE rollup_lines (
+    rollup_id        INTEGER NOT NULL REFERENCES visit_rollups ON DELETE CASCADE,
+    line             INTEGER NOT NULL,
+    value_id         INTEGER NOT NULL,
+    clicks           INTEGER NOT NULL,
+    visitors         INTEGER NOT NULL,
+    scans            INTEGER NOT NULL,
+    suspects         INTEGER NOT NULL,
+    bots             INTEGER NOT NULL,
+    opens            INTEGER NOT NULL,
+    installs         INTEGER NOT NULL,
+    value            TEXT NOT NULL,
+    PRIMARY KEY (rollup_id, line)
 ) WITHOUT ROWID;
 
--- A row for each value of a dimension in a period of so many hours. A link or a destination is in value_id.
-CREATE TABLE rollup_clicks (
-    workspace_id INTEGER NOT NULL,
-    link_id      INTEGER NOT NULL,
-    dimension    TEXT NOT NULL,
-    hours        INTEGER NOT NULL,
-    start        INTEGER NOT NULL,
-    value_id     INTEGER NOT NULL,
-    value        TEXT NOT NULL,
-    clicks       INTEGER NOT NULL,
-    PRIMARY KEY (workspace_id, link_id, dimension, hours, start, value_id, value)
+-- A day by quarter of an hour, and by the quarter in which the same visitors clicked before, or 0.
+CREATE TABLE rollup_quarters (
+    rollup_id        INTEGER NOT NULL REFERENCES visit_rollups ON DELETE CASCADE,
+    start            INTEGER NOT NULL,
+    previous         INTEGER NOT NULL,
+    clicks           INTEGER NOT NULL,
+    visitors         INTEGER NOT NULL,
+    scans            INTEGER NOT NULL,
+    suspects         INTEGER NOT NULL,
+    bots             INTEGER NOT NULL,
+    opens            INTEGER NOT NULL,
+    installs         INTEGER NOT NULL,
+    PRIMARY KEY (rollup_id, start, previous)
 ) WITHOUT ROWID;
+
+-- How often the tags of a workspace's links have changed. A roll-up by tag holds while it has the same number.
+CREATE TABLE tag_edits (
+    workspace_id INTEGER PRIMARY KEY,
+    edits        INTEGER NOT NULL
+);
 
 -- The next migration empties these, and is faster without them.
 DROP INDEX rollups_by_subject;

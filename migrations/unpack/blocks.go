@@ -7,13 +7,14 @@ import (
 	"maps"
 	"slices"
 
-	"signpost/domain/base/weburl"
+	"signpost/domain/analytics/referrer"
 	"signpost/domain/link"
 )
 
 const (
 	blocksPerStep  = 500
 	quarterSeconds = 900
+	daySeconds     = 86400
 )
 
 // counts are those of an old roll-up.
@@ -85,7 +86,7 @@ func (s *step) unpackBlocks() (int, error) {
 		counted.of(&visits[i], visits[i].link)
 		counted.of(&visits[i], -s.workspace)
 	}
-	if err := s.loadTexts(texts); err != nil {
+	if err := s.load("value", "texts", texts); err != nil {
 		return 0, err
 	}
 	if err := s.loadCounts(counted); err != nil {
@@ -101,21 +102,30 @@ func (s *step) unpackBlocks() (int, error) {
 }
 
 func (s *step) insertVisits(visits []packedVisit, texts map[int64]string, counted rollUps) error {
+	campaigns := map[int64]string{}
+	for i := range visits {
+		campaigns[visits[i].link] = ""
+	}
+	if err := s.load("campaign", "links", campaigns); err != nil {
+		return err
+	}
 	rows := make([][]any, len(visits))
 	for i := range visits {
 		v := &visits[i]
 		var utm link.UTM
 		utm.FillFrom(texts[v.texts[fieldDestination]])
+		// The first release reported a visit under its link's campaign, and the same reports must give the same figures.
+		utm.Campaign = campaigns[v.link]
 		rows[i] = []any{
-			v.id, s.workspace, v.link, v.at, v.kind(), v.bot(), v.qr(), counted.of(v, v.link).take(v), counted.of(v, -s.workspace).take(v),
+			v.id, s.workspace, v.link, v.at, v.at / 1000 / daySeconds, v.kind(), v.bot(), v.qr(), counted.of(v, v.link).take(v), counted.of(v, -s.workspace).take(v),
 			v.texts[fieldUserAgent], v.texts[fieldReferrer], utm.Source, utm.Medium, utm.Campaign, utm.Term, utm.Content,
 		}
 		for _, id := range v.texts[:fieldDestination] {
 			rows[i] = append(rows[i], texts[id])
 		}
-		rows[i] = append(rows[i], v.texts[fieldDestination], weburl.ReferrerHost(texts[v.texts[fieldReferrer]]))
+		rows[i] = append(rows[i], v.texts[fieldDestination], referrer.Site(texts[v.texts[fieldReferrer]]))
 	}
-	return s.insert(`visits (id, workspace_id, link_id, at, kind, bot, qr, new_on_link, new_in_workspace,
+	return s.insert(`visits (id, workspace_id, link_id, at, day, kind, bot, qr, new_on_link, new_in_workspace,
 		user_agent_id, referrer_id, utm_source, utm_medium, utm_campaign, utm_term, utm_content, `+fieldColumns+")", rows, "")
 }
 

@@ -1,9 +1,13 @@
 package unpack
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+
+	"signpost/domain/analytics/referrer"
 )
 
 const rollUpsPerStep = 5000
@@ -23,11 +27,12 @@ func (s *step) unpackRollUps() (int, error) {
 	var all []rollUp
 	var next rollUp
 	var tally []byte
-	texts, ofWorkspace := map[int64]string{}, fmt.Sprintf("workspace_id = %d AND span = %d", s.workspace, quarterSeconds)
+	texts, campaigns := map[int64]string{}, map[int64]string{}
+	ofWorkspace := fmt.Sprintf("workspace_id = %d AND span = %d", s.workspace, quarterSeconds)
 	err := each(s.ctx, s.tx, fmt.Sprintf("SELECT start, subject, tally, %s FROM rollups WHERE %s ORDER BY start, subject LIMIT %d",
 		countColumns, ofWorkspace, rollUpsPerStep), func() {
 		next.tally = readTally(tally)
-		all = append(all, next)
+		all, campaigns[next.subject] = append(all, next), ""
 		for _, clicks := range next.tally {
 			for id := range clicks {
 				texts[id] = ""
@@ -37,7 +42,7 @@ func (s *step) unpackRollUps() (int, error) {
 	if err != nil || len(all) == 0 {
 		return 0, err
 	}
-	if err := s.loadTexts(texts); err != nil {
+	if err := cmp.Or(s.load("value", "texts", texts), s.load("campaign", "links", campaigns)); err != nil {
 		return 0, err
 	}
 
@@ -47,9 +52,10 @@ func (s *step) unpackRollUps() (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		rows = append(rows, s.expiredRows(&all[i], values)...)
+		rows = append(rows, s.expiredRows(&all[i], campaigns[all[i].subject], values)...)
 	}
-	err = s.insert("expired_visits (workspace_id, link_id, at, kind, bot, qr, repeated, visits, new_on_link, new_in_workspace, "+fieldColumns+")", rows, "")
+	err = s.insert(`expired_visits (workspace_id, link_id, at, day, utm_campaign, kind, bot, qr, only_for,
+		visits, new_on_link, new_in_workspace, `+fieldColumns+")", rows, "")
 	if err != nil {
 		return 0, err
 	}
@@ -66,10 +72,13 @@ func (s *step) expiredClicks(r *rollUp, texts map[int64]string) (values clicksBy
 		values[field] = map[string]int64{}
 		for id, count := range clicks {
 			value := texts[id]
-			if field == fieldDestination {
+			switch field {
+			case fieldDestination:
 				value = strconv.FormatInt(id, 10)
+			case fieldReferrerHost:
+				value = referrer.SiteOfHost(value)
 			}
-			if values[field][value] = count; field == fieldPlatform {
+			if values[field][value] += count; field == fieldPlatform {
 				tallied += count // every click has a platform
 			}
 		}
@@ -103,16 +112,18 @@ func (s *step) expiredClicks(r *rollUp, texts map[int64]string) (values clicksBy
 }
 
 // expiredRows puts a value that all the clicks share into the rows that count them, and any other into a row of its own.
-func (s *step) expiredRows(r *rollUp, values clicksByValue) (rows [][]any) {
-	unknown := make([]any, rollUpFields)
-	add := func(kind string, bot, qr, repeated bool, visits, newOnLink int64, fields []any) {
+func (s *step) expiredRows(r *rollUp, campaign string, values clicksByValue) (rows [][]any) {
+	unknown, blank := make([]any, rollUpFields), slices.Repeat([]any{""}, rollUpFields)
+	blank[fieldDestination] = 0
+	at, day := r.start*1000, r.start/daySeconds
+	add := func(kind string, bot, qr bool, onlyFor string, visits, newOnLink int64, fields []any) {
 		if visits > 0 {
-			rows = append(rows, append([]any{s.workspace, r.subject, r.start * 1000, kind, bot, qr, repeated, visits, newOnLink, 0}, fields...))
+			rows = append(rows, append([]any{s.workspace, r.subject, at, day, campaign, kind, bot, qr, onlyFor, visits, newOnLink, 0}, fields...))
 		}
 	}
 	if r.subject < 0 {
 		// The links' rows count everything else of the workspace.
-		return [][]any{append([]any{s.workspace, 0, r.start * 1000, "web", false, false, false, 0, 0, r.visitors}, unknown...)}
+		return [][]any{append([]any{s.workspace, 0, at, day, "", "web", false, false, "", 0, 0, r.visitors}, unknown...)}
 	}
 
 	shared := slices.Clone(unknown)
@@ -126,15 +137,15 @@ func (s *step) expiredRows(r *rollUp, values clicksByValue) (rows [][]any) {
 				fields[field], _ = strconv.ParseInt(value, 10, 64) // the empty text is 0
 			}
 			if len(values[field]) > 1 {
-				add("web", false, false, true, clicks, 0, fields)
+				add("web", false, false, strings.Split(fieldColumns, ", ")[field], clicks, 0, fields)
 			}
 		}
 	}
 	scanners := min(r.visitors, r.scans)
-	add("web", false, true, false, r.scans, scanners, shared)
-	add("web", false, false, false, r.clicks-r.scans, r.visitors-scanners, shared)
-	add("web", true, false, false, r.bots, 0, unknown)
-	add("open", false, false, false, r.opens, 0, unknown)
-	add("install", false, false, false, r.installs, 0, unknown)
+	add("web", false, true, "", r.scans, scanners, shared)
+	add("web", false, false, "", r.clicks-r.scans, r.visitors-scanners, shared)
+	add("web", true, false, "", r.bots, 0, blank)
+	add("open", false, false, "", r.opens, 0, blank)
+	add("install", false, false, "", r.installs, 0, blank)
 	return rows
 }

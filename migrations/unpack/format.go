@@ -25,7 +25,7 @@ const (
 )
 
 // fieldColumns are the new columns of a roll-up's fields.
-const fieldColumns = "platform, os, browser, in_app, country, language, variant, destination_id, referrer_host"
+const fieldColumns = "platform, os, browser, in_app, country, language, variant, destination_id, referrer_site"
 
 // The bits of a visit's flags. The two after them hold an index into kinds.
 const (

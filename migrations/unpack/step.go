@@ -77,12 +77,12 @@ func (s *step) placeholders(rows, columns int) string {
 	return strings.Join(tuples, ",")
 }
 
-// loadTexts fills in the value of each id. 0 is the empty text.
-func (s *step) loadTexts(texts map[int64]string) error {
+// load fills in a table's column for each id.
+func (s *step) load(column, table string, values map[int64]string) error {
 	var id int64
 	var value string
-	return each(s.ctx, s.tx, "SELECT id, value FROM texts WHERE id IN "+list(slices.Collect(maps.Keys(texts))),
-		func() { texts[id] = value }, &id, &value)
+	return each(s.ctx, s.tx, fmt.Sprintf("SELECT id, %s FROM %s WHERE id IN %s", column, table, list(slices.Collect(maps.Keys(values)))),
+		func() { values[id] = value }, &id, &value)
 }
 
 // list writes numbers for IN. No id is 0, which keeps an empty list valid.

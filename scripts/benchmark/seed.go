@@ -44,7 +44,7 @@ func (b *bench) seed(database string, fill func(seeder) error) (store.Options, e
 	}
 	if s.actor, err = s.store.Accounts.Enrol(s, benchEmail, account.JoinedOrNew, account.Claim); err == nil {
 		s.actor.Credential.Scopes = account.Scopes
-		err = errors.Join(fill(s), s.store.Visits.SweepVisitors(s))
+		err = fill(s)
 	}
 	if err == nil && place.DatabaseURL != "" {
 		// Autovacuum would have done this long ago on a server that grew at an ordinary pace.
@@ -93,18 +93,14 @@ func (s seeder) visits(count int) error {
 		for i := range records {
 			records[i] = crowdVisit(random, people, agents)
 			records[i].At, records[i].WorkspaceID = start.Add(span/time.Duration(count)*time.Duration(made+i)), s.actor.WorkspaceID
+			records[i].Visitor += uint64(records[i].Day()) // a hash is another each day
 		}
 		batch := visit.Batch{JournalID: "seed", From: int64(made), To: int64(made + visitBatch), Records: records}
 		if err := s.store.Visits.CommitVisits(s, batch); err != nil {
 			return err
 		}
-		// A running server does both all along, so that old visitors never pile up in its file.
-		_, err := s.store.Visits.RollUp(s)
-		if err := errors.Join(err, s.store.Visits.SweepVisitors(s)); err != nil {
-			return err
-		}
 	}
-	return nil
+	return s.store.Visits.RollUp(s, func() {})
 }
 
 func crowdVisit(random *rand.Rand, people []person, agents *useragent.Classifier) visit.Record {

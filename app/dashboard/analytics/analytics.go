@@ -8,6 +8,7 @@ import (
 	"signpost/app/dashboard/web"
 	"signpost/app/server"
 	"signpost/domain/account"
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/share"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
@@ -39,7 +40,7 @@ func (d screens) memberSource(r *web.Request) memberSource {
 	return memberSource{reports: d.Stats, actor: r.Actor}
 }
 
-func (memberSource) Shows(stats.Dimension) bool { return true }
+func (memberSource) Shows(dimension.Name) bool { return true }
 
 func (s memberSource) Report(ctx context.Context, query stats.Query) (stats.Report, error) {
 	return s.reports.Report(ctx, s.actor, query)
@@ -107,9 +108,7 @@ func (d screens) showLiveVisits(r *web.Request) (err error) {
 }
 
 func (d screens) latestVisits(r *web.Request, of *report) ([]visit.Visit, error) {
-	query := of.query()
-	query.Limit = liveVisits
-	return d.Stats.Latest(r, r.Actor, query)
+	return d.Visits.Latest(r, r.Actor, of.query().Filters, liveVisits)
 }
 
 func (d screens) downloadVisits(r *web.Request) error {
@@ -120,7 +119,7 @@ func (d screens) downloadVisits(r *web.Request) error {
 	if cmp.Or(of.Subject.Tag, of.Subject.Campaign) != "" {
 		return fault.New(fault.Invalid, "single visits can be downloaded for a link or the workspace, not for a tag or campaign")
 	}
-	visits, err := d.Visits.Export(r, r.Actor, visit.Filter{LinkIDs: of.query().LinkIDs, From: of.Period.From, To: of.Period.To})
+	visits, err := d.Visits.Export(r, r.Actor, visit.Filter{Filters: of.query().Filters, From: of.Period.From, To: of.Period.To})
 	if err == nil {
 		server.Download(d.Server, r.HTTP, "visits", table.CSV, visit.Columns, visits)
 	}

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/language/display"
 
 	"signpost/app/dashboard/web"
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/click/agent"
 )
@@ -20,7 +21,7 @@ type breakdownCard struct {
 }
 
 type breakdown struct {
-	By    stats.Dimension
+	By    dimension.Name
 	Title string
 	Lines []breakdownLine
 }
@@ -36,7 +37,7 @@ type breakdownLine struct {
 
 func (r *report) breakdowns(source reportSource, query stats.Query) (cards []breakdownCard, err error) {
 	query.Limit = breakdownLines
-	for _, by := range stats.Definitions {
+	for _, by := range dimension.Definitions {
 		if by.Group == "" || !source.Shows(by.Name) || by.OfLink && r.Subject.LinkID != 0 {
 			continue
 		}
@@ -54,7 +55,7 @@ func (r *report) breakdowns(source reportSource, query stats.Query) (cards []bre
 	return cards, nil
 }
 
-func (r *report) lines(by stats.Definition, shares []stats.Line) []breakdownLine {
+func (r *report) lines(by dimension.Definition, shares []stats.Line) []breakdownLine {
 	lines := make([]breakdownLine, len(shares))
 	for i, share := range shares {
 		lines[i] = breakdownLine{
@@ -65,23 +66,23 @@ func (r *report) lines(by stats.Definition, shares []stats.Line) []breakdownLine
 	return lines
 }
 
-func labelOf(by stats.Definition, share stats.Line) string {
+func labelOf(by dimension.Definition, share stats.Line) string {
 	switch {
 	case share.Value == "":
 		return by.Blank
-	case by.Name == stats.ByLink:
+	case by.Name == dimension.Link:
 		return web.WithoutScheme(cmp.Or(share.ShortURL, share.Value))
-	case by.Name == stats.ByDestination:
+	case by.Name == dimension.Destination:
 		return web.WithoutScheme(share.Value)
-	case by.Name == stats.ByPlatform:
+	case by.Name == dimension.Platform:
 		return web.PlatformName(agent.Platform(share.Value))
-	case by.Name == stats.ByCountry:
+	case by.Name == dimension.Country:
 		return web.CountryName(share.Value)
-	case by.Name == stats.ByLanguage:
+	case by.Name == dimension.Language:
 		return cmp.Or(display.English.Tags().Name(language.Make(share.Value)), share.Value)
-	case by.Name == stats.ByQR && share.Value == "qr":
+	case by.Name == dimension.QR && share.Value == "qr":
 		return "Scanned the QR code"
-	case by.Name == stats.ByQR:
+	case by.Name == dimension.QR:
 		return "Followed the link"
 	}
 	return share.Value

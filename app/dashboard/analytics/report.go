@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"signpost/app/dashboard/web"
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/share"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
@@ -17,7 +18,7 @@ import (
 
 // reportSource reads stats for a member, or for the holder of a share.
 type reportSource interface {
-	Shows(by stats.Dimension) bool
+	Shows(by dimension.Name) bool
 	Report(ctx context.Context, query stats.Query) (stats.Report, error)
 	Breakdown(ctx context.Context, query stats.Query) ([]stats.Line, error)
 }
@@ -81,7 +82,7 @@ func newReport(r *web.Request, path string, subject share.Subject, picks url.Val
 
 func (r *report) query() stats.Query {
 	return stats.Query{
-		Filters: stats.FiltersOf(r.Subject.LinkID, r.Subject.Tag, r.Subject.Campaign),
+		Filters: r.Subject.Filters(),
 		From:    r.Period.From, To: r.Period.To, Zone: r.request.Zone(), Interval: r.Period.interval,
 	}
 }
@@ -109,7 +110,7 @@ func (r *report) read(source reportSource) error {
 }
 
 func (r *report) readVariants(source reportSource, query stats.Query) error {
-	query.By = stats.ByVariant
+	query.By = dimension.Variant
 	shares, err := source.Breakdown(r.request, query)
 	shares = slices.DeleteFunc(shares, func(share stats.Line) bool { return share.Value == "" })
 	var inSplit int64
@@ -178,17 +179,17 @@ func (r *report) At(subpath string) string {
 }
 
 // reportOn returns the address of a line's own report, or "". A share has no way out of its subject.
-func (r *report) reportOn(by stats.Dimension, line stats.Line) string {
+func (r *report) reportOn(by dimension.Name, line stats.Line) string {
 	if r.Path != analyticsPath || line.Value == "" {
 		return ""
 	}
 	var subject share.Subject
 	switch by {
-	case stats.ByLink:
+	case dimension.Link:
 		subject.LinkID = line.LinkID
-	case stats.ByTag:
+	case dimension.Tag:
 		subject.Tag = line.Value
-	case stats.ByCampaign:
+	case dimension.Campaign:
 		subject.Campaign = line.Value
 	default:
 		return ""

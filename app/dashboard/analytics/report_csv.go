@@ -7,6 +7,7 @@ import (
 
 	"signpost/app/dashboard/web"
 	"signpost/app/server"
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/base/table"
 )
@@ -29,7 +30,7 @@ func (r *report) download(source reportSource) error {
 		return r.Range.Fault
 	}
 	query := r.query()
-	query.By, query.Limit = stats.Dimension(r.request.HTTP.Query("by")), maxDownloadLines
+	query.By, query.Limit = dimension.Name(r.request.HTTP.Query("by")), maxDownloadLines
 	read, err := source.Report(r.request, query)
 	switch {
 	case err != nil:

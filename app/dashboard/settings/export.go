@@ -3,14 +3,15 @@ package settings
 import (
 	"cmp"
 	"iter"
+	"net/url"
 	"strings"
 
 	"signpost/app/dashboard/web"
 	"signpost/app/server"
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/base/table"
-	"signpost/domain/click/agent"
 	"signpost/domain/link"
 	"signpost/domain/transfer/linkfile"
 )
@@ -44,24 +45,24 @@ func (s exportScreens) exportLinks(r *web.Request) error {
 }
 
 func (s exportScreens) exportVisits(r *web.Request) error {
-	either := func(name string) *bool {
-		if r.Form.Get(name) == "" {
-			return nil
-		}
-		return new(r.Form.Get(name) == "true")
+	var filter visit.Filter
+	if kind := r.Form.Get("kind"); kind != "" {
+		filter.Kinds = []visit.Kind{visit.Kind(kind)}
 	}
-	filter := visit.Filter{
-		Kinds: ifSet(visit.Kind(r.Form.Get("kind"))), Platforms: ifSet(agent.Platform(r.Form.Get("platform"))),
-		Countries: ifSet(strings.ToUpper(strings.TrimSpace(r.Form.Get("country")))), Bot: either("bot"), QR: either("qr"),
+	if bot := r.Form.Get("bot"); bot != "" {
+		filter.Bot = new(bot == "true")
 	}
-	var fromErr, toErr, linkErr error
+	var fromErr, toErr, linkErr, filtersErr error
 	filter.From, fromErr = stats.ParseBound("from", r.Form.Get("from"), r.Zone(), false)
 	filter.To, toErr = stats.ParseBound("to", r.Form.Get("to"), r.Zone(), true)
+	asked := url.Values{"platform": r.Form.Values["platform"], "qr": r.Form.Values["qr"], "country": {strings.TrimSpace(r.Form.Get("country"))}}
 	if shortURL := strings.TrimSpace(r.Form.Get("linkId")); shortURL != "" {
-		filter.LinkIDs = make([]link.ID, 1)
-		filter.LinkIDs[0], linkErr = s.typedLink(r, "linkId", shortURL)
+		var id link.ID
+		id, linkErr = s.typedLink(r, "linkId", shortURL)
+		asked.Set("linkId", id.String())
 	}
-	if err := cmp.Or(fromErr, toErr, linkErr); err != nil {
+	filter.Filters, filtersErr = dimension.ParseFilters(asked)
+	if err := cmp.Or(fromErr, toErr, linkErr, filtersErr); err != nil {
 		return r.Refuse(err, s.show)
 	}
 	visits, err := s.Visits.Export(r, r.Actor, filter)
@@ -78,12 +79,4 @@ func sendExport[Row any](r *web.Request, name string, columns []table.Column[Row
 		format = table.JSONLines
 	}
 	server.Download(r.Dashboard.Server, r.HTTP, name, format, columns, rows)
-}
-
-// ifSet returns a form's one choice as a filter's list.
-func ifSet[Text ~string](choice Text) []Text {
-	if choice == "" {
-		return nil
-	}
-	return []Text{choice}
 }

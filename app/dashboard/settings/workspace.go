@@ -17,7 +17,7 @@ type workspaceScreens struct{ screens }
 
 func (s workspaceScreens) mount() {
 	s.Get(workspacePath, s.show)
-	s.Post(workspacePath, s.rename)
+	s.Post(workspacePath, s.edit)
 	s.Post(workspacePath+"/leave", s.leave)
 	s.Post(workspacePath+"/delete", s.delete)
 	s.Get(workspacesPath, s.list)
@@ -26,8 +26,8 @@ func (s workspaceScreens) mount() {
 
 type workspaceView struct {
 	settingsFrame
-	Rename, Delete *web.Form
-	Permanent      bool
+	Edit, Delete *web.Form
+	Permanent    bool
 	// Bound is why the member cannot leave, or "".
 	Bound string
 }
@@ -37,11 +37,15 @@ func (s workspaceScreens) show(r *web.Request) error {
 	if err != nil {
 		return err
 	}
+	workspace, err := s.Teams.Workspace(r, r.Actor)
+	if err != nil {
+		return err
+	}
 	v := &workspaceView{
 		settingsFrame: newSettingsFrame(r),
-		Rename:        r.FormOf("rename", web.Bindings{web.BindText("name", &r.Actor.WorkspaceName)}),
+		Edit:          r.FormOf("edit", workspaceBindings(&workspace.Editable)),
 		Delete:        r.FormNamed("delete", nil),
-		Permanent:     slices.ContainsFunc(members, func(m team.Member) bool { return m.Operator }),
+		Permanent:     workspace.Permanent,
 	}
 	for _, member := range members {
 		if member.ID != r.Actor.UserID {
@@ -54,9 +58,13 @@ func (s workspaceScreens) show(r *web.Request) error {
 	return r.Render("settings_workspace", v)
 }
 
-func (s workspaceScreens) rename(r *web.Request) error {
-	_, err := s.Teams.RenameWorkspace(r, r.Actor, r.Form.Get("name"))
-	return r.Conclude(err, s.show, workspacePath, "The workspace has its new name.")
+func workspaceBindings(w *team.Editable) web.Bindings {
+	return web.Bindings{web.BindText("name", &w.Name), web.BindText("timeZone", &w.TimeZone), web.BindList("ignoredNetworks", &w.IgnoredNetworks)}
+}
+
+func (s workspaceScreens) edit(r *web.Request) error {
+	_, err := s.Teams.EditWorkspace(r, r.Actor, func(w *team.Editable) error { return workspaceBindings(w).Read(r.Form.Values) })
+	return r.Conclude(err, s.show, workspacePath, "The workspace is saved.")
 }
 
 func (s workspaceScreens) leave(r *web.Request) error {

@@ -25,7 +25,8 @@ type Store interface {
 // Tx changes one workspace.
 type Tx interface {
 	Members() ([]Member, error)
-	Rename(name string) error
+	Editable() (Editable, error)
+	Save(edited Editable) error
 	// Delete ends all access and every link, and leaves the rows to be purged.
 	Delete() error
 	SetRole(user account.UserID, role account.Role) error

@@ -89,7 +89,7 @@ func TestAnInvitedPersonJoinsOnceAndGetsNothingElse(t *testing.T) {
 	assert.False(t, bob.Actor.Operator)
 	joined, err := f.Workspaces(t.Context(), bob.Actor)
 	require.NoError(t, err)
-	assert.Equal(t, []team.Workspace{{ID: f.operator.WorkspaceID, Name: "operator@example.com", Role: account.Viewer, Permanent: true}}, joined)
+	assert.Equal(t, []team.Workspace{{ID: f.operator.WorkspaceID, Editable: team.Editable{Name: "operator@example.com"}, Role: account.Viewer, Permanent: true}}, joined)
 
 	_, err = f.Accept(t.Context(), token)
 	assertFault(t, fault.Gone, err)

@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -18,10 +19,16 @@ const (
 
 // Workspace is a workspace as one of its members sees it.
 type Workspace struct {
-	ID        account.WorkspaceID `json:"id"`
-	Name      string              `json:"name"`
-	Role      account.Role        `json:"role" enum:"owner,editor,viewer" doc:"The caller's role in it."`
-	Permanent bool                `json:"permanent" doc:"Set for the operator's workspace, which holds the base domain and cannot be deleted."`
+	ID account.WorkspaceID `json:"id"`
+	Editable
+	Role      account.Role `json:"role" enum:"owner,editor,viewer" doc:"The caller's role in it."`
+	Permanent bool         `json:"permanent" doc:"Set for the operator's workspace, which holds the base domain and cannot be deleted."`
+}
+
+// Editable is what an owner can change of a workspace.
+type Editable struct {
+	Name string `json:"name"`
+	Settings
 }
 
 // Workspaces lists those that the actor belongs to, in the order of joining.
@@ -60,21 +67,28 @@ func (s *Service) CreateWorkspace(ctx context.Context, actor account.Actor, name
 		return Workspace{}, err
 	}
 	id, err := s.store.AddWorkspace(ctx, actor.UserID, name)
-	return Workspace{ID: id, Name: name, Role: account.Owner}, err
+	return Workspace{ID: id, Editable: Editable{Name: name}, Role: account.Owner}, err
 }
 
-// RenameWorkspace renames the actor's workspace.
-func (s *Service) RenameWorkspace(ctx context.Context, actor account.Actor, name string) (Workspace, error) {
+// EditWorkspace changes the name or the settings of the actor's workspace.
+func (s *Service) EditWorkspace(ctx context.Context, actor account.Actor, edit func(*Editable) error) (Workspace, error) {
 	if err := actor.May(account.Manage); err != nil {
 		return Workspace{}, err
 	}
-	if err := plaintext.RequiredLine("name", &name, maxNameChars); err != nil {
+	err := s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) error {
+		edited, err := tx.Editable()
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(edit(&edited), plaintext.RequiredLine("name", &edited.Name, maxNameChars), edited.clean()); err != nil {
+			return err
+		}
+		return tx.Save(edited)
+	})
+	if err != nil {
 		return Workspace{}, err
 	}
-	if err := s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) error { return tx.Rename(name) }); err != nil {
-		return Workspace{}, err
-	}
-	return s.current(ctx, actor)
+	return s.Workspace(ctx, actor)
 }
 
 // DeleteWorkspace deletes the actor's workspace with all its data. name must be the workspace's own.
@@ -82,7 +96,7 @@ func (s *Service) DeleteWorkspace(ctx context.Context, actor account.Actor, name
 	if err := actor.May(account.Manage); err != nil {
 		return err
 	}
-	workspace, err := s.current(ctx, actor)
+	workspace, err := s.Workspace(ctx, actor)
 	switch {
 	case err != nil:
 		return err
@@ -94,7 +108,8 @@ func (s *Service) DeleteWorkspace(ctx context.Context, actor account.Actor, name
 	return s.store.ChangeTeam(ctx, actor.WorkspaceID, Tx.Delete)
 }
 
-func (s *Service) current(ctx context.Context, actor account.Actor) (Workspace, error) {
+// Workspace returns the actor's own, for a caller that has checked the actor.
+func (s *Service) Workspace(ctx context.Context, actor account.Actor) (Workspace, error) {
 	joined, err := s.store.Workspaces(ctx, actor.UserID)
 	if err != nil {
 		return Workspace{}, err

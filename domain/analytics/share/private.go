@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/link"
 )
@@ -43,8 +44,8 @@ func looksRandom(part string) bool {
 
 // hidePrivateLinks replaces the address of each private or deleted link in a breakdown with a label.
 // The label counts lines, since a link's id is the start of its key.
-func (r *Reader) hidePrivateLinks(ctx context.Context, by stats.Dimension, breakdown []stats.Line) error {
-	if by != stats.ByLink {
+func (r *Reader) hidePrivateLinks(ctx context.Context, by dimension.Name, breakdown []stats.Line) error {
+	if by != dimension.Link {
 		return nil
 	}
 	hidden := 0
@@ -60,10 +61,10 @@ func (r *Reader) hidePrivateLinks(ctx context.Context, by stats.Dimension, break
 		for i, line := range lines {
 			switch found, exists := links[line.LinkID]; {
 			case !exists:
-				lines[i] = stats.Line{Value: "A deleted link", Clicks: line.Clicks}
+				lines[i] = stats.Line{Value: "A deleted link", Counts: line.Counts}
 			case isPrivate(&found):
 				hidden++
-				lines[i] = stats.Line{Value: fmt.Sprint("Private link ", hidden), Clicks: line.Clicks}
+				lines[i] = stats.Line{Value: fmt.Sprint("Private link ", hidden), Counts: line.Counts}
 			}
 		}
 	}

@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"signpost/domain/account"
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
 )
 
 // withheld are the breakdowns that would tell of more than the subject's visitors:
 // a protected link's destination, or what else the workspace is working on.
-var withheld = []stats.Dimension{stats.ByDestination, stats.ByTag, stats.ByCampaign, stats.ByDomain}
+var withheld = []dimension.Name{dimension.Destination, dimension.Tag, dimension.Campaign, dimension.Domain, dimension.Params, dimension.SharedBy, dimension.Source, dimension.Medium, dimension.Term, dimension.Content}
 
 // Reader reads one share's stats. It keeps its actor to itself, so that nothing else can be read with it.
 type Reader struct {
@@ -28,7 +29,7 @@ type Reader struct {
 }
 
 // Shows reports whether a breakdown is part of a shared report.
-func (r *Reader) Shows(by stats.Dimension) bool {
+func (r *Reader) Shows(by dimension.Name) bool {
 	return !slices.Contains(withheld, by)
 }
 
@@ -49,7 +50,7 @@ func (r *Reader) Breakdown(ctx context.Context, query stats.Query) ([]stats.Line
 	if err := r.confine(&query); err != nil {
 		return nil, err
 	}
-	query.By = cmp.Or(query.By, stats.ByLink)
+	query.By = cmp.Or(query.By, dimension.Link)
 	breakdown, err := r.reports.Breakdown(ctx, r.guest, query)
 	if err != nil {
 		return nil, err
@@ -61,6 +62,6 @@ func (r *Reader) confine(query *stats.Query) error {
 	if !r.Shows(query.By) {
 		return fault.New(fault.Forbidden, "a shared report has no breakdown by %s", query.By)
 	}
-	query.Filters = stats.FiltersOf(r.Subject.LinkID, r.Subject.Tag, r.Subject.Campaign)
+	query.Filters = r.Subject.Filters()
 	return nil
 }

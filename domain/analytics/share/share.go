@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
 	"signpost/domain/base/ident"
@@ -28,6 +30,11 @@ type Subject struct {
 	LinkID   link.ID `json:"linkId,omitempty"`
 	Tag      string  `json:"tag,omitempty"`
 	Campaign string  `json:"campaign,omitempty" doc:"A link's utm.campaign."`
+}
+
+// Filters returns the subject as a report's filters.
+func (s Subject) Filters() dimension.Filters {
+	return slices.Concat(dimension.OnlyLink(s.LinkID), dimension.Only(dimension.Tag, s.Tag), dimension.Only(dimension.Campaign, s.Campaign))
 }
 
 // Share is a read-only report that needs no account. A subject has at most one.

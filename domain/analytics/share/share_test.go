@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/share"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
@@ -20,7 +21,7 @@ func TestAShareReadsItsSubjectAndNothingElse(t *testing.T) {
 	ctx, stores := t.Context(), storetest.Open(t)
 	directory, ada := storetest.Directory(t, stores), storetest.Member(t, stores, "ada@example.com")
 	links := link.NewService(stores.Links, directory, link.Policy{})
-	shares := share.NewService(stores.Shares, links, stats.NewService(stores.Visits, directory), "https://go.example")
+	shares := share.NewService(stores.Shares, links, stats.NewService(stores.Visits, directory, storetest.Settings(t, stores)), "https://go.example")
 	var records []visit.Record
 	for _, tag := range []string{"shared", "other", "other"} {
 		made, _, err := links.Create(ctx, ada, link.Request{Spec: link.Spec{URL: "https://shop.example/", Tags: []string{tag}}})
@@ -40,10 +41,10 @@ func TestAShareReadsItsSubjectAndNothingElse(t *testing.T) {
 
 	reader, err := shares.Open(ctx, path.Base(made.URL))
 	require.NoError(t, err)
-	report, err := reader.Report(ctx, stats.Query{Filters: stats.FiltersOf(0, "other", "")})
+	report, err := reader.Report(ctx, stats.Query{Filters: dimension.Only(dimension.Tag, "other")})
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, report.Clicks)
-	_, err = reader.Breakdown(ctx, stats.Query{By: stats.ByDestination})
+	_, err = reader.Breakdown(ctx, stats.Query{By: dimension.Destination})
 	assert.True(t, fault.Is(err, fault.Forbidden))
 
 	assert.True(t, fault.Is(shares.Revoke(ctx, storetest.Member(t, stores, "eve@example.com"), made.ID), fault.NotFound))

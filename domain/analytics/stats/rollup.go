@@ -8,28 +8,31 @@ import (
 	"signpost/domain/base/clock"
 )
 
-// rollUpPause lets visits gather, since each step rewrites the rows of the current hour, day and week.
-const rollUpPause = time.Minute
+const (
+	rollUpPause = time.Minute
+	// restFactor keeps roll-ups to a tenth of a core while clicks are coming in.
+	restFactor = 9
+)
 
-// RollUpStore adds stored visits to the roll-ups, which make reports faster and change no figure.
+// RollUpStore keeps roll-ups, which make reports faster and change no figure.
 type RollUpStore interface {
-	// RollUp takes one step, and reports whether enough visits are left for another.
-	RollUp(ctx context.Context) (more bool, err error)
+	// RollUp brings them up to date, and calls rest between its steps.
+	RollUp(ctx context.Context, rest func()) error
 }
 
-// RollUp works until ctx ends. While busy reports that clicks are coming in, it takes at most a quarter of a core.
+// RollUp works until ctx ends. busy reports whether clicks are coming in.
 func RollUp(ctx context.Context, store RollUpStore, busy func() bool, log *slog.Logger) {
 	for ctx.Err() == nil {
 		started := time.Now()
-		more, err := store.RollUp(ctx)
+		err := store.RollUp(ctx, func() {
+			if busy() {
+				clock.Sleep(ctx, restFactor*time.Since(started))
+			}
+			started = time.Now()
+		})
 		if err != nil && ctx.Err() == nil {
 			log.Warn("rolling up visits failed", "error", err)
 		}
-		switch {
-		case !more:
-			clock.Sleep(ctx, rollUpPause)
-		case busy():
-			clock.Sleep(ctx, 3*time.Since(started))
-		}
+		clock.Sleep(ctx, rollUpPause)
 	}
 }

@@ -12,10 +12,10 @@ import (
 // A record is a version byte, a byte of flags, the visitor in 8 bytes, then varints and texts with a length
 // in front. Journals outlive a release, so fields are only ever added at the end, under a new version.
 const (
-	recordVersion = 2
-	// textsOfVersionOne leaves out the UTM values.
-	textsOfVersionOne = 11
-	recordHead        = 10
+	recordVersion       = 2
+	numbersOfVersionOne = 4
+	textsOfVersionOne   = 11
+	recordHead          = 10
 
 	flagBot = 1 << 0
 	flagQR  = 1 << 1
@@ -32,15 +32,16 @@ func CheckVersion(record []byte) error {
 	return nil
 }
 
-func (r *Record) numbers(millis *int64) [4]*int64 {
-	return [...]*int64{millis, (*int64)(&r.LinkID), (*int64)(&r.WorkspaceID), (*int64)(&r.EndpointID)}
+func (r *Record) numbers(millis *int64) [5]*int64 {
+	return [...]*int64{millis, (*int64)(&r.LinkID), (*int64)(&r.WorkspaceID), (*int64)(&r.EndpointID), (*int64)(&r.DaysAhead)}
 }
 
-func (r *Record) texts() [16]*string {
+func (r *Record) texts() [21]*string {
 	return [...]*string{
 		(*string)(&r.Kind), (*string)(&r.Platform), &r.UserAgent, &r.OS, &r.Browser, &r.InApp,
 		&r.Destination, &r.Variant, &r.Referrer, &r.Country, &r.Language,
 		&r.UTM.Source, &r.UTM.Medium, &r.UTM.Campaign, &r.UTM.Term, &r.UTM.Content,
+		&r.Region, &r.City, &r.ClickID, &r.SharedBy, (*string)(&r.Params),
 	}
 }
 
@@ -76,7 +77,10 @@ func (d decoder) decode(data []byte, into *Record) error {
 	data = data[recordHead:]
 
 	var millis int64
-	for _, number := range into.numbers(&millis) {
+	for i, number := range into.numbers(&millis) {
+		if version == 1 && i == numbersOfVersionOne {
+			break
+		}
 		value, width := binary.Varint(data)
 		if width <= 0 {
 			return errBadRecord

@@ -32,4 +32,11 @@ var Columns = []table.Column[Visit]{
 	{Name: "utm.campaign", Cell: func(v *Visit) string { return v.UTM.Campaign }},
 	{Name: "utm.term", Cell: func(v *Visit) string { return v.UTM.Term }},
 	{Name: "utm.content", Cell: func(v *Visit) string { return v.UTM.Content }},
+	{Name: "region", Cell: func(v *Visit) string { return v.Region }},
+	{Name: "city", Cell: func(v *Visit) string { return v.City }},
+	{Name: "suspect", Cell: func(v *Visit) string { return strconv.FormatBool(v.Suspect) }},
+	{Name: "suspectReason", Cell: func(v *Visit) string { return v.SuspectReason }},
+	{Name: "clickId", Cell: func(v *Visit) string { return v.ClickID }},
+	{Name: "sharedBy", Cell: func(v *Visit) string { return v.SharedBy }},
+	{Name: "params", Cell: func(v *Visit) string { return string(v.Params) }},
 }

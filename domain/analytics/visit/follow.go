@@ -42,7 +42,7 @@ type Feed struct {
 
 // Open starts a feed after a visit, or with nil after the newest. The caller must close it.
 func (f *Follower) Open(ctx context.Context, actor account.Actor, filter Filter, after *ID) (feed *Feed, err error) {
-	if err := f.visits.allow(ctx, actor, filter); err != nil {
+	if err := f.visits.check(ctx, actor, &filter); err != nil {
 		return nil, err
 	}
 	filter.Limit = followPage

@@ -5,19 +5,12 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
+	"maps"
 	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
 )
-
-// Day counts UTC days since 1970.
-type Day int64
-
-// DayOf returns the UTC day of a time.
-func DayOf(at time.Time) Day {
-	return Day(at.Unix() / (24 * 60 * 60))
-}
 
 // Salt is a secret that makes a hash of a visitor impossible to recompute without it.
 type Salt [32]byte
@@ -36,25 +29,31 @@ type SaltStore interface {
 	RotateSalts(ctx context.Context, offered map[Day]Salt) (map[Day]Salt, error)
 }
 
-// Salts holds the day's salt in memory, and tomorrow's too, so that midnight makes no click wait.
+// Salts holds a salt for each date that is today in some workspace, and for the next, so that midnight makes no click wait.
 type Salts struct {
 	store    SaltStore
+	zones    func() []*time.Location
 	swapping sync.Mutex
 	byDay    atomic.Pointer[map[Day]Salt]
 }
 
-// NewSalts loads the salts once. Call Rotate at least hourly.
-func NewSalts(ctx context.Context, store SaltStore) (*Salts, error) {
-	salts := &Salts{store: store}
+// NewSalts loads the salts once. zones returns those of the workspaces. Call Rotate when they change, and at least hourly.
+func NewSalts(ctx context.Context, store SaltStore, zones func() []*time.Location) (*Salts, error) {
+	salts := &Salts{store: store, zones: zones}
 	salts.byDay.Store(&map[Day]Salt{})
 	return salts, salts.Rotate(ctx)
 }
 
-// Rotate forgets the salts of past days, here and in the store.
+// Rotate forgets the salts of the days that are over in every workspace, here and in the store.
 func (s *Salts) Rotate(ctx context.Context) error {
+	now := time.Now()
+	first, last := DayOf(now), DayOf(now)
+	for _, zone := range s.zones() {
+		first, last = min(first, DayIn(now, zone)), max(last, DayIn(now, zone))
+	}
 	// Those in use are offered again, since a database that crashes may forget them.
-	today, offered := DayOf(time.Now()), map[Day]Salt{}
-	for _, day := range []Day{today, today + 1} {
+	offered := map[Day]Salt{}
+	for day := first; day <= last+1; day++ {
 		salt, inUse := (*s.byDay.Load())[day]
 		if !inUse {
 			rand.Read(salt[:])
@@ -69,10 +68,10 @@ func (s *Salts) Rotate(ctx context.Context) error {
 }
 
 // Visitor returns the day's hash of a visitor.
-func (s *Salts) Visitor(at time.Time, address netip.Addr, userAgent string) uint64 {
-	salt, ok := (*s.byDay.Load())[DayOf(at)]
+func (s *Salts) Visitor(day Day, address netip.Addr, userAgent string) uint64 {
+	salt, ok := (*s.byDay.Load())[day]
 	if !ok {
-		salt = s.improvise(DayOf(at))
+		salt = s.improvise(day)
 	}
 	return salt.Hash(address, userAgent)
 }
@@ -84,7 +83,11 @@ func (s *Salts) improvise(day Day) Salt {
 	salt, ok := (*s.byDay.Load())[day]
 	if !ok {
 		rand.Read(salt[:])
-		s.byDay.Store(&map[Day]Salt{day: salt})
+		byDay := maps.Clone(*s.byDay.Load())
+		// Dates around the world are at most two days apart.
+		maps.DeleteFunc(byDay, func(old Day, _ Salt) bool { return old < day-2 })
+		byDay[day] = salt
+		s.byDay.Store(&byDay)
 	}
 	return salt
 }

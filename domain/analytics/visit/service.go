@@ -1,35 +1,34 @@
 package visit
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/base/fault"
-	"signpost/domain/base/plaintext"
-	"signpost/domain/click/agent"
 	"signpost/domain/domains"
-	"signpost/domain/link"
 )
 
-const exportPage = 1000
+const (
+	exportPage = 1000
+	// latestWindow is how many of the server's visits Latest looks through, where no index leads to those of its filters.
+	latestWindow = 20_000
+)
 
-// Filter picks a page of a workspace's visits, oldest first. Zero fields let everything through,
-// and of a list any one value will do.
+// Filter picks a page of a workspace's visits. Zero fields let everything through.
 type Filter struct {
-	LinkIDs []link.ID
+	dimension.Filters
 	// From is included and To is not.
-	From, To  time.Time
-	Kinds     []Kind
-	Platforms []agent.Platform
-	Countries []string
-	Bot       *bool
-	QR        *bool
-	// After is the last visit of the page before.
-	After ID
-	Limit int
+	From, To time.Time
+	Kinds    []Kind
+	Bot      *bool
+	// After and Before bound the ids, and are left out themselves.
+	After, Before ID
+	// Newest starts the page from its upper bound.
+	Newest bool
+	Limit  int
 }
 
 // Store reads visits.
@@ -37,8 +36,7 @@ type Store interface {
 	Visits(ctx context.Context, workspace account.WorkspaceID, filter Filter) ([]Visit, error)
 	// LastVisit returns the id of the workspace's newest visit, or 0.
 	LastVisit(ctx context.Context, workspace account.WorkspaceID) (ID, error)
-	// OwnsLink returns a NotFound fault unless the link is, or was, the workspace's.
-	OwnsLink(ctx context.Context, workspace account.WorkspaceID, id link.ID) error
+	dimension.Links
 }
 
 // Service holds the use cases that read visits.
@@ -54,10 +52,23 @@ func NewService(store Store, directory *domains.Directory) *Service {
 
 // List returns a page of visits, bots included.
 func (s *Service) List(ctx context.Context, actor account.Actor, filter Filter) ([]Visit, error) {
-	if err := s.allow(ctx, actor, filter); err != nil {
+	if err := s.check(ctx, actor, &filter); err != nil {
 		return nil, err
 	}
 	return s.page(ctx, actor.WorkspaceID, filter)
+}
+
+// Latest returns the newest visits that pass the filters. It looks back only so far, to stay cheap enough to poll.
+func (s *Service) Latest(ctx context.Context, actor account.Actor, filters dimension.Filters, limit int) ([]Visit, error) {
+	filter := Filter{Filters: filters, Newest: true, Limit: limit}
+	if len(filters) > 1 || len(filters) == 1 && filters.Link() == 0 {
+		last, err := s.Last(ctx, actor)
+		if err != nil {
+			return nil, err
+		}
+		filter.After = max(0, last-latestWindow)
+	}
+	return s.List(ctx, actor, filter)
 }
 
 // Last returns the cursor after which only visits yet to come will stand.
@@ -70,11 +81,11 @@ func (s *Service) Last(ctx context.Context, actor account.Actor) (ID, error) {
 
 // Export yields every visit that passes the filter and was stored before the call, a page in memory at a time.
 func (s *Service) Export(ctx context.Context, actor account.Actor, filter Filter) (iter.Seq2[Visit, error], error) {
-	if err := s.allow(ctx, actor, filter); err != nil {
+	if err := s.check(ctx, actor, &filter); err != nil {
 		return nil, err
 	}
 	last, err := s.store.LastVisit(ctx, actor.WorkspaceID)
-	filter.Limit = exportPage
+	filter.Before, filter.Limit = last+1, exportPage
 	return func(yield func(Visit, error) bool) {
 		for {
 			page, err := s.page(ctx, actor.WorkspaceID, filter)
@@ -83,7 +94,7 @@ func (s *Service) Export(ctx context.Context, actor account.Actor, filter Filter
 				return
 			}
 			for _, visit := range page {
-				if visit.ID > last || !yield(visit, nil) {
+				if !yield(visit, nil) {
 					return
 				}
 				filter.After = visit.ID
@@ -95,33 +106,21 @@ func (s *Service) Export(ctx context.Context, actor account.Actor, filter Filter
 	}, err
 }
 
-func (s *Service) allow(ctx context.Context, actor account.Actor, filter Filter) error {
+// check also prepares the filter for the store.
+func (s *Service) check(ctx context.Context, actor account.Actor, filter *Filter) (err error) {
 	if err := actor.May(account.Read); err != nil {
 		return err
 	}
 	if !filter.To.IsZero() && filter.To.Before(filter.From) {
 		return fault.Field("to", "must be after from")
 	}
-	err := cmp.Or(checkTexts("country", filter.Countries), checkTexts("platform", filter.Platforms), checkTexts("kind", filter.Kinds))
-	if err != nil {
-		return err
-	}
-	for _, id := range filter.LinkIDs {
-		if err := s.store.OwnsLink(ctx, actor.WorkspaceID, id); err != nil {
-			return err
+	for _, kind := range filter.Kinds {
+		if kind != Web && kind != Open && kind != Install {
+			return fault.Field("kind", "must be web, open or install")
 		}
 	}
-	return nil
-}
-
-// checkTexts refuses what PostgreSQL cannot compare, such as a NUL, before an export has begun to stream.
-func checkTexts[Text ~string](field string, values []Text) error {
-	for _, value := range values {
-		if plaintext.Storable(string(value)) != string(value) {
-			return fault.Field(field, "is not valid text")
-		}
-	}
-	return nil
+	filter.Filters, err = filter.Resolve(ctx, actor.WorkspaceID, s.store, s.domains)
+	return err
 }
 
 func (s *Service) page(ctx context.Context, workspace account.WorkspaceID, filter Filter) ([]Visit, error) {

@@ -14,10 +14,12 @@ const (
 	Domains Topic = "domains"
 	// Blocklist concerns one host that was blocked or unblocked.
 	Blocklist Topic = "blocklist"
+	// Settings concerns the settings of workspaces.
+	Settings Topic = "settings"
 )
 
 // Topics lists every topic.
-var Topics = []Topic{Keys, Access, Domains, Blocklist}
+var Topics = []Topic{Keys, Access, Domains, Blocklist, Settings}
 
 // Change says that something went stale.
 type Change struct {

@@ -2,6 +2,7 @@
 package money
 
 import (
+	"encoding/json"
 	"maps"
 	"math"
 	"slices"
@@ -50,6 +51,14 @@ func (c Currency) Format(amount int64) string {
 
 // Sums holds an amount for each currency.
 type Sums map[Currency]int64
+
+// MarshalJSON writes no sums as an empty object, so that a client need not look out for null.
+func (s Sums) MarshalJSON() ([]byte, error) {
+	if s == nil {
+		s = Sums{}
+	}
+	return json.Marshal(map[Currency]int64(s))
+}
 
 // Add adds to one currency's sum.
 func (s *Sums) Add(in Currency, amount int64) {

@@ -1,7 +1,9 @@
 package accountstore
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -15,11 +17,33 @@ import (
 
 // Workspaces implements team.Store.
 func (s *Store) Workspaces(ctx context.Context, user account.UserID) (joined []team.Workspace, err error) {
-	err = s.Read(ctx).Raw(`
-		SELECT w.id, w.name, m.role, EXISTS (SELECT 1 FROM domains d WHERE d.id = ? AND d.workspace_id = w.id) AS permanent
+	var next team.Workspace
+	var settings string
+	var damage error
+	query := s.Read(ctx).Raw(`
+		SELECT w.id, w.name, w.settings, m.role, EXISTS (SELECT 1 FROM domains d WHERE d.id = ? AND d.workspace_id = w.id) AS permanent
 		FROM members m JOIN workspaces w ON w.id = m.workspace_id
-		WHERE m.user_id = ? ORDER BY m.created_at, w.id`, domains.BaseID, user).Scan(&joined).Error
-	return joined, err
+		WHERE m.user_id = ? ORDER BY m.created_at, w.id`, domains.BaseID, user)
+	err = s.ScanEach(query, func() {
+		workspace := next
+		damage = cmp.Or(damage, json.Unmarshal([]byte(settings), &workspace.Settings))
+		joined = append(joined, workspace)
+	}, &next.ID, &next.Name, &settings, &next.Role, &next.Permanent)
+	return joined, cmp.Or(err, damage)
+}
+
+// ChangedSettings implements team.SettingsStore.
+func (s *Store) ChangedSettings(ctx context.Context) (map[account.WorkspaceID]team.Settings, error) {
+	var rows []struct {
+		ID       account.WorkspaceID
+		Settings team.Settings `gorm:"serializer:json"`
+	}
+	err := s.Read(ctx).Table("workspaces").Select("id, settings").Where("settings <> '{}' AND NOT deleted").Find(&rows).Error
+	settings := map[account.WorkspaceID]team.Settings{}
+	for _, row := range rows {
+		settings[row.ID] = row.Settings
+	}
+	return settings, err
 }
 
 // AddWorkspace implements team.Store.
@@ -78,9 +102,22 @@ func (t teamTx) Members() ([]team.Member, error) {
 	return membersOf(t.tx.DB, t.workspace)
 }
 
-func (t teamTx) Rename(name string) error {
+func (t teamTx) Editable() (current team.Editable, err error) {
+	var settings string
+	if err := t.tx.Raw("SELECT name, settings FROM workspaces WHERE id = ?", t.workspace).Row().Scan(&current.Name, &settings); err != nil {
+		return current, err
+	}
+	return current, json.Unmarshal([]byte(settings), &current.Settings)
+}
+
+func (t teamTx) Save(edited team.Editable) error {
+	settings, err := json.Marshal(edited.Settings)
+	if err != nil {
+		return err
+	}
 	t.tx.Announce(change.Access, "")
-	return t.tx.Exec("UPDATE workspaces SET name = ? WHERE id = ?", name, t.workspace).Error
+	t.tx.Announce(change.Settings, "")
+	return t.tx.Exec("UPDATE workspaces SET name = ?, settings = ? WHERE id = ?", edited.Name, string(settings), t.workspace).Error
 }
 
 // SetRole also withdraws the member's invitations, since only an owner's hold.

@@ -8,6 +8,7 @@ import (
 	"signpost/domain/link"
 	"signpost/domain/webhook"
 	"signpost/infra/store/db"
+	"signpost/infra/store/visitstore"
 	"signpost/infra/store/webhookstore"
 )
 
@@ -50,6 +51,12 @@ func (t linkTx) Update(revisions []*link.Revision) error {
 		func() error { return t.insertRevisions(revisions) },
 		func() error { return t.reindex(reworded) },
 		func() error { return webhookstore.QueueLinkEvents(t.Tx, webhook.LinkUpdated, links) },
+		func() error {
+			if len(retagged) == 0 {
+				return nil
+			}
+			return visitstore.Retagged(t.Tx, retagged[0].WorkspaceID)
+		},
 	)
 }
 
@@ -95,8 +102,9 @@ func (t linkTx) erase(doomed []*link.Link) error {
 	}
 	return db.InOrder(
 		func() error {
+			// Its tags stay, so that its clicks stay in their reports.
 			return t.deleteRowsOf(doomed,
-				"link_tags", "link_texts", "preview_fetches", "link_stars", "link_revisions", "link_health", "admissions")
+				"link_texts", "preview_fetches", "link_stars", "link_revisions", "link_health", "admissions")
 		},
 		func() error {
 			return t.Exec(`

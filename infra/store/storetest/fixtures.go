@@ -1,12 +1,15 @@
 package storetest
 
 import (
+	"context"
 	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/account"
+	"signpost/domain/account/team"
+	"signpost/domain/base/change"
 	"signpost/domain/domains"
 	"signpost/infra/store"
 )
@@ -26,4 +29,13 @@ func Member(t testing.TB, opened *store.Stores, email string) account.Actor {
 	require.NoError(t, err)
 	actor.Credential = account.Credential{Scopes: account.Scopes}
 	return actor
+}
+
+// Settings loads the settings of the store's workspaces, and keeps them up to date.
+func Settings(t testing.TB, opened *store.Stores) *team.Directory {
+	t.Helper()
+	directory, err := team.NewDirectory(t.Context(), opened.Accounts)
+	require.NoError(t, err)
+	opened.Listen(change.Settings, func(ctx context.Context, _ string) error { return directory.Reload(ctx) })
+	return directory
 }

@@ -12,7 +12,6 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
-	"signpost/domain/base/weburl"
 	"signpost/domain/link"
 	"signpost/infra/store/db"
 )
@@ -53,8 +52,9 @@ func (s *Store) commitVisits(t *db.Tx, batch visit.Batch) error {
 		func() error { return insertVisits(t, first, records) },
 		func() error { return noteQuarters(t, first, records) },
 		func() error { return s.queueEvents(t, first, records) },
-		// Last, because a click on a capped link waits for these rows.
+		// Last, because a click on a capped link and an edit of tags wait for these rows.
 		func() error { return countClicks(t, records) },
+		func() error { return noteDays(t, first, records) },
 	)
 }
 
@@ -81,6 +81,8 @@ var textColumns = []struct {
 	{"browser", func(f *visit.Facts) *string { return &f.Browser }},
 	{"in_app", func(f *visit.Facts) *string { return &f.InApp }},
 	{"country", func(f *visit.Facts) *string { return &f.Country }},
+	{"region", func(f *visit.Facts) *string { return &f.Region }},
+	{"city", func(f *visit.Facts) *string { return &f.City }},
 	{"language", func(f *visit.Facts) *string { return &f.Language }},
 	{"variant", func(f *visit.Facts) *string { return &f.Variant }},
 	{"utm_source", func(f *visit.Facts) *string { return &f.UTM.Source }},
@@ -88,6 +90,9 @@ var textColumns = []struct {
 	{"utm_campaign", func(f *visit.Facts) *string { return &f.UTM.Campaign }},
 	{"utm_term", func(f *visit.Facts) *string { return &f.UTM.Term }},
 	{"utm_content", func(f *visit.Facts) *string { return &f.UTM.Content }},
+	{"click_id", func(f *visit.Facts) *string { return &f.ClickID }},
+	{"shared_by", func(f *visit.Facts) *string { return &f.SharedBy }},
+	{"params", func(f *visit.Facts) *string { return (*string)(&f.Params) }},
 }
 
 // insertVisits stores the records under ids that count up from first.
@@ -96,7 +101,7 @@ func insertVisits(t *db.Tx, first visit.ID, records []visit.Record) error {
 	if err != nil {
 		return err
 	}
-	newVisitors, err := markVisitors(t, records)
+	suspects, err := markSuspects(t, first, records)
 	if err != nil {
 		return err
 	}
@@ -105,15 +110,20 @@ func insertVisits(t *db.Tx, first visit.ID, records []visit.Record) error {
 		Number("workspace_id", func(i int) int64 { return int64(records[i].WorkspaceID) }).
 		Number("link_id", func(i int) int64 { return int64(records[i].LinkID) }).
 		Number("at", func(i int) int64 { return records[i].At.UnixMilli() }).
-		Number("visitor", func(i int) int64 { return int64(records[i].Visitor) }).
+		Number("day", func(i int) int64 { return int64(records[i].Day()) }).
 		Number("destination_id", func(i int) int64 { return texts[i].destination.id }).
 		Number("referrer_id", func(i int) int64 { return texts[i].referrer.id }).
 		Number("user_agent_id", func(i int) int64 { return texts[i].userAgent.id }).
-		Number("new_on_link", func(i int) int64 { return newVisitors[i].onLink }).
-		Number("new_in_workspace", func(i int) int64 { return newVisitors[i].inWorkspace }).
 		Flag("bot", func(i int) bool { return records[i].Bot }).
 		Flag("qr", func(i int) bool { return records[i].QR }).
-		OptionalText("referrer_host", func(i int) string { return weburl.ReferrerHost(records[i].Referrer) })
+		OptionalText("suspect", func(i int) string { return suspects[i] }).
+		OptionalText("referrer_site", func(i int) string { return texts[i].referrer.site() })
+	db.Add(rows, "visitor", "bigint", func(i int) *int64 {
+		if !records[i].IsClick() {
+			return nil
+		}
+		return new(int64(records[i].Visitor))
+	})
 	for _, column := range textColumns {
 		rows.OptionalText(column.name, func(i int) string { return *column.field(&records[i].Facts) })
 	}

@@ -3,6 +3,7 @@ package visitstore
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -19,7 +20,7 @@ import (
 type holds map[account.WorkspaceID]visit.ID
 
 // ExpireVisits deletes the visits from before a time, and the user agents and referrers that only they used.
-// Their counts go into expired_visits. Visits that are held for a webhook stay.
+// What reports need of them goes into expired_visits. Visits that are held for a webhook stay.
 func (s *Store) ExpireVisits(ctx context.Context, before time.Time) error {
 	ids, err := idsBetween(s.Read(ctx), time.Time{}, before)
 	if err != nil {
@@ -31,7 +32,6 @@ func (s *Store) ExpireVisits(ctx context.Context, before time.Time) error {
 		return err
 	}
 	return db.InOrder(
-		func() error { return s.rollUpBelow(ctx, end) },
 		func() error { return s.expireBelow(ctx, before, end, held) },
 		func() error { return s.expireTexts(ctx, before, held) },
 		func() error { return s.expireQuarters(ctx, before, end, held) },
@@ -46,19 +46,6 @@ func (s *Store) holdsBelow(ctx context.Context, end visit.ID) (holds, error) {
 		SELECT e.workspace_id, MIN(p.oldest_visit) FROM parcels p JOIN endpoints e ON e.id = p.endpoint_id
 		WHERE p.oldest_visit > 0 AND p.oldest_visit < ? GROUP BY e.workspace_id`, end),
 		func() { held[workspace] = first }, &workspace, &first)
-}
-
-// rollUpBelow comes first, since the roll-ups are taken to count every visit that has expired.
-func (s *Store) rollUpBelow(ctx context.Context, end visit.ID) error {
-	for {
-		waiting, err := db.Exists(s.Read(ctx).Table("visits").Where("id > (SELECT value FROM counters WHERE name = 'rollups') AND id < ?", end))
-		if err != nil || !waiting {
-			return err
-		}
-		if _, err := s.RollUp(ctx); err != nil {
-			return err
-		}
-	}
 }
 
 func (s *Store) expireBelow(ctx context.Context, before time.Time, end visit.ID, held holds) error {
@@ -79,20 +66,13 @@ func (s *Store) expireBelow(ctx context.Context, before time.Time, end visit.ID,
 	return err
 }
 
-// expire holds the counter of roll-ups, so that no other replica counts the same visits meanwhile.
+// expire holds a counter, so that no other replica copies the same visits meanwhile.
 func expire(t *db.Tx, which clause.Expr) error {
-	if _, err := t.Advance("rollups", 0); err != nil {
+	if _, err := t.Advance("expiry", 0); err != nil {
 		return err
 	}
-	kept := "workspace_id, link_id, bot, qr, destination_id, referrer_host"
-	for _, column := range textColumns {
-		kept += ", " + column.name
-	}
-	quarter := startOf("at", stats.Quarter)
-	err := t.Exec(`
-		INSERT INTO expired_visits (`+kept+`, at, visits, new_on_link, new_in_workspace)
-		SELECT `+kept+`, `+quarter+`, COUNT(*), SUM(new_on_link), SUM(new_in_workspace)
-		FROM visits WHERE ? GROUP BY `+kept+`, `+quarter, which).Error
+	kept := "workspace_id, link_id, day, visitor, new_on_link, new_in_workspace, kind, bot, " + strings.Join(DimensionColumns(), ", ")
+	err := t.Exec("INSERT INTO expired_visits (visit_id, at, "+kept+") SELECT id, "+truncated("at", stats.Quarter)+", "+kept+" FROM visits WHERE ?", which).Error
 	if err != nil {
 		return err
 	}

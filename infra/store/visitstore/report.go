@@ -1,57 +1,47 @@
 package visitstore
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
 )
 
-// report finds the rows that answer a query. Every visit is counted from exactly one place: the roll-ups
-// where they hold it, and otherwise its own row or what is kept of it once it has expired.
+// maxSpans keeps each union within SQLite's limit of 500 selects.
+const maxSpans = 40
+
+// report finds the rows that answer a query. Each day is read from a roll-up where one fits, and otherwise from its visits.
 type report struct {
 	*stats.Query
 	q *gorm.DB
-	// rolledUp is the last visit in the roll-ups.
-	rolledUp visit.ID
-	// err is the first failure while the statement was being put together.
-	err error
-}
-
-// timeRange is in milliseconds, and leaves out its end.
-type timeRange struct {
+	// from and to are the range in milliseconds, and ids those of its stored visits.
 	from, to int64
-}
-
-// whole returns the whole periods within the range.
-func (t timeRange) whole(period time.Duration) timeRange {
-	length := period.Milliseconds()
-	from := max(0, t.from) + length - 1
-	return timeRange{from - from%length, t.to - t.to%length}
-}
-
-// rowsOf are some rows of a source.
-type rowsOf struct {
-	source
-	where clause.Expr
+	ids      idRange
+	// days go beyond the range, as far as any roll-up that touches it.
+	days []day
 }
 
 // readReport runs read on one snapshot, so that no visit is missed or counted twice as it is rolled up or expires.
 func (s *Store) readReport(ctx context.Context, query *stats.Query, what string, read func(*report) error) error {
-	err := s.Read(ctx).Transaction(func(q *gorm.DB) error {
-		r := &report{Query: query, q: q}
-		if err := q.Raw("SELECT value FROM counters WHERE name = 'rollups'").Scan(&r.rolledUp).Error; err != nil {
+	err := s.Read(ctx).Transaction(func(q *gorm.DB) (err error) {
+		r := &report{Query: query, q: q, from: query.From.UnixMilli(), to: query.To.UnixMilli()}
+		if r.ids, err = idsBetween(q, query.From, query.To); err != nil {
 			return err
 		}
-		err := read(r)
-		return cmp.Or(r.err, err)
+		margin := rollUpLengths[len(rollUpLengths)-1] + 1
+		if r.days, err = readDays(q, query.WorkspaceID, visit.DayOf(query.From)-margin, visit.DayOf(query.To)+margin); err != nil {
+			return err
+		}
+		return read(r)
 	}, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
 	if err != nil {
 		return fmt.Errorf("reading %s: %w", what, s.Translate(err))
@@ -59,79 +49,142 @@ func (s *Store) readReport(ctx context.Context, query *stats.Query, what string,
 	return nil
 }
 
-// pickedLinks selects the ids of the links that pass a query's filters, deleted ones too.
-func pickedLinks(query *stats.Query) clause.Expr {
-	picked := gorm.Expr("SELECT id FROM links WHERE workspace_id = ?", query.WorkspaceID)
-	and := func(values int, condition string, arguments ...any) {
-		if values > 0 {
-			picked = gorm.Expr("? AND ?", picked, gorm.Expr(condition, arguments...))
+// rollUp is a row of visit_rollups, with the days that it covers.
+type rollUp struct {
+	ID       int64
+	FirstDay visit.Day
+	Days     visit.Day
+	LastID   visit.ID
+	covers   span
+}
+
+// rollUps returns those that hold the query's figures for a dimension, or for time, the longest first.
+func (r *report) rollUps(by dimension.Name) (usable []rollUp, err error) {
+	if len(r.days) == 0 || len(r.Filters) > 1 || len(r.Filters) == 1 && r.Link() == 0 {
+		return nil, nil
+	}
+	var stored []rollUp
+	err = r.q.Raw(`
+		SELECT id, first_day, days, last_id FROM visit_rollups
+		WHERE workspace_id = ? AND link_id = ? AND dimension = ? AND first_day BETWEEN ? AND ?
+			AND (dimension <> 'tag' OR tag_edits = (?))
+		ORDER BY days DESC`,
+		r.WorkspaceID, r.Link(), by, visit.DayOf(r.From)-1, visit.DayOf(r.To)+1, tagEdits(r.WorkspaceID)).Scan(&stored).Error
+	for _, one := range stored {
+		days := r.daysFrom(one.FirstDay, one.Days)
+		if len(days) == 0 {
+			continue
+		}
+		one.covers = spanOf(days)
+		// Adding a few visits to a day's roll-up is cheap, but many are faster read with the rest.
+		lacks, holds := one.covers.LastID-one.LastID, one.LastID-one.covers.FirstID
+		if lacks == 0 || one.Days == 1 && lacks < holds/4 {
+			usable = append(usable, one)
 		}
 	}
-	and(len(query.LinkIDs), "id IN ?", query.LinkIDs)
-	and(len(query.Tags), "id IN (SELECT link_id FROM link_tags WHERE workspace_id = ? AND tag IN ?)", query.WorkspaceID, query.Tags)
-	and(len(query.Campaigns), "campaign <> '' AND campaign IN ?", query.Campaigns)
-	and(len(query.DomainIDs), "domain_id IN ?", query.DomainIDs)
-	return picked
+	return usable, err
 }
 
-// raw puts before a statement the tables of links that the conditions below name.
-func (r *report) raw(statement clause.Expr) *gorm.DB {
-	if r.IsWorkspace() {
-		return r.q.Raw("?", statement)
+func (r *report) daysFrom(first, count visit.Day) []day {
+	place := func(wanted visit.Day) int {
+		at, _ := slices.BinarySearchFunc(r.days, wanted, func(d day, wanted visit.Day) int { return int(d.Day - wanted) })
+		return at
 	}
-	return r.q.Raw(`
-		WITH picked AS MATERIALIZED (?),
-			with_rollups AS MATERIALIZED (SELECT link_id AS id FROM rolled_up_links WHERE link_id IN (SELECT id FROM picked)),
-			without_rollups AS MATERIALIZED (SELECT id FROM picked EXCEPT SELECT id FROM with_rollups)
-		?`, pickedLinks(r.Query), statement)
+	return r.days[place(first):place(first+count)]
 }
 
-// inRollUps is the condition for the query's rows in a table of roll-ups.
-func (r *report) inRollUps(during timeRange) clause.Expr {
-	links := "link_id = 0"
-	if !r.IsWorkspace() {
-		links = "link_id IN (SELECT id FROM with_rollups)"
-	}
-	return gorm.Expr("workspace_id = ? AND "+links+" AND start >= ? AND start < ?", r.WorkspaceID, during.from, during.to)
+func (r *report) holds(d day) bool {
+	return d.FirstAt >= r.from && d.LastAt < r.to
 }
 
-// outsideRollUps returns the query's visits of a range that the roll-ups lack: the newest, and those of quiet links.
-func (r *report) outsideRollUps(during timeRange) []rowsOf {
-	if during.from >= during.to {
-		return nil
-	}
-	if r.IsWorkspace() {
-		return []rowsOf{r.stored(during, r.rolledUp, r.ofWorkspace())}
-	}
-	quiet := gorm.Expr("link_id IN (SELECT id FROM without_rollups)")
-	return []rowsOf{
-		r.stored(during, r.rolledUp, gorm.Expr("link_id IN (SELECT id FROM with_rollups)")), r.stored(during, 0, quiet), expired(during, quiet),
-	}
+func (r *report) touches(d day) bool {
+	return d.LastAt >= r.from && d.FirstAt < r.to
 }
 
-// allOf returns all the query's visits of a range, for one that no roll-up fits into.
-func (r *report) allOf(during timeRange) []rowsOf {
-	if during.from >= during.to {
-		return nil
+// byDimension returns selects of value_id, value and the figures, which together count each visit once.
+func (r *report) byDimension(by dimension.Name) ([]clause.Expr, error) {
+	candidates, err := r.rollUps(by)
+	var used []rollUp
+	var ids []int64
+	for _, one := range candidates {
+		covered := slices.ContainsFunc(used, func(longer rollUp) bool {
+			return one.FirstDay >= longer.FirstDay && one.FirstDay < longer.FirstDay+longer.Days
+		})
+		if r.holds(one.covers.day) && !covered {
+			used, ids = append(used, one), append(ids, one.ID)
+		}
 	}
-	links := r.ofWorkspace()
-	if !r.IsWorkspace() {
-		links = gorm.Expr("link_id IN (SELECT id FROM picked)")
+	lines := gorm.Expr("SELECT value_id, value, "+eachFigure("%[1]s")+" FROM rollup_lines WHERE rollup_id IN ?", ids)
+	return append(r.outside(used, byDimension(by)), lines), err
+}
+
+// byPeriod is byDimension for periods, whose starts are in value_id. The first starts with the range.
+func (r *report) byPeriod(starts periods) ([]clause.Expr, error) {
+	used, err := r.rollUps("")
+	var whole, divided []int64
+	for _, one := range used {
+		if r.holds(one.covers.day) && !starts.divide(one.covers.day) {
+			whole = append(whole, one.ID)
+		} else if r.touches(one.covers.day) {
+			divided = append(divided, one.ID)
+		}
 	}
-	return []rowsOf{r.stored(during, 0, links), expired(during, links)}
+	// A visitor is new to a period unless their click before was in it too.
+	newVisitors := "CASE WHEN previous < " + starts.startOf("start") + " THEN visitors ELSE 0 END AS visitors"
+	return append(r.outside(used, byTime(starts.startOf("at"))),
+		gorm.Expr("SELECT "+starts.startOf("value_id")+" AS value_id, value, "+eachFigure("%[1]s")+" FROM rollup_lines WHERE rollup_id IN ?", whole),
+		gorm.Expr("SELECT "+starts.startOf("start")+" AS value_id, '' AS value, "+strings.Replace(eachFigure("%[1]s"), "visitors", newVisitors, 1)+
+			" FROM rollup_quarters WHERE rollup_id IN ? AND start >= ? AND start < ?", divided, r.from, r.to),
+	), err
 }
 
-func (r *report) ofWorkspace() clause.Expr {
-	return gorm.Expr("workspace_id = ?", r.WorkspaceID)
+// divide reports whether a day's visits lie in more than one period.
+func (p periods) divide(d day) bool {
+	next, _ := slices.BinarySearch(p, d.FirstAt+1)
+	return next < len(p) && p[next] <= d.LastAt
 }
 
-func (r *report) stored(during timeRange, after visit.ID, links clause.Expr) rowsOf {
-	ids, err := idsBetween(r.q, time.UnixMilli(during.from), time.UnixMilli(during.to))
-	r.err = cmp.Or(r.err, err)
-	return rowsOf{storedVisits, gorm.Expr("? AND id > ? AND id <= ? AND at >= ? AND at < ?",
-		links, max(after, ids.first-1), ids.last, during.from, during.to)}
+// outside counts the visits that some roll-ups lack.
+func (r *report) outside(used []rollUp, g grouping) (parts []clause.Expr) {
+	covered := map[visit.Day]bool{}
+	var groups [][]clause.Expr
+	for _, one := range used {
+		for day := range one.Days {
+			covered[one.FirstDay+day] = true
+		}
+		if one.LastID < one.covers.LastID && r.touches(one.covers.day) {
+			groups = append(groups, r.rowsAfterRollUp(g, one.covers, one.LastID))
+		}
+	}
+	var run []day
+	for i, d := range r.days {
+		wanted := r.touches(d) && !covered[d.Day]
+		if wanted {
+			run = append(run, d)
+		}
+		if len(run) > 0 && (!wanted || i == len(r.days)-1) {
+			days := spanOf(run)
+			groups, run = append(groups, r.rows(g, days, idRange{days.FirstID, days.LastID})), nil
+		}
+	}
+	for some := range slices.Chunk(groups, maxSpans) {
+		parts = append(parts, countedBy("value_id, value", slices.Concat(some...)))
+	}
+	return parts
 }
 
-func expired(during timeRange, links clause.Expr) rowsOf {
-	return rowsOf{expiredVisits, gorm.Expr("? AND at >= ? AND at < ?", links, during.from, during.to)}
+// completeFrom returns the end of the visits that the query's filters cannot be applied to, or the zero time.
+func (r *report) completeFrom() (time.Time, error) {
+	if !slices.ContainsFunc(r.Filters, func(f dimension.Filter) bool {
+		return !f.Dimension.Definition().OfLink && f.Dimension != dimension.Campaign
+	}) {
+		return time.Time{}, nil
+	}
+	var last sql.NullInt64
+	err := r.q.Raw("SELECT MAX(at) FROM expired_visits WHERE visit_id = 0 AND workspace_id = ? AND at >= ? AND at < ?",
+		r.WorkspaceID, r.from, r.to).Row().Scan(&last)
+	if !last.Valid {
+		return time.Time{}, err
+	}
+	return time.UnixMilli(last.Int64).Add(stats.Quarter).In(r.Zone), err
 }

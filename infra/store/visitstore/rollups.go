@@ -4,130 +4,141 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"signpost/domain/analytics/stats"
+	"signpost/domain/account"
+	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/link"
 	"signpost/infra/store/db"
 )
 
-const (
-	// visitsPerRollUp bounds how long one step keeps SQLite's other writers waiting.
-	visitsPerRollUp = 10_000
-	// RolledUpLinkClicks is where a link gets roll-ups of its own. Below it, reading its visits is as fast,
-	// and most links never get there.
-	RolledUpLinkClicks = 2000
-	// linksPerRollUp bounds the links whose earlier visits one step takes on.
-	linksPerRollUp = 5
+// rollUpLengths are in days. Each is a multiple of the one before, from which it is made.
+var rollUpLengths = []visit.Day{1, 7, 28}
 
-	day = 24 * time.Hour
-)
-
-// periodsOf returns the periods for which a dimension is rolled up, longest first. An hour of one link, or of
-// a dimension with a value for each link, would take nearly as many rows as it has visits.
-func periodsOf(by stats.Definition, ofLinks bool) []time.Duration {
-	switch {
-	case ofLinks:
-		return []time.Duration{day}
-	case isID(by):
-		return []time.Duration{7 * day, day}
-	}
-	return []time.Duration{7 * day, day, time.Hour}
+// Thresholds say where roll-ups begin. Below them, reading the visits is about as fast.
+type Thresholds struct {
+	// Visits is for a workspace in a period, and LinkClicks for a link in each day of one.
+	Visits, LinkClicks int64
 }
 
-// RollUp implements stats.RollUpStore. A late visit needs no care: it has a later id, and is added to its own period.
-func (s *Store) RollUp(ctx context.Context) (more bool, err error) {
-	waiting, err := db.Exists(s.Read(ctx).Table("visits").Where("id > (SELECT value FROM counters WHERE name = 'rollups')"))
-	if err != nil || !waiting {
-		return false, err
-	}
-	err = s.Write(ctx, func(t *db.Tx) (err error) {
-		more, err = rollUpNext(t)
-		return err
-	})
-	return more && err == nil, err
+// period is some days of a workspace.
+type period struct {
+	workspace   account.WorkspaceID
+	first, days visit.Day
 }
 
-func rollUpNext(t *db.Tx) (more bool, err error) {
-	done, err := t.Advance("rollups", 0)
-	if err != nil {
-		return false, err
+// RollUp implements stats.RollUpStore. A late visit needs no care, since it marks its day like any other.
+func (s *Store) RollUp(ctx context.Context, rest func()) error {
+	var due []day
+	if err := s.Read(ctx).Table("visit_days").Where("NOT rolled_up").Order("workspace_id, day").Find(&due).Error; err != nil {
+		return fmt.Errorf("finding the days to roll up: %w", err)
 	}
-	var last visit.ID
-	var count int
-	err = t.Raw("SELECT COALESCE(MAX(id), 0), COUNT(*) FROM (SELECT id FROM visits WHERE id > ? ORDER BY id LIMIT ?) AS step",
-		done, visitsPerRollUp).Row().Scan(&last, &count)
-	if err != nil || count == 0 {
-		return false, err
-	}
-	step := gorm.Expr("id > ? AND id <= ?", done, last)
-	return count == visitsPerRollUp, db.InOrder(
-		func() error { return addBusyLinks(t, step, visit.ID(done)) },
-		func() error { return addToRollUps(t, storedVisits, false, step) },
-		func() error {
-			return addToRollUps(t, storedVisits, true, gorm.Expr("? AND link_id + 0 IN (SELECT link_id FROM rolled_up_links)", step))
-		},
-		func() error { return t.Exec("UPDATE counters SET value = ? WHERE name = 'rollups'", last).Error },
-	)
-}
-
-// addBusyLinks gives roll-ups to some of a step's links that have come to need them, with their visits up to done.
-func addBusyLinks(t *db.Tx, step clause.Expr, done visit.ID) error {
-	var ids []link.ID
-	err := t.Raw(`
-		INSERT INTO rolled_up_links (link_id)
-		SELECT link_id FROM link_counts c WHERE link_id IN (SELECT link_id FROM visits WHERE ?) AND clicks >= ?
-			AND NOT EXISTS (SELECT 1 FROM rolled_up_links r WHERE r.link_id = c.link_id)
-		ORDER BY clicks DESC LIMIT ? RETURNING link_id`, step, RolledUpLinkClicks, linksPerRollUp).Scan(&ids).Error
-	if err != nil || len(ids) == 0 {
-		return err
-	}
-	if err := addToRollUps(t, expiredVisits, true, gorm.Expr("link_id IN ?", ids)); err != nil {
-		return err
-	}
-	return addToRollUps(t, storedVisits, true, gorm.Expr("link_id IN ? AND id <= ?", ids, done))
-}
-
-// addToRollUps adds some rows of a source to the roll-ups of their workspaces, or of their links.
-func addToRollUps(t *db.Tx, from source, ofLinks bool, where clause.Expr) error {
-	keys, linkID, newVisitor := []string{"workspace_id"}, "0", "new_in_workspace"
-	if ofLinks {
-		keys, linkID, newVisitor = []string{"workspace_id", "link_id"}, "link_id", "new_on_link"
-	}
-	var sums []string
-	for column := range strings.SplitSeq(totalColumns, ", ") {
-		sums = append(sums, fmt.Sprintf("%[1]s = rollup_totals.%[1]s + excluded.%[1]s", column))
-	}
-	// SQLite needs a WHERE before ON CONFLICT, to tell it from a join's ON.
-	err := t.Exec(`
-		INSERT INTO rollup_totals (workspace_id, link_id, start, `+totalColumns+`)
-		SELECT workspace_id, `+linkID+`, start, `+totalColumns+` FROM (?) AS counted WHERE TRUE
-		ON CONFLICT (workspace_id, link_id, start) DO UPDATE SET `+strings.Join(sums, ", "), from.totals(keys, newVisitor, where)).Error
-
-	for _, by := range stats.Definitions {
-		if err != nil || by.Column == "" {
-			continue
+	for len(due) > 0 {
+		// The days of one of the longest periods go together, so that it is made once.
+		longest := periodOf(due[0], rollUpLengths[len(rollUpLengths)-1])
+		count := 1
+		for count < len(due) && periodOf(due[count], longest.days) == longest {
+			count++
 		}
-		// The visits are grouped once, by the shortest period, and the longer ones are made from that.
-		periods := periodsOf(by, ofLinks)
-		var hours []string
-		for _, period := range periods {
-			hours = append(hours, fmt.Sprintf("SELECT %d AS hours", period/time.Hour))
+		if err := s.rollUpDays(ctx, due[:count], rest); err != nil {
+			return fmt.Errorf("rolling up the visits of workspace %d: %w", longest.workspace, err)
 		}
-		const start = "start - start % (hours * 3600000)"
-		err = t.Exec(`
-			INSERT INTO rollup_clicks (workspace_id, link_id, dimension, hours, start, value_id, value, clicks)
-			SELECT workspace_id, `+linkID+`, '`+string(by.Name)+`', hours, `+start+`, value_id, value, SUM(clicks)
-			FROM (?) AS counted, (`+strings.Join(hours, " UNION ALL ")+`) AS periods
-			GROUP BY `+strings.Join(keys, ", ")+`, hours, `+start+`, value_id, value
-			ON CONFLICT (workspace_id, link_id, dimension, hours, start, value_id, value)
-			DO UPDATE SET clicks = rollup_clicks.clicks + excluded.clicks`,
-			from.clicks(append(slices.Clone(keys), startOf("at", periods[len(periods)-1])+" AS start"), by, where)).Error
+		due = due[count:]
+	}
+	return nil
+}
+
+func periodOf(d day, length visit.Day) period {
+	return period{d.WorkspaceID, d.Day - d.Day%length, length}
+}
+
+func (s *Store) rollUpDays(ctx context.Context, due []day, rest func()) error {
+	workspace := due[0].WorkspaceID
+	var edits int64
+	if err := s.Read(ctx).Raw("?", tagEdits(workspace)).Scan(&edits).Error; err != nil {
+		return err
+	}
+	// A week is rolled up when its last day is, so a day stays due until it is over everywhere.
+	over := visit.DayOf(time.Now()) - 2
+	var periods []period
+	for _, length := range rollUpLengths {
+		for _, d := range due {
+			if p := periodOf(d, length); length == 1 || p.first+length-1 <= over {
+				periods = append(periods, p)
+			}
+		}
+	}
+	for _, p := range slices.Compact(periods) {
+		if err := s.rollUpPeriod(ctx, p, rest); err != nil {
+			return err
+		}
+	}
+	for _, d := range slices.DeleteFunc(slices.Clone(due), func(d day) bool { return d.Day > over }) {
+		err := s.Writer(ctx).Exec("UPDATE visit_days SET rolled_up = TRUE WHERE workspace_id = ? AND day = ? AND last_id = ? AND (?) = ?",
+			workspace, d.Day, d.LastID, tagEdits(workspace), edits).Error
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rollUpPeriod makes the roll-ups of a period that are missing or behind, for the workspace and for its busy links.
+func (s *Store) rollUpPeriod(ctx context.Context, p period, rest func()) error {
+	days, err := readDays(s.Read(ctx), p.workspace, p.first, p.first+p.days-1)
+	if err != nil || len(days) == 0 || spanOf(days).Visits < s.RollUpFrom.Visits {
+		return err
+	}
+	type key struct {
+		LinkID    link.ID
+		Dimension dimension.Name
+	}
+	var current []key
+	err = s.Read(ctx).Table("visit_rollups").Where(p.condition()).
+		Where("last_id = ? AND (dimension <> 'tag' OR tag_edits = (?))", spanOf(days).LastID, tagEdits(p.workspace)).Find(&current).Error
+	refresh := func(id link.ID) {
+		for _, by := range append([]dimension.Name{""}, dimension.Names()...) {
+			needed := (by != "" || p.days == 1) && (id == 0 || !by.Definition().OfLink)
+			if err == nil && needed && !slices.Contains(current, key{id, by}) {
+				err = s.makeRollUp(ctx, p, id, by)
+				rest()
+			}
+		}
+	}
+	if refresh(0); err != nil {
+		return err
+	}
+	var busy []link.ID
+	err = s.Read(ctx).Raw(`
+		SELECT value_id FROM rollup_lines WHERE clicks >= ?
+			AND rollup_id = (SELECT id FROM visit_rollups WHERE link_id = 0 AND dimension = 'link' AND ?)`,
+		s.RollUpFrom.LinkClicks*int64(p.days), p.condition()).Scan(&busy).Error
+	for _, id := range busy {
+		refresh(id)
 	}
 	return err
+}
+
+func (p period) condition() clause.Expr {
+	return gorm.Expr("workspace_id = ? AND first_day = ? AND days = ?", p.workspace, p.first, p.days)
+}
+
+// tagEdits selects how often the tags of a workspace's links have changed. A roll-up by tag holds until they next do.
+func tagEdits(workspace account.WorkspaceID) clause.Expr {
+	return gorm.Expr("SELECT COALESCE(MAX(edits), 0) FROM tag_edits WHERE workspace_id = ?", workspace)
+}
+
+// Retagged has the workspace's roll-ups by tag made anew. It comes last in its transaction, since it locks days.
+func Retagged(t *db.Tx, workspace account.WorkspaceID) error {
+	err := t.Exec(`
+		INSERT INTO tag_edits (workspace_id, edits) VALUES (?, 1)
+		ON CONFLICT (workspace_id) DO UPDATE SET edits = tag_edits.edits + 1`, workspace).Error
+	if err != nil {
+		return err
+	}
+	return t.Exec("UPDATE visit_days SET rolled_up = FALSE WHERE workspace_id = ? AND rolled_up", workspace).Error
 }

@@ -14,6 +14,7 @@ type QueueEvents func(t *db.Tx, first visit.ID, records []visit.Record) error
 // Store is safe for concurrent use.
 type Store struct {
 	*db.DB
+	RollUpFrom  Thresholds
 	queueEvents QueueEvents
 	// logEmptiedOn is the last day on which the copies of destroyed salts were removed.
 	logEmptiedOn atomic.Int64
@@ -21,5 +22,5 @@ type Store struct {
 
 // New returns the store on an open database.
 func New(database *db.DB, queueEvents QueueEvents) *Store {
-	return &Store{DB: database, queueEvents: queueEvents}
+	return &Store{DB: database, RollUpFrom: Thresholds{Visits: 1000, LinkClicks: 1000}, queueEvents: queueEvents}
 }

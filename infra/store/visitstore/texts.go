@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/analytics/referrer"
 	"signpost/domain/analytics/visit"
 	"signpost/infra/store/db"
 )
@@ -34,6 +35,15 @@ type textRow struct {
 	textKey
 	id, hash int64
 	lastUsed visit.Day
+	// referrerSite is worked out once for a batch.
+	referrerSite string
+}
+
+func (r *textRow) site() string {
+	if r.referrerSite == "" {
+		r.referrerSite = referrer.Site(r.value)
+	}
+	return r.referrerSite
 }
 
 type visitTexts struct {

@@ -15,11 +15,6 @@ import (
 	"signpost/infra/store/db"
 )
 
-// idRange includes both ends. It is empty where last is below first.
-type idRange struct {
-	first, last visit.ID
-}
-
 // idsBetween returns the ids among which the visits of a range of time lie. A zero time leaves that end open.
 func idsBetween(q *gorm.DB, from, to time.Time) (ids idRange, err error) {
 	if from.IsZero() && to.IsZero() {
@@ -37,13 +32,11 @@ func idsBetween(q *gorm.DB, from, to time.Time) (ids idRange, err error) {
 // FilteredVisits selects from the table visits. It leaves out the filter's limit.
 func (s *Store) FilteredVisits(ctx context.Context, workspace account.WorkspaceID, filter visit.Filter) (*gorm.DB, error) {
 	ids, err := idsBetween(s.Read(ctx), filter.From, filter.To)
-	query := s.Read(ctx).Table("visits").Where("id > ? AND id <= ?", max(filter.After, ids.first-1), ids.last)
-	if len(filter.LinkIDs) > 0 {
-		// Adding 0 keeps the database from the index on workspaces, which would pass over every other link's visits.
-		query = query.Where("link_id IN ? AND workspace_id + 0 = ?", filter.LinkIDs, workspace)
-	} else {
-		query = query.Where("workspace_id = ?", workspace)
+	if filter.Before != 0 {
+		ids.last = min(ids.last, filter.Before-1)
 	}
+	query := s.Read(ctx).Table("visits").Where("id > ? AND id <= ?", max(filter.After, ids.first-1), ids.last).
+		Where(Where(workspace, filter.Filters))
 	where := func(set bool, condition string, value any) {
 		if set {
 			query = query.Where(condition, value)
@@ -52,10 +45,7 @@ func (s *Store) FilteredVisits(ctx context.Context, workspace account.WorkspaceI
 	where(!filter.From.IsZero(), "at >= ?", filter.From.UnixMilli())
 	where(!filter.To.IsZero(), "at < ?", filter.To.UnixMilli())
 	where(len(filter.Kinds) > 0, "kind IN ?", filter.Kinds)
-	where(len(filter.Platforms) > 0, "platform IN ?", filter.Platforms)
-	where(len(filter.Countries) > 0, "country IN ?", filter.Countries)
 	where(filter.Bot != nil, "bot = ?", filter.Bot)
-	where(filter.QR != nil, "qr = ?", filter.QR)
 	return query, s.Translate(err)
 }
 
@@ -65,10 +55,14 @@ func (s *Store) Visits(ctx context.Context, workspace account.WorkspaceID, filte
 	if err != nil {
 		return nil, err
 	}
-	return s.loadVisits(ctx, query.Order("id").Limit(filter.Limit), "v.id")
+	order := "id"
+	if filter.Newest {
+		order = "id DESC"
+	}
+	return s.loadVisits(ctx, query.Order(order).Limit(filter.Limit), "v."+order)
 }
 
-// OwnsLink implements visit.Store and stats.Store.
+// OwnsLink implements dimension.Links.
 func (s *Store) OwnsLink(ctx context.Context, workspace account.WorkspaceID, id link.ID) error {
 	var owned int64
 	return db.Found(s.Read(ctx).Raw("SELECT id FROM links WHERE id = ? AND workspace_id = ?", id, workspace).Scan(&owned), "link")
@@ -94,12 +88,12 @@ func (s *Store) loadVisits(ctx context.Context, rows *gorm.DB, order string) (vi
 	var at db.Millis
 	columns := []string{
 		"v.id", "v.link_id", "v.at", "v.bot", "v.qr", "COALESCE(l.domain_id, 0)", "COALESCE(l.key, '')",
-		"COALESCE(d.value, '')", "COALESCE(r.value, '')", "COALESCE(u.value, '')",
+		"COALESCE(d.value, '')", "COALESCE(r.value, '')", "COALESCE(u.value, '')", "v.suspect",
 	}
 	// As plain integers, which database/sql fills without reflection.
 	fields := []any{
 		(*int64)(&v.ID), (*int64)(&v.LinkID), (*int64)(&at), &v.Bot, &v.QR, (*int64)(&v.DomainID), &v.Key,
-		&v.Destination, &v.Referrer, &v.UserAgent,
+		&v.Destination, &v.Referrer, &v.UserAgent, &v.SuspectReason,
 	}
 	for _, column := range textColumns {
 		columns, fields = append(columns, "v."+column.name), append(fields, column.field(&v.Facts))
@@ -111,7 +105,7 @@ func (s *Store) loadVisits(ctx context.Context, rows *gorm.DB, order string) (vi
 		LEFT JOIN texts r ON r.id = v.referrer_id
 		LEFT JOIN texts u ON u.id = v.user_agent_id
 		ORDER BY `+order, rows), func() {
-		v.At = at.Time()
+		v.At, v.Suspect = at.Time(), v.SuspectReason != ""
 		visits = append(visits, v)
 	}, fields...)
 	if err != nil {

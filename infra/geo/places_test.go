@@ -16,7 +16,7 @@ import (
 	"signpost/infra/geo"
 )
 
-func openSample(t testing.TB) (countries *geo.Countries, path string) {
+func openSample(t testing.TB) (countries *geo.Places, path string) {
 	t.Helper()
 	tree, err := mmdbwriter.New(mmdbwriter.Options{DatabaseType: "Sample", IncludeReservedNetworks: true})
 	require.NoError(t, err)
@@ -48,16 +48,16 @@ func TestCountryReadsEitherVendorsField(t *testing.T) {
 		"192.0.2.7": "DE", "::ffff:192.0.2.7": "DE", "198.51.100.7": "JP", "2001:db8::7": "KR",
 		"203.0.113.7": "", "203.0.113.200": "", "127.0.0.1": "",
 	} {
-		assert.Equal(t, want, countries.Country(netip.MustParseAddr(address)), address)
+		assert.Equal(t, want, countries.Place(netip.MustParseAddr(address)).Country, address)
 	}
-	assert.Empty(t, countries.Country(netip.Addr{}))
+	assert.Empty(t, countries.Place(netip.Addr{}))
 }
 
 func TestOverwritingTheFileHarmsOnlyTheNextOpen(t *testing.T) {
 	countries, path := openSample(t)
 	require.NoError(t, os.WriteFile(path, []byte("half a download"), 0o600))
 
-	assert.Equal(t, "DE", countries.Country(netip.MustParseAddr("192.0.2.7")))
+	assert.Equal(t, "DE", countries.Place(netip.MustParseAddr("192.0.2.7")).Country)
 	_, err := geo.Open(path)
 	assert.ErrorContains(t, err, "countries.mmdb is not an MMDB file")
 }
@@ -71,6 +71,6 @@ func BenchmarkCountry(b *testing.B) {
 	countries, _ := openSample(b)
 	address := netip.MustParseAddr("192.0.2.7")
 	for b.Loop() {
-		countries.Country(address)
+		countries.Place(address)
 	}
 }

@@ -1,0 +1,31 @@
+package click
+
+import (
+	"net/netip"
+	"time"
+
+	"signpost/domain/account"
+)
+
+// ownBrowserLifetime is the longest that browsers keep a cookie.
+const ownBrowserLifetime = 400 * 24 * time.Hour
+
+// Workspaces knows how each workspace counts its visits.
+type Workspaces interface {
+	Zone(workspace account.WorkspaceID) *time.Location
+	Ignores(workspace account.WorkspaceID, address netip.Addr) bool
+}
+
+// OwnBrowserCookie marks a browser as one of a workspace's team, whose clicks are not counted.
+// It is the same in every browser, so it tells nobody apart.
+func OwnBrowserCookie(workspace account.WorkspaceID) Cookie {
+	return Cookie{Name: ownBrowserPrefix + workspace.String(), Value: "1", Lifetime: ownBrowserLifetime}
+}
+
+const ownBrowserPrefix = "sp_team"
+
+// isTeams reports whether a visit comes from the workspace's own network, or from a member's browser.
+func (s *Service) isTeams(request *Request, workspace account.WorkspaceID) bool {
+	return s.Workspaces.Ignores(workspace, request.Address) ||
+		request.Cookies != "" && request.cookie(OwnBrowserCookie(workspace).Name) != ""
+}

@@ -1,0 +1,115 @@
+package visitstore
+
+import (
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"signpost/domain/analytics/dimension"
+	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/visit"
+)
+
+const isClick = "kind = 'web' AND NOT bot"
+
+// figures are the counts that come from visits, each with its column in roll-ups and the SQL that counts it.
+var figures = []struct {
+	column, count string
+	field         func(*stats.Counts) *int64
+}{
+	{"clicks", sumWhere(isClick), func(c *stats.Counts) *int64 { return &c.Clicks }},
+	// A row that stands for no visits only names a visitor whom a roll-up has counted.
+	{"visitors", "COUNT(DISTINCT visitor) - COUNT(DISTINCT CASE WHEN visits = 0 THEN visitor END) + SUM(unhashed)",
+		func(c *stats.Counts) *int64 { return &c.Visitors }},
+	{"scans", sumWhere(isClick + " AND qr"), func(c *stats.Counts) *int64 { return &c.Scans }},
+	{"suspects", sumWhere("suspect <> ''"), func(c *stats.Counts) *int64 { return &c.Suspects }},
+	{"bots", sumWhere("kind = 'web' AND bot"), func(c *stats.Counts) *int64 { return &c.Bots }},
+	{"opens", sumWhere("kind = 'open'"), func(c *stats.Counts) *int64 { return &c.Opens }},
+	{"installs", sumWhere("kind = 'install'"), func(c *stats.Counts) *int64 { return &c.Installs }},
+}
+
+func sumWhere(condition string) string {
+	return "SUM(CASE WHEN " + condition + " THEN visits ELSE 0 END)"
+}
+
+// eachFigure lists a format for every figure, in which %[1]s is its column and %[2]s its count.
+func eachFigure(format string) string {
+	list := make([]string, len(figures))
+	for i, figure := range figures {
+		list[i] = fmt.Sprintf(format, figure.column, figure.count)
+	}
+	return strings.Join(list, ", ")
+}
+
+// figureFields returns where to scan the figures.
+func figureFields(counts *stats.Counts) (fields []any) {
+	for _, figure := range figures {
+		fields = append(fields, figure.field(counts))
+	}
+	return fields
+}
+
+// countedBy selects keys and the figures from the selects of report.rows.
+func countedBy(keys string, rows []clause.Expr) clause.Expr {
+	return gorm.Expr("SELECT "+keys+", "+eachFigure("%[2]s AS %[1]s")+" FROM (?) AS visited GROUP BY "+keys, join(rows, " UNION ALL "))
+}
+
+// summedBy adds up selects that have keys and the figures.
+func summedBy(keys string, parts ...clause.Expr) clause.Expr {
+	return gorm.Expr("SELECT "+keys+", "+eachFigure("CAST(SUM(%[1]s) AS BIGINT) AS %[1]s")+" FROM (?) AS parts GROUP BY "+keys,
+		join(parts, " UNION ALL "))
+}
+
+// idRange includes both ends. It is empty where last is below first.
+type idRange struct {
+	first, last visit.ID
+}
+
+// rows selects the query's visits on some days, stored or expired, whose ids are in a range.
+func (r *report) rows(g grouping, days span, ids idRange) []clause.Expr {
+	return []clause.Expr{
+		r.selectRows(g, "visits", "1", r.inStored(days, ids)),
+		r.selectRows(g, "expired_visits", "visits", r.inExpired(g, days, ids)),
+	}
+}
+
+// rowsAfterRollUp selects what a day's roll-up lacks: the later visits, and the earlier clicks of their visitors.
+func (r *report) rowsAfterRollUp(g grouping, days span, rolledUp visit.ID) []clause.Expr {
+	earlier, later := idRange{days.FirstID, rolledUp}, idRange{rolledUp + 1, days.LastID}
+	returning := gorm.Expr("visitor IN (SELECT visitor FROM (?) AS later)", join(r.rows(g, days, later), " UNION ALL "))
+	return append(r.rows(g, days, later),
+		r.selectRows(g, "visits", "0", gorm.Expr("? AND ?", r.inStored(days, earlier), returning)),
+		r.selectRows(g, "expired_visits", "0", gorm.Expr("? AND ?", r.inExpired(g, days, earlier), returning)))
+}
+
+func (r *report) selectRows(g grouping, table, visits string, where clause.Expr) clause.Expr {
+	// The first release kept no hashes, but it knew which clicks were new to their link, and which to the workspace.
+	unhashed := "new_in_workspace"
+	if len(r.Filters) > 0 || g.by.Definition().OfLink || g.by == dimension.Campaign {
+		unhashed = "new_on_link"
+	}
+	if visits == "0" {
+		unhashed = "0"
+	}
+	filters := whereIndexed(r.WorkspaceID, r.Filters, r.Picks(dimension.Link) || r.Picks(dimension.Tag))
+	return gorm.Expr(fmt.Sprintf(`
+		SELECT %s AS value_id, %s AS value, %s AS visits, %s AS unhashed, visitor, kind, bot, qr, suspect
+		FROM %s %s WHERE ? AND ?`, g.valueID, g.value, visits, unhashed, table, g.join), filters, where)
+}
+
+func (r *report) inStored(days span, ids idRange) clause.Expr {
+	return gorm.Expr("id BETWEEN ? AND ? AND day BETWEEN ? AND ? AND at >= ? AND at < ?",
+		max(ids.first, r.ids.first), min(ids.last, r.ids.last), days.Day, days.last, r.from, r.to)
+}
+
+// inExpired takes, of the rows that the first release kept for each dimension apart, those for the grouping's.
+func (r *report) inExpired(g grouping, days span, ids idRange) clause.Expr {
+	known := "only_for = ''"
+	if column := g.by.Definition().Column; column != "" {
+		known = fmt.Sprintf("only_for IN ('', '%[1]s') AND %[1]s IS NOT NULL", column)
+	}
+	return gorm.Expr("at >= ? AND at < ? AND day BETWEEN ? AND ? AND visit_id BETWEEN ? AND ? AND "+known,
+		max(r.from, days.FirstAt), min(r.to, days.LastAt+1), days.Day, days.last, ids.first, ids.last)
+}
