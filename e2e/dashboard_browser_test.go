@@ -224,7 +224,7 @@ func TestAStrangerAndTheirListOnAPhone(t *testing.T) {
 	page.Fill(named("tags"), hostileText)
 	review(page, "phone-links")
 	page.Press(browser.Enter)
-	assert.Equal(t, "2 links tagged.", page.Text(".flash"))
+	assert.Equal(t, "2 links tagged.\nUndo", page.Text(".flash"))
 
 	server.Visitor(rig.IPhone).Get(second.ShortURL).Location()
 	member.WaitVisits(1)
@@ -245,7 +245,7 @@ func TestAStrangerAndTheirListOnAPhone(t *testing.T) {
 	page.Click("[popovertarget=confirm-bulk]")
 	review(page, "phone-confirm-delete")
 	page.Click("[value=delete]")
-	assert.Equal(t, "1 link deleted.", page.Text(".flash"))
+	assert.Equal(t, "1 link moved to the trash.\nUndo", page.Text(".flash"))
 	member.Get("/api/v1/links/2").Expect(http.StatusNotFound)
 	page.Go(server.URL + "/-/links")
 	page.Fill(named("search"), "none"+hostileText)

@@ -121,7 +121,7 @@ func spentCapInTheEditor(t *testing.T, page settingsTour, ada *rig.Client) {
 	page.submit("tags", "spring")
 	assert.Equal(t, "2 selected", page.Text("[data-selected]"))
 	page.Click("[value=archive]")
-	assert.Equal(t, "2 links archived.", page.Text(".flash"))
+	assert.Equal(t, "2 links archived.\nUndo", page.Text(".flash"))
 }
 
 func reportedAndBlocked(t *testing.T, page settingsTour, ada *rig.Client) {

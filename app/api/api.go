@@ -4,6 +4,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"net/netip"
 	"reflect"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 
 	"signpost/app/server"
 	"signpost/domain/account"
+	"signpost/domain/account/submission"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/base/fault"
@@ -29,10 +31,14 @@ type API struct {
 	accounts *account.Service
 	zones    stats.Zones
 	calls    *limit.Limiter[string]
+
+	submissions *submission.Service
+	// anonymousKeys bounds the answers that strangers can have stored.
+	anonymousKeys *limit.Limiter[netip.Prefix]
 }
 
 // New mounts the OpenAPI file. rate is the requests a second for one token, or 0 for no limit.
-func New(srv *server.Server, accounts *account.Service, zones stats.Zones, rate int) *API {
+func New(srv *server.Server, accounts *account.Service, zones stats.Zones, submissions *submission.Service, rate int) *API {
 	config := huma.DefaultConfig("Signpost", "1")
 	config.Info.Description = "Short links that open the right app, store or page for each device, and report every visit."
 	config.OpenAPIPath = prefix + "/openapi"
@@ -55,6 +61,9 @@ func New(srv *server.Server, accounts *account.Service, zones stats.Zones, rate 
 		accounts: accounts,
 		zones:    zones,
 		calls:    limit.New[string]("requests with this token", rate, time.Second),
+
+		submissions:   submissions,
+		anonymousKeys: limit.New[netip.Prefix]("requests with an "+idempotencyHeader+" and no token", 300, time.Minute),
 	}
 }
 
@@ -108,6 +117,9 @@ func register[Input, Output any](a *API, op operation, handle func(call caller, 
 		MaxBodyBytes: -1, BodyReadTimeout: -1,
 		Middlewares: huma.Middlewares{a.prepare(op.anonymous)},
 	}
+	if op.method == http.MethodPost {
+		described.Parameters = []*huma.Param{idempotencyParameter()}
+	}
 	if op.anonymous {
 		described.Security = []map[string][]string{{"token": {}}, {}}
 	}
@@ -143,13 +155,16 @@ func (a *API) prepare(anonymous bool) func(huma.Context, func(huma.Context)) {
 		if err == nil {
 			err = checkParameters(request, ctx.Operation().Parameters)
 		}
+		if err == nil {
+			err = a.once(call, func() {
+				a.readEmptyAsNull(request, ctx.Operation().RequestBody)
+				next(huma.WithValue(ctx, callerKey{}, call))
+			})
+		}
 		if err != nil {
 			problem := a.problem(request, err)
 			_ = request.Status(problem.Status).JSON(problem, "application/problem+json") // it only fills the response's buffer
-			return
 		}
-		a.readEmptyAsNull(request, ctx.Operation().RequestBody)
-		next(huma.WithValue(ctx, callerKey{}, call))
 	}
 }
 

@@ -25,6 +25,7 @@ func (o linkOperations) mountBulk() {
 		return op
 	}
 	register(o.API, itemByItem(bulk("create-links", "create", "Create links", "Each item is what Create link takes.")), o.createMany)
+	register(o.API, itemByItem(bulk("upsert-links", "upsert", "Upsert links", "Each item is what Upsert link takes, with its externalId.")), o.upsertMany)
 	register(o.API, itemByItem(bulk("edit-links", "edit", "Edit links", "Each item is a link's id and what Edit link takes.")), o.editMany)
 	register(o.API, bulk("tag-links", "tag", "Tag links", "Adds and removes tags, and leaves a link's others."), o.tagMany)
 	register(o.API, bulk("archive-links", "archive", "Archive links", "Archives links, or brings them back."), o.archiveMany)
@@ -50,10 +51,16 @@ type bulkRequests struct {
 }
 
 func (o linkOperations) createMany(call caller, input *body[bulkRequests]) (*body[bulkResults], error) {
-	return o.report(call)(eachItem(o.API, input.Body.Links,
-		func(request link.Request, _ []byte) (link.Request, error) { return request, nil },
+	return o.report(call)(eachItem(o.API, input.Body.Links, requestOfItem,
 		func(requests []link.Request) ([]link.Result, error) {
 			return o.links.CreateMany(call, call.Actor, requests)
+		}))
+}
+
+func (o linkOperations) upsertMany(call caller, input *body[bulkRequests]) (*body[bulkResults], error) {
+	return o.report(call)(eachItem(o.API, input.Body.Links, requestOfItem,
+		func(requests []link.Request) ([]link.Result, error) {
+			return o.links.UpsertMany(call, call.Actor, requests)
 		}))
 }
 

@@ -70,6 +70,10 @@ func eachItem[Value, Job any](
 	return results, err
 }
 
+func requestOfItem(request link.Request, _ []byte) (link.Request, error) {
+	return request, nil
+}
+
 func editOfItem(patch linkPatch, raw []byte) (link.EditOf, error) {
 	if patch.ID == 0 {
 		return link.EditOf{}, fault.Field("id", "is required")

@@ -26,6 +26,7 @@ func (a *API) MountLinks(links *link.Service) {
 		id: "edit-link", method: http.MethodPatch, path: "/links/{id}", tag: "Links", summary: "Edit link",
 		description: "A JSON merge patch: fields that are left out stay, null clears one, an object is merged, and a list is replaced whole.",
 	}, ops.edit)
+	ops.mountExternal()
 	ops.mountCampaigns()
 	ops.mountShorten()
 	ops.mountList()

@@ -15,7 +15,8 @@ import (
 
 // mountRoutes goes by the order in which routes match. A short link takes whatever is left.
 func (s *serving) mountRoutes() error {
-	rest, checks := api.New(s.server, s.Accounts, s.settings, s.Config.APIRate), s.NewDoctor(s.guard.Transport())
+	submissions := submission.NewService(s.Stores.Accounts, s.Log)
+	rest, checks := api.New(s.server, s.Accounts, s.settings, submissions, s.Config.APIRate), s.NewDoctor(s.guard.Transport())
 	redirects, err := redirect.New(s.server, s.clicks, s.directory)
 	if err != nil {
 		return err
@@ -37,7 +38,7 @@ func (s *serving) mountRoutes() error {
 		Directory: s.directory, Accounts: s.Accounts, Teams: s.Teams, Domains: s.Domains, Doctor: checks,
 		Links: s.Links, Health: s.health, Tester: s.Tester, Codes: s.codes, Uploads: s.Uploads, Transfers: s.transfers, Webhooks: s.webhooks,
 		Visits: s.visits, Stats: s.stats, Shares: s.shares,
-		Abuse: s.Abuse, OpenAPI: rest.OpenAPI(), Submissions: submission.NewService(s.Stores.Accounts, s.Log),
+		Abuse: s.Abuse, OpenAPI: rest.OpenAPI(), Submissions: submissions,
 	})
 	redirects.MountLinks()
 	return err

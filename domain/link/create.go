@@ -48,6 +48,10 @@ type Entry struct {
 	// Created is false when Link is the one that the same request made before.
 	Created bool
 	Err     error
+
+	OnConflict OnConflict
+	// Upserted is set when Link had the entry's external id already, and Edited when the entry has changed it.
+	Upserted, Edited bool
 }
 
 // KnownByHash reports whether the store keeps the hash, to know the request again. A row that is imported
@@ -81,6 +85,9 @@ func (s *Service) resultOf(entry *Entry) Result {
 	if entry.Err != nil {
 		return Result{Err: entry.Err}
 	}
+	if entry.Upserted {
+		return s.showEdited(*entry.Creator, []Result{{Link: entry.Link, Created: entry.Created, Edited: entry.Edited}})[0]
+	}
 	entry.Warnings = s.Warnings(&entry.Spec)
 	return Result{Link: createdFor(entry.Creator, entry.Link), Created: entry.Created}
 }
@@ -95,7 +102,7 @@ func (s *Service) prepare(actor account.Actor, request Request, hashPassword fun
 		return nil, err
 	}
 	// A create-only token may sit inside an app, where anyone can read it.
-	if err := actor.May(account.Write); err != nil && request.WebhookURL != "" {
+	if err := actor.May(account.Write); err != nil && (request.WebhookURL != "" || request.ExternalID != "") {
 		return nil, err
 	}
 	entry, err := s.check(&actor, &request, key.Choose)

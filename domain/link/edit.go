@@ -143,6 +143,11 @@ func (s *Service) revise(keys *keyring, revision *Revision, edit Edit) (err erro
 			return err
 		}
 	}
+	if revision.After.ExternalID != revision.Before.ExternalID {
+		if err := keys.claimExternalID(&revision.After); err != nil {
+			return err
+		}
+	}
 	// The key comes last, since a refusal after it would leave it claimed.
 	if err := keys.rename(revision, edit.Key); err != nil {
 		return err

@@ -69,7 +69,7 @@ func (s *Service) PrepareImported(actor account.Actor, request Request, past Pas
 		}
 		entry.PasswordHash = past.PasswordHash
 	}
-	entry.ClicksSpent = past.ClicksSpent
+	entry.ClicksSpent, entry.OnConflict = past.ClicksSpent, Merge
 	entry.Imported, entry.CreatedAt, entry.Clicks = true, past.CreatedAt.Truncate(time.Millisecond), past.Clicks
 	if request.Reuse == nil || *request.Reuse {
 		entry.Hash, err = entry.hash()

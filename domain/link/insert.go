@@ -34,6 +34,23 @@ func (s *Service) InsertAll(ctx context.Context, batches iter.Seq[[]*Entry]) err
 }
 
 func (s *Service) insertBatch(tx Tx, entries []*Entry, quota Quota, insert func([]*Entry) error) error {
+	first, later := splitDuplicates(entries)
+	for len(later) > 0 {
+		// Even a dry run stores these, for the later ones to find.
+		if err := s.insertDistinct(tx, first, quota, tx.Insert); err != nil {
+			return err
+		}
+		first, later = splitDuplicates(later)
+	}
+	return s.insertDistinct(tx, first, quota, insert)
+}
+
+// insertDistinct takes entries of which no two have the same external id.
+func (s *Service) insertDistinct(tx Tx, entries []*Entry, quota Quota, insert func([]*Entry) error) error {
+	entries, err := s.updateExisting(tx, entries)
+	if err != nil {
+		return err
+	}
 	fresh, repeats, err := s.splitRepeats(tx, entries)
 	if err != nil {
 		return err

@@ -28,14 +28,15 @@ type Holder struct {
 	Disabled bool
 }
 
-// keyring hands out keys within one transaction.
+// keyring hands out keys and external ids within one transaction.
 type keyring struct {
-	tx      Tx
-	holders map[Slot][]Holder
+	tx          Tx
+	holders     map[Slot][]Holder
+	externalIDs map[ExternalKey]bool
 }
 
 func newKeyring(tx Tx) *keyring {
-	return &keyring{tx: tx, holders: map[Slot][]Holder{}}
+	return &keyring{tx: tx, holders: map[Slot][]Holder{}, externalIDs: map[ExternalKey]bool{}}
 }
 
 // read makes sure that the keyring knows who holds the keys of these slots.

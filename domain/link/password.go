@@ -41,11 +41,13 @@ func HashPassword(password string) (string, error) {
 type PasswordBatch struct {
 	limit  int
 	hashes map[string]string
+	// compared says for a stored hash and a password whether they match.
+	compared map[[2]string]bool
 }
 
 // NewPasswordBatch takes up to limit different passwords.
 func NewPasswordBatch(limit int) PasswordBatch {
-	return PasswordBatch{limit: limit, hashes: map[string]string{}}
+	return PasswordBatch{limit: limit, hashes: map[string]string{}, compared: map[[2]string]bool{}}
 }
 
 func (b PasswordBatch) hash(password string) (string, error) {
@@ -60,6 +62,15 @@ func (b PasswordBatch) hash(password string) (string, error) {
 		b.hashes[password] = hash
 	}
 	return hash, err
+}
+
+// matches reports whether a link is known to have the password. It compares no more hashes than the batch may make.
+func (b PasswordBatch) matches(ctx context.Context, l *Link, password string) bool {
+	pair := [2]string{l.PasswordHash, password}
+	if _, known := b.compared[pair]; !known && l.PasswordHash != "" && len(b.compared) < b.limit {
+		b.compared[pair], _ = l.OpensWith(ctx, password) // on a busy server the password is set anew
+	}
+	return b.compared[pair]
 }
 
 // OpensWith reports whether password is the link's.

@@ -17,6 +17,7 @@ type Store interface {
 	// so what it has read still holds when it writes.
 	WriteLinks(ctx context.Context, write func(Tx) error) error
 	Link(ctx context.Context, workspace account.WorkspaceID, id ID) (Link, error)
+	ExternalLink(ctx context.Context, key ExternalKey) (Link, error)
 	ListStore
 	StarStore
 	HistoryStore
@@ -48,6 +49,8 @@ type Tx interface {
 	Delete(links []*Link) error
 	// LinksWithTrash is Links with those in the trash too.
 	LinksWithTrash(ids []ID) (map[ID]Link, error)
+	// ExternalLinks returns the link with each external id: the live one, or else the last to go to the trash.
+	ExternalLinks(keys []ExternalKey) (map[ExternalKey]ID, error)
 	// Trash sets the links' DeletedAt.
 	Trash(links []*Link) error
 	// Restore takes links out of the trash, each with a key that it has claimed.

@@ -41,7 +41,8 @@ type Spec struct {
 	EndedURL     string          `json:"endedUrl,omitempty" doc:"Where visitors go while the link is paused, and once it has expired or reached its cap."`
 	Archived     bool            `json:"archived,omitempty" doc:"Hides the link from lists. It goes on working."`
 	AppSettings
-	Paused bool `json:"paused,omitempty" doc:"While it is set the link leads to endedUrl, or answers 404."`
+	Paused     bool   `json:"paused,omitempty" doc:"While it is set the link leads to endedUrl, or answers 404."`
+	ExternalID string `json:"externalId,omitempty" doc:"The link's id in your own system. No two links of a workspace have the same."`
 }
 
 // ForwardsWholeQuery reports whether every parameter of a visitor's query belongs to the destination.
@@ -100,6 +101,7 @@ func (s *Spec) Clean() (err error) {
 		s.cleanURLs(),
 		s.cleanApps(),
 		plaintext.Line("title", &s.Title, MaxTitleChars),
+		plaintext.Line("externalId", &s.ExternalID, MaxExternalIDChars),
 		cleanTags("tags", &s.Tags),
 		s.UTM.Clean(),
 		s.cleanLimits(),

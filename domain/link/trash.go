@@ -60,7 +60,6 @@ func (s *Service) RestoreMany(ctx context.Context, actor account.Actor, ids []ID
 				continue
 			}
 			entry := &Entry{Link: results[i].Link, Creator: &actor}
-			entry.DeletedAt = time.Time{}
 			switch err := s.reclaim(tx, keys, entry); {
 			case err == nil:
 				entries, results[i].Link = append(entries, entry), entry.Link
@@ -76,6 +75,7 @@ func (s *Service) RestoreMany(ctx context.Context, actor account.Actor, ids []ID
 
 // reclaim gives a link from the trash its key back, unless what has happened since stands in the way.
 func (s *Service) reclaim(tx Tx, keys *keyring, entry *Entry) error {
+	entry.DeletedAt = time.Time{}
 	served, err := tx.TakingLinks([]domains.ID{entry.DomainID})
 	if err != nil {
 		return err
@@ -84,6 +84,9 @@ func (s *Service) reclaim(tx Tx, keys *keyring, entry *Entry) error {
 		return errDomainGone
 	}
 	if err := s.checkLoop(keys, &entry.Spec, func(Slot) []key.Key { return nil }); err != nil {
+		return err
+	}
+	if err := keys.claimExternalID(&entry.Link); err != nil {
 		return err
 	}
 	if err := keys.read(SlotOf(entry.DomainID, entry.Key)); err != nil {

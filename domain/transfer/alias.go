@@ -187,7 +187,7 @@ func lead(row *linkfile.Row, target linkfile.Row, query string) {
 	spec.Rules, spec.Split = slices.Clone(spec.Rules), slices.Clone(spec.Split)
 	spec.URL = weburl.AddQuery(spec.URL, query)
 	spec.Title, spec.Tags, spec.Archived, spec.MaxClicks = own.Title, own.Tags, own.Archived, own.MaxClicks
-	spec.Paused = own.Paused || spec.Paused
+	spec.ExternalID, spec.Paused = own.ExternalID, own.Paused || spec.Paused
 	spec.UTM, spec.EndedURL = cmp.Or(own.UTM, spec.UTM), cmp.Or(own.EndedURL, spec.EndedURL)
 	spec.StartsAt = slices.MaxFunc([]time.Time{own.StartsAt, spec.StartsAt}, time.Time.Compare)
 	if !own.ExpiresAt.IsZero() && (spec.ExpiresAt.IsZero() || own.ExpiresAt.Before(spec.ExpiresAt)) {

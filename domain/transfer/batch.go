@@ -139,7 +139,7 @@ func (b *batcher) add(row linkfile.Row) {
 			if row.MaxClicks > 0 {
 				row.ClicksSpent = cmp.Or(row.ClicksSpent, row.Clicks)
 			}
-			row.Clicks = 0
+			row.Clicks, row.ExternalID = 0, ""
 		} else if known := fault.As(made.flaw); row.Flaw != nil || known == nil || known.Field != "key" {
 			return
 		}

@@ -34,6 +34,7 @@ type Report struct {
 	Rows        int       `json:"rows" doc:"Rows dealt with so far."`
 	Created     int       `json:"created"`
 	Existing    int       `json:"existing" doc:"Links that were already there, or came twice in the file."`
+	Updated     int       `json:"updated,omitempty" doc:"Links that a row changed, which it named by their externalId."`
 	FailedCount int       `json:"failedCount"`
 	Failed      []Failure `json:"failed" nullable:"false" doc:"The first 1,000 failures."`
 	Moved       []Move    `json:"moved,omitempty" doc:"Links whose domain the workspace lacks, for the first 20 such domains."`
@@ -99,6 +100,8 @@ func (r *Report) count(b *batch) {
 			continue
 		case item.entry.Created:
 			r.Created++
+		case item.entry.Edited:
+			r.Updated++
 		default:
 			r.Existing++
 		}

@@ -51,7 +51,7 @@ func (w *workbook) readRows(from *sheet, yield func(linkfile.SheetRow, error) bo
 		} else {
 			number++
 		}
-		row := rowReader{part: part, strings: &w.strings, SheetRow: linkfile.SheetRow{Number: number}}
+		row := rowReader{part: part, book: w, SheetRow: linkfile.SheetRow{Number: number}}
 		if err := part.inside(row.readCell); err != nil {
 			return err
 		}
@@ -68,8 +68,8 @@ func (w *workbook) readRows(from *sheet, yield func(linkfile.SheetRow, error) bo
 // rowReader fills one row.
 type rowReader struct {
 	linkfile.SheetRow
-	part    *partReader
-	strings *sharedStrings
+	part *partReader
+	book *workbook
 	// next is the column of a cell that names none.
 	next, bytes int
 }
@@ -95,7 +95,7 @@ func (r *rowReader) readCell(token xml.Token) error {
 		if err != nil {
 			return errDamaged
 		}
-		if value, err = r.strings.get(index); err != nil {
+		if value, err = r.book.strings.get(index); err != nil {
 			return err
 		}
 	}
@@ -104,6 +104,12 @@ func (r *rowReader) readCell(token xml.Token) error {
 		if value == "" { // no spreadsheet has calculated the formula yet
 			value = r.Hyperlinks[column]
 		}
+	}
+	if date := r.book.dateOf(cell, value); date != "" {
+		if r.Dates == nil {
+			r.Dates = map[int]string{}
+		}
+		r.Dates[column] = date
 	}
 	// Many cells can name one long shared text.
 	if r.bytes += len(value); r.bytes > linkfile.MaxRowBytes {

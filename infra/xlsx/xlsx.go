@@ -40,6 +40,8 @@ type workbook struct {
 	sheets  []*sheet
 	strings sharedStrings
 	dayZero time.Time
+	// dateLayouts has an element for each cell style, which is "" unless it shows a date or a time.
+	dateLayouts []string
 	// hyperlinks are those of linkedSheet.
 	hyperlinks  hyperlinks
 	linkedSheet *sheet
@@ -130,6 +132,9 @@ func (w *workbook) open(folder string) error {
 	}
 	if len(w.sheets) == 0 {
 		return errDamaged
+	}
+	if styles := related.partOfType("styles"); w.parts[styles] != nil && w.loadDateStyles(styles) != nil {
+		w.dateLayouts = nil // the cells can be read without them
 	}
 	if shared := related.partOfType("sharedStrings"); w.parts[shared] != nil {
 		return w.strings.load(w.parts[shared], folder)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -14,6 +15,8 @@ import (
 // submissionField holds a random value that is new each time a page is shown. It tells a second click
 // from a second use of the form. A request that only reads, such as the editor's preview, leaves it out.
 const submissionField = "submission"
+
+const submissionKept = time.Hour
 
 // storedAnswer is a response, as a repeat of its request gets it.
 type storedAnswer struct {
@@ -36,7 +39,7 @@ func once(next Handler) Handler {
 			return err
 		}
 		var failure error
-		earlier, err := r.Dashboard.Submissions.Once(r, r.fingerprint(), func() []byte {
+		earlier, err := r.Dashboard.Submissions.Once(r, r.fingerprint(), submissionKept, func() []byte {
 			sender := r.Actor.UserID
 			if failure = next(r); failure != nil || !r.tookEffect() {
 				return nil

@@ -26,7 +26,7 @@ var fieldWords = map[string]string{
 	"startsAt": "start", "expiresAt": "expiry", "maxClicks": "click cap",
 	"keyScheme": "kind of key", "keyPrefix": "prefix", "keyPrefixes": "key prefixes", "utmTemplate": "UTM template",
 	"linkId": "short link", "linkIds": "links", "batchSize": "events in one request", "overlapSeconds": "overlap",
-	"timeZone": "time zone", "tz": "time zone", "userAgent": "user agent",
+	"timeZone": "time zone", "tz": "time zone", "userAgent": "user agent", "externalId": "external id",
 }
 
 var rowWords = map[string]string{"rules": "rule", "split": "variant"}

@@ -1,4 +1,4 @@
-// Package submission makes a form safe to send twice: the first request does the work, and any other
+// Package submission makes a form or an API call safe to send twice: the first request does the work, and any other
 // gets the same answer, on whichever replica it arrives.
 package submission
 
@@ -16,15 +16,13 @@ import (
 )
 
 const (
-	// keptFor is how long a repeat is recognised.
-	keptFor = time.Hour
 	// maxWait is how long a repeat waits for the first request to finish.
 	maxWait      = 45 * time.Second
 	pollInterval = 50 * time.Millisecond
 )
 
 var errUnfinished = fault.New(fault.Conflict,
-	"this form was sent already and has no answer yet; reload the page to see whether it took effect")
+	"this request was sent already and has no answer yet; look whether it took effect before you send a new one")
 
 // Store keeps submissions until they expire.
 type Store interface {
@@ -36,7 +34,7 @@ type Store interface {
 	ReleaseSubmission(ctx context.Context, id string) error
 }
 
-// Service remembers the answers to forms.
+// Service remembers the answers to requests.
 type Service struct {
 	store Store
 	log   *slog.Logger
@@ -47,17 +45,17 @@ func NewService(store Store, log *slog.Logger) *Service {
 	return &Service{store: store, log: log}
 }
 
-// Once calls handle, unless it was called for the same fingerprint before; then it returns that call's answer.
-// handle returns nil if it changed nothing, which lets the same form be tried again.
+// Once calls handle, unless it was called for the same fingerprint within keptFor; then it returns that call's answer.
+// handle returns nil if it changed nothing, which lets the same request be tried again.
 //
 // An answer may hold a session or a new token, so it is stored encrypted with a key derived from the
 // fingerprint, which must therefore include a secret of the sender's.
-func (s *Service) Once(ctx context.Context, fingerprint []byte, handle func() []byte) (earlier []byte, err error) {
+func (s *Service) Once(ctx context.Context, fingerprint []byte, keptFor time.Duration, handle func() []byte) (earlier []byte, err error) {
 	id, encryption, err := derive(fingerprint)
 	if err != nil {
 		return nil, err
 	}
-	encrypted, err := s.claimOrWait(ctx, id)
+	encrypted, err := s.claimOrWait(ctx, id, keptFor)
 	if err != nil {
 		return nil, err
 	}
@@ -71,13 +69,13 @@ func (s *Service) Once(ctx context.Context, fingerprint []byte, handle func() []
 	}
 	if err != nil {
 		// The work is done, so its sender gets the answer. The claim stays, and refuses a repeat.
-		s.log.Warn("the answer to a form could not be stored", "error", err)
+		s.log.Warn("the answer to a request could not be stored", "error", err)
 	}
 	return nil, nil
 }
 
 // claimOrWait returns the stored answer, or nil once the submission is the caller's to handle.
-func (s *Service) claimOrWait(ctx context.Context, id string) ([]byte, error) {
+func (s *Service) claimOrWait(ctx context.Context, id string, keptFor time.Duration) ([]byte, error) {
 	for deadline := time.Now().Add(maxWait); time.Now().Before(deadline); {
 		answer, err := s.store.SubmissionAnswer(ctx, id)
 		if fault.Is(err, fault.NotFound) {

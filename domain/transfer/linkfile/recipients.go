@@ -1,12 +1,15 @@
 package linkfile
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // aboutRecipient are the fields whose usual headings, such as Name, Status or Date, describe the person in a list
 // of recipients. Read as a link's, they would copy personal data into it for good, or refuse the row.
 var aboutRecipient = []Field{
 	fieldTitle, fieldTags, fieldDomain, fieldClicks, fieldCreatedAt, fieldDisabled, fieldEnabled, fieldStatus, fieldArchived,
-	fieldShortURL,
+	fieldShortURL, "externalId",
 }
 
 // recogniseRecipients is recognise and markUnread for a list of people. It guesses no key, since no old short URL is at stake.
@@ -38,7 +41,7 @@ func (all columns) header(names []string) []string {
 func (l layout) keepable(r row) []string {
 	cells := slices.Clone(r.cells[:min(len(r.cells), len(l.private))])
 	for i := range cells {
-		if l.private[i] {
+		if cells[i] = cmp.Or(r.dates[i], cells[i]); l.private[i] {
 			cells[i] = ""
 		}
 	}

@@ -27,8 +27,8 @@ type row struct {
 	// percent is how much of the file ends with this row.
 	percent int
 	cells   []string
-	// hyperlinks are the targets of a workbook's cells, by column.
-	hyperlinks map[int]string
+	// hyperlinks are the targets of a workbook's cells, and dates what it shows for their serial numbers, by column.
+	hyperlinks, dates map[int]string
 	// flaw is set for a row that could not be cut into cells.
 	flaw error
 }

@@ -29,6 +29,8 @@ type SheetRow struct {
 	Cells []string
 	// Hyperlinks are the targets of cells, by their index in Cells.
 	Hyperlinks map[int]string
+	// Dates are the cells that the sheet shows as a date or a time, written as in ISO 8601.
+	Dates map[int]string
 }
 
 // WorkbookOpener opens an XLSX file. What is wrong with the file comes back as a fault.
@@ -78,7 +80,7 @@ func pickSheet(workbook Workbook, chosen string) (source, error) {
 func sheetRows(workbook Workbook, sheet string) rows {
 	return func(yield func(row, error) bool) {
 		for found, err := range workbook.Rows(sheet) {
-			r := row{number: found.Number, percent: found.Percent, cells: found.Cells, hyperlinks: found.Hyperlinks}
+			r := row{number: found.Number, percent: found.Percent, cells: found.Cells, hyperlinks: found.Hyperlinks, dates: found.Dates}
 			if (err != nil || !blank(r.cells)) && !yield(r, err) {
 				return
 			}

@@ -72,10 +72,10 @@ func (t linkTx) updateLinks(revisions []*link.Revision) error {
 			history = db.JSONList(after.SplitHistory)
 		}
 		err = t.Exec(`
-			UPDATE links SET split_history = ?, endpoint_id = ?, updated_at = ?, archived = ?, key = ?, campaign = ?,
+			UPDATE links SET split_history = ?, endpoint_id = ?, updated_at = ?, archived = ?, key = ?, campaign = ?, external_id = ?,
 				password_hash = ?, request_hash = CASE WHEN ? THEN request_hash END, spec = ?, fetched_head = ?
 			WHERE id = ?`,
-			history, after.EndpointID, db.MillisOf(after.UpdatedAt), after.Archived, after.Key, after.UTM.Campaign,
+			history, after.EndpointID, db.MillisOf(after.UpdatedAt), after.Archived, after.Key, after.UTM.Campaign, after.ExternalID,
 			after.PasswordHash, revision.OnlyRelabels(), string(spec), after.FetchedHead, after.ID).Error
 		if err == nil && after.Key != revision.Before.Key {
 			err = renameKey(t.Tx, revision)
@@ -108,7 +108,7 @@ func (t linkTx) erase(doomed []*link.Link) error {
 		},
 		func() error {
 			return t.Exec(`
-				UPDATE links SET trashed_at = 0, updated_at = ?, password_hash = '', request_hash = NULL, spec = '{}',
+				UPDATE links SET trashed_at = 0, external_id = '', updated_at = ?, password_hash = '', request_hash = NULL, spec = '{}',
 					fetched_head = '', split_history = ''
 				WHERE ?`, db.NowMillis(), db.Among(t.Conn, "id", idsOfLinks(doomed))).Error
 		},

@@ -63,6 +63,7 @@ func (t linkTx) insertLinks(entries []*link.Entry) error {
 		Flag("archived", func(i int) bool { return entries[i].Archived }).
 		Text("key", func(i int) string { return entries[i].Key }).
 		Text("campaign", func(i int) string { return entries[i].UTM.Campaign }).
+		OptionalText("external_id", func(i int) string { return entries[i].ExternalID }).
 		Text("password_hash", func(i int) string { return entries[i].PasswordHash }).
 		Bytes("request_hash", func(i int) []byte {
 			if !entries[i].KnownByHash() {

@@ -1,0 +1,160 @@
+package link
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"signpost/domain/base/clock"
+	"signpost/domain/base/mergepatch"
+)
+
+// splitDuplicates puts off each entry that has the external id of an earlier one, so that it finds that one's link.
+func splitDuplicates(entries []*Entry) (first, later []*Entry) {
+	seen := map[ExternalKey]bool{}
+	for _, entry := range entries {
+		switch {
+		case entry.ExternalID == "":
+			first = append(first, entry)
+		case seen[entry.externalKey()]:
+			later = append(later, entry)
+		default:
+			first, seen[entry.externalKey()] = append(first, entry), true
+		}
+	}
+	return first, later
+}
+
+// updateExisting settles the entries whose external id has a link, and returns the others.
+func (s *Service) updateExisting(tx Tx, entries []*Entry) (rest []*Entry, err error) {
+	var keys []ExternalKey
+	for _, entry := range entries {
+		if entry.ExternalID != "" {
+			keys = append(keys, entry.externalKey())
+		}
+	}
+	if len(keys) == 0 {
+		return entries, nil
+	}
+	ids, err := tx.ExternalLinks(keys)
+	if err != nil {
+		return nil, err
+	}
+	links := slices.Collect(maps.Values(ids))
+	if fitting, err := tx.Fitting(links, MaxBulkBytes); err != nil || fitting < len(links) {
+		return nil, cmp.Or[error](err, errBulkTooLarge)
+	}
+	stored, err := tx.LinksWithTrash(links)
+	if err != nil {
+		return nil, err
+	}
+	writes := &upserts{Service: s, tx: tx, keys: newKeyring(tx), now: clock.Now()}
+	for _, entry := range entries {
+		existing, found := stored[ids[entry.externalKey()]]
+		if found {
+			if found, err = writes.settle(entry, existing); err != nil {
+				return nil, err
+			}
+		}
+		if !found {
+			rest = append(rest, entry)
+		}
+	}
+	if err := tx.Restore(writes.restored); err != nil {
+		return nil, err
+	}
+	return rest, tx.Update(writes.revisions)
+}
+
+// upserts collects what one batch of entries does to existing links.
+type upserts struct {
+	*Service
+	tx        Tx
+	keys      *keyring
+	now       time.Time
+	restored  []*Entry
+	revisions []*Revision
+}
+
+// settle gives an entry its outcome, or reports false if it is to be treated as any other create.
+func (u *upserts) settle(entry *Entry, existing Link) (settled bool, err error) {
+	u.present(&existing)
+	switch {
+	case entry.OnConflict == Refuse && existing.InTrash():
+		return false, nil
+	case entry.OnConflict == Refuse:
+		return u.refuseUnlessRepeated(entry)
+	case existing.InTrash():
+		back := &Entry{Link: existing, Creator: entry.Creator}
+		if err := u.reclaim(u.tx, u.keys, back); isItemError(err) {
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+		u.restored, existing, entry.Created = append(u.restored, back), back.Link, true
+	}
+	revision := &Revision{Before: existing, After: existing, Editor: *entry.Creator}
+	revision.After.UpdatedAt = u.now
+	if entry.Err = u.revise(u.keys, revision, entry.edit()); entry.Err != nil && !isItemError(entry.Err) {
+		return false, entry.Err
+	}
+	entry.Link, entry.Upserted = existing, true
+	if entry.Err == nil && len(revision.Changes) > 0 {
+		u.revisions, entry.Link, entry.Edited = append(u.revisions, revision), revision.After, true
+	}
+	return true, nil
+}
+
+// refuseUnlessRepeated lets the request that made a link have that link again, as it would without an external id.
+func (u *upserts) refuseUnlessRepeated(entry *Entry) (settled bool, err error) {
+	made, err := u.tx.ByRequest([]RequestHash{entry.Hash})
+	if same, ok := made[entry.Hash]; ok && same.labelledLike(&entry.Spec) {
+		return false, nil
+	}
+	entry.Err = errExternalIDTaken
+	return true, err
+}
+
+// edit is what the entry does to the link that has its external id.
+func (e *Entry) edit() Edit {
+	spec, passwordHash := e.Spec, e.PasswordHash
+	if e.OnConflict == Replace {
+		return Edit{Password: &passwordHash, Spec: func(stored *Spec) error {
+			*stored = spec
+			return nil
+		}}
+	}
+	edit := Edit{Spec: func(stored *Spec) error {
+		patch, err := json.Marshal(spec)
+		if err != nil {
+			return err
+		}
+		return mergepatch.Apply(stored, patch)
+	}}
+	if passwordHash != "" {
+		edit.Password = &passwordHash
+	}
+	return edit
+}
+
+// claimExternalID refuses an external id that another live link has, or has been given in this transaction.
+func (k *keyring) claimExternalID(l *Link) error {
+	if l.ExternalID == "" {
+		return nil
+	}
+	ids, err := k.tx.ExternalLinks([]ExternalKey{l.externalKey()})
+	if err != nil {
+		return err
+	}
+	live, err := k.tx.Links(slices.Collect(maps.Values(ids)))
+	if err != nil {
+		return err
+	}
+	if len(live) > 0 || k.externalIDs[l.externalKey()] {
+		return errExternalIDTaken
+	}
+	k.externalIDs[l.externalKey()] = true
+	return nil
+}
