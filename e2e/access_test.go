@@ -33,18 +33,20 @@ const (
 	createToken callerKind = "create"
 	writeToken  callerKind = "write"
 	manageToken callerKind = "manage"
+	trackToken  callerKind = "track"
 )
 
 var (
-	scopedTokens = []callerKind{readToken, createToken, writeToken, manageToken}
+	scopedTokens = []callerKind{readToken, createToken, writeToken, manageToken, trackToken}
 
 	theOperator = []callerKind{anOperator}
 	managers    = []callerKind{anOutsider, anOwner, manageToken}
 	// editors have scopes that no token here has together.
-	editors  = []callerKind{anOutsider, anOwner, anEditor}
-	writers  = []callerKind{anOutsider, anOwner, anEditor, writeToken}
-	creators = []callerKind{anOutsider, anOwner, anEditor, createToken}
-	readers  = []callerKind{anOutsider, anOwner, anEditor, aViewer, readToken}
+	editors   = []callerKind{anOutsider, anOwner, anEditor}
+	writers   = []callerKind{anOutsider, anOwner, anEditor, writeToken}
+	reporters = []callerKind{anOutsider, anOwner, anEditor, writeToken, trackToken}
+	creators  = []callerKind{anOutsider, anOwner, anEditor, createToken}
+	readers   = []callerKind{anOutsider, anOwner, anEditor, aViewer, readToken}
 	// selfEditors leave out the viewer, whose token can only read.
 	selfEditors = []callerKind{anOutsider, anOwner, anEditor, writeToken, manageToken}
 	members     = append([]callerKind{anOutsider, anOwner, anEditor, aViewer}, scopedTokens...)

@@ -17,3 +17,8 @@ var VisitorStyle string
 //
 //go:embed visitor/script.js
 var VisitorScript string
+
+// TrackScript keeps a click's id on a shop's own site.
+//
+//go:embed visitor/track.js
+var TrackScript string

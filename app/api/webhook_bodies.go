@@ -5,6 +5,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"signpost/domain/analytics/conversion"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/link"
 	"signpost/domain/webhook"
@@ -12,23 +13,26 @@ import (
 
 // These give the bodies their names in the OpenAPI file.
 type (
-	visitEvent webhook.Event[visit.Visit]
-	linkEvent  webhook.Event[link.Link]
-	testEvent  webhook.Event[webhook.TestData]
-	batchEvent webhook.Event[[]struct{}]
+	visitEvent      webhook.Event[visit.Visit]
+	linkEvent       webhook.Event[link.Link]
+	conversionEvent webhook.Event[conversion.Detail]
+	testEvent       webhook.Event[webhook.TestData]
+	batchEvent      webhook.Event[[]struct{}]
 )
 
 // describeWebhookBodies fills the webhooks section of the OpenAPI file.
 func (a *API) describeWebhookBodies() {
 	const mediaType = "application/json"
 	ofVisit, ofLink, ofTest, ofBatch := asJSON[visitEvent](a), asJSON[linkEvent](a), asJSON[testEvent](a), asJSON[batchEvent](a)
+	ofConversion := asJSON[conversionEvent](a)
 	a.OpenAPI().Components.Schemas.SchemaFromRef(ofBatch[mediaType].Schema.Ref).Properties["data"].Items = &huma.Schema{
-		AnyOf: []*huma.Schema{ofVisit[mediaType].Schema, ofLink[mediaType].Schema, ofTest[mediaType].Schema},
+		AnyOf: []*huma.Schema{ofVisit[mediaType].Schema, ofConversion[mediaType].Schema, ofLink[mediaType].Schema, ofTest[mediaType].Schema},
 	}
 	a.OpenAPI().Webhooks = map[string]*huma.PathItem{
 		string(webhook.LinkVisited):   delivery("A short link was requested", ofVisit),
 		string(webhook.LinkOpened):    delivery("An app reported that a link opened it", ofVisit),
 		string(webhook.LinkInstalled): delivery("An app reported its first launch through a link", ofVisit),
+		string(webhook.LinkConverted): delivery("A lead, a sale or a refund was credited to a link", ofConversion),
 		string(webhook.LinkCreated):   delivery("A link was made", ofLink),
 		string(webhook.LinkUpdated):   delivery("A link was edited", ofLink),
 		string(webhook.LinkDeleted):   delivery("A link was deleted", ofLink),

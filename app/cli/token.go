@@ -10,7 +10,7 @@ import (
 type tokenCommand struct {
 	Email  string          `required:"" placeholder:"ADDRESS" help:"Whose token it is."`
 	Name   string          `default:"Command line" help:"What the list of tokens calls it."`
-	Scopes []account.Scope `placeholder:"SCOPE" help:"Any of read, create, write and manage. Left out: all."`
+	Scopes []account.Scope `placeholder:"SCOPE" help:"Any of read, create, write, manage and track. Left out: all."`
 }
 
 func (c tokenCommand) Run(in wire.Process) error {

@@ -35,6 +35,7 @@ func (h *Handler) MountFixedPaths() {
 		// Links stay open to crawlers, since X reads no preview that robots.txt forbids.
 		return c.SendString("User-agent: *\nAllow: /-/images/\nDisallow: /-/\nDisallow: /api/\n")
 	})
+	h.server.Get("/-/track.js", trackScript)
 	h.server.Get(domains.AppleAssociationPath, h.appleAssociation)
 	h.server.Get(domains.AssetLinksPath, h.assetLinks)
 	h.server.Get("/", func(c *fiber.Ctx) error {

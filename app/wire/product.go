@@ -12,6 +12,7 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/account/team"
 	"signpost/domain/analytics/share"
+	"signpost/domain/analytics/split"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/base/change"
@@ -64,6 +65,7 @@ type Product struct {
 	Uploads  *upload.Service
 	visits   *visit.Service
 	stats    *stats.Service
+	splits   *split.Service
 	shares   *share.Service
 	webhooks *webhook.Service
 	Abuse    *abuse.Service
@@ -132,12 +134,15 @@ func (p *Product) buildServices() {
 		Screen: p.screen, WebhookScreen: webhookScreen, Blocks: p.blocklist.Blocks,
 		Quota: abuse.NewQuota(p.directory, p.Config.CreateLimit), CountriesUnknown: !p.Config.KnowsCountries(),
 	})
-	p.Tester = &click.Tester{Links: p.linkCache, Caps: p.Stores.Links, Agents: p.Agents, Screen: p.screen, Domains: p.directory}
+	p.Tester = &click.Tester{
+		Links: p.linkCache, Caps: p.Stores.Links, Agents: p.Agents, Screen: p.screen, Domains: p.directory, Workspaces: p.settings,
+	}
 	p.health = p.newHealthChecks()
 	p.codes = qr.NewService(p.Stores.Links, p.Links, studio)
 	p.Uploads = upload.NewService(p.Stores.Links, studio, p.directory)
 	p.visits = visit.NewService(p.Stores.Visits, p.directory)
 	p.stats = stats.NewService(p.Stores.Visits, p.directory, p.settings)
+	p.splits = split.NewService(p.Stores.Conversions, p.Links, p.stats)
 	p.shares = share.NewService(p.Stores.Shares, p.Links, p.stats, baseURL)
 	p.webhooks = webhook.NewService(p.Stores.Webhooks, p.poster, webhookScreen)
 	p.Abuse = abuse.NewService(abuse.Parts{

@@ -37,7 +37,7 @@ func (s *serving) mountRoutes() error {
 	err = dashboard.Mount(s.server, web.Parts{
 		Directory: s.directory, Accounts: s.Accounts, Teams: s.Teams, Domains: s.Domains, Doctor: checks,
 		Links: s.Links, Health: s.health, Tester: s.Tester, Codes: s.codes, Uploads: s.Uploads, Transfers: s.transfers, Webhooks: s.webhooks,
-		Visits: s.visits, Stats: s.stats, Shares: s.shares,
+		Visits: s.visits, Stats: s.stats, Shares: s.shares, Conversions: s.conversions, Splits: s.splits,
 		Abuse: s.Abuse, OpenAPI: rest.OpenAPI(), Submissions: submissions,
 	})
 	redirects.MountLinks()
@@ -48,6 +48,8 @@ func (s *serving) mountAPI(rest *api.API, checks *doctor.Service) {
 	rest.MountLinks(s.Links)
 	rest.MountVisits(s.visits)
 	rest.MountStats(s.stats)
+	rest.MountConversions(s.conversions)
+	rest.MountSplits(s.splits, s.Links)
 	rest.MountWebhooks(s.webhooks)
 	rest.MountVisitStream(visit.NewFollower(s.visits))
 	rest.MountHealth(s.health)

@@ -12,6 +12,7 @@ import (
 
 	"signpost/app/server"
 	"signpost/domain/abuse"
+	"signpost/domain/analytics/conversion"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/base/change"
 	"signpost/domain/click"
@@ -27,14 +28,15 @@ import (
 // serving is the product with all that only the server needs.
 type serving struct {
 	*Product
-	server     *server.Server
-	journal    *journal.Journal
-	recorder   *visit.Recorder
-	drainer    *visit.Drainer
-	salts      *visit.Salts
-	clicks     *click.Service
-	dispatcher *webhook.Dispatcher
-	transfers  *transfer.Service
+	server      *server.Server
+	journal     *journal.Journal
+	recorder    *visit.Recorder
+	drainer     *visit.Drainer
+	salts       *visit.Salts
+	clicks      *click.Service
+	conversions *conversion.Service
+	dispatcher  *webhook.Dispatcher
+	transfers   *transfer.Service
 	// certificates is nil unless SIGNPOST_HTTPS_ADDR is set.
 	certificates *certs.Keeper
 	// webhookBacklog is counted by a task, so that the metrics answer while the database does not.
@@ -83,6 +85,7 @@ func (s *serving) buildServer() (err error) {
 		Screen: s.screen, DomainScreen: abuse.NewDomainScreen(s.blocklist, s.directory), Recorder: s.recorder, Salts: s.salts,
 		Workspaces: s.settings, SplitKey: visit.Salt(s.Stores.Instance().SplitKey),
 	})
+	s.conversions = conversion.NewService(s.Stores.Conversions, s.clicks, s.settings, s.directory)
 	s.dispatcher = webhook.NewDispatcher(webhook.DispatcherParts{
 		Queue: s.Stores.Webhooks, Poster: s.poster, Domains: s.directory, Holder: s.journal.ID(), Log: s.Log,
 		Notices: webhook.NewNotices(s.Stores.Webhooks, s.mailer, s.Config.BaseURL.String()),

@@ -35,6 +35,9 @@ func (s *serving) tasks() *Schedule {
 	tasks.Every(time.Hour, "sweeping imports", s.Stores.Links.SweepImports)
 	tasks.Every(time.Hour, "sweeping invitations", s.Stores.Accounts.SweepInvitations)
 	tasks.Every(time.Hour, "forgetting expired install tokens", s.Stores.Links.SweepRedemptions)
+	tasks.Every(time.Hour, "forgetting clicks that are too old to credit", func(ctx context.Context) error {
+		return s.Stores.Conversions.SweepClicks(ctx, s.settings.AttributionDays)
+	})
 	if s.Config.FetchPreviews {
 		tasks.Every(health.RoundInterval/4, "checking destinations", s.health.CheckDueLinks)
 		tasks.Every(10*time.Second, "mailing digests of broken links", s.health.MailDigests)

@@ -33,10 +33,15 @@ const (
 	Write Scope = "write"
 	// Manage covers members, domains, apps and the workspace itself.
 	Manage Scope = "manage"
+	// Track covers reporting conversions and nothing else. Write includes it.
+	Track Scope = "track"
 )
 
-// Scopes lists every scope.
-var Scopes = []Scope{Read, Create, Write, Manage}
+var (
+	// Scopes together allow everything.
+	Scopes      = []Scope{Read, Create, Write, Manage}
+	knownScopes = []Scope{Read, Create, Write, Manage, Track}
+)
 
 // Role is a member's level of access in a workspace.
 type Role string
@@ -93,7 +98,7 @@ func (a Actor) May(scope Scope) error {
 	if !a.Role.Grants(scope) {
 		return fault.New(fault.Forbidden, "the %s role does not allow this", a.Role)
 	}
-	if !slices.Contains(a.Credential.Scopes, scope) {
+	if held := a.Credential.Scopes; !slices.Contains(held, scope) && (scope != Track || !slices.Contains(held, Write)) {
 		return fault.New(fault.Forbidden, "this token lacks the %s scope", scope)
 	}
 	return nil
@@ -121,9 +126,9 @@ func Console() Actor {
 	return Actor{Operator: true, Role: Owner, Credential: Credential{Scopes: Scopes}}
 }
 
-// Scopes returns all that the actor can do.
+// Scopes returns those of the credential's scopes that the role grants.
 func (a Actor) Scopes() []Scope {
-	return slices.DeleteFunc(slices.Clone(Scopes), func(scope Scope) bool { return !a.Can(scope) })
+	return slices.DeleteFunc(slices.Clone(a.Credential.Scopes), func(scope Scope) bool { return !a.Role.Grants(scope) })
 }
 
 // MayEditSelf guards what belongs to the member whatever their role: their tokens, profile and membership.

@@ -18,7 +18,7 @@ const (
 // TokenRequest describes an API token.
 type TokenRequest struct {
 	Name      string    `json:"name" doc:"What the token is for."`
-	Scopes    []Scope   `json:"scopes,omitempty" doc:"Any of read, create, write and manage. Left out: all that the caller has."`
+	Scopes    []Scope   `json:"scopes,omitempty" doc:"Any of read, create, write, manage and track. Left out: all that the caller has."`
 	ExpiresAt time.Time `json:"expiresAt,omitzero" doc:"Left out: when the calling token expires, if it does."`
 }
 
@@ -138,15 +138,17 @@ func (r *TokenRequest) settle(actor Actor) error {
 		return err
 	}
 	for _, scope := range r.Scopes {
-		if !slices.Contains(Scopes, scope) {
-			return fault.Field("scopes", "holds %.40q; use read, create, write or manage", scope)
+		if !slices.Contains(knownScopes, scope) {
+			return fault.Field("scopes", "holds %.40q; use read, create, write, manage or track", scope)
 		}
 		if err := actor.May(scope); err != nil {
 			return err
 		}
 	}
-	asked := r.Scopes
-	r.Scopes = slices.DeleteFunc(actor.Scopes(), func(scope Scope) bool { return len(asked) > 0 && !slices.Contains(asked, scope) })
+	if len(r.Scopes) == 0 {
+		r.Scopes = actor.Scopes()
+	}
+	r.Scopes = slices.DeleteFunc(slices.Clone(knownScopes), func(scope Scope) bool { return !slices.Contains(r.Scopes, scope) })
 	return nil
 }
 

@@ -51,6 +51,7 @@ type Opening struct {
 	Data       link.Data `json:"data"`
 	UTM        link.UTM  `json:"utm"`
 	MinVersion string    `json:"minVersion,omitempty" doc:"The oldest version of the app that understands the link."`
+	ClickID    string    `json:"clickId,omitempty" doc:"For POST /conversions, if the link tracks them."`
 	Cookies    []Cookie  `json:"-"`
 }
 
@@ -94,8 +95,8 @@ func (a *Apps) Install(ctx context.Context, caller Caller, carrier string) (Open
 		return Opening{}, err
 	}
 	c := a.clicks.begin(&request, found)
-	c.visitor.Unlocked = true
-	answer := Answer{Link: found, Decision: route.Decide(found, &c.visitor, now)}
+	c.visitor.Unlocked, c.visitor.ClickID, c.visitor.Variant = true, token.clickID, token.variant
+	answer := Answer{Link: found, ClickID: token.clickID, Decision: route.Decide(found, &c.visitor, now)}
 	opened, err := opening(&request, &answer)
 	if err != nil {
 		return Opening{}, err
@@ -159,7 +160,7 @@ func opening(request *Request, answer *Answer) (Opening, error) {
 	l := answer.Link
 	opened := Opening{
 		ShortURL: request.URLOf(l), DeepLink: answer.DeepLink, URL: answer.URL, Data: l.Data, UTM: l.UTM, MinVersion: l.IOS.MinVersion,
-		Cookies: answer.Cookies,
+		ClickID: answer.ClickID, Cookies: answer.Cookies,
 	}
 	if request.App == agent.Android {
 		opened.MinVersion = l.Android.MinVersion

@@ -44,6 +44,8 @@ type Answer struct {
 	route.Decision
 	// Link is shared with other requests, and must not be changed. It is nil where a domain's own destination answers.
 	Link *link.Link
+	// ClickID is set for a person on a link that tracks conversions.
+	ClickID string
 	// PasswordError says why a password was not accepted.
 	PasswordError error
 	Cookies       []Cookie
@@ -110,8 +112,8 @@ type attempt struct {
 	now     time.Time
 	markers markers
 	visitor route.Visitor
-	// visitNonce is set if the request resumes a visit that has been counted.
-	visitNonce []byte
+	// resumed is zero unless the request resumes a visit that has been counted.
+	resumed countedVisit
 
 	// The rest is for a guarded link.
 	browser BrowserID
@@ -127,11 +129,12 @@ func (s *Service) follow(ctx context.Context, request *Request, found *link.Link
 	if err := s.checkGuards(ctx, &c); err != nil {
 		return Answer{}, err
 	}
+	s.identify(&c)
 	decision := route.Decide(found, &c.visitor, c.now)
 	if err := s.applyCap(ctx, &c, &decision); err != nil {
 		return Answer{}, err
 	}
-	answer := Answer{Decision: decision, Link: found, PasswordError: c.passwordError, Cookies: c.cookies}
+	answer := Answer{Decision: decision, Link: found, ClickID: c.visitor.ClickID, PasswordError: c.passwordError, Cookies: c.cookies}
 	if decision.Installs || decision.Action == route.HandOff {
 		handOver(request, &answer, &c.visitor, s.issueTokens(&c))
 	}
@@ -149,7 +152,7 @@ func (s *Service) begin(request *Request, found *link.Link) attempt {
 	if len(found.Split) > 0 {
 		c.visitor.SplitHash = s.SplitKey.Hash(request.Address, found.ID.String()+" "+request.UserAgent)
 	}
-	c.visitNonce = s.signer.readSeen(c.markers.seen, found, request.Address, c.now)
+	c.resumed = s.signer.readSeen(c.markers.seen, found, request.Address, c.now)
 	return c
 }
 
@@ -179,7 +182,7 @@ func (c *attempt) counts(decision *route.Decision) bool {
 	case route.Open:
 		return true
 	case route.Redirect, route.HandOff, route.Preview, route.Withhold:
-		return c.visitNonce == nil
+		return c.resumed.nonce == nil
 	case route.Confirm:
 		return c.visitor.Agent.Bot
 	}
@@ -216,6 +219,7 @@ func (s *Service) record(kind visit.Kind, c *attempt, decision *route.Decision) 
 			Language:    firstLanguage(request.AcceptLanguage),
 			QR:          c.markers.qr,
 			UTM:         decision.UTM(c.link),
+			ClickID:     c.visitor.ClickID,
 		},
 	})
 }

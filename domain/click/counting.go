@@ -13,6 +13,7 @@ const ownBrowserLifetime = 400 * 24 * time.Hour
 // Workspaces knows how each workspace counts its visits.
 type Workspaces interface {
 	Zone(workspace account.WorkspaceID) *time.Location
+	TracksConversions(workspace account.WorkspaceID) bool
 	Ignores(workspace account.WorkspaceID, address netip.Addr) bool
 }
 

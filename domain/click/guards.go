@@ -50,11 +50,11 @@ func (s *Service) checkGuards(ctx context.Context, c *attempt) error {
 		c.passwordError = s.passwords.check(ctx, c.link, c.request.Address, c.request.Password)
 		if c.passwordError == nil {
 			s.unlock(c)
-			c.visitNonce = nil
+			c.resumed = countedVisit{}
 		}
 	}
 	if c.link.MaxClicks > 0 && !visitor.Admitted {
-		c.visitNonce = nil // someone who spends a click is counted, whatever address they were sent
+		c.resumed = countedVisit{} // someone who spends a click is counted, whatever address they were sent
 	}
 	if c.request.Confirmed || visitor.Unlocked || visitor.Admitted {
 		// Only a person presses a page's button, whatever their browser calls itself.
@@ -108,7 +108,7 @@ func (s *Service) redeemPass(ctx context.Context, c *attempt) (err error) {
 			return err
 		}
 	}
-	c.visitNonce, c.grant, c.browser, visitor.Admitted = held.visitNonce, held.grant, BrowserID(held.grant), true
+	c.resumed, c.grant, c.browser, visitor.Admitted = held.visit, held.grant, BrowserID(held.grant), true
 	s.unlock(c)
 	return nil
 }

@@ -16,19 +16,27 @@ type resumeTokens struct {
 
 // issueTokens gives a resumed visit no new seen token, so that none can be renewed for ever.
 func (s *Service) issueTokens(c *attempt) resumeTokens {
-	tokens, nonce := resumeTokens{seen: c.markers.seen}, c.visitNonce
-	if nonce == nil {
-		nonce = newNonce()
+	tokens, counted := resumeTokens{seen: c.markers.seen}, c.resumed
+	if counted.nonce == nil {
+		counted = countedVisit{nonce: newNonce(), clickID: c.visitor.ClickID}
 	}
-	if c.visitNonce == nil || c.usedPass {
-		tokens.seen = s.signer.seen(c.link, c.request.Address, nonce, c.now)
+	if c.resumed.nonce == nil || c.usedPass {
+		tokens.seen = s.signer.seen(c.link, c.request.Address, counted, c.now)
 	}
 	tokens.elsewhere = tokens.seen
 	if c.link.Guarded() {
-		tokens.elsewhere = s.signer.pass(c.link, nonce, c.grant, c.now)
+		tokens.elsewhere = s.signer.pass(c.link, counted, c.grant, c.now)
 	}
-	tokens.install = s.signer.install(c.link, nonce, route.ForwardedQuery(c.link, c.visitor.Query), c.now)
+	tokens.install = s.signer.install(c.link, counted.nonce, carriedOf(c), c.now)
 	return tokens
+}
+
+func carriedOf(c *attempt) carried {
+	click := carried{query: route.ForwardedQuery(c.link, c.visitor.Query), clickID: c.visitor.ClickID}
+	if click.clickID != "" && len(c.link.Split) > 0 {
+		click.variant = route.VariantFor(c.link, &c.visitor)
+	}
+	return click
 }
 
 // handOver puts the tokens into an answer that leads to an app or its store.

@@ -19,11 +19,12 @@ import (
 
 // Tester says what a link would do, from the steps that serve a click, and counts nothing.
 type Tester struct {
-	Links   Links
-	Caps    Caps
-	Agents  Classifier
-	Screen  weburl.Screen
-	Domains *domains.Directory
+	Links      Links
+	Caps       Caps
+	Agents     Classifier
+	Screen     weburl.Screen
+	Domains    *domains.Directory
+	Workspaces Workspaces
 }
 
 // Trial asks what opening a URL would do.
@@ -194,6 +195,9 @@ func (t *Tester) walk(request Request, found *link.Link, on device, clickLeft bo
 		visitor := describe(t.Agents, &request, found, markers, query)
 		visitor.Unlocked, visitor.Confirmed, visitor.CapReached = unlocked, unlocked, !clickLeft
 		visitor.SplitHash = splitHash
+		if !isLong(found) && found.TracksConversions(t.Workspaces.TracksConversions(found.WorkspaceID)) && !visitor.Agent.Bot {
+			visitor.ClickID = "CLICK_ID"
+		}
 		answer := Answer{Link: found, Decision: route.Decide(found, &visitor, now)}
 		if slices.Contains([]route.Action{route.AskPassword, route.Confirm, route.CheckDevice}, answer.Action) {
 			outcome.Before = append(outcome.Before, Step{Action: answer.Action, Reason: answer.Reason})

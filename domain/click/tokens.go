@@ -39,21 +39,28 @@ func numberNonce(number int64) []byte {
 	return binary.BigEndian.AppendUint64(nil, uint64(number))
 }
 
-// seen says that a visit has been counted, so that a reload or a change of browser does not count it again.
-// It opens nothing. It holds for the same network address only, so whoever is sent the URL counts as a click.
-func (s signer) seen(l *link.Link, client netip.Addr, visitNonce []byte, now time.Time) string {
-	return s.sign(slices.Clone(visitNonce), seenPurpose(l, client), now.Add(resumeLifetime))
+// countedVisit is what a token needs to let a visit go on elsewhere.
+type countedVisit struct {
+	nonce   []byte
+	clickID string
 }
 
-// readSeen returns the visit's nonce, or nil.
-func (s signer) readSeen(token string, l *link.Link, client netip.Addr, now time.Time) []byte {
+// seen says that a visit has been counted, so that a reload or a change of browser does not count it again.
+// It opens nothing. It holds for the same network address only, so whoever is sent the URL counts as a click.
+func (s signer) seen(l *link.Link, client netip.Addr, visit countedVisit, now time.Time) string {
+	return s.sign(slices.Concat(visit.nonce, []byte(visit.clickID)), seenPurpose(l, client), now.Add(resumeLifetime))
+}
+
+// readSeen returns the zero visit for a token that does not hold.
+func (s signer) readSeen(token string, l *link.Link, client netip.Addr, now time.Time) countedVisit {
 	if token == "" {
-		return nil
+		return countedVisit{}
 	}
-	if visitNonce, _, ok := s.verify(token, seenPurpose(l, client), now); ok {
-		return visitNonce
+	content, _, ok := s.verify(token, seenPurpose(l, client), now)
+	if !ok {
+		return countedVisit{}
 	}
-	return nil
+	return countedVisit{nonce: content[:nonceBytes], clickID: string(content[nonceBytes:])}
 }
 
 func seenPurpose(l *link.Link, client netip.Addr) string {
@@ -62,15 +69,16 @@ func seenPurpose(l *link.Link, client netip.Addr) string {
 
 // pass lets one more browser, or the app, past a link's password and cap. It is the way out of an in-app browser.
 type pass struct {
-	visitNonce []byte
+	visit countedVisit
 	// id is redeemed, which is what makes the pass work once.
 	id        int64
 	grant     int64
 	expiresAt time.Time
 }
 
-func (s signer) pass(l *link.Link, visitNonce []byte, grant int64, now time.Time) string {
-	return s.sign(slices.Concat(visitNonce, newNonce(), numberNonce(grant)), guardPurpose("pass", l), now.Add(resumeLifetime))
+func (s signer) pass(l *link.Link, visit countedVisit, grant int64, now time.Time) string {
+	content := slices.Concat(visit.nonce, newNonce(), numberNonce(grant), []byte(visit.clickID))
+	return s.sign(content, guardPurpose("pass", l), now.Add(resumeLifetime))
 }
 
 func (s signer) readPass(token string, l *link.Link, now time.Time) (pass, bool) {
@@ -79,7 +87,8 @@ func (s signer) readPass(token string, l *link.Link, now time.Time) (pass, bool)
 		return pass{}, false
 	}
 	return pass{
-		visitNonce: content[:nonceBytes], id: nonceNumber(content[nonceBytes:]), grant: nonceNumber(content[2*nonceBytes:]), expiresAt: expiresAt,
+		visit: countedVisit{nonce: content[:nonceBytes], clickID: string(content[3*nonceBytes:])},
+		id:    nonceNumber(content[nonceBytes:]), grant: nonceNumber(content[2*nonceBytes:]), expiresAt: expiresAt,
 	}, true
 }
 
@@ -106,18 +115,34 @@ type installToken struct {
 	link     link.ID
 	nonce    int64
 	password []byte
-	// query is what the link would have forwarded to an installed app.
-	query     string
+	carried
 	expiresAt time.Time
 }
 
-// install takes the visit's nonce, so that one visit is worth one install however often it resumes.
-func (s signer) install(l *link.Link, visitNonce []byte, query string, now time.Time) string {
-	if len(query) > maxInstallQueryBytes {
-		query = query[:max(0, strings.LastIndexByte(query[:maxInstallQueryBytes+1], '&'))] // whole pairs only
+// carried is what an installed app would have learnt from the click.
+type carried struct {
+	query, clickID, variant string
+}
+
+// encode puts a # between the fields, which no query holds. New fields go at the end, and empty ones there are left out.
+func (c carried) encode() string {
+	if len(c.query) > maxInstallQueryBytes {
+		c.query = c.query[:max(0, strings.LastIndexByte(c.query[:maxInstallQueryBytes+1], '&'))] // whole pairs only
 	}
+	return strings.TrimRight(strings.Join([]string{c.query, c.clickID, c.variant}, "#"), "#")
+}
+
+func decodeCarried(text string) (c carried) {
+	for _, field := range []*string{&c.query, &c.clickID, &c.variant} {
+		*field, text, _ = strings.Cut(text, "#")
+	}
+	return c
+}
+
+// install takes the visit's nonce, so that one visit is worth one install however often it resumes.
+func (s signer) install(l *link.Link, visitNonce []byte, click carried, now time.Time) string {
 	content := binary.AppendUvarint(slices.Concat(visitNonce, s.passwordStamp(l)), uint64(l.ID))
-	return s.sign(append(content, query...), "install", now.Add(installLifetime))
+	return s.sign(append(content, click.encode()...), "install", now.Add(installLifetime))
 }
 
 func (s signer) readInstall(token string, now time.Time) (installToken, bool) {
@@ -129,7 +154,7 @@ func (s signer) readInstall(token string, now time.Time) (installToken, bool) {
 	id, width := binary.Uvarint(rest)
 	return installToken{
 		link: link.ID(id), nonce: nonceNumber(content), password: content[nonceBytes:][:stampBytes],
-		query: string(rest[width:]), expiresAt: expiresAt,
+		carried: decodeCarried(string(rest[width:])), expiresAt: expiresAt,
 	}, true
 }
 

@@ -19,7 +19,8 @@ func (s *Service) Export(ctx context.Context, actor account.Actor, filter Filter
 				if !actor.Can(account.Write) {
 					l.WebhookURL = "" // only its host is shown, and an import would send visits there
 				}
-				l.ClicksSpent = l.Admitted // so that a used link stays used where it is imported
+				l.ClicksSpent = l.Admitted              // so that a used link stays used where it is imported
+				l.ConversionTotals = ConversionTotals{} // conversions have an export of their own
 				// These belong to the reader and to the server, not to the link.
 				if l.Starred, l.Warnings, l.Variants, l.Health = false, nil, nil, (Health{}); !yield(l, nil) {
 					return

@@ -29,9 +29,10 @@ type Link struct {
 	Domain   string `json:"domain"`
 	ShortURL string `json:"shortUrl"`
 	Spec
-	HasPassword bool           `json:"hasPassword,omitempty"`
-	Disabled    bool           `json:"disabled,omitempty" doc:"The operator has switched off the link, or the account that made it."`
-	Clicks      int64          `json:"clicks" doc:"Visits by people."`
+	HasPassword bool  `json:"hasPassword,omitempty"`
+	Disabled    bool  `json:"disabled,omitempty" doc:"The operator has switched off the link, or the account that made it."`
+	Clicks      int64 `json:"clicks" doc:"Visits by people."`
+	ConversionTotals
 	ClicksSpent int64          `json:"clicksSpent,omitempty" doc:"How much of maxClicks is used. Only an export tells."`
 	CreatedAt   time.Time      `json:"createdAt"`
 	UpdatedAt   time.Time      `json:"updatedAt"`

@@ -20,6 +20,7 @@ type Store interface {
 	ExternalLink(ctx context.Context, key ExternalKey) (Link, error)
 	ListStore
 	StarStore
+	ConversionStore
 	HistoryStore
 	TemplateStore
 }

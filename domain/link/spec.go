@@ -41,8 +41,9 @@ type Spec struct {
 	EndedURL     string          `json:"endedUrl,omitempty" doc:"Where visitors go while the link is paused, and once it has expired or reached its cap."`
 	Archived     bool            `json:"archived,omitempty" doc:"Hides the link from lists. It goes on working."`
 	AppSettings
-	Paused     bool   `json:"paused,omitempty" doc:"While it is set the link leads to endedUrl, or answers 404."`
-	ExternalID string `json:"externalId,omitempty" doc:"The link's id in your own system. No two links of a workspace have the same."`
+	Paused           bool   `json:"paused,omitempty" doc:"While it is set the link leads to endedUrl, or answers 404."`
+	ExternalID       string `json:"externalId,omitempty" doc:"The link's id in your own system. No two links of a workspace have the same."`
+	TrackConversions *bool  `json:"trackConversions,omitempty" doc:"Adds sp_click=ID to where a person is sent, for POST /conversions. Left out, as the workspace says."`
 }
 
 // ForwardsWholeQuery reports whether every parameter of a visitor's query belongs to the destination.

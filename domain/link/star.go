@@ -46,5 +46,8 @@ func (s *Service) show(ctx context.Context, actor account.Actor, links []Link) e
 			links[i].WebhookURL = weburl.Redacted(links[i].WebhookURL)
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.addConversionTotals(ctx, links)
 }

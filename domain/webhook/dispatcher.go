@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"signpost/domain/account"
+	"signpost/domain/analytics/conversion"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/base/clock"
 	"signpost/domain/domains"
@@ -44,10 +45,17 @@ type Queue interface {
 	// DueBatches returns the fixed batches that are due and the oldest of the others, about so many events of each.
 	DueBatches(ctx context.Context, id EndpointID, events int) ([]QueuedBatch, error)
 	// Events returns those of the events that are still stored.
-	Events(ctx context.Context, workspace account.WorkspaceID, ids []EventID) ([]visit.Visit, []LinkEvent, error)
+	Events(ctx context.Context, workspace account.WorkspaceID, ids []EventID) (StoredEvents, error)
 	// SaveResults stores results and ends their leases. It returns them, less those whose lease was lost.
 	SaveResults(ctx context.Context, holder string, results []Result) ([]Result, error)
 	ExpiryStore
+}
+
+// StoredEvents are events by where they are kept.
+type StoredEvents struct {
+	Visits      []visit.Visit
+	Conversions []conversion.Detail
+	LinkEvents  []LinkEvent
 }
 
 // LinkEvent is a change to a link, with the link's JSON at the time.

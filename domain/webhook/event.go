@@ -19,6 +19,7 @@ const (
 	LinkVisited   EventType = "link.visited"
 	LinkOpened    EventType = "link.opened"
 	LinkInstalled EventType = "link.installed"
+	LinkConverted EventType = "link.converted"
 	LinkCreated   EventType = "link.created"
 	LinkUpdated   EventType = "link.updated"
 	LinkDeleted   EventType = "link.deleted"
@@ -33,7 +34,9 @@ const (
 )
 
 // EventTypes lists what an endpoint can subscribe to.
-var EventTypes = []EventType{LinkVisited, LinkOpened, LinkInstalled, LinkCreated, LinkUpdated, LinkDeleted, LinkBroken, LinkRecovered}
+var EventTypes = []EventType{
+	LinkVisited, LinkOpened, LinkInstalled, LinkConverted, LinkCreated, LinkUpdated, LinkDeleted, LinkBroken, LinkRecovered,
+}
 
 func typeOfVisit(kind visit.Kind) EventType {
 	switch kind {
@@ -46,7 +49,8 @@ func typeOfVisit(kind visit.Kind) EventType {
 	}
 }
 
-// EventID is a visit's id, or minus the number of a link event. That way a visit needs no second row to be an event.
+// EventID is a visit's id, or minus the id of a link event or a conversion, which share a counter.
+// That way neither a visit nor a conversion needs a second row to be an event.
 type EventID int64
 
 // IsVisit results whether the id is a visit's.

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"signpost/domain/analytics/conversion"
 	"signpost/domain/analytics/visit"
 )
 
@@ -147,7 +148,7 @@ func (s *sender) readAhead(ctx context.Context, coming []request) error {
 			break
 		}
 	}
-	visits, linkEvents, err := s.queue.Events(ctx, s.endpoint.WorkspaceID, ids)
+	stored, err := s.queue.Events(ctx, s.endpoint.WorkspaceID, ids)
 	if err != nil {
 		return err
 	}
@@ -155,12 +156,17 @@ func (s *sender) readAhead(ctx context.Context, coming []request) error {
 	for _, id := range ids {
 		s.payloads[id] = nil // stays so if the event is no longer stored
 	}
-	visit.Present(visits, s.domains)
-	for i := range visits {
-		v, id := &visits[i], EventID(visits[i].ID)
+	visit.Present(stored.Visits, s.domains)
+	for i := range stored.Visits {
+		v, id := &stored.Visits[i], EventID(stored.Visits[i].ID)
 		s.payloads[id] = &Event[*visit.Visit]{ID: id.String(), Type: typeOfVisit(v.Kind), Timestamp: v.At, Data: v}
 	}
-	for _, e := range linkEvents {
+	conversion.Present(stored.Conversions, s.domains)
+	for _, c := range stored.Conversions {
+		id := -EventID(c.ID)
+		s.payloads[id] = &Event[conversion.Detail]{ID: id.String(), Type: LinkConverted, Timestamp: c.At, Data: c}
+	}
+	for _, e := range stored.LinkEvents {
 		s.payloads[e.ID] = &Event[json.RawMessage]{ID: e.ID.String(), Type: e.Type, Timestamp: e.At, Data: e.Link}
 	}
 	return nil

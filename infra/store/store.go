@@ -8,6 +8,7 @@ import (
 	"signpost/infra/store/abusestore"
 	"signpost/infra/store/accountstore"
 	"signpost/infra/store/backupstore"
+	"signpost/infra/store/conversionstore"
 	"signpost/infra/store/db"
 	"signpost/infra/store/domainstore"
 	"signpost/infra/store/linkstore"
@@ -29,13 +30,14 @@ type Options struct {
 // Stores share one database.
 type Stores struct {
 	*db.DB
-	Accounts *accountstore.Store
-	Domains  *domainstore.Store
-	Links    *linkstore.Store
-	Visits   *visitstore.Store
-	Shares   *sharestore.Store
-	Webhooks *webhookstore.Store
-	Abuse    *abusestore.Store
+	Accounts    *accountstore.Store
+	Domains     *domainstore.Store
+	Links       *linkstore.Store
+	Visits      *visitstore.Store
+	Conversions *conversionstore.Store
+	Shares      *sharestore.Store
+	Webhooks    *webhookstore.Store
+	Abuse       *abusestore.Store
 }
 
 // Open connects, and brings the schema up to date.
@@ -49,10 +51,11 @@ func Open(ctx context.Context, options Options) (*Stores, error) {
 			return nil, errors.Join(err, database.Close())
 		}
 	}
-	visits := visitstore.New(database, webhookstore.QueueVisitEvents)
+	visits := visitstore.New(database, conversionstore.TrackClicks, webhookstore.QueueVisitEvents)
+	conversions := conversionstore.New(database, visits, webhookstore.QueueConversion)
 	return &Stores{
 		DB: database, Accounts: accountstore.New(database), Domains: domainstore.New(database),
 		Links: linkstore.New(database, options.FetchPreviews), Visits: visits, Shares: sharestore.New(database),
-		Webhooks: webhookstore.New(database, visits), Abuse: abusestore.New(database),
+		Conversions: conversions, Webhooks: webhookstore.New(database, visits, conversions), Abuse: abusestore.New(database),
 	}, nil
 }

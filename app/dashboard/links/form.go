@@ -107,6 +107,7 @@ func (f *linkForm) specBindings(spec *link.Spec) web.Bindings {
 		web.BindText("utm.term", &spec.UTM.Term),
 		web.BindText("utm.content", &spec.UTM.Content),
 		web.BindOptionalSwitch("forwardQuery", &spec.ForwardQuery),
+		web.BindOptionalSwitch("trackConversions", &spec.TrackConversions),
 		web.BindTime("startsAt", &spec.StartsAt, f.Zone),
 		web.BindTime("expiresAt", &spec.ExpiresAt, f.Zone),
 		web.BindNumber("maxClicks", &spec.MaxClicks),

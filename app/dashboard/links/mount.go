@@ -18,5 +18,6 @@ func Mount(dashboard *web.Dashboard) {
 	d.mountEditor()
 	d.mountHistory()
 	d.mountShorten()
+	d.mountSplit()
 	d.Get("/-/tester", d.showTester)
 }

@@ -20,6 +20,7 @@ func (d screens) mountSettings() {
 	appScreens{d}.mount()
 	findingScreens{d}.mount()
 	webhookScreens{d}.mount()
+	conversionScreens{d}.mount()
 	utmScreens{d}.mount()
 	codeStyleScreens{d}.mount()
 	imageScreens{d}.mount()

@@ -14,7 +14,9 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/account/submission"
 	"signpost/domain/account/team"
+	"signpost/domain/analytics/conversion"
 	"signpost/domain/analytics/share"
+	"signpost/domain/analytics/split"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/base/fault"
@@ -36,23 +38,25 @@ const contentSecurityPolicy = "default-src 'self'; img-src 'self' https: http: d
 
 // Parts are the use cases behind the screens.
 type Parts struct {
-	Directory *domains.Directory
-	Accounts  *account.Service
-	Teams     *team.Service
-	Domains   *domains.Service
-	Links     *link.Service
-	Health    *health.Service
-	Tester    *click.Tester
-	Codes     *qr.Service
-	Uploads   *upload.Service
-	Webhooks  *webhook.Service
-	Visits    *visit.Service
-	Stats     *stats.Service
-	Shares    *share.Service
-	Doctor    *doctor.Service
-	Transfers *transfer.Service
-	Abuse     *abuse.Service
-	OpenAPI   *huma.OpenAPI
+	Directory   *domains.Directory
+	Accounts    *account.Service
+	Teams       *team.Service
+	Domains     *domains.Service
+	Links       *link.Service
+	Health      *health.Service
+	Tester      *click.Tester
+	Codes       *qr.Service
+	Uploads     *upload.Service
+	Webhooks    *webhook.Service
+	Visits      *visit.Service
+	Stats       *stats.Service
+	Shares      *share.Service
+	Splits      *split.Service
+	Conversions *conversion.Service
+	Doctor      *doctor.Service
+	Transfers   *transfer.Service
+	Abuse       *abuse.Service
+	OpenAPI     *huma.OpenAPI
 
 	Submissions *submission.Service
 }

@@ -19,15 +19,22 @@ import (
 // MaxIgnoredNetworks bounds what every click is checked against.
 const MaxIgnoredNetworks = 100
 
+const defaultAttributionDays, maxAttributionDays = 90, 365
+
 // Settings are a workspace's choices. Their JSON is stored, and a field that is zero has its default.
 type Settings struct {
-	TimeZone        string   `json:"timeZone,omitempty" doc:"The IANA zone whose midnight starts a visitor's day, and that reports use. Left out, UTC."`
-	IgnoredNetworks []string `json:"ignoredNetworks,omitempty" doc:"Addresses or CIDRs, such as the office's. Links work from there, but nothing is counted."`
+	TimeZone         string   `json:"timeZone,omitempty" doc:"The IANA zone whose midnight starts a visitor's day, and that reports use. Left out, UTC."`
+	IgnoredNetworks  []string `json:"ignoredNetworks,omitempty" doc:"Addresses or CIDRs, such as the office's. Links work from there, but nothing is counted."`
+	TrackConversions bool     `json:"trackConversions,omitempty" doc:"The default for every link's trackConversions."`
+	AttributionDays  int      `json:"attributionDays,omitempty" doc:"For how long a click can be credited with a conversion, up to 365. Left out, 90."`
 }
 
 func (s *Settings) clean() error {
 	if err := account.CleanTimeZone(&s.TimeZone); err != nil {
 		return err
+	}
+	if s.AttributionDays < 0 || s.AttributionDays > maxAttributionDays {
+		return fault.Field("attributionDays", "must be from 1 to %d", maxAttributionDays)
 	}
 	if len(s.IgnoredNetworks) > MaxIgnoredNetworks {
 		return fault.Field("ignoredNetworks", "may have %d networks", MaxIgnoredNetworks)
@@ -111,6 +118,16 @@ func (d *Directory) Zones() (zones []*time.Location) {
 		zones = append(zones, settings.zone)
 	}
 	return zones
+}
+
+// TracksConversions reports whether a workspace's links hand out click ids, unless they say otherwise.
+func (d *Directory) TracksConversions(workspace account.WorkspaceID) bool {
+	return d.of(workspace).TrackConversions
+}
+
+// AttributionDays returns for how long a workspace's clicks can be credited.
+func (d *Directory) AttributionDays(workspace account.WorkspaceID) int {
+	return cmp.Or(d.of(workspace).AttributionDays, defaultAttributionDays)
 }
 
 // Ignores reports whether a workspace leaves out the visits from an address.

@@ -64,7 +64,7 @@ func toApp(l *link.Link, visitor *Visitor, to target) Decision {
 	if to.deepLink != "" {
 		decision.Action, decision.Reason = HandOff, "the platform has a deep link, which a page offers beside its fallback"
 		decision.Destination = withUTM(l, to.deepLink)
-		decision.DeepLink = forward(l, visitor, decision.Destination)
+		decision.DeepLink = withClickID(visitor, forward(l, visitor, decision.Destination))
 	}
 	return decision
 }
@@ -88,6 +88,7 @@ func fallBack(l *link.Link, visitor *Visitor, to target) Decision {
 	default:
 		decision = redirect(l, visitor, fallback, "")
 	}
+	trackThroughStore(l, visitor, &decision)
 	decision.App, decision.Reason = to.app, cmp.Or(decision.Reason, "the platform has a fallback and no deep link")
 	return decision
 }

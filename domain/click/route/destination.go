@@ -31,7 +31,7 @@ func toDefault(l *link.Link, visitor *Visitor) Decision {
 	if len(l.Split) == 0 {
 		return redirect(l, visitor, l.URL, "nothing more specific applies, so the link's URL does")
 	}
-	index := pickVariant(l.Split, visitor.SplitHash)
+	index := variantIndex(l, visitor)
 	decision := redirect(l, visitor, l.Split[index].URL, "the split gives the visitor this variant")
 	decision.Variant = l.VariantName(index)
 	return decision
@@ -40,7 +40,8 @@ func toDefault(l *link.Link, visitor *Visitor) Decision {
 // redirect adds the link's UTM values, and then the visitor's query, which cannot replace anything.
 func redirect(l *link.Link, visitor *Visitor, destination, reason string) Decision {
 	destination = withUTM(l, destination)
-	return Decision{Action: Redirect, URL: forward(l, visitor, destination), Destination: destination, Reason: reason}
+	url := withClickID(visitor, forward(l, visitor, destination))
+	return Decision{Action: Redirect, URL: url, Destination: destination, Reason: reason}
 }
 
 func withUTM(l *link.Link, destination string) string {

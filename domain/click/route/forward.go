@@ -45,17 +45,19 @@ func forward(l *link.Link, visitor *Visitor, destination string) string {
 	return destination
 }
 
-// WithTracking adds a query's utm_ values and ad click ids to a destination, unless that would break it:
-// a signature covers the whole query, and tel: or mailto: have no place for them.
+// WithTracking adds a query's utm_ values and ad click ids to a destination, unless that would break it.
 func WithTracking(destination, query string) string {
 	pairs := trackingPairs(query)
-	if pairs == "" {
-		return destination
-	}
-	if _, rest, _ := strings.Cut(destination, ":"); !strings.HasPrefix(rest, "//") || signaturePattern.MatchString(destination) {
+	if pairs == "" || !takesParameters(destination) {
 		return destination
 	}
 	return weburl.AddQuery(destination, pairs)
+}
+
+// takesParameters is false where a signature covers the whole query, and for the likes of tel: and mailto:.
+func takesParameters(destination string) bool {
+	_, rest, _ := strings.Cut(destination, ":")
+	return strings.HasPrefix(rest, "//") && !signaturePattern.MatchString(destination)
 }
 
 func trackingPairs(query string) string {

@@ -22,6 +22,10 @@ type Visitor struct {
 	Query string
 	// SplitHash picks the variant of a split. It is the same for a returning visitor.
 	SplitHash uint64
+	// Variant is the one that the visitor was given before they installed the app. It goes before SplitHash.
+	Variant string
+	// ClickID is set for a person on a link that tracks conversions.
+	ClickID string
 	// Probe is a HEAD request: nobody is looking at the answer.
 	Probe bool
 	// Confirmed is set when the visitor has pressed a button on one of the link's pages, or is the app.

@@ -36,6 +36,20 @@ func holds(rule *link.Rule, visitor *Visitor, query url.Values, spoken language.
 		(len(rule.Languages) == 0 || slices.ContainsFunc(rule.Languages, coversSpoken))
 }
 
+// VariantFor returns the letter of the visitor's variant in a link's split.
+func VariantFor(l *link.Link, visitor *Visitor) string {
+	return l.VariantName(variantIndex(l, visitor))
+}
+
+func variantIndex(l *link.Link, visitor *Visitor) int {
+	for i := 0; i < len(l.Split) && visitor.Variant != ""; i++ {
+		if l.VariantName(i) == visitor.Variant {
+			return i
+		}
+	}
+	return pickVariant(l.Split, visitor.SplitHash)
+}
+
 func pickVariant(split []link.Variant, hash uint64) int {
 	total := 0
 	for _, variant := range split {

@@ -52,10 +52,11 @@ func (t linkTx) Update(revisions []*link.Revision) error {
 		func() error { return t.reindex(reworded) },
 		func() error { return webhookstore.QueueLinkEvents(t.Tx, webhook.LinkUpdated, links) },
 		func() error {
-			if len(retagged) == 0 {
-				return nil
+			if len(retagged) > 0 {
+				// After the webhook queue, which is the order in which storing visits takes the two locks.
+				t.BeforeCommit(func() error { return visitstore.Retagged(t.Tx, retagged[0].WorkspaceID) })
 			}
-			return visitstore.Retagged(t.Tx, retagged[0].WorkspaceID)
+			return nil
 		},
 	)
 }

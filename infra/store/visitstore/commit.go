@@ -51,6 +51,7 @@ func (s *Store) commitVisits(t *db.Tx, batch visit.Batch) error {
 	return db.InOrder(
 		func() error { return insertVisits(t, first, records) },
 		func() error { return noteQuarters(t, first, records) },
+		func() error { return s.trackClicks(t, first, records) },
 		func() error { return s.queueEvents(t, first, records) },
 		// Last, because a click on a capped link and an edit of tags wait for these rows.
 		func() error { return countClicks(t, records) },

@@ -8,19 +8,19 @@ import (
 	"signpost/infra/store/db"
 )
 
-// QueueEvents queues the webhook events of visits, whose ids count up from first, in the transaction that stores them.
-type QueueEvents func(t *db.Tx, first visit.ID, records []visit.Record) error
+// Hook runs in the transaction that stores visits, whose ids count up from first.
+type Hook func(t *db.Tx, first visit.ID, records []visit.Record) error
 
 // Store is safe for concurrent use.
 type Store struct {
 	*db.DB
-	RollUpFrom  Thresholds
-	queueEvents QueueEvents
+	RollUpFrom               Thresholds
+	trackClicks, queueEvents Hook
 	// logEmptiedOn is the last day on which the copies of destroyed salts were removed.
 	logEmptiedOn atomic.Int64
 }
 
-// New returns the store on an open database.
-func New(database *db.DB, queueEvents QueueEvents) *Store {
-	return &Store{DB: database, RollUpFrom: Thresholds{Visits: 1000, LinkClicks: 1000}, queueEvents: queueEvents}
+// New returns the store on an open database. trackClicks keeps clicks for conversions, and queueEvents tells webhooks.
+func New(database *db.DB, trackClicks, queueEvents Hook) *Store {
+	return &Store{DB: database, RollUpFrom: Thresholds{Visits: 1000, LinkClicks: 1000}, trackClicks: trackClicks, queueEvents: queueEvents}
 }

@@ -25,6 +25,11 @@ func lockQueue(t *db.Tx) error {
 }
 
 func queueEvents(t *db.Tx, events eventsByEndpoint) error {
+	return queueEventsAfter(t, events, 0)
+}
+
+// queueEventsAfter makes the events due later, though they go along with any that are due before.
+func queueEventsAfter(t *db.Tx, events eventsByEndpoint, delay time.Duration) error {
 	if len(events) == 0 {
 		return nil
 	}
@@ -37,9 +42,9 @@ func queueEvents(t *db.Tx, events eventsByEndpoint) error {
 	var batches []endpointBatch
 	now := time.Now()
 	err := t.Conn.ScanEach(t.Table("endpoints").Select("id, batch_size").Where(t.Conn.In("id", db.NumbersOf(events))), func() {
-		due := now
+		due := now.Add(delay)
 		if batchSize > 1 {
-			due = now.Add(webhook.Linger)
+			due = due.Add(webhook.Linger)
 		}
 		for some := range slices.Chunk(events[id], webhook.QueuedBatchSize) {
 			batches = append(batches, endpointBatch{id, webhook.QueuedBatch{Events: some, CreatedAt: now, DueAt: due}})

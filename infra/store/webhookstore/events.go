@@ -13,7 +13,7 @@ import (
 )
 
 // Events implements webhook.Queue.
-func (s *Store) Events(ctx context.Context, workspace account.WorkspaceID, ids []webhook.EventID) ([]visit.Visit, []webhook.LinkEvent, error) {
+func (s *Store) Events(ctx context.Context, workspace account.WorkspaceID, ids []webhook.EventID) (found webhook.StoredEvents, err error) {
 	var visitIDs, linkEventIDs []int64
 	for _, id := range ids {
 		if id.IsVisit() {
@@ -22,12 +22,14 @@ func (s *Store) Events(ctx context.Context, workspace account.WorkspaceID, ids [
 			linkEventIDs = append(linkEventIDs, int64(-id))
 		}
 	}
-	visits, err := s.visits.VisitsByID(ctx, workspace, visitIDs)
-	if err != nil {
-		return nil, nil, err
+	if found.Visits, err = s.visits.VisitsByID(ctx, workspace, visitIDs); err != nil {
+		return found, err
 	}
-	linkEvents, err := s.linkEventsByID(ctx, workspace, linkEventIDs)
-	return visits, linkEvents, err
+	if found.Conversions, err = s.conversions.ConversionsByID(ctx, workspace, linkEventIDs); err != nil {
+		return found, err
+	}
+	found.LinkEvents, err = s.linkEventsByID(ctx, workspace, linkEventIDs)
+	return found, err
 }
 
 func (s *Store) linkEventsByID(ctx context.Context, workspace account.WorkspaceID, ids []int64) (events []webhook.LinkEvent, err error) {
@@ -61,8 +63,12 @@ func (s *Store) PastEvents(ctx context.Context, endpoint webhook.Endpoint, from,
 	if err != nil {
 		return nil, err
 	}
-	visits, err := s.pastVisits(ctx, &endpoint, from, to, limit-len(events))
-	return append(events, visits...), err
+	conversions, err := s.pastConversions(ctx, &endpoint, from, to, limit-len(events))
+	if err != nil {
+		return nil, err
+	}
+	visits, err := s.pastVisits(ctx, &endpoint, from, to, limit-len(events)-len(conversions))
+	return slices.Concat(events, conversions, visits), err
 }
 
 func (s *Store) pastVisits(ctx context.Context, endpoint *webhook.Endpoint, from, to time.Time, limit int) (events []webhook.EventID, err error) {

@@ -110,14 +110,17 @@ func (s *Store) periodOf(ctx context.Context, batches []expiredBatch) (period we
 		ids = append(ids, packed.Unpack[webhook.EventID](batch.Events)...)
 	}
 	for some := range slices.Chunk(ids, eventsPerRead) {
-		visits, linkEvents, err := s.Events(ctx, batches[0].WorkspaceID, some)
+		stored, err := s.Events(ctx, batches[0].WorkspaceID, some)
 		if err != nil {
 			return webhook.Gap{}, err
 		}
-		for i := range visits {
-			period = period.Including(visits[i].At)
+		for i := range stored.Visits {
+			period = period.Including(stored.Visits[i].At)
 		}
-		for _, event := range linkEvents {
+		for i := range stored.Conversions {
+			period = period.Including(stored.Conversions[i].At)
+		}
+		for _, event := range stored.LinkEvents {
 			period = period.Including(event.At)
 		}
 	}

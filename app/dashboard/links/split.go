@@ -1,0 +1,59 @@
+package links
+
+import (
+	"fmt"
+
+	"signpost/app/dashboard/web"
+	"signpost/domain/analytics/split"
+	"signpost/domain/link"
+)
+
+func (d screens) mountSplit() {
+	d.Get(web.LinksPath+"/:id/split", d.showSplit)
+	d.Post(web.LinksPath+"/:id/split/:variant/finish", d.finishSplit)
+}
+
+type splitView struct {
+	web.Frame
+	split.Report
+	Link link.Link
+	// Tracked is false while the link hands out no click ids, and so can get no conversions.
+	Tracked bool
+}
+
+// Rate writes a conversion rate.
+func (v *splitView) Rate(rate float64) string {
+	return fmt.Sprintf("%.1f%%", 100*rate)
+}
+
+// Chance writes a probability, and never rounds it to a certainty.
+func (v *splitView) Chance(chance float64) string {
+	if chance > 0.99 {
+		return ">99%"
+	}
+	return web.Percent(100 * chance).Rounded()
+}
+
+func (d screens) showSplit(r *web.Request) (err error) {
+	v := &splitView{}
+	if v.Link, err = d.Links.Get(r, r.Actor, linkID(r)); err != nil {
+		return err
+	}
+	if v.Report, err = d.Splits.Report(r, r.Actor, v.Link.ID); err != nil {
+		return err
+	}
+	workspace, err := d.Teams.Workspace(r, r.Actor)
+	if err != nil {
+		return err
+	}
+	v.Tracked = v.Link.TracksConversions(workspace.TrackConversions)
+	return r.Render("link_split", v)
+}
+
+func (d screens) finishSplit(r *web.Request) error {
+	ended, err := d.Links.EndSplit(r, r.Actor, linkID(r), r.HTTP.Params("variant"))
+	if err != nil {
+		return err
+	}
+	return r.Redirect(linkPath(ended.ID)+"/split", "The test has ended. You can undo this in History.")
+}
