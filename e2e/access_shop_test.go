@@ -163,6 +163,8 @@ func (s *shop) make(name string) string {
 		return post("/images", picture)
 	case "share":
 		return post("/shares", rig.JSON{"tag": marked})
+	case "view":
+		return post("/views", rig.JSON{"name": marked})
 	case "endpoint":
 		return post("/webhooks", rig.JSON{"url": s.receiver.URL + "/" + marked, "events": []string{"link.installed"}})
 	case "testAttempt":

@@ -46,6 +46,8 @@ func TestTheDemoFillsEveryScreenAndLeavesNothingBehind(t *testing.T) {
 	page.Go(server.URL + "/-/analytics")
 	assert.Contains(t, page.Text("#by-country"), "Germany")
 	assert.Contains(t, page.Text("#funnel"), "Installs")
+	assert.Contains(t, page.Text("#by-source"), "EUR")
+	assert.Contains(t, page.Text("#suspects"), "mail scanner")
 	waitForText(t, page, "#live", "just now")
 	page.Eval(`document.querySelector(".point[tabindex='0']").focus()`, nil)
 	today := page.Attr(".point:focus", "aria-label")
@@ -54,7 +56,7 @@ func TestTheDemoFillsEveryScreenAndLeavesNothingBehind(t *testing.T) {
 	page.WaitFor(".point:focus .reading")
 	review(page, "demo-analytics")
 
-	page.Click(`#by-link a[href*="link=4"]`)
+	page.Click(`#by-link a[href*="linkId=4"]`)
 	assert.Contains(t, page.Text("#variants"), "newsletter/story")
 	review(page, "demo-link-analytics")
 

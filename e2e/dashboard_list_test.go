@@ -74,7 +74,7 @@ func TestThePagesTakeAnyQuery(t *testing.T) {
 	server := startTeamServer(t)
 	made := server.Member("ann@shop.example").CreateLink(rig.JSON{"url": "https://shop.example/"})
 	member := signedInClient(t, server.Server, server.mail, "ann@shop.example")
-	report := []string{"link", "tag", "campaign", "range", "from", "to", "by"}
+	report := []string{"link", "tag", "campaign", "range", "from", "to", "by", "show", "sort", "exclude", "country", "domain", "destination"}
 	for page, names := range map[string][]string{
 		"/?":                                   {"copy"},
 		"/-/links?":                            {"search", "tag", "campaign", "domain", "show", "sort", "after", "made"},

@@ -4,9 +4,11 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -45,24 +47,52 @@ func expectFirstReleasesAnswers(t *testing.T, server *rig.Server, paths string) 
 	var answers map[string]json.RawMessage
 	require.NoError(t, json.Unmarshal(upgradeFixture(t, "answers.json"), &answers))
 	member := server.Member("ada@example.com")
+	campaigns := map[link.ID]string{}
+	for _, l := range rig.Decode[rig.Page[link.Link]](member.Get("/api/v1/links?archived=all")).Items {
+		campaigns[l.ID] = l.UTM.Campaign
+	}
 	for path, want := range answers {
 		if !strings.HasPrefix(path, paths) {
 			continue
 		}
 		got := member.Get("/api/v1" + path).Expect(http.StatusOK)
 		if !strings.HasPrefix(path, "/visits") {
-			require.JSONEq(t, string(want), got.Body, path)
+			require.JSONEq(t, string(want), asFirstRelease(t, path, got.Body), path)
 			continue
 		}
 		var wanted rig.Page[visit.Visit]
 		require.NoError(t, json.Unmarshal(want, &wanted))
 		for i := range wanted.Items {
 			if strings.Contains(wanted.Items[i].Destination, "utm_") {
-				wanted.Items[i].UTM = link.UTM{Source: "mail", Campaign: "a b"}
+				wanted.Items[i].UTM.Source = "mail"
 			}
+			wanted.Items[i].UTM.Campaign = campaigns[wanted.Items[i].LinkID]
 		}
 		require.Equal(t, wanted, rig.Decode[rig.Page[visit.Visit]](got), path)
 	}
+}
+
+// asFirstRelease takes from a report the figures that the first release did not have.
+func asFirstRelease(t *testing.T, path, answer string) string {
+	if !strings.HasPrefix(path, "/stats") {
+		return answer
+	}
+	var report map[string]any
+	require.NoError(t, json.Unmarshal([]byte(answer), &report))
+	for _, point := range append(report["series"].([]any), report) {
+		maps.DeleteFunc(point.(map[string]any), func(name string, _ any) bool {
+			return slices.Contains([]string{"suspects", "leads", "sales", "revenue", "completeFrom"}, name)
+		})
+	}
+	report["breakdown"] = slices.DeleteFunc(report["breakdown"].([]any), func(line any) bool {
+		maps.DeleteFunc(line.(map[string]any), func(name string, _ any) bool {
+			return !slices.Contains([]string{"value", "clicks", "linkId", "shortUrl"}, name)
+		})
+		return line.(map[string]any)["clicks"] == 0.0
+	})
+	written, err := json.Marshal(report)
+	require.NoError(t, err)
+	return string(written)
 }
 
 func TestAnUpgradeThatIsKilledKeepsEveryFigure(t *testing.T) {

@@ -14,9 +14,9 @@ func (a *API) MountShares(shares *share.Service) {
 	ops := shareOperations{shares: shares}
 	register(a, operation{
 		id: "share-report", method: http.MethodPost, path: "/shares", tag: "Visits", summary: "Share report", status: http.StatusCreated,
-		description: "Gives a read-only page of stats that needs no account. With no link, tag or campaign, it covers the whole workspace.",
+		description: "Gives a read-only page of stats that needs no account. With no link, tag, campaign or filters, it covers the whole workspace.",
 		refine: func(op *huma.Operation) {
-			respondsWith(op, http.StatusOK, "The share that the subject already has, with any time zone and period that were given.", asJSON[share.Share](a))
+			respondsWith(op, http.StatusOK, "The share that the subject already has, changed as far as the request says.", asJSON[share.Share](a))
 		},
 	}, ops.create)
 	register(a, operation{

@@ -13,6 +13,8 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/account/team"
+	"signpost/domain/analytics/conversion"
+	"signpost/domain/analytics/view"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/click"
 	"signpost/domain/link"
@@ -21,11 +23,13 @@ import (
 
 // Parts are the use cases through which the samples enter.
 type Parts struct {
-	Teams   *team.Service
-	Links   *link.Service
-	Uploads *upload.Service
-	Agents  click.Classifier
-	Sink    visit.Sink
+	Teams       *team.Service
+	Links       *link.Service
+	Uploads     *upload.Service
+	Agents      click.Classifier
+	Views       *view.Service
+	Sink        visit.Sink
+	Conversions conversion.Store
 }
 
 // Fill makes the samples in the actor's workspace, and returns the crowd that has visited them.
@@ -47,7 +51,7 @@ func Fill(ctx context.Context, parts Parts, actor account.Actor) (*Crowd, error)
 		}
 	}
 	now := time.Now()
-	visitors := newCrowd(parts.Agents, parts.Sink, now)
+	visitors := newCrowd(parts)
 	for _, sample := range samples(uploaded.URL) {
 		entry, err := parts.Links.PrepareImported(actor, link.Request{Spec: sample.Spec, Key: sample.key},
 			link.Past{CreatedAt: now.AddDate(0, 0, -sample.ageDays)}, link.NewPasswordBatch(0))
@@ -57,7 +61,13 @@ func Fill(ctx context.Context, parts Parts, actor account.Actor) (*Crowd, error)
 		if err := cmp.Or(parts.Links.Insert(ctx, []*link.Entry{entry}), entry.Err); err != nil {
 			return nil, err
 		}
-		visitors.visit(&entry.Link, sample)
+		visitors.visit(&entry.Link, sample, now)
+	}
+	visitors.scanNewsletters(now)
+	for _, spec := range views {
+		if _, err := parts.Views.Save(ctx, actor, spec); err != nil {
+			return nil, err
+		}
 	}
 	return visitors, visitors.commit(ctx)
 }

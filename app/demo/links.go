@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"signpost/domain/analytics/view"
 	"signpost/domain/click/agent"
 	"signpost/domain/link"
 	"signpost/domain/link/preview"
@@ -20,6 +21,11 @@ var templates = []link.TemplateSpec{
 	{Name: "Sample: paid social", UTM: link.UTM{Source: "social", Medium: "cpc", Campaign: "spring-sale"}},
 }
 
+var views = []view.Spec{
+	{Name: "Sample: newsletter readers", Filters: "source=newsletter&suspect=false"},
+	{Name: "Sample: spring sale on phones", Filters: "campaign=spring-sale&exclude=platform:desktop"},
+}
+
 // samples lead to reserved .example hosts only. image is the address of an uploaded picture.
 func samples(image string) []sample {
 	return []sample{
@@ -27,7 +33,7 @@ func samples(image string) []sample {
 			Title: "Sample: open roles", URL: "https://shop.example/about/careers", Tags: []string{"company"},
 		}},
 		{key: "app", ageDays: 80, daily: 60, scanned: 0.15, Spec: link.Spec{
-			Title: "Sample: get the app", URL: "https://shop.example/app", Tags: []string{"growth"},
+			TrackConversions: new(true), Title: "Sample: get the app", URL: "https://shop.example/app", Tags: []string{"growth"},
 			IOS:     link.IOS{DeepLink: "shop://home", FallbackURL: "https://shop.example/get/ios"},
 			Android: link.Android{DeepLink: "shop://home", Package: "example.shop", FallbackURL: "https://shop.example/get/android"},
 		}},
@@ -39,23 +45,23 @@ func samples(image string) []sample {
 			},
 		}},
 		{key: "news", ageDays: 64, daily: 34, Spec: link.Spec{
-			Title: "Sample: newsletter sign-up, two versions", URL: "https://shop.example/newsletter", Tags: []string{"email"},
-			UTM:   link.UTM{Source: "social", Medium: "bio", Campaign: "newsletter"},
+			TrackConversions: new(true), Title: "Sample: newsletter sign-up, two versions", URL: "https://shop.example/newsletter", Tags: []string{"email"},
+			UTM:   link.UTM{Campaign: "newsletter"},
 			Split: []link.Variant{{URL: "https://shop.example/newsletter/short", Weight: 70}, {URL: "https://shop.example/newsletter/story", Weight: 30}},
 		}},
 		{key: "poster", ageDays: 41, daily: 18, scanned: 0.9, Spec: link.Spec{
-			Title: "Sample: shop window poster", URL: "https://shop.example/sale/in-store", Tags: []string{"sale", "print"},
+			TrackConversions: new(true), Title: "Sample: shop window poster", URL: "https://shop.example/sale/in-store", Tags: []string{"sale", "print"},
 			UTM: link.UTM{Source: "poster", Medium: "qr", Campaign: "spring-sale"},
 		}},
 		{key: "lookbook", ageDays: 33, daily: 26, Spec: link.Spec{
-			Title: "Sample: lookbook", URL: "https://shop.example/lookbook", Tags: []string{"social"},
+			TrackConversions: new(true), Title: "Sample: lookbook", URL: "https://shop.example/lookbook", Tags: []string{"social"},
 		}},
 		{key: "spring", ageDays: 19, daily: 70, scanned: 0.05, Spec: link.Spec{
-			Title: "Sample: spring sale", URL: "https://shop.example/sale", Tags: []string{"sale", "social"},
+			TrackConversions: new(true), Title: "Sample: spring sale", URL: "https://shop.example/sale", Tags: []string{"sale", "social"},
 			IOS:     link.IOS{DeepLink: "shop://sale", FallbackURL: "https://shop.example/get/ios"},
 			Android: link.Android{FallbackURL: "https://m.shop.example/sale"},
 			Preview: preview.Preview{Title: "The spring sale is on", Description: "A sample preview, as a chat would show it.", Image: image},
-			UTM:     link.UTM{Source: "social", Campaign: "spring-sale"},
+			UTM:     link.UTM{Campaign: "spring-sale"},
 		}},
 	}
 }

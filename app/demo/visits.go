@@ -2,120 +2,145 @@ package demo
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
 
+	"signpost/domain/analytics/conversion"
 	"signpost/domain/analytics/visit"
-	"signpost/domain/click"
 	"signpost/domain/click/route"
 	"signpost/domain/link"
 )
 
 const (
-	iPhone  = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_5 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) "
-	android = "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) "
-)
-
-type place struct {
-	country, language string
-}
-
-// In each of these lists the earlier ones are picked more often.
-var (
-	userAgents = []string{
-		iPhone + "Version/18.5 Mobile/15E148 Safari/604.1",
-		android + "Chrome/140.0.0.0 Mobile Safari/537.36",
-		"Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36",
-		iPhone + "Mobile/15E148 Instagram 387.0.0.28.75",
-		"Mozilla/5.0 (Macintosh; Intel Mac OS X 10.15; rv:142.0) Gecko/20100101 Firefox/142.0",
-		"Slackbot-LinkExpanding 1.0",
-		android + "SamsungBrowser/28.0 Chrome/130.0.0.0 Mobile Safari/537.36",
-	}
-	places    = []place{{"US", "en"}, {"DE", "de"}, {"GB", "en"}, {"FR", "fr"}, {"KR", "ko"}, {"BR", "pt"}, {"JP", "ja"}, {"ES", "es"}}
-	referrers = []string{"", "https://social.example/", "https://mail.example/", "https://search.example/", "https://blog.example/post", "https://forum.example/"}
+	day      = 24 * time.Hour
+	regulars = 900
 )
 
 // Crowd makes up visits, and sends each through the routing that a real one takes.
 type Crowd struct {
-	agents  click.Classifier
-	sink    visit.Sink
-	links   []*link.Link
-	dice    *rand.Rand
-	now     time.Time
-	records []visit.Record
+	parts       Parts
+	links       []*link.Link
+	dice        *rand.Rand
+	records     []visit.Record
+	conversions []conversion.Conversion
 }
 
-func newCrowd(agents click.Classifier, sink visit.Sink, now time.Time) *Crowd {
-	return &Crowd{agents: agents, sink: sink, dice: rand.New(rand.NewPCG(1, 2)), now: now}
+func newCrowd(parts Parts) *Crowd {
+	return &Crowd{parts: parts, dice: rand.New(rand.NewPCG(1, 2))}
 }
 
-func (c *Crowd) visit(l *link.Link, traffic sample) {
-	const day = 24 * time.Hour
+func (c *Crowd) visit(l *link.Link, traffic sample, now time.Time) {
 	c.links = append(c.links, l)
-	for start := l.CreatedAt.Truncate(day).Add(day); start.Before(c.now); start = start.Add(day) {
+	for start := l.CreatedAt.Truncate(day).Add(day); start.Before(now); start = start.Add(day) {
 		count := traffic.daily * (0.75 + c.dice.Float64()/2)
 		if weekday := start.Weekday(); weekday == time.Saturday || weekday == time.Sunday {
 			count *= 0.7
 		}
 		for range int(count) {
-			if at := start.Add(time.Duration(c.dice.Int64N(int64(day)))); at.Before(c.now) {
-				c.arrive(l, at, c.dice.Float64() < traffic.scanned)
+			who := personNumber(c.dice.Uint64N(regulars))
+			at := start.Add(time.Duration(pick(c.dice, localHours)-who.utcOffset)*time.Hour + time.Duration(c.dice.Int64N(int64(time.Hour))))
+			switch {
+			case at.After(now):
+			case c.dice.Float64() < traffic.scanned:
+				c.arrive(l, who, channel{interest: 1}, at).QR = true
+			default:
+				c.arrive(l, who, pick(c.dice, channels), at)
 			}
 		}
 	}
 }
 
-func (c *Crowd) arrive(l *link.Link, at time.Time, scanned bool) {
-	const regulars = 900
-	userAgent, from := pick(c.dice, userAgents), pick(c.dice, places)
+// scanNewsletters has some companies' mail scanners open every link of each Tuesday's newsletter.
+func (c *Crowd) scanNewsletters(now time.Time) {
+	for sent := now.Truncate(day).Add(-16 * time.Hour); now.Sub(sent) < 18*day; sent = sent.Add(-day) {
+		for scanner := range uint64(6) {
+			for i, l := range c.links {
+				if sent.UTC().Weekday() == time.Tuesday {
+					who := person{number: regulars + scanner, userAgent: windows, home: livesIn("US", "Virginia", "Boydton", "en", -5)}
+					c.arrive(l, who, channel{query: newsletter.query}, sent.Add(time.Duration(i)*200*time.Millisecond))
+				}
+			}
+		}
+	}
+}
+
+// arrive returns the click, which has yet to be committed.
+func (c *Crowd) arrive(l *link.Link, who person, by channel, at time.Time) *visit.Record {
 	visitor := route.Visitor{
-		Agent: c.agents.Classify(userAgent), Country: from.country, AcceptLanguage: from.language, SplitHash: c.dice.Uint64(), DeviceChecked: true,
+		Agent: c.parts.Agents.Classify(who.userAgent), Country: who.Country, AcceptLanguage: who.language, Query: by.query,
+		SplitHash: rand.NewPCG(who.number, 3).Uint64(), DeviceChecked: true,
 	}
 	decision := route.Decide(l, &visitor, at)
-	record := visit.Record{WorkspaceID: l.WorkspaceID, Visitor: uint64(visit.DayOf(at))*regulars + c.dice.Uint64N(regulars), Facts: visit.Facts{
-		At: at, LinkID: l.ID, Kind: visit.Web, UserAgent: userAgent, Platform: visitor.Agent.Platform, Bot: visitor.Agent.Bot,
-		OS: visitor.Agent.OS, Browser: visitor.Agent.Browser, InApp: visitor.Agent.InApp,
-		Destination: decision.Destination, Variant: decision.Variant, Country: from.country, Language: from.language, QR: scanned,
-		UTM: decision.UTM(l),
+	record := visit.Record{WorkspaceID: l.WorkspaceID, Visitor: uint64(visit.DayOf(at))<<32 | who.number, Facts: visit.Facts{
+		At: at, LinkID: l.ID, Kind: visit.Web, UserAgent: who.userAgent, Platform: visitor.Agent.Platform, Bot: visitor.Agent.Bot,
+		OS: visitor.Agent.OS, Browser: visitor.Agent.Browser, InApp: visitor.Agent.InApp, Referrer: by.referrer,
+		Destination: decision.Destination, Variant: decision.Variant, UTM: decision.UTM(l),
+		Country: who.Country, Region: who.Region, City: who.City, Language: who.language,
 	}}
-	if !scanned {
-		record.Referrer = pick(c.dice, referrers)
+	if record.IsClick() && decision.DeepLink != "" {
+		c.openApp(record)
+	}
+	if record.IsClick() && l.TracksConversions(false) {
+		record.ClickID = fmt.Sprintf("clk_sample%016x", c.dice.Uint64())
+		c.convert(&record, by.interest)
 	}
 	c.records = append(c.records, record)
+	return &c.records[len(c.records)-1]
+}
 
-	if decision.DeepLink == "" || visitor.Agent.Bot {
-		return
+func (c *Crowd) openApp(record visit.Record) {
+	if luck := c.dice.Float64(); luck < 0.7 {
+		if record.Kind = visit.Open; luck < 0.15 {
+			record.Kind = visit.Install
+		}
+		c.records = append(c.records, record)
 	}
-	switch luck := c.dice.Float64(); {
-	case luck < 0.15:
-		record.Kind = visit.Install
-	case luck < 0.7:
-		record.Kind = visit.Open
-	default:
-		return
+}
+
+func (c *Crowd) convert(click *visit.Record, interest float64) {
+	if click.Variant == "B" {
+		interest *= 1.6
 	}
-	c.records = append(c.records, record)
+	add := func(event conversion.Event) {
+		event.EventID, event.At = fmt.Sprintf("sample-%016x", c.dice.Uint64()), click.At
+		c.conversions = append(c.conversions, conversion.Conversion{Event: event, ClickID: click.ClickID, LinkID: click.LinkID})
+	}
+	luck := c.dice.Float64()
+	if luck < 0.07*interest {
+		add(conversion.Event{Type: conversion.Lead, Name: "Sample sign-up"})
+	}
+	if luck < 0.02*interest {
+		add(conversion.Event{Type: conversion.Sale, Name: "Sample order", Amount: pick(c.dice, []int64{2900, 4900, 7900, 12900}), Currency: "EUR"})
+	}
 }
 
 // SendOne makes up a visit at this moment, so that the live list has something to show.
 func (c *Crowd) SendOne(ctx context.Context) error {
-	c.arrive(c.links[c.dice.IntN(len(c.links))], time.Now(), false)
+	c.arrive(c.links[c.dice.IntN(len(c.links))], personNumber(c.dice.Uint64N(regulars)), pick(c.dice, channels), time.Now())
 	return c.commit(ctx)
 }
 
 func (c *Crowd) commit(ctx context.Context) error {
 	const journal = "demo"
-	records := c.records
-	c.records = nil
+	records, conversions := c.records, c.conversions
+	c.records, c.conversions = nil, nil
 	slices.SortStableFunc(records, func(a, b visit.Record) int { return a.At.Compare(b.At) })
-	from, err := c.sink.JournalPosition(ctx, journal)
+	slices.SortStableFunc(conversions, func(a, b conversion.Conversion) int { return a.At.Compare(b.At) })
+	from, err := c.parts.Sink.JournalPosition(ctx, journal)
 	if err != nil {
 		return err
 	}
-	return c.sink.CommitVisits(ctx, visit.Batch{JournalID: journal, From: from, To: from + 1, Records: records})
-}
-
-func pick[Choice any](dice *rand.Rand, choices []Choice) Choice {
-	return choices[min(dice.IntN(len(choices)), dice.IntN(len(choices)))]
+	if err := c.parts.Sink.CommitVisits(ctx, visit.Batch{JournalID: journal, From: from, To: from + 1, Records: records}); err != nil {
+		return err
+	}
+	return c.parts.Conversions.WriteConversions(ctx, c.links[0].WorkspaceID, func(tx conversion.Tx) error {
+		for i := range conversions {
+			if err := tx.Insert(&conversions[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -64,6 +64,8 @@ type view struct {
 	Banner string
 
 	Revealed *revealed
+	// LeftOut is set for a browser whose clicks are not counted.
+	LeftOut bool
 }
 
 func (h *Handler) show(c *fiber.Ctx, request *click.Request, answer *click.Answer) error {

@@ -38,6 +38,8 @@ func (h *Handler) MountFixedPaths() {
 	h.server.Get("/-/track.js", trackScript)
 	h.server.Get(domains.AppleAssociationPath, h.appleAssociation)
 	h.server.Get(domains.AssetLinksPath, h.assetLinks)
+	h.server.Get(click.OwnBrowserPath+":workspace", h.ownBrowser)
+	h.server.Post(click.OwnBrowserPath+":workspace", h.ownBrowser)
 	h.server.Get("/", func(c *fiber.Ctx) error {
 		if click.HasLongLink(utils.UnsafeString(c.Request().URI().QueryString())) {
 			return h.follow(c)

@@ -14,6 +14,7 @@ import (
 	"signpost/domain/analytics/share"
 	"signpost/domain/analytics/split"
 	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/view"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/base/change"
 	"signpost/domain/base/weburl"
@@ -67,6 +68,7 @@ type Product struct {
 	stats    *stats.Service
 	splits   *split.Service
 	shares   *share.Service
+	Views    *view.Service
 	webhooks *webhook.Service
 	Abuse    *abuse.Service
 }
@@ -144,6 +146,11 @@ func (p *Product) buildServices() {
 	p.stats = stats.NewService(p.Stores.Visits, p.directory, p.settings)
 	p.splits = split.NewService(p.Stores.Conversions, p.Links, p.stats)
 	p.shares = share.NewService(p.Stores.Shares, p.Links, p.stats, baseURL)
+	var reportMailer account.Mailer // a report holds links' keys, so it must not go to the log as other mail does
+	if p.Config.SMTPURL != nil {
+		reportMailer = p.mailer
+	}
+	p.Views = view.NewService(p.Stores.Shares, p.stats, reportMailer, baseURL)
 	p.webhooks = webhook.NewService(p.Stores.Webhooks, p.poster, webhookScreen)
 	p.Abuse = abuse.NewService(abuse.Parts{
 		Store: p.Stores.Abuse, Links: p.linkCache, Domains: p.directory, Blocklist: p.blocklist, Mailer: p.mailer, Log: p.Log,

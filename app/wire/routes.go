@@ -37,7 +37,7 @@ func (s *serving) mountRoutes() error {
 	err = dashboard.Mount(s.server, web.Parts{
 		Directory: s.directory, Accounts: s.Accounts, Teams: s.Teams, Domains: s.Domains, Doctor: checks,
 		Links: s.Links, Health: s.health, Tester: s.Tester, Codes: s.codes, Uploads: s.Uploads, Transfers: s.transfers, Webhooks: s.webhooks,
-		Visits: s.visits, Stats: s.stats, Shares: s.shares, Conversions: s.conversions, Splits: s.splits,
+		Visits: s.visits, Stats: s.stats, Shares: s.shares, Views: s.Views, Conversions: s.conversions, Splits: s.splits,
 		Abuse: s.Abuse, OpenAPI: rest.OpenAPI(), Submissions: submissions,
 	})
 	redirects.MountLinks()
@@ -64,6 +64,7 @@ func (s *serving) mountAPI(rest *api.API, checks *doctor.Service) {
 	rest.MountTeams(s.Teams)
 	rest.MountAbuse(s.Abuse)
 	rest.MountShares(s.shares)
+	rest.MountViews(s.Views)
 	rest.Seal()
 }
 

@@ -25,6 +25,7 @@ func (s *serving) tasks() *Schedule {
 	tasks.Every(time.Second, "indexing links for search", s.Stores.Links.IndexLinksUnlessBusy)
 	tasks.Every(time.Second, "noting an untrusted proxy", s.noteUntrustedProxy)
 	tasks.Every(5*time.Second, "counting the webhook backlog", s.countWebhookBacklog)
+	tasks.Every(time.Minute, "mailing weekly reports", s.Views.SendMails)
 	tasks.Every(5*time.Minute, "rotating salts", s.salts.Rotate)
 	tasks.Every(10*time.Minute, "sweeping changes", s.Stores.SweepChanges)
 	tasks.Every(10*time.Minute, "sweeping sessions", s.Stores.Accounts.SweepExpired)

@@ -126,6 +126,11 @@ func Console() Actor {
 	return Actor{Operator: true, Role: Owner, Credential: Credential{Scopes: Scopes}}
 }
 
+// Reader is the actor of a shared or mailed report.
+func Reader(workspace WorkspaceID) Actor {
+	return Actor{WorkspaceID: workspace, Role: Viewer, Credential: Credential{Scopes: []Scope{Read}}}
+}
+
 // Scopes returns those of the credential's scopes that the role grants.
 func (a Actor) Scopes() []Scope {
 	return slices.DeleteFunc(slices.Clone(a.Credential.Scopes), func(scope Scope) bool { return !a.Role.Grants(scope) })

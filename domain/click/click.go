@@ -9,6 +9,7 @@ import (
 
 	"signpost/domain/analytics/visit"
 	"signpost/domain/base/fault"
+	"signpost/domain/base/password"
 	"signpost/domain/base/weburl"
 	"signpost/domain/click/agent"
 	"signpost/domain/click/route"
@@ -69,7 +70,7 @@ type Classifier interface {
 type Service struct {
 	Parts
 	signer    signer
-	passwords *passwordChecker
+	passwords *password.Checker[link.ID]
 }
 
 // Parts are what a Service works with.
@@ -90,7 +91,7 @@ type Parts struct {
 
 // NewService returns the click use case.
 func NewService(parts Parts) *Service {
-	return &Service{Parts: parts, signer: newSigner(parts.SplitKey[:]), passwords: newPasswordChecker()}
+	return &Service{Parts: parts, signer: newSigner(parts.SplitKey[:]), passwords: password.NewChecker[link.ID]("link")}
 }
 
 // Follow decides what the visitor gets. If that is a visit, it is in the journal before Follow returns.
@@ -191,7 +192,7 @@ func (c *attempt) counts(decision *route.Decision) bool {
 
 func (s *Service) record(kind visit.Kind, c *attempt, decision *route.Decision) {
 	request, client := c.request, &c.visitor.Agent
-	if s.isTeams(request, c.link.WorkspaceID) {
+	if s.isOwn(request, c.link.WorkspaceID) {
 		return
 	}
 	day := visit.DayIn(c.now, s.Workspaces.Zone(c.link.WorkspaceID))

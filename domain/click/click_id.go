@@ -44,7 +44,7 @@ func (s *Service) ReadClickID(workspace account.WorkspaceID, id string) (_ link.
 func (s *Service) identify(c *attempt) {
 	switch workspace := c.link.WorkspaceID; {
 	case isLong(c.link) || !c.link.TracksConversions(s.Workspaces.TracksConversions(workspace)):
-	case c.visitor.Agent.Bot || c.request.Probe || s.isTeams(c.request, workspace):
+	case c.visitor.Agent.Bot || c.request.Probe || s.isOwn(c.request, workspace):
 	case c.resumed.nonce != nil:
 		c.visitor.ClickID = c.resumed.clickID
 	default:

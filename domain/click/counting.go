@@ -7,6 +7,9 @@ import (
 	"signpost/domain/account"
 )
 
+// OwnBrowserPath, with a workspace's id after it, is the page that sets an OwnBrowserCookie.
+const OwnBrowserPath = "/-/own-clicks/"
+
 // ownBrowserLifetime is the longest that browsers keep a cookie.
 const ownBrowserLifetime = 400 * 24 * time.Hour
 
@@ -20,13 +23,11 @@ type Workspaces interface {
 // OwnBrowserCookie marks a browser as one of a workspace's team, whose clicks are not counted.
 // It is the same in every browser, so it tells nobody apart.
 func OwnBrowserCookie(workspace account.WorkspaceID) Cookie {
-	return Cookie{Name: ownBrowserPrefix + workspace.String(), Value: "1", Lifetime: ownBrowserLifetime}
+	return Cookie{Name: "sp_team" + workspace.String(), Value: "1", Lifetime: ownBrowserLifetime}
 }
 
-const ownBrowserPrefix = "sp_team"
-
-// isTeams reports whether a visit comes from the workspace's own network, or from a member's browser.
-func (s *Service) isTeams(request *Request, workspace account.WorkspaceID) bool {
+// isOwn reports whether a visit comes from the workspace's own network, or from a member's browser.
+func (s *Service) isOwn(request *Request, workspace account.WorkspaceID) bool {
 	return s.Workspaces.Ignores(workspace, request.Address) ||
 		request.Cookies != "" && request.cookie(OwnBrowserCookie(workspace).Name) != ""
 }

@@ -47,7 +47,7 @@ func (s *Service) checkGuards(ctx context.Context, c *attempt) error {
 	}
 	visitor := &c.visitor
 	if c.link.PasswordHash != "" && !visitor.Unlocked && c.request.Confirmed && route.IsLive(c.link, c.now) {
-		c.passwordError = s.passwords.check(ctx, c.link, c.request.Address, c.request.Password)
+		c.passwordError = s.passwords.Check(ctx, c.link.ID, c.link.PasswordHash, c.request.Address, c.request.Password)
 		if c.passwordError == nil {
 			s.unlock(c)
 			c.resumed = countedVisit{}

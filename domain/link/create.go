@@ -10,6 +10,7 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/base/fault"
+	"signpost/domain/base/password"
 	"signpost/domain/link/key"
 )
 
@@ -94,7 +95,7 @@ func (s *Service) resultOf(entry *Entry) Result {
 
 // Prepare checks a request without touching the store. Insert takes the result.
 func (s *Service) Prepare(actor account.Actor, request Request) (*Entry, error) {
-	return s.prepare(actor, request, HashPassword)
+	return s.prepare(actor, request, password.Hash)
 }
 
 func (s *Service) prepare(actor account.Actor, request Request, hashPassword func(string) (string, error)) (*Entry, error) {

@@ -10,6 +10,7 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/base/fault"
+	"signpost/domain/base/password"
 	"signpost/domain/link"
 )
 
@@ -147,9 +148,9 @@ func TestABulkCallHashesFewPasswords(t *testing.T) {
 	assert.True(t, last[3].Created)
 }
 
-func assertOpens(t *testing.T, l link.Link, password string) {
+func assertOpens(t *testing.T, l link.Link, typed string) {
 	t.Helper()
-	opens, err := l.OpensWith(t.Context(), password)
+	opens, err := password.Matches(t.Context(), l.PasswordHash, typed)
 	require.NoError(t, err)
 	assert.True(t, opens)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"signpost/domain/account"
+	"signpost/domain/base/password"
 	"signpost/domain/link/key"
 )
 
@@ -39,7 +40,7 @@ func (s *Service) EncodePending(ctx context.Context, request Request) ([]byte, e
 			return nil, cmp.Or(err, entry.Err)
 		}
 	}
-	hash, err := HashPassword(request.Password)
+	hash, err := password.Hash(request.Password)
 	if err != nil {
 		return nil, err
 	}

@@ -39,7 +39,7 @@ func (c *counting) elsewhere(at time.Time, changes ...change.Change) {
 
 var (
 	allDomains = change.Change{Topic: change.Domains}
-	allHosts   = change.Change{Topic: change.Blocklist}, {Topic: change.Settings}
+	allHosts   = change.Change{Topic: change.Blocklist}
 	oneToken   = change.Change{Topic: change.Access, Subject: "token"}
 )
 

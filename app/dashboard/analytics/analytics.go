@@ -1,9 +1,7 @@
 package analytics
 
 import (
-	"cmp"
 	"context"
-	"net/url"
 
 	"signpost/app/dashboard/web"
 	"signpost/app/server"
@@ -11,9 +9,8 @@ import (
 	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/share"
 	"signpost/domain/analytics/stats"
+	"signpost/domain/analytics/view"
 	"signpost/domain/analytics/visit"
-	"signpost/domain/base/fault"
-	"signpost/domain/base/ident"
 	"signpost/domain/base/table"
 	"signpost/domain/link"
 )
@@ -25,19 +22,28 @@ const (
 
 func (d screens) mountAnalytics() {
 	d.Get(analyticsPath, d.showAnalytics)
-	d.Get(analyticsPath+"/live", d.showLiveVisits)
-	d.Get(analyticsPath+"/csv", func(r *web.Request) error { return memberReport(r).download(d.memberSource(r)) })
-	d.Get(analyticsPath+"/visits", d.downloadVisits)
+	d.Get(analyticsPath+"/part", d.withReport(func(shown *report) error { return shown.sendPart("analytics") }))
+	d.Get(analyticsPath+"/filter", d.withReport((*report).addFilter))
+	d.Get(analyticsPath+"/live", d.withReport(d.showLiveVisits))
+	d.Get(analyticsPath+"/csv", d.withReport((*report).download))
+	d.Get(analyticsPath+"/visits", d.withReport(d.downloadVisits))
+}
+
+// withReport passes on the member's report that the address asks for, with nothing read yet.
+func (d screens) withReport(handle func(*report) error) web.Handler {
+	return func(r *web.Request) error {
+		asked, err := exactReport(r, analyticsPath, memberSource{d.Stats, r.Actor})
+		if err != nil {
+			return err
+		}
+		return handle(asked)
+	}
 }
 
 // memberSource is the reportSource of a member, who sees every breakdown.
 type memberSource struct {
 	reports *stats.Service
 	actor   account.Actor
-}
-
-func (d screens) memberSource(r *web.Request) memberSource {
-	return memberSource{reports: d.Stats, actor: r.Actor}
 }
 
 func (memberSource) Shows(dimension.Name) bool { return true }
@@ -50,48 +56,56 @@ func (s memberSource) Breakdown(ctx context.Context, query stats.Query) ([]stats
 	return s.reports.Breakdown(ctx, s.actor, query)
 }
 
-func memberReport(r *web.Request) *report {
-	asked := r.Query()
-	subject := share.Subject{LinkID: ident.Parse[link.ID](asked.Get("link")), Tag: asked.Get("tag"), Campaign: asked.Get("campaign")}
-	return newReport(r, analyticsPath, subject, picksOf(subject))
-}
-
-func picksOf(subject share.Subject) url.Values {
-	picks := url.Values{"tag": {subject.Tag}, "campaign": {subject.Campaign}}
-	if subject.LinkID != 0 {
-		picks.Set("link", subject.LinkID.String())
+// linkNamer returns a function that gives a member a link's address, or "" for one that is deleted.
+func (d screens) linkNamer(r *web.Request) func(link.ID) string {
+	return func(id link.ID) string {
+		found, _ := d.Links.Get(r, r.Actor, id) // the page does without the name
+		return found.ShortURL
 	}
-	return picks
 }
 
 type analyticsView struct {
 	web.Frame
 	Report *report
-	// Link is set where the subject is a link that has not been deleted.
-	Link   *link.Link
-	Picker *web.Form
-	web.Labels
-	// Share is the subject's, if it has one.
-	Share *share.Share
-	Live  []visit.Visit
+	// Link is set where the report is about one link that has not been deleted.
+	Link *link.Link
+	// Share is the report's, if it has one.
+	Share           *share.Share
+	Sharing, Saving *web.Form
+	Views           []view.View
+	SendsMail       bool
+	Live            []visit.Visit
+	// VisitorsZone is set where visitors are counted by the days of another zone than the report's.
+	VisitorsZone string
 }
 
-func (d screens) showAnalytics(r *web.Request) (err error) {
-	shown := memberReport(r)
-	v := &analyticsView{Report: shown, Picker: &web.Form{Values: shown.Picks, Name: "subject"}}
-	if err := shown.read(d.memberSource(r)); err != nil {
+func (d screens) showAnalytics(r *web.Request) error {
+	shown, err := newReport(r, analyticsPath, memberSource{d.Stats, r.Actor})
+	if err != nil {
 		return err
 	}
-	if v.Live, err = d.latestVisits(r, shown); err != nil {
+	if err := shown.read(); err != nil {
 		return err
 	}
-	if shown.Subject.LinkID == 0 {
-		v.Labels, err = d.Labels(r, shown.Picks)
-	} else if v.Link, err = web.IfFound(d.Links.Get(r, r.Actor, shown.Subject.LinkID)); v.Link != nil {
-		shown.describeVariants(v.Link)
+	shown.setChips(d.linkNamer(r))
+	v := &analyticsView{Report: shown, Saving: r.FormNamed("view", nil), SendsMail: d.Views.SendsMail()}
+	if zone := d.Stats.Zone(r.Actor.WorkspaceID).String(); zone != r.Zone().String() {
+		v.VisitorsZone = zone
+	}
+	if v.Live, err = d.Visits.Latest(r, r.Actor, shown.Filters, liveVisits); err != nil {
+		return err
+	}
+	if v.Views, err = d.Views.List(r, r.Actor); err != nil {
+		return err
+	}
+	if shown.LinkID != 0 {
+		if v.Link, err = web.IfFound(d.Links.Get(r, r.Actor, shown.LinkID)); v.Link != nil {
+			shown.describeVariants(v.Link)
+		}
 	}
 	if err == nil && r.Actor.Can(account.Write) {
-		v.Share, err = web.IfFound(d.Shares.Of(r, r.Actor, shown.Subject))
+		v.Share, err = web.IfFound(d.Shares.Of(r, r.Actor, share.SubjectOf(shown.Filters)))
+		v.Sharing = r.FormNamed("share", shareFields(v.Share, r.Zone()))
 	}
 	if err != nil {
 		return err
@@ -99,27 +113,17 @@ func (d screens) showAnalytics(r *web.Request) (err error) {
 	return r.Render("analytics", v)
 }
 
-func (d screens) showLiveVisits(r *web.Request) (err error) {
-	v := &analyticsView{Report: memberReport(r)}
-	if v.Live, err = d.latestVisits(r, v.Report); err != nil {
+func (d screens) showLiveVisits(of *report) (err error) {
+	v := &analyticsView{Report: of}
+	if v.Live, err = d.Visits.Latest(of.request, of.request.Actor, of.Filters, liveVisits); err != nil {
 		return err
 	}
-	return r.RenderPart("analytics", "live", v)
+	return of.request.RenderPart("analytics", "live", v)
 }
 
-func (d screens) latestVisits(r *web.Request, of *report) ([]visit.Visit, error) {
-	return d.Visits.Latest(r, r.Actor, of.query().Filters, liveVisits)
-}
-
-func (d screens) downloadVisits(r *web.Request) error {
-	of := memberReport(r)
-	if of.Range.Fault != nil {
-		return of.Range.Fault
-	}
-	if cmp.Or(of.Subject.Tag, of.Subject.Campaign) != "" {
-		return fault.New(fault.Invalid, "single visits can be downloaded for a link or the workspace, not for a tag or campaign")
-	}
-	visits, err := d.Visits.Export(r, r.Actor, visit.Filter{Filters: of.query().Filters, From: of.Period.From, To: of.Period.To})
+func (d screens) downloadVisits(of *report) error {
+	r := of.request
+	visits, err := d.Visits.Export(r, r.Actor, visit.Filter{Filters: of.Filters, From: of.Period.From, To: of.Period.To})
 	if err == nil {
 		server.Download(d.Server, r.HTTP, "visits", table.CSV, visit.Columns, visits)
 	}

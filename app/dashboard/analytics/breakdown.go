@@ -2,7 +2,10 @@ package analytics
 
 import (
 	"cmp"
+	"strings"
 
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 
@@ -12,78 +15,141 @@ import (
 	"signpost/domain/click/agent"
 )
 
-const breakdownLines = 7
+const (
+	breakdownLines = 7
+	expandedLines  = 100
+)
 
 // breakdownCard shows one of its breakdowns at a time.
 type breakdownCard struct {
 	Title      string
 	Breakdowns []breakdown
+	// Current is the one that is in view at first.
+	Current dimension.Name
 }
 
 type breakdown struct {
-	By    dimension.Name
-	Title string
+	dimension.Definition
+	Report *report
+	// Lines is nil until they are read.
 	Lines []breakdownLine
+	// HasMore is set where the breakdown can be expanded.
+	HasMore bool
 }
 
 type breakdownLine struct {
-	Label  string
-	Clicks int64
-	// Share is of all clicks, and Bar of the largest line's.
+	stats.Counts
+	Label string
+	// Share is of all clicks, and Bar of the first line's figure.
 	Share, Bar web.Percent
-	// Report is the address of the line's own report, where it has one.
-	Report string
+	// Results describes the line's installs and conversions.
+	Results string
+	// Only and Except are the addresses of the report with the line as a filter, where it can be one.
+	Only, Except string
 }
 
-func (r *report) breakdowns(source reportSource, query stats.Query) (cards []breakdownCard, err error) {
-	query.Limit = breakdownLines
+func (r *report) readCards() error {
 	for _, by := range dimension.Definitions {
-		if by.Group == "" || !source.Shows(by.Name) || by.OfLink && r.Subject.LinkID != 0 {
+		if !r.source.Shows(by.Name) || by.OfLink && r.LinkID != 0 {
 			continue
 		}
-		query.By = by.Name
-		lines, err := source.Breakdown(r.request, query)
-		if err != nil {
-			return nil, err
+		if len(r.Cards) == 0 || r.Cards[len(r.Cards)-1].Title != by.Group {
+			r.Cards = append(r.Cards, breakdownCard{Title: by.Group, Current: by.Name})
 		}
-		if len(cards) == 0 || cards[len(cards)-1].Title != by.Group {
-			cards = append(cards, breakdownCard{Title: by.Group})
+		card, panel := &r.Cards[len(r.Cards)-1], breakdown{Definition: by, Report: r}
+		if by.Name == r.expanded {
+			card.Current = by.Name
 		}
-		card := &cards[len(cards)-1]
-		card.Breakdowns = append(card.Breakdowns, breakdown{By: by.Name, Title: by.Label, Lines: r.lines(by, lines)})
-	}
-	return cards, nil
-}
-
-func (r *report) lines(by dimension.Definition, shares []stats.Line) []breakdownLine {
-	lines := make([]breakdownLine, len(shares))
-	for i, share := range shares {
-		lines[i] = breakdownLine{
-			Label: labelOf(by, share), Clicks: share.Clicks, Report: r.reportOn(by.Name, share),
-			Share: web.PercentOf(share.Clicks, r.Counts.Clicks), Bar: web.PercentOf(share.Clicks, shares[0].Clicks),
+		if card.Current == by.Name || r.Clicks <= maxEagerClicks {
+			var err error
+			if panel, err = r.readBreakdown(by); err != nil {
+				return err
+			}
+		}
+		if card.Current == by.Name || !panel.isBlank() {
+			card.Breakdowns = append(card.Breakdowns, panel)
 		}
 	}
-	return lines
+	return nil
 }
 
-func labelOf(by dimension.Definition, share stats.Line) string {
+// isBlank reports whether no visit has a value, so that the breakdown would say nothing.
+func (b breakdown) isBlank() bool {
+	return len(b.Lines) == 1 && b.Lines[0].Label == b.Blank
+}
+
+func (r *report) readBreakdown(by dimension.Definition) (breakdown, error) {
+	shown := breakdownLines
+	if by.Name == r.expanded {
+		shown = expandedLines
+	}
+	query := r.query()
+	if query.By, query.Limit = by.Name, shown+1; by.Name == dimension.Country {
+		query.Limit = dimension.MaxValues
+	}
+	lines, err := r.source.Breakdown(r.request, query)
+	if by.Name == dimension.Country {
+		r.Map = r.drawMap(lines)
+	}
+	panel := breakdown{Definition: by, Report: r, Lines: []breakdownLine{}, HasMore: len(lines) > shown && shown < expandedLines}
+	for _, line := range lines[:min(len(lines), shown)] {
+		described := breakdownLine{
+			Counts: line.Counts, Label: labelOf(by, line), Results: r.resultsOf(line.Counts),
+			Share: web.PercentOf(line.Clicks, r.Clicks), Bar: web.PercentOf(r.Sort.Of(line.Counts), r.Sort.Of(lines[0].Counts)),
+		}
+		// A share gives a private link's line no id.
+		if value, isLink := line.Value, by.Name == dimension.Link; !isLink || line.LinkID != 0 {
+			if isLink {
+				value = line.LinkID.String()
+			}
+			described.Only, described.Except = r.Only(by.Name, value), r.Except(by.Name, value)
+		}
+		panel.Lines = append(panel.Lines, described)
+	}
+	return panel, err
+}
+
+func (r *report) resultsOf(c stats.Counts) string {
+	var results []string
+	for _, figure := range []stats.Figure{stats.Installs, stats.Leads, stats.Sales} {
+		if count := figure.Of(c); count > 0 {
+			results = append(results, humanize.Comma(count)+" "+english.PluralWord(int(count), strings.TrimSuffix(string(figure), "s"), ""))
+		}
+	}
+	if rate := rateOf(conversionOf(r.Counts), c); rate > 0 {
+		results = append(results, writeRate(rate)+" convert")
+	}
+	if len(c.Revenue) > 0 {
+		results = append(results, c.Revenue.String())
+	}
+	if perClick := c.Revenue.Per(c.Clicks); len(perClick) > 0 {
+		results = append(results, perClick.String()+" a click")
+	}
+	return strings.Join(results, " · ")
+}
+
+func labelOf(by dimension.Definition, line stats.Line) string {
 	switch {
-	case share.Value == "":
+	case line.Value == "":
 		return by.Blank
 	case by.Name == dimension.Link:
-		return web.WithoutScheme(cmp.Or(share.ShortURL, share.Value))
+		return web.WithoutScheme(cmp.Or(line.ShortURL, line.Value))
 	case by.Name == dimension.Destination:
-		return web.WithoutScheme(share.Value)
+		return web.WithoutScheme(line.Value)
 	case by.Name == dimension.Platform:
-		return web.PlatformName(agent.Platform(share.Value))
+		return web.PlatformName(agent.Platform(line.Value))
 	case by.Name == dimension.Country:
-		return web.CountryName(share.Value)
+		return web.CountryName(line.Value)
 	case by.Name == dimension.Language:
-		return cmp.Or(display.English.Tags().Name(language.Make(share.Value)), share.Value)
-	case by.Name == dimension.QR && share.Value == "qr":
+		return cmp.Or(display.English.Tags().Name(language.Make(line.Value)), line.Value)
+	case by.Name == dimension.QR && line.Value == "qr":
 		return "Scanned the QR code"
 	case by.Name == dimension.QR:
 		return "Followed the link"
+	case by.Name == dimension.Suspect && line.Value == "true":
+		return "Looks like a mail scanner"
+	case by.Name == dimension.Suspect:
+		return "Looks like a person"
 	}
-	return share.Value
+	return line.Value
 }

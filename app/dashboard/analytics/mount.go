@@ -9,5 +9,7 @@ type screens struct{ *web.Dashboard }
 func Mount(dashboard *web.Dashboard) {
 	d := screens{dashboard}
 	d.mountAnalytics()
+	d.mountViews()
 	d.mountShares()
+	d.mountShared()
 }

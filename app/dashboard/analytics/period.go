@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"signpost/app/dashboard/web"
-	"signpost/domain/analytics/share"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
 )
@@ -48,11 +47,15 @@ type period struct {
 
 // askedPeriod returns the parameters of the address, with a shared report's own period if they name none.
 func askedPeriod(r *web.Request) url.Values {
-	asked, shared := r.Query(), r.SharedView
+	asked, shared := r.Query(), r.SharedPeriod
 	if cmp.Or(asked.Get("range"), asked.Get("from"), asked.Get("to")) == "" {
-		maps.Copy(asked, url.Values{"range": {shared.Range}, "from": {shared.From}, "to": {shared.To}})
+		maps.Copy(asked, periodQuery(shared))
 	}
 	return asked
+}
+
+func periodQuery(p stats.Period) url.Values {
+	return url.Values{"range": {p.Range}, "from": {p.From}, "to": {p.To}}
 }
 
 // periodOf reads a preset's name in range, or the days from and to. now is in the reader's zone.
@@ -82,11 +85,11 @@ func customPeriod(first, last string, now time.Time) (period, error) {
 	switch err := cmp.Or(fromErr, toErr); {
 	case err != nil:
 		return period{}, err
-	case from.Year() < share.FirstYear:
-		return period{}, fault.Field("from", "must be a day in %d or later", share.FirstYear)
+	case from.Year() < stats.FirstYear:
+		return period{}, fault.Field("from", "must be a day in %d or later", stats.FirstYear)
 	case !to.After(from):
 		return period{}, fault.Field("to", "must not be before the first day")
-	case days > share.MaxRangeDays:
+	case days > stats.MaxRangeDays:
 		return period{}, fault.Field("to", "must be within ten years of the first day")
 	}
 	return period{
@@ -95,16 +98,16 @@ func customPeriod(first, last string, now time.Time) (period, error) {
 	}, nil
 }
 
-// view returns the period as a share keeps it.
-func (p period) view() share.View {
-	view := share.View{TimeZone: p.From.Location().String(), Range: p.choice.Get("range")}
-	if view.Range == "" {
-		view.From = p.From.Format(time.DateOnly)
+// saved returns the period as a share or a view keeps it.
+func (p period) saved() stats.Period {
+	saved := stats.Period{TimeZone: p.From.Location().String(), Range: p.choice.Get("range")}
+	if saved.Range == "" {
+		saved.From = p.From.Format(time.DateOnly)
 	}
 	if p.choice.Get("to") != "" {
-		view.To = p.To.Add(-1).Format(time.DateOnly)
+		saved.To = p.To.Add(-1).Format(time.DateOnly)
 	}
-	return view
+	return saved
 }
 
 func intervalFor(days int) stats.Interval {

@@ -1,20 +1,22 @@
 package analytics
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	"signpost/app/dashboard/web"
 	"signpost/domain/analytics/dimension"
-	"signpost/domain/analytics/share"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
 	"signpost/domain/link"
 )
+
+// maxEagerClicks is how many clicks a report may have for all its parts to come with the page.
+// A larger one leaves those that are not in view for the page's script to fetch.
+const maxEagerClicks = 20_000
 
 // reportSource reads stats for a member, or for the holder of a share.
 type reportSource interface {
@@ -23,139 +25,125 @@ type reportSource interface {
 	Breakdown(ctx context.Context, query stats.Query) ([]stats.Line, error)
 }
 
-// report is what the analytics screen and a shared report both show.
+// report is what the analytics screen and a shared report both show. All that it is asked for is in its address.
 type report struct {
 	request *web.Request
-	// Path is the page's own, and Picks the parameters that choose its subject there.
+	source  reportSource
 	Path    string
-	Picks   url.Values
-	Subject share.Subject
-	Period  period
+	Filters dimension.Filters
+	// LinkID is set where the report is about one link, through a filter or through its share.
+	LinkID link.ID
+	Period period
 	// Range holds the days of a custom period.
 	Range *web.Form
+	Sort  stats.Figure
+	// expanded is the breakdown that shows more of its lines.
+	expanded dimension.Name
 
-	Counts   stats.Counts
-	Totals   []total
+	stats.Totals
+	Figures  []total
 	Chart    chart
+	Chips    []chip
 	Cards    []breakdownCard
 	Variants []variantResult
+	Map      []mapArea
+	Week     *weekGrid
 }
 
-// total is a count beside that of the period before.
-type total struct {
-	Label           string
-	Count, Previous int64
-}
-
-// Change writes the difference as a share, or "" where there was nothing to compare with.
-func (t total) Change() string {
-	if t.Previous == 0 {
-		return ""
+// newReport reads the address. A mistake in the period shows at its field, over the default period.
+func newReport(r *web.Request, path string, source reportSource) (*report, error) {
+	asked := r.Query()
+	asked["linkId"] = append(asked["linkId"], asked["link"]...)
+	filters, err := dimension.ParseFilters(asked)
+	made := &report{
+		request: r, source: source, Path: path, Filters: filters, LinkID: filters.Link(),
+		Range: &web.Form{Values: askedPeriod(r), Name: "range"},
+		Sort:  stats.Figure(asked.Get("sort")), expanded: dimension.Name(asked.Get("show")),
 	}
-	return fmt.Sprintf("%+.0f%%", float64(web.PercentOf(t.Count-t.Previous, t.Previous)))
-}
-
-type variantResult struct {
-	Name   string
-	Clicks int64
-	Share  web.Percent
-	// URL and Planned are known to members only, and only while the link has the variant.
-	URL     string
-	Planned web.Percent
-}
-
-// newReport reads the period from the address. A mistake in it shows at its field, over the default period.
-func newReport(r *web.Request, path string, subject share.Subject, picks url.Values) *report {
-	made := &report{request: r, Path: path, Picks: picks, Subject: subject, Range: &web.Form{Values: askedPeriod(r), Name: "range"}}
 	now := time.Now().In(r.Zone())
-	var err error
-	if made.Period, err = periodOf(made.Range.Values, now); err != nil {
-		made.Range.Fault = fault.As(err)
+	var periodErr error
+	if made.Period, periodErr = periodOf(made.Range.Values, now); periodErr != nil {
+		made.Range.Fault = fault.As(periodErr)
 		r.HTTP.Status(http.StatusUnprocessableEntity)
 		made.Period, _ = periodOf(nil, now) // the default always exists
-		return made
+		return made, err
 	}
 	made.Range.Set("from", made.Period.From.Format(time.DateOnly))
 	made.Range.Set("to", made.Period.To.Add(-1).Format(time.DateOnly))
-	return made
+	return made, err
+}
+
+// exactReport is newReport for a download or a form, which has no field to show a mistake at.
+func exactReport(r *web.Request, path string, source reportSource) (*report, error) {
+	made, err := newReport(r, path, source)
+	if err == nil && made.Range.Refused() {
+		err = made.Range.Fault
+	}
+	return made, err
 }
 
 func (r *report) query() stats.Query {
 	return stats.Query{
-		Filters: r.Subject.Filters(),
-		From:    r.Period.From, To: r.Period.To, Zone: r.request.Zone(), Interval: r.Period.interval,
+		Filters: r.Filters, From: r.Period.From, To: r.Period.To, Zone: r.request.Zone(), Interval: r.Period.interval, Sort: r.Sort,
 	}
 }
 
-func (r *report) read(source reportSource) error {
+func (r *report) readTotals(compare bool) error {
 	query := r.query()
-	query.Compare = true
-	current, err := source.Report(r.request, query)
-	if err != nil {
-		return err
-	}
-	previous := current.Previous
-	r.Counts, r.Chart = current.Counts, drawChart(current.Series, current.PreviousSeries, query.Interval)
-	r.Totals = []total{
-		{"Clicks", current.Clicks, previous.Clicks}, {"Visitors", current.Visitors, previous.Visitors},
-		{"QR scans", current.Scans, previous.Scans}, {"Bots", current.Bots, previous.Bots},
-	}
-	if current.Clicks == 0 {
-		return nil
-	}
-	if r.Cards, err = r.breakdowns(source, query); err != nil || r.Subject.LinkID == 0 {
-		return err
-	}
-	return r.readVariants(source, query)
-}
-
-func (r *report) readVariants(source reportSource, query stats.Query) error {
-	query.By = dimension.Variant
-	shares, err := source.Breakdown(r.request, query)
-	shares = slices.DeleteFunc(shares, func(share stats.Line) bool { return share.Value == "" })
-	var inSplit int64
-	for _, share := range shares {
-		inSplit += share.Clicks
-	}
-	for _, share := range shares {
-		r.Variants = append(r.Variants, variantResult{Name: share.Value, Clicks: share.Clicks, Share: web.PercentOf(share.Clicks, inSplit)})
+	query.Compare = compare
+	read, err := r.source.Report(r.request, query)
+	if r.Totals = read.Totals; err == nil && compare {
+		r.Chart, r.Figures = drawChart(read.Series, read.PreviousSeries, query.Interval), totalsOf(read.Counts, *read.Previous)
 	}
 	return err
 }
 
-// describeVariants adds each arm's destination and weight, and the arms that nobody has reached yet.
-func (r *report) describeVariants(l *link.Link) {
-	for _, label := range l.Variants {
-		if at := slices.IndexFunc(r.Variants, func(result variantResult) bool { return result.Name == label.Variant }); at >= 0 {
-			r.Variants[at].URL = label.URL
+func (r *report) read() error {
+	if err := r.readTotals(true); err != nil || r.Clicks+r.Opens+r.Installs+r.Leads+r.Sales == 0 {
+		return err
+	}
+	if err := r.readCards(); err != nil {
+		return err
+	}
+	if r.Clicks <= maxEagerClicks {
+		if err := r.readWeek(); err != nil {
+			return err
 		}
 	}
-	split := l.Split
-	var weights int64
-	for _, variant := range split {
-		weights += int64(variant.Weight)
-	}
-	for i, variant := range split {
-		name := l.VariantName(i)
-		at := slices.IndexFunc(r.Variants, func(result variantResult) bool { return result.Name == name })
-		if at < 0 {
-			at, r.Variants = len(r.Variants), append(r.Variants, variantResult{Name: name})
-		}
-		r.Variants[at].URL, r.Variants[at].Planned = variant.URL, web.PercentOf(int64(variant.Weight), weights)
-	}
-}
-
-// Funnel returns the steps from a click into the app, or nil where no app has reported any.
-func (r *report) Funnel() []breakdownLine {
-	if r.Counts.Opens+r.Counts.Installs == 0 {
+	if r.LinkID == 0 {
 		return nil
 	}
-	// An open needs no click, since a universal link never reaches the server.
-	widest := max(r.Counts.Clicks, r.Counts.Opens, r.Counts.Installs)
-	step := func(label string, count int64) breakdownLine {
-		return breakdownLine{Label: label, Clicks: count, Share: web.PercentOf(count, widest), Bar: web.PercentOf(count, widest)}
+	return r.readVariants()
+}
+
+// partView is a part of a report, for the page's script.
+type partView struct {
+	web.Frame
+	Report *report
+	Panel  breakdown
+}
+
+// sendPart answers with the grid of hours, or with the breakdown that the address names in show.
+func (r *report) sendPart(screen string) (err error) {
+	v := &partView{Report: r}
+	if r.expanded == "" {
+		if err := r.readWeek(); err != nil {
+			return err
+		}
+		return r.request.RenderPart(screen, "week-part", v)
 	}
-	return []breakdownLine{step("Clicks", r.Counts.Clicks), step("App opens", r.Counts.Opens), step("Installs", r.Counts.Installs)}
+	by := r.expanded.Definition()
+	if by.Name == "" {
+		return fault.Field("show", "is no dimension")
+	}
+	r.expanded = ""
+	if err := r.readTotals(false); err != nil {
+		return err
+	}
+	if v.Panel, err = r.readBreakdown(by); err != nil {
+		return err
+	}
+	return r.request.RenderPart(screen, "panel-part", v)
 }
 
 // Presets returns the ranges of the picker.
@@ -163,36 +151,50 @@ func (r *report) Presets() []preset {
 	return presets
 }
 
-// Choice returns the parameters that choose the period, for a form that changes the subject.
+// Picks returns the parameters that choose the visits and their order, for a form that changes the period.
+func (r *report) Picks() url.Values {
+	picks := r.Filters.Query()
+	picks.Set("sort", string(r.Sort))
+	return picks
+}
+
+// Choice returns all the report's parameters, for a form that adds one.
 func (r *report) Choice() url.Values {
-	return r.Period.choice
+	choice := r.Picks()
+	for name, values := range r.Period.choice {
+		choice[name] = values
+	}
+	return choice
 }
 
 // During returns the address of this report for a preset.
 func (r *report) During(name string) string {
-	return web.Address(r.Path, r.Picks, url.Values{"range": {name}})
+	return web.Address(r.Path, r.Picks(), url.Values{"range": {name}})
 }
 
-// At returns the address of a path below this report's, for the same subject and period.
-func (r *report) At(subpath string) string {
-	return web.Address(r.Path+subpath, r.Picks, r.Period.choice)
+// At returns the address of a path below this report's, for the same visits and period, and with more names and values.
+func (r *report) At(subpath string, pairs ...string) string {
+	more := url.Values{}
+	for i := 0; i < len(pairs); i += 2 {
+		more.Set(pairs[i], pairs[i+1])
+	}
+	return web.Address(r.Path+subpath, r.Choice(), more)
 }
 
-// reportOn returns the address of a line's own report, or "". A share has no way out of its subject.
-func (r *report) reportOn(by dimension.Name, line stats.Line) string {
-	if r.Path != analyticsPath || line.Value == "" {
-		return ""
+// Sorts returns the figures that the breakdowns can be sorted by, where there is a choice worth making.
+func (r *report) Sorts() (sorts []stats.Figure) {
+	if r.Installs+r.Leads+r.Sales == 0 {
+		return nil
 	}
-	var subject share.Subject
-	switch by {
-	case dimension.Link:
-		subject.LinkID = line.LinkID
-	case dimension.Tag:
-		subject.Tag = line.Value
-	case dimension.Campaign:
-		subject.Campaign = line.Value
-	default:
-		return ""
+	for _, figure := range stats.Figures {
+		if figure.Of(r.Counts) > 0 {
+			sorts = append(sorts, figure)
+		}
 	}
-	return web.Address(analyticsPath, picksOf(subject), r.Period.choice)
+	return sorts
+}
+
+// SortedBy returns the figure that the breakdowns are sorted by.
+func (r *report) SortedBy() stats.Figure {
+	return cmp.Or(r.Sort, stats.Clicks)
 }

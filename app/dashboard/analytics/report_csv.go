@@ -2,6 +2,7 @@ package analytics
 
 import (
 	"cmp"
+	"math"
 	"strconv"
 	"time"
 
@@ -9,41 +10,54 @@ import (
 	"signpost/app/server"
 	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
+	"signpost/domain/base/money"
 	"signpost/domain/base/table"
 )
 
 const maxDownloadLines = 10_000
 
-var pointColumns = []table.Column[stats.Point]{
-	{Name: "start", Cell: func(p *stats.Point) string { return p.Start.Format(time.RFC3339) }},
-	{Name: "clicks", Cell: func(p *stats.Point) string { return strconv.FormatInt(p.Clicks, 10) }},
-	{Name: "visitors", Cell: func(p *stats.Point) string { return strconv.FormatInt(p.Visitors, 10) }},
-	{Name: "scans", Cell: func(p *stats.Point) string { return strconv.FormatInt(p.Scans, 10) }},
-	{Name: "bots", Cell: func(p *stats.Point) string { return strconv.FormatInt(p.Bots, 10) }},
-	{Name: "opens", Cell: func(p *stats.Point) string { return strconv.FormatInt(p.Opens, 10) }},
-	{Name: "installs", Cell: func(p *stats.Point) string { return strconv.FormatInt(p.Installs, 10) }},
-}
-
 // download sends the series, or the breakdown that the address names in by.
-func (r *report) download(source reportSource) error {
-	if r.Range.Fault != nil {
-		return r.Range.Fault
-	}
+func (r *report) download() error {
 	query := r.query()
 	query.By, query.Limit = dimension.Name(r.request.HTTP.Query("by")), maxDownloadLines
-	read, err := source.Report(r.request, query)
-	switch {
-	case err != nil:
+	read, err := r.source.Report(r.request, query)
+	if err != nil {
 		return err
-	case query.By == "":
-		sendCSV(r.request, "clicks", pointColumns, read.Series)
-	default:
-		sendCSV(r.request, "clicks-by-"+string(query.By), []table.Column[stats.Line]{
-			{Name: string(query.By), Cell: func(s *stats.Line) string { return cmp.Or(s.ShortURL, s.Value) }},
-			{Name: "clicks", Cell: func(s *stats.Line) string { return strconv.FormatInt(s.Clicks, 10) }},
-		}, read.Breakdown)
 	}
+	name, heading, lines := "clicks-by-"+string(query.By), string(query.By), read.Breakdown
+	if query.By == "" {
+		name, heading = "clicks", "start"
+		for _, point := range read.Series {
+			lines = append(lines, stats.Line{Value: point.Start.Format(time.RFC3339), Counts: point.Counts})
+		}
+	}
+	sendCSV(r.request, name, lineColumns(heading, currenciesOf(read.Revenue)), lines)
 	return nil
+}
+
+func lineColumns(heading string, currencies []money.Currency) []table.Column[stats.Line] {
+	count := func(name string, of func(*stats.Line) int64) table.Column[stats.Line] {
+		return table.Column[stats.Line]{Name: name, Cell: func(l *stats.Line) string { return strconv.FormatInt(of(l), 10) }}
+	}
+	columns := []table.Column[stats.Line]{
+		{Name: heading, Cell: func(l *stats.Line) string { return cmp.Or(l.ShortURL, l.Value) }},
+		count("clicks", func(l *stats.Line) int64 { return l.Clicks }),
+		count("visitors", func(l *stats.Line) int64 { return l.Visitors }),
+		count("scans", func(l *stats.Line) int64 { return l.Scans }),
+		count("bots", func(l *stats.Line) int64 { return l.Bots }),
+		count("opens", func(l *stats.Line) int64 { return l.Opens }),
+		count("installs", func(l *stats.Line) int64 { return l.Installs }),
+		count("suspects", func(l *stats.Line) int64 { return l.Suspects }),
+		count("leads", func(l *stats.Line) int64 { return l.Leads }),
+		count("sales", func(l *stats.Line) int64 { return l.Sales }),
+	}
+	// In whole units, as on the screen, so that a spreadsheet's sum is a sum of money.
+	for _, currency := range currencies {
+		columns = append(columns, table.Column[stats.Line]{Name: "revenue." + string(currency), Cell: func(l *stats.Line) string {
+			return strconv.FormatFloat(float64(l.Revenue[currency])/math.Pow10(currency.Decimals()), 'f', currency.Decimals(), 64)
+		}})
+	}
+	return columns
 }
 
 func sendCSV[Row any](r *web.Request, name string, columns []table.Column[Row], rows []Row) {

@@ -2,12 +2,13 @@ package analytics
 
 import (
 	"cmp"
+	"net/url"
+	"time"
 
 	"signpost/app/dashboard/web"
 	"signpost/domain/analytics/share"
-	"signpost/domain/base/fault"
+	"signpost/domain/analytics/stats"
 	"signpost/domain/base/ident"
-	"signpost/domain/link"
 )
 
 const (
@@ -17,23 +18,21 @@ const (
 
 func (d screens) mountShares() {
 	d.Get(sharesPath, d.showShares)
-	d.Post(sharesPath, d.createShare)
+	d.Post(sharesPath, d.withReport(d.createShare))
 	d.Post(sharesPath+"/:id/revoke", d.revokeShare)
-	d.GetPublic(share.Path+":token", d.showShared)
-	d.GetPublic(share.Path+":token/csv", d.downloadShared)
 }
 
 type sharesView struct {
 	web.Frame
-	Shares []share.Share
-	// ShortURLs names the shared links that still exist.
-	ShortURLs map[link.ID]string
-	Next      share.ID
+	Shares []listedShare
+	Next   share.ID
 }
 
-// ReportOf returns the address of the members' own report on a subject.
-func (*sharesView) ReportOf(subject share.Subject) string {
-	return web.Address(analyticsPath, picksOf(subject))
+type listedShare struct {
+	*share.Share
+	Chips []chip
+	// Report is the address of the members' own report.
+	Report string
 }
 
 func (d screens) showShares(r *web.Request) error {
@@ -42,38 +41,52 @@ func (d screens) showShares(r *web.Request) error {
 		return err
 	}
 	shares, last := web.CutPage(shares, sharesPerPage)
-	v := &sharesView{Shares: shares, Next: last.ID, ShortURLs: map[link.ID]string{}}
+	v := &sharesView{Next: last.ID}
 	for _, one := range shares {
-		if one.LinkID == 0 {
-			continue
-		}
-		shared, err := d.Links.Get(r, r.Actor, one.LinkID)
-		if err != nil && !fault.Is(err, fault.NotFound) {
-			return err
-		}
-		v.ShortURLs[one.LinkID] = shared.ShortURL
+		v.Shares = append(v.Shares, listedShare{
+			Share: &one, Chips: chipsOf(one.Filters(), memberSource{}.Shows, d.linkNamer(r)),
+			Report: web.Address(analyticsPath, one.Filters().Query(), periodQuery(one.Period)),
+		})
 	}
 	return r.Render("shares", v)
 }
 
-func (d screens) createShare(r *web.Request) error {
-	shown := memberReport(r)
-	if shown.Range.Fault != nil {
-		return shown.Range.Fault
+// shareFields fills the form with what a share has now, if there is one.
+func shareFields(current *share.Share, zone *time.Location) url.Values {
+	fields := url.Values{}
+	if current == nil {
+		return fields
 	}
-	if _, _, err := d.Shares.Create(r, r.Actor, share.Request{Subject: shown.Subject, View: shown.Period.view()}); err != nil {
-		return err
+	web.Bindings{web.BindSwitch("showsRevenue", &current.ShowsRevenue), web.BindSwitch("showsInternals", &current.ShowsInternals)}.Fill(fields)
+	if !current.ExpiresAt.IsZero() {
+		fields.Set("expiresAt", current.ExpiresAt.Add(-1).In(zone).Format(time.DateOnly))
 	}
-	return r.Redirect(shown.At(""), "")
+	return fields
 }
 
-// SharesThisView reports whether the subject's share opens on the period and in the zone that the member is looking at.
-func (v *analyticsView) SharesThisView() bool {
-	shared := v.Share.View
+func (d screens) createShare(shown *report) error {
+	r := shown.request
+	end, err := stats.ParseBound("expiresAt", r.Form.Get("expiresAt"), r.Zone(), true)
+	request := share.Request{
+		Subject: share.SubjectOf(shown.Filters), Period: shown.Period.saved(), ExpiresAt: &end,
+		ShowsRevenue: new(r.Form.Has("showsRevenue")), ShowsInternals: new(r.Form.Has("showsInternals")),
+	}
+	if typed := r.Form.Get("password"); typed != "" || r.Form.Has("noPassword") {
+		request.Password = &typed
+	}
+	if err == nil {
+		_, _, err = d.Shares.Create(r, r.Actor, request)
+	}
+	return r.Conclude(err, d.showAnalytics, shown.At(""), "")
+}
+
+// SharesThisPeriod reports whether the share opens on the period and in the zone that the member is looking at.
+func (v *analyticsView) SharesThisPeriod() bool {
+	shared := v.Share.Period
 	if shared.From == "" {
 		shared.Range = cmp.Or(shared.Range, defaultRange)
 	}
-	return shared == v.Report.Period.view()
+	return shared == v.Report.Period.saved()
 }
 
 func (d screens) revokeShare(r *web.Request) error {
@@ -81,42 +94,4 @@ func (d screens) revokeShare(r *web.Request) error {
 		return err
 	}
 	return r.Redirect(sharesPath, "The report is no longer shared.")
-}
-
-type sharedView struct {
-	web.Frame
-	Report   *report
-	ShortURL string
-	// Private is set for a link whose address is withheld.
-	Private bool
-}
-
-func (d screens) openShared(r *web.Request) (*share.Reader, *report, error) {
-	token := r.HTTP.Params("token")
-	reader, err := d.Shares.Open(r, token)
-	if err != nil {
-		return nil, nil, err
-	}
-	r.SharedView = reader.View
-	r.HTTP.Set("X-Robots-Tag", "noindex")
-	return reader, newReport(r, share.Path+token, reader.Subject, nil), nil
-}
-
-func (d screens) showShared(r *web.Request) error {
-	reader, shown, err := d.openShared(r)
-	if err != nil {
-		return err
-	}
-	if err := shown.read(reader); err != nil {
-		return err
-	}
-	return r.Render("shared", &sharedView{Report: shown, ShortURL: reader.ShortURL, Private: reader.Private})
-}
-
-func (d screens) downloadShared(r *web.Request) error {
-	reader, shown, err := d.openShared(r)
-	if err != nil {
-		return err
-	}
-	return shown.download(reader)
 }

@@ -6,6 +6,8 @@ import (
 	"signpost/app/dashboard/web"
 	"signpost/domain/account"
 	"signpost/domain/account/team"
+	"signpost/domain/click"
+	"signpost/domain/domains"
 )
 
 const (
@@ -28,6 +30,8 @@ type workspaceView struct {
 	settingsFrame
 	Edit, Delete *web.Form
 	Permanent    bool
+	// OwnClicks has, for each of the workspace's domains, the page that leaves this browser's clicks out.
+	OwnClicks []web.Option
 	// Bound is why the member cannot leave, or "".
 	Bound string
 }
@@ -46,6 +50,11 @@ func (s workspaceScreens) show(r *web.Request) error {
 		Edit:          r.FormOf("edit", workspaceBindings(&workspace.Editable)),
 		Delete:        r.FormNamed("delete", nil),
 		Permanent:     workspace.Permanent,
+	}
+	for _, domain := range s.Directory.All() {
+		if domain.ID == domains.BaseID || domain.WorkspaceID == r.Actor.WorkspaceID {
+			v.OwnClicks = append(v.OwnClicks, web.Option{Label: domain.Host, Value: domain.Origin + click.OwnBrowserPath + workspace.ID.String()})
+		}
 	}
 	for _, member := range members {
 		if member.ID != r.Actor.UserID {

@@ -25,6 +25,7 @@ func loadAssets() (assets, error) {
 	loaded := assets{}
 	for name, pattern := range map[string]string{
 		"app.css": "styles/*.css", "app.js": "scripts/*.js", "icons.svg": "icons.svg", "logo.svg": "logo.svg",
+		"world.svg": "world.svg",
 	} {
 		sources, err := fs.Glob(templates.Assets, "assets/"+pattern)
 		if err != nil {

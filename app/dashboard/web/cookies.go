@@ -1,6 +1,8 @@
 package web
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/url"
 	"strings"
 	"time"
@@ -44,6 +46,21 @@ func (r *Request) setCookie(name, value string, lifetime time.Duration) {
 		Name: jar.prefix + name, Value: url.QueryEscape(value), Path: "/", Expires: time.Now().Add(lifetime),
 		Secure: jar.secure, HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode,
 	})
+}
+
+// SharePass returns what KeepSharePass has kept for a share.
+func (r *Request) SharePass(token string) string {
+	return r.Cookie(sharePassCookie(token))
+}
+
+// KeepSharePass spares a shared report's reader its password for a week.
+func (r *Request) KeepSharePass(token, pass string) {
+	r.setCookie(sharePassCookie(token), pass, 7*24*time.Hour)
+}
+
+// sharePassCookie does not name the token, since the cookie goes with every request to the host.
+func sharePassCookie(token string) string {
+	return fmt.Sprintf("signpost_share%.6x", sha256.Sum256([]byte(token)))
 }
 
 func (r *Request) clearCookie(name string) {

@@ -18,6 +18,7 @@ import (
 	"signpost/domain/analytics/share"
 	"signpost/domain/analytics/split"
 	"signpost/domain/analytics/stats"
+	saved "signpost/domain/analytics/view"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/base/fault"
 	"signpost/domain/base/limit"
@@ -51,6 +52,7 @@ type Parts struct {
 	Visits      *visit.Service
 	Stats       *stats.Service
 	Shares      *share.Service
+	Views       *saved.Service
 	Splits      *split.Service
 	Conversions *conversion.Service
 	Doctor      *doctor.Service

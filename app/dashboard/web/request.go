@@ -11,7 +11,6 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"signpost/domain/account"
-	"signpost/domain/analytics/share"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
 )
@@ -29,8 +28,8 @@ type Request struct {
 	showsWorkspace bool
 	startedSession bool
 	branding       branding
-	// SharedView is set on a shared report, whose zone and first period are the sharer's.
-	SharedView share.View
+	// SharedPeriod is set on a shared report, whose zone and first period are the sharer's.
+	SharedPeriod stats.Period
 }
 
 func (r *Request) identify() (err error) {
@@ -76,9 +75,12 @@ func (r *Request) Client() netip.Addr {
 	return r.Dashboard.Server.Client(r.HTTP)
 }
 
-// Zone returns the time zone of a shared report, or else the member's choice, or else the browser's, or else UTC.
+// Zone returns the time zone of a shared report, or else the member's choice, the workspace's, the browser's, or UTC.
 func (r *Request) Zone() *time.Location {
-	zone, err := stats.Zone(cmp.Or(r.SharedView.TimeZone, r.Actor.TimeZone, r.HTTP.Cookies(zoneCookie)))
+	if zone := r.Dashboard.Stats.Zone(r.Actor.WorkspaceID); zone != time.UTC && r.SharedPeriod.TimeZone+r.Actor.TimeZone == "" {
+		return zone
+	}
+	zone, err := stats.Zone(cmp.Or(r.SharedPeriod.TimeZone, r.Actor.TimeZone, r.HTTP.Cookies(zoneCookie)))
 	if err != nil {
 		return time.UTC
 	}

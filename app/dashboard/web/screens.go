@@ -14,7 +14,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"signpost/domain/base/weburl"
+	"signpost/domain/analytics/referrer"
 	"signpost/templates"
 )
 
@@ -49,7 +49,7 @@ func (d *Dashboard) templateFuncs(files assets) template.FuncMap {
 		"bare":      WithoutScheme,
 		"platform":  PlatformName,
 		"country":   CountryName,
-		"referrer":  weburl.ReferrerHost,
+		"referrer":  referrer.Site,
 		"state":     d.linkState,
 		"percent":   func(share float64) Percent { return Percent(share) },
 		"leadsTo":   leadsTo,

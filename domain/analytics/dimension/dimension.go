@@ -70,9 +70,9 @@ var Definitions = []Definition{
 	{Name: SharedBy, Column: "shared_by", Group: "Referrals", Label: "Sharer", Blank: "Not shared by a user"},
 	{Name: Suspect, Column: "suspect", Group: "Referrals", Label: "Suspect", Expects: "true or false", normalize: either("true", "false")},
 
-	{Name: Campaign, Column: "utm_campaign", Group: "Campaigns", Label: "Campaign", Blank: "No campaign"},
 	{Name: Source, Column: "utm_source", Group: "Campaigns", Label: "Source", Blank: "No source"},
 	{Name: Medium, Column: "utm_medium", Group: "Campaigns", Label: "Medium", Blank: "No medium"},
+	{Name: Campaign, Column: "utm_campaign", Group: "Campaigns", Label: "Campaign", Blank: "No campaign"},
 	{Name: Content, Column: "utm_content", Group: "Campaigns", Label: "Content", Blank: "No content"},
 	{Name: Term, Column: "utm_term", Group: "Campaigns", Label: "Term", Blank: "No term"},
 

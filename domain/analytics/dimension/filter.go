@@ -79,6 +79,24 @@ func ParseFilters(query url.Values) (filters Filters, err error) {
 	return slices.DeleteFunc(filters, func(f Filter) bool { return len(f.Values) == 0 }), nil
 }
 
+// ParseQuery reads the field filters, which holds a query of filters and nothing else.
+func ParseQuery(text string) (Filters, error) {
+	query, err := url.ParseQuery(strings.TrimPrefix(text, "?"))
+	if err != nil || len(text) > maxValueBytes {
+		return nil, fault.Field("filters", "must be a query such as source=mail&country=DE, of at most %d bytes", maxValueBytes)
+	}
+	for name := range query {
+		if name != Exclude && !slices.ContainsFunc(Definitions, func(d Definition) bool { return d.Name.Parameter() == name }) {
+			return nil, fault.Field("filters", "holds %q, which is no filter", plaintext.Excerpt(name))
+		}
+	}
+	filters, err := ParseFilters(query)
+	if err != nil {
+		return nil, fault.Field("filters", "is wrong: %s", err)
+	}
+	return filters, nil
+}
+
 func (d Definition) readValues(texts []string) (values []string, err error) {
 	if len(texts) > MaxValues {
 		return nil, fmt.Errorf("may have %d values", MaxValues)
@@ -119,6 +137,24 @@ func (all Filters) Query() url.Values {
 		}
 	}
 	return query
+}
+
+// With returns, for their Query, the filters with one more value to let through or to leave out.
+func (all Filters) With(name Name, value string, excludes bool) Filters {
+	return append(all.Without(name, value), Filter{Dimension: name, Values: []string{value}, Excludes: excludes})
+}
+
+// Without returns the filters without any on one value.
+func (all Filters) Without(name Name, value string) (rest Filters) {
+	for _, filter := range all {
+		if filter.Dimension == name {
+			filter.Values = slices.DeleteFunc(slices.Clone(filter.Values), func(other string) bool { return other == value })
+		}
+		if len(filter.Values) > 0 {
+			rest = append(rest, filter)
+		}
+	}
+	return rest
 }
 
 // Picks reports whether only some values of a dimension get through.

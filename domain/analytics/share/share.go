@@ -5,15 +5,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"slices"
 	"time"
 
 	"signpost/domain/account"
-	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
 	"signpost/domain/base/ident"
-	"signpost/domain/base/plaintext"
+	"signpost/domain/base/password"
 	"signpost/domain/link"
 )
 
@@ -25,36 +23,40 @@ type shareKind struct{}
 // ID identifies a share.
 type ID = ident.ID[shareKind]
 
-// Subject picks the links that meet every field that is set. Its zero value is the whole workspace.
-type Subject struct {
-	LinkID   link.ID `json:"linkId,omitempty"`
-	Tag      string  `json:"tag,omitempty"`
-	Campaign string  `json:"campaign,omitempty" doc:"A link's utm.campaign."`
-}
-
-// Filters returns the subject as a report's filters.
-func (s Subject) Filters() dimension.Filters {
-	return slices.Concat(dimension.OnlyLink(s.LinkID), dimension.Only(dimension.Tag, s.Tag), dimension.Only(dimension.Campaign, s.Campaign))
-}
-
 // Share is a read-only report that needs no account. A subject has at most one.
 type Share struct {
 	ID ID `json:"id"`
 	Subject
-	View
-	URL       string    `json:"url" doc:"Whoever has this address can read the report."`
-	CreatedAt time.Time `json:"createdAt"`
+	stats.Period
+	Disclosure
+	HasPassword bool      `json:"hasPassword"`
+	ExpiresAt   time.Time `json:"expiresAt,omitzero"`
+	URL         string    `json:"url" doc:"Whoever has this address, and the password if there is one, can read the report."`
+	CreatedAt   time.Time `json:"createdAt"`
 
-	WorkspaceID account.WorkspaceID `json:"-"`
-	CreatorID   account.UserID      `json:"-"`
-	Token       string              `json:"-"`
+	WorkspaceID  account.WorkspaceID `json:"-"`
+	CreatorID    account.UserID      `json:"-"`
+	Token        string              `json:"-"`
+	PasswordHash string              `json:"-"`
+}
+
+// Disclosure is what a share shows only if its sharer says so.
+type Disclosure struct {
+	ShowsRevenue   bool `json:"showsRevenue"`
+	ShowsInternals bool `json:"showsInternals"`
+}
+
+// Expired reports whether the share has ended by itself.
+func (s *Share) Expired() bool {
+	return !s.ExpiresAt.IsZero() && !s.ExpiresAt.After(time.Now())
 }
 
 // Store keeps shares.
 type Store interface {
 	// AddShare stores a share unless its subject has one.
 	AddShare(ctx context.Context, share Share) error
-	SetShareView(ctx context.Context, id ID, view View) error
+	// UpdateShare stores all that Create can change.
+	UpdateShare(ctx context.Context, share Share) error
 	ShareOf(ctx context.Context, workspace account.WorkspaceID, subject Subject) (Share, error)
 	// ShareByToken finds none in a workspace that has been deleted, or by an account that is disabled.
 	ShareByToken(ctx context.Context, token string) (Share, error)
@@ -72,56 +74,96 @@ type LinkStore interface {
 
 // Service holds the use cases of shares. A share's address is a secret, so even listing them takes the write scope.
 type Service struct {
-	store   Store
-	links   *link.Service
-	reports *stats.Service
-	baseURL string
+	store     Store
+	links     *link.Service
+	reports   *stats.Service
+	baseURL   string
+	passwords *password.Checker[ID]
 }
 
 // NewService returns the share use cases.
 func NewService(store Store, links *link.Service, reports *stats.Service, baseURL string) *Service {
-	return &Service{store: store, links: links, reports: reports, baseURL: baseURL}
+	return &Service{store: store, links: links, reports: reports, baseURL: baseURL, passwords: password.NewChecker[ID]("report")}
 }
 
-// Request asks for a share.
+// Request asks for a share. What it leaves out stays as it is in a share that the subject has already.
 type Request struct {
 	Subject
-	View
+	stats.Period
+	Password       *string    `json:"password,omitempty" writeOnly:"true" doc:"Empty removes the password."`
+	ExpiresAt      *time.Time `json:"expiresAt,omitempty" doc:"When the address stops working."`
+	ShowsRevenue   *bool      `json:"showsRevenue,omitempty"`
+	ShowsInternals *bool      `json:"showsInternals,omitempty" doc:"Adds destinations, tags, campaigns, domains, pattern values and sharers."`
 }
 
-// Create shares a subject. A share that it already has keeps its address, and takes the parts of the view that are given.
+// Create shares a subject. A share that it already has keeps its address, unless that has expired.
 func (s *Service) Create(ctx context.Context, actor account.Actor, request Request) (made Share, isNew bool, err error) {
-	subject := request.Subject
-	if err := cmp.Or(actor.MayDisclose(), subject.clean(), request.check()); err != nil {
+	hash, err := s.check(ctx, actor, &request)
+	if err != nil {
 		return Share{}, false, err
 	}
-	if subject.LinkID != 0 {
-		if _, err := s.links.Get(ctx, actor, subject.LinkID); err != nil {
+	if old, err := s.store.ShareOf(ctx, actor.WorkspaceID, request.Subject); err == nil && old.Expired() {
+		if err := s.store.DeleteShare(ctx, actor.WorkspaceID, old.ID); err != nil {
 			return Share{}, false, err
 		}
 	}
-	added := Share{
-		Subject: subject, View: request.over(View{TimeZone: cmp.Or(actor.TimeZone, "UTC")}),
+	added := request.over(Share{
+		Subject: request.Subject, Period: stats.Period{TimeZone: cmp.Or(actor.TimeZone, s.reports.Zone(actor.WorkspaceID).String())},
 		WorkspaceID: actor.WorkspaceID, CreatorID: actor.UserID, Token: rand.Text(), CreatedAt: time.Now(),
-	}
+	}, hash)
 	if err := s.store.AddShare(ctx, added); err != nil {
 		return Share{}, false, err
 	}
-	if made, err = s.Of(ctx, actor, subject); err != nil {
+	if made, err = s.store.ShareOf(ctx, actor.WorkspaceID, request.Subject); err != nil {
 		return Share{}, false, err
 	}
-	if view := request.over(made.View); view != made.View {
-		made.View, err = view, s.store.SetShareView(ctx, made.ID, view)
+	if isNew = made.Token == added.Token; !isNew {
+		made = request.over(made, hash)
+		err = s.store.UpdateShare(ctx, made)
 	}
-	return made, made.Token == added.Token, err
+	s.present(&made)
+	return made, isNew, err
+}
+
+// check also returns the hash of the request's password.
+func (s *Service) check(ctx context.Context, actor account.Actor, request *Request) (hash string, err error) {
+	if err := cmp.Or(actor.MayDisclose(), request.clean(), request.Check()); err != nil {
+		return "", err
+	}
+	if end := request.ExpiresAt; end != nil && !end.IsZero() && end.Before(time.Now()) {
+		return "", fault.Field("expiresAt", "must be in the future")
+	}
+	if request.LinkID != 0 {
+		if _, err := s.links.Get(ctx, actor, request.LinkID); err != nil {
+			return "", err
+		}
+	}
+	if err := s.reports.CheckFilters(ctx, actor, request.Filters()); err != nil || request.Password == nil {
+		return "", err
+	}
+	return password.Hash(*request.Password)
+}
+
+func (r *Request) over(share Share, passwordHash string) Share {
+	share.Period = r.Over(share.Period)
+	share.ExpiresAt = *cmp.Or(r.ExpiresAt, &share.ExpiresAt)
+	share.ShowsRevenue = *cmp.Or(r.ShowsRevenue, &share.ShowsRevenue)
+	share.ShowsInternals = *cmp.Or(r.ShowsInternals, &share.ShowsInternals)
+	if r.Password != nil {
+		share.PasswordHash = passwordHash
+	}
+	return share
 }
 
 // Of returns a subject's share, or a NotFound fault.
 func (s *Service) Of(ctx context.Context, actor account.Actor, subject Subject) (Share, error) {
-	if err := cmp.Or(actor.MayDisclose(), subject.clean()); err != nil {
+	if err := actor.MayDisclose(); err != nil {
 		return Share{}, err
 	}
 	found, err := s.store.ShareOf(ctx, actor.WorkspaceID, subject)
+	if found.Expired() {
+		return Share{}, fault.Missing("share")
+	}
 	s.present(&found)
 	return found, err
 }
@@ -146,29 +188,6 @@ func (s *Service) Revoke(ctx context.Context, actor account.Actor, id ID) error 
 	return s.store.DeleteShare(ctx, actor.WorkspaceID, id)
 }
 
-// Open returns what a token may read.
-func (s *Service) Open(ctx context.Context, token string) (*Reader, error) {
-	found, err := s.store.ShareByToken(ctx, plaintext.Storable(token))
-	reader := &Reader{Subject: found.Subject, View: found.View, reports: s.reports, links: s.store, guest: account.Actor{
-		WorkspaceID: found.WorkspaceID, Role: account.Viewer, Credential: account.Credential{Scopes: []account.Scope{account.Read}},
-	}}
-	if err == nil && found.LinkID != 0 {
-		var shared link.Link
-		shared, err = s.links.Get(ctx, reader.guest, found.LinkID)
-		if reader.Private = isPrivate(&shared); !reader.Private {
-			reader.ShortURL = shared.ShortURL
-		}
-	}
-	if fault.Is(err, fault.NotFound) {
-		return nil, fault.New(fault.NotFound, "this report is not shared, or no longer is")
-	}
-	return reader, err
-}
-
 func (s *Service) present(share *Share) {
-	share.URL = s.baseURL + Path + share.Token
-}
-
-func (s *Subject) clean() error {
-	return cmp.Or(plaintext.Line("tag", &s.Tag, link.MaxTagChars), plaintext.Line("campaign", &s.Campaign, link.MaxUTMChars))
+	share.URL, share.HasPassword = s.baseURL+Path+share.Token, share.PasswordHash != ""
 }

@@ -39,7 +39,7 @@ func TestAShareReadsItsSubjectAndNothingElse(t *testing.T) {
 	assert.False(t, isNew)
 	assert.Equal(t, made.URL, again.URL)
 
-	reader, err := shares.Open(ctx, path.Base(made.URL))
+	reader, err := shares.Open(ctx, path.Base(made.URL), "")
 	require.NoError(t, err)
 	report, err := reader.Report(ctx, stats.Query{Filters: dimension.Only(dimension.Tag, "other")})
 	require.NoError(t, err)
@@ -49,6 +49,6 @@ func TestAShareReadsItsSubjectAndNothingElse(t *testing.T) {
 
 	assert.True(t, fault.Is(shares.Revoke(ctx, storetest.Member(t, stores, "eve@example.com"), made.ID), fault.NotFound))
 	require.NoError(t, shares.Revoke(ctx, ada, made.ID))
-	_, err = shares.Open(ctx, path.Base(made.URL))
+	_, err = shares.Open(ctx, path.Base(made.URL), "")
 	assert.True(t, fault.Is(err, fault.NotFound))
 }

@@ -65,6 +65,11 @@ func (s *Service) Breakdown(ctx context.Context, actor account.Actor, query Quer
 	return s.breakdown(ctx, query)
 }
 
+// CheckFilters refuses those that a report would, before they are saved.
+func (s *Service) CheckFilters(ctx context.Context, actor account.Actor, filters dimension.Filters) error {
+	return s.check(ctx, actor, &Query{Filters: filters})
+}
+
 func (s *Service) check(ctx context.Context, actor account.Actor, query *Query) (err error) {
 	if err := actor.May(account.Read); err != nil {
 		return err

@@ -47,6 +47,7 @@ func LiveGrants(ctx context.Context, s *db.DB) (tokens, shares []Grant, err erro
 			WHEN s.link_id <> 0 THEN 'link ' || s.link_id
 			WHEN s.tag <> '' THEN 'the tag ' || s.tag
 			WHEN s.campaign <> '' THEN 'the campaign ' || s.campaign
+			WHEN s.filters <> '' THEN 'the report on ' || s.filters
 			ELSE 'the whole workspace' END AS description
 		FROM shares s JOIN workspaces w ON w.id = s.workspace_id WHERE NOT w.deleted ORDER BY w.id, s.id`).Scan(&shares).Error
 	return tokens, shares, err

@@ -7,6 +7,7 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/analytics/share"
+	"signpost/domain/analytics/stats"
 	"signpost/domain/link"
 	"signpost/infra/store/db"
 	"signpost/infra/store/linkstore"
@@ -18,38 +19,47 @@ type shareRow struct {
 	LinkID      link.ID
 	Tag         string
 	Campaign    string
+	Filters     string
 	Token       string
 	CreatorID   account.UserID
 	TimeZone    string
 	PeriodRange string
 	PeriodFrom  string
 	PeriodTo    string
-	CreatedAt   db.Millis `gorm:"autoCreateTime:false"`
+	share.Disclosure
+	PasswordHash string
+	ExpiresAt    db.Millis
+	CreatedAt    db.Millis `gorm:"autoCreateTime:false"`
 }
 
 func (shareRow) TableName() string { return "shares" }
 
+func rowOf(s share.Share) *shareRow {
+	return &shareRow{
+		ID: s.ID, WorkspaceID: s.WorkspaceID, Token: s.Token, CreatorID: s.CreatorID, CreatedAt: db.MillisOf(s.CreatedAt),
+		LinkID: s.LinkID, Tag: s.Tag, Campaign: s.Campaign, Filters: s.Query,
+		TimeZone: s.TimeZone, PeriodRange: s.Range, PeriodFrom: s.From, PeriodTo: s.To,
+		Disclosure: s.Disclosure, PasswordHash: s.PasswordHash, ExpiresAt: db.MillisOf(s.ExpiresAt),
+	}
+}
+
 func (r *shareRow) share() share.Share {
 	return share.Share{
 		ID: r.ID, WorkspaceID: r.WorkspaceID, Token: r.Token, CreatorID: r.CreatorID, CreatedAt: r.CreatedAt.Time(),
-		Subject: share.Subject{LinkID: r.LinkID, Tag: r.Tag, Campaign: r.Campaign},
-		View:    share.View{TimeZone: r.TimeZone, Range: r.PeriodRange, From: r.PeriodFrom, To: r.PeriodTo},
+		Subject:    share.Subject{LinkID: r.LinkID, Tag: r.Tag, Campaign: r.Campaign, Query: r.Filters},
+		Period:     stats.Period{TimeZone: r.TimeZone, Range: r.PeriodRange, From: r.PeriodFrom, To: r.PeriodTo},
+		Disclosure: r.Disclosure, PasswordHash: r.PasswordHash, ExpiresAt: r.ExpiresAt.Time(),
 	}
 }
 
 // AddShare implements share.Store.
 func (s *Store) AddShare(ctx context.Context, added share.Share) error {
-	return s.Writer(ctx).Clauses(clause.OnConflict{DoNothing: true}).Create(&shareRow{
-		WorkspaceID: added.WorkspaceID, LinkID: added.LinkID, Tag: added.Tag, Campaign: added.Campaign,
-		Token: added.Token, CreatedAt: db.MillisOf(added.CreatedAt), CreatorID: added.CreatorID,
-		TimeZone: added.TimeZone, PeriodRange: added.Range, PeriodFrom: added.From, PeriodTo: added.To,
-	}).Error
+	return s.Writer(ctx).Clauses(clause.OnConflict{DoNothing: true}).Create(rowOf(added)).Error
 }
 
-// SetShareView implements share.Store.
-func (s *Store) SetShareView(ctx context.Context, id share.ID, view share.View) error {
-	return s.Writer(ctx).Exec("UPDATE shares SET time_zone = ?, period_range = ?, period_from = ?, period_to = ? WHERE id = ?",
-		view.TimeZone, view.Range, view.From, view.To, id).Error
+// UpdateShare implements share.Store.
+func (s *Store) UpdateShare(ctx context.Context, changed share.Share) error {
+	return s.Writer(ctx).Select("*").Omit("id").Updates(rowOf(changed)).Error
 }
 
 // LinksByID implements share.LinkStore.
@@ -60,8 +70,8 @@ func (s *Store) LinksByID(ctx context.Context, ids []link.ID) (map[link.ID]link.
 // ShareOf implements share.Store.
 func (s *Store) ShareOf(ctx context.Context, workspace account.WorkspaceID, of share.Subject) (share.Share, error) {
 	var row shareRow
-	err := db.Found(s.Read(ctx).Where("workspace_id = ? AND link_id = ? AND tag = ? AND campaign = ?",
-		workspace, of.LinkID, of.Tag, of.Campaign).Take(&row), "share")
+	err := db.Found(s.Read(ctx).Where("workspace_id = ? AND link_id = ? AND tag = ? AND campaign = ? AND filters = ?",
+		workspace, of.LinkID, of.Tag, of.Campaign, of.Query).Take(&row), "share")
 	return row.share(), err
 }
 

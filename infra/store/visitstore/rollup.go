@@ -64,7 +64,7 @@ func (s *Store) countPeriod(r *report, p period, by dimension.Name) (counted cou
 		var next quarter
 		err = s.ScanEach(r.q.Raw("?", r.quarters(days)), func() { counted.quarters = append(counted.quarters, next) },
 			append([]any{&next.start, &next.previous}, figureFields(&next.Counts)...)...)
-		counted.lines = []line{{valueID: days.FirstAt, Counts: sumOf(counted.quarters)}}
+		counted.lines = []line{{lineKey: lineKey{valueID: days.FirstAt}, Counts: sumOf(counted.quarters)}}
 		return counted, err
 	case p.days == 1:
 		// Not from the day's last roll-up, since clicks in it may have been marked as suspect since.

@@ -16,9 +16,13 @@ import (
 
 // line is a row of a count.
 type line struct {
+	lineKey
+	stats.Counts
+}
+
+type lineKey struct {
 	valueID int64
 	value   string
-	stats.Counts
 }
 
 // readLines runs a select of value_id, value and the figures.
@@ -41,7 +45,11 @@ func (s *Store) Totals(ctx context.Context, query *stats.Query, series []stats.P
 		if err != nil {
 			return err
 		}
-		for _, counted := range lines {
+		converted, err := s.readConversions(r, byTime(starts.startOf("at")))
+		if err != nil {
+			return err
+		}
+		for _, counted := range slices.Concat(lines, converted) {
 			at, _ := slices.BinarySearch(starts, counted.valueID)
 			series[at].Add(counted.Counts)
 			totals.Add(counted.Counts)
@@ -74,15 +82,31 @@ func (s *Store) Breakdown(ctx context.Context, query *stats.Query) (named []stat
 		if err != nil {
 			return err
 		}
-		lines, err := s.readLines(r, gorm.Expr(`
-			SELECT * FROM (?) AS counted WHERE clicks + opens + installs > 0
-			ORDER BY `+string(query.Sort)+` DESC, clicks DESC, value_id, value LIMIT ?`, summedBy("value_id, value", parts...), query.Limit))
+		converted, err := s.readConversions(r, byDimension(query.By))
+		if err != nil {
+			return err
+		}
+		lines, err := s.readLines(r, r.topLines(parts))
 		if err == nil {
-			named, err = s.nameLines(r, lines)
+			named, err = s.nameLines(r, withConversions(lines, converted))
 		}
 		return err
 	})
 	return named, err
+}
+
+// topLines selects the first of a breakdown's lines. A value may have conversions and no visits in the range.
+func (r *report) topLines(parts []clause.Expr) clause.Expr {
+	g := byDimension(r.By)
+	return gorm.Expr(`
+		SELECT value_id, value, `+eachFigure("CAST(SUM(%[1]s) AS BIGINT) AS %[1]s")+` FROM (
+			SELECT *, 0 AS conversions, 0 AS leads, 0 AS sales FROM (?) AS visited
+			UNION ALL
+			SELECT `+g.valueID+`, `+g.value+`, `+eachFigure("0 AS %[1]s")+`, 1, `+ofType("lead", "1")+`, `+ofType("sale", "1")+` FROM ?
+		) AS parts
+		GROUP BY value_id, value HAVING SUM(clicks + opens + installs + conversions) > 0
+		ORDER BY SUM(parts.`+string(r.Sort)+`) DESC, SUM(parts.clicks) DESC, value_id, value LIMIT ?`,
+		join(parts, " UNION ALL "), r.conversions(g), r.Limit)
 }
 
 // nameLines looks up the values that are rows of other tables.
