@@ -3,6 +3,7 @@ package e2e
 import (
 	"compress/gzip"
 	"encoding/json"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -57,7 +58,8 @@ func expectFirstReleasesAnswers(t *testing.T, server *rig.Server, paths string) 
 		}
 		got := member.Get("/api/v1" + path).Expect(http.StatusOK)
 		if !strings.HasPrefix(path, "/visits") {
-			require.JSONEq(t, string(want), asFirstRelease(t, path, got.Body), path)
+			// t.co is now grouped under X.
+			require.JSONEq(t, asFirstRelease(t, path, strings.ReplaceAll(string(want), `"t.co"`, `"X"`)), asFirstRelease(t, path, got.Body), path)
 			continue
 		}
 		var wanted rig.Page[visit.Visit]
@@ -72,7 +74,7 @@ func expectFirstReleasesAnswers(t *testing.T, server *rig.Server, paths string) 
 	}
 }
 
-// asFirstRelease takes from a report the figures that the first release did not have.
+// asFirstRelease takes from a report the figures that the first release did not have, and the order of its lines.
 func asFirstRelease(t *testing.T, path, answer string) string {
 	if !strings.HasPrefix(path, "/stats") {
 		return answer
@@ -90,6 +92,7 @@ func asFirstRelease(t *testing.T, path, answer string) string {
 		})
 		return line.(map[string]any)["clicks"] == 0.0
 	})
+	slices.SortFunc(report["breakdown"].([]any), func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	written, err := json.Marshal(report)
 	require.NoError(t, err)
 	return string(written)
