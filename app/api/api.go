@@ -29,6 +29,7 @@ type API struct {
 	huma     huma.API
 	server   *server.Server
 	accounts *account.Service
+	audit    *account.AuditLog
 	zones    stats.Zones
 	calls    *limit.Limiter[string]
 
@@ -37,8 +38,16 @@ type API struct {
 	anonymousKeys *limit.Limiter[netip.Prefix]
 }
 
+// Parts are the use cases that more than one group of operations needs.
+type Parts struct {
+	Accounts    *account.Service
+	Audit       *account.AuditLog
+	Zones       stats.Zones
+	Submissions *submission.Service
+}
+
 // New mounts the OpenAPI file. rate is the requests a second for one token, or 0 for no limit.
-func New(srv *server.Server, accounts *account.Service, zones stats.Zones, submissions *submission.Service, rate int) *API {
+func New(srv *server.Server, parts Parts, rate int) *API {
 	config := huma.DefaultConfig("Signpost", "1")
 	config.Info.Description = "Short links that open the right app, store or page for each device, and report every visit."
 	config.OpenAPIPath = prefix + "/openapi"
@@ -52,17 +61,18 @@ func New(srv *server.Server, accounts *account.Service, zones stats.Zones, submi
 	config.Security = []map[string][]string{{"token": {}}}
 	srv.KnowSenders(prefix, func(c *fiber.Ctx) (account.Actor, error) {
 		// Not API.Authenticate, which would count the call against its rate twice.
-		return accounts.Authenticate(c.UserContext(), account.APIToken, BearerToken(c))
+		return parts.Accounts.Authenticate(c.UserContext(), account.APIToken, BearerToken(c))
 	})
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[visit.Params](), reflect.TypeFor[map[string]string]())
 	return &API{
 		huma:     humafiber.NewV2(srv.App, config),
 		server:   srv,
-		accounts: accounts,
-		zones:    zones,
+		accounts: parts.Accounts,
+		audit:    parts.Audit,
+		zones:    parts.Zones,
 		calls:    limit.New[string]("requests with this token", rate, time.Second),
 
-		submissions:   submissions,
+		submissions:   parts.Submissions,
 		anonymousKeys: limit.New[netip.Prefix]("requests with an "+idempotencyHeader+" and no token", 300, time.Minute),
 	}
 }
@@ -92,6 +102,8 @@ type operation struct {
 	anonymous bool
 	// maxBody raises the body's limit.
 	maxBody int64
+	// exports names what the operation downloads, for the audit log.
+	exports string
 	// refine adds what the types cannot say, such as other answers.
 	refine func(*huma.Operation)
 }
@@ -137,6 +149,9 @@ func register[Input, Output any](a *API, op operation, handle func(call caller, 
 		output, err := handle(call, input)
 		if err != nil {
 			return nil, a.problem(call.request, err)
+		}
+		if op.exports != "" {
+			a.audit.Record(call, call.Actor, account.Exported, "%s", op.exports)
 		}
 		return output, nil
 	})

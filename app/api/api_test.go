@@ -17,7 +17,7 @@ import (
 
 func TestEveryOperationAnswersFailuresAlike(t *testing.T) {
 	srv := server.New(server.Options{}, slog.New(slog.DiscardHandler))
-	a := New(srv, nil, nil, nil, 0)
+	a := New(srv, Parts{}, 0)
 	type query struct {
 		Fail string `query:"fail"`
 	}

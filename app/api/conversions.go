@@ -33,6 +33,7 @@ func (a *API) MountConversions(conversions *conversion.Service) {
 	}, ops.list)
 	register(a, operation{
 		id: "export-conversions", method: http.MethodGet, path: "/exports/conversions", tag: "Conversions", summary: "Export conversions",
+		exports: "conversions",
 		refine: func(op *huma.Operation) {
 			takesFilters(op)
 			respondsWith(op, http.StatusOK, "Every conversion that passes the filter, oldest first.",

@@ -49,6 +49,7 @@ func (a *API) mountImports(transfers *transfer.Service) {
 	}, ops.undo)
 	register(a, operation{
 		id: "get-import-result", method: http.MethodGet, path: "/imports/{id}/result", tag: "Import and export", summary: "Get import result",
+		exports:     "the rows of an import",
 		description: "The rows are kept for 24 hours, and after that the answer is 410. Passwords and IP addresses are left empty.",
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusOK, "The uploaded rows, with a column shortUrl.", asFile(table.CSV.MediaType(), table.XLSX.MediaType()))

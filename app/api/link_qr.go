@@ -24,7 +24,7 @@ func (a *API) MountCodes(codes *qr.Service) {
 		},
 	}, ops.get)
 	register(a, operation{
-		id: "export-qr-codes", method: http.MethodGet, path: "/exports/qr", tag: tag, summary: "Export QR codes",
+		id: "export-qr-codes", method: http.MethodGet, path: "/exports/qr", tag: tag, summary: "Export QR codes", exports: "QR codes",
 		description: "The codes of the links that List links gives for the same filter, up to 10,000.",
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusOK, "A file for each link, named by its key.", asFile("application/zip"))

@@ -15,6 +15,7 @@ import (
 // MountTeams adds the operations on workspaces, members and invitations.
 func (a *API) MountTeams(teams *team.Service) {
 	ops := teamOperations{teams: teams}
+	a.mountAudit()
 	register(a, operation{
 		id: "list-workspaces", method: http.MethodGet, path: "/workspaces", tag: "Teams", summary: "List workspaces",
 		description: "All that the token's member belongs to. A token works only in the one that it was made in.",

@@ -17,7 +17,7 @@ func (a *API) MountTransfer(transfers *transfer.Service, links *link.Service) {
 	ops := transferOperations{API: a, links: links}
 	a.mountImports(transfers)
 	register(a, operation{
-		id: "export-links", method: http.MethodGet, path: "/exports/links", tag: "Import and export", summary: "Export links",
+		id: "export-links", method: http.MethodGet, path: "/exports/links", tag: "Import and export", summary: "Export links", exports: "links",
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusOK, "The links that pass the filter.", asFile(table.CSV.MediaType(), table.JSONLines.MediaType()))
 		},

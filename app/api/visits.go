@@ -22,7 +22,7 @@ func (a *API) MountVisits(visits *visit.Service) {
 		refine:      takesFilters,
 	}, ops.list)
 	register(a, operation{
-		id: "export-visits", method: http.MethodGet, path: "/exports/visits", tag: "Visits", summary: "Export visits",
+		id: "export-visits", method: http.MethodGet, path: "/exports/visits", tag: "Visits", summary: "Export visits", exports: "visits",
 		refine: func(op *huma.Operation) {
 			takesFilters(op)
 			respondsWith(op, http.StatusOK, "Every visit that passes the filter, oldest first.", asFile(table.CSV.MediaType(), table.JSONLines.MediaType()))

@@ -21,6 +21,7 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" default:"1" help:"Migrate the database and serve. This is the default."`
 	Demo    demoCommand    `cmd:"" help:"Serve a throwaway workspace of sample links and visits."`
 	Token   tokenCommand   `cmd:"" help:"Print an API token, making the account and its workspace if they are missing."`
+	Signin  signinCommand  `cmd:"" help:"Print a link that signs a member in, also where single sign-on is required or down."`
 	Domain  domainCommands `cmd:"" help:"Add and verify short domains."`
 	Import  importCommand  `cmd:"" help:"Import links from a CSV, XLSX, JSON or JSON Lines file."`
 	Test    testCommand    `cmd:"" help:"Say what a link does on each device, and why, without counting a visit."`

@@ -41,7 +41,7 @@ func serveDemo(p *wire.Product) error {
 	if err != nil {
 		return err
 	}
-	if err := account.NewService(p.Stores.Accounts, p.Stores.Accounts, p.Signer, demoMailer{}, p.Signup).MailSignIn(p, demoEmail); err != nil {
+	if err := account.NewService(p.Stores.Accounts, p.Stores.Accounts, p.Signer, demoMailer{}, p.Audit, p.Signup).MailSignIn(p, demoEmail); err != nil {
 		return err
 	}
 	visiting := &wire.Schedule{Log: p.Log}

@@ -10,6 +10,7 @@ import (
 
 	"signpost/domain/abuse"
 	"signpost/domain/account"
+	"signpost/domain/account/sso"
 	"signpost/domain/account/team"
 	"signpost/domain/analytics/share"
 	"signpost/domain/analytics/split"
@@ -71,6 +72,10 @@ type Product struct {
 	Views    *view.Service
 	webhooks *webhook.Service
 	Abuse    *abuse.Service
+	Audit    *account.AuditLog
+
+	sso       *sso.Service
+	ssoChecks *doctor.SSO
 }
 
 // WithProduct opens the store, runs use, and closes the store.
@@ -124,14 +129,16 @@ func (p *Product) listenForChanges() {
 
 func (p *Product) buildServices() {
 	baseURL, studio := p.Config.BaseURL.String(), picture.NewStudio()
-	p.Signup = account.Policy{BaseURL: baseURL, OpenSignup: p.Config.OpenSignup}
+	p.Signup = account.Policy{BaseURL: baseURL, OpenSignup: p.Config.OpenSignup, RequireSSO: p.Config.OIDC.Required}
 	p.screen = abuse.NewScreen(p.blocklist, p.directory, p.linkCache)
 	webhookScreen := func(url string) error { return cmp.Or(p.guard.Check(url), p.screen(url)) }
 
-	p.Accounts = account.NewService(p.Stores.Accounts, p.actorCache, p.Signer, p.mailer, p.Signup)
-	p.Teams = team.NewService(p.Stores.Accounts, p.Accounts, p.Signer, p.mailer, p.Signup)
+	p.Audit = account.NewAuditLog(p.Stores.Accounts, p.Log)
+	p.Accounts = account.NewService(p.Stores.Accounts, p.actorCache, p.Signer, p.mailer, p.Audit, p.Signup)
+	p.Teams = team.NewService(p.Stores.Accounts, p.Accounts, p.Signer, p.mailer, p.Audit, p.Signup)
+	p.sso, p.ssoChecks = p.newSSO()
 	p.Domains = domains.NewService(p.Stores.Domains, p.directory, dns.Resolver{Resolver: net.DefaultResolver},
-		abuse.NewDomainScreen(p.blocklist, p.directory))
+		abuse.NewDomainScreen(p.blocklist, p.directory), p.Audit)
 	p.Links = link.NewService(p.Stores.Links, p.directory, link.Policy{
 		Screen: p.screen, WebhookScreen: webhookScreen, Blocks: p.blocklist.Blocks,
 		Quota: abuse.NewQuota(p.directory, p.Config.CreateLimit), CountriesUnknown: !p.Config.KnowsCountries(),
@@ -145,13 +152,13 @@ func (p *Product) buildServices() {
 	p.visits = visit.NewService(p.Stores.Visits, p.directory)
 	p.stats = stats.NewService(p.Stores.Visits, p.directory, p.settings)
 	p.splits = split.NewService(p.Stores.Conversions, p.Links, p.stats)
-	p.shares = share.NewService(p.Stores.Shares, p.Links, p.stats, baseURL)
+	p.shares = share.NewService(p.Stores.Shares, p.Links, p.stats, p.Audit, baseURL)
 	var reportMailer account.Mailer // a report holds links' keys, so it must not go to the log as other mail does
 	if p.Config.SMTPURL != nil {
 		reportMailer = p.mailer
 	}
 	p.Views = view.NewService(p.Stores.Shares, p.stats, reportMailer, baseURL)
-	p.webhooks = webhook.NewService(p.Stores.Webhooks, p.poster, webhookScreen)
+	p.webhooks = webhook.NewService(p.Stores.Webhooks, p.poster, webhookScreen, p.Audit)
 	p.Abuse = abuse.NewService(abuse.Parts{
 		Store: p.Stores.Abuse, Links: p.linkCache, Domains: p.directory, Blocklist: p.blocklist, Mailer: p.mailer, Log: p.Log,
 	})
@@ -170,7 +177,7 @@ func (p *Product) NewDoctor(transport http.RoundTripper) *doctor.Service {
 	parts := doctor.Parts{
 		Domains: p.Domains, Directory: p.directory, Files: outbound.NewFileFetcher(transport), Database: p.Stores.Ping,
 		Proxies: p.Stores.Domains, TrustedProxies: p.Config.TrustedProxies, Instance: p.Stores.Instance().DatabaseID,
-		HasSearchIndex: p.Stores.Links.HasSearchIndex,
+		HasSearchIndex: p.Stores.Links.HasSearchIndex, SSO: p.ssoChecks,
 	}
 	if smtp, ok := p.mailer.(*mail.SMTP); ok {
 		parts.Mail = smtp.Check

@@ -16,7 +16,8 @@ import (
 // mountRoutes goes by the order in which routes match. A short link takes whatever is left.
 func (s *serving) mountRoutes() error {
 	submissions := submission.NewService(s.Stores.Accounts, s.Log)
-	rest, checks := api.New(s.server, s.Accounts, s.settings, submissions, s.Config.APIRate), s.NewDoctor(s.guard.Transport())
+	rest := api.New(s.server, api.Parts{Accounts: s.Accounts, Audit: s.Audit, Zones: s.settings, Submissions: submissions}, s.Config.APIRate)
+	checks := s.NewDoctor(s.guard.Transport())
 	redirects, err := redirect.New(s.server, s.clicks, s.directory)
 	if err != nil {
 		return err
@@ -35,7 +36,7 @@ func (s *serving) mountRoutes() error {
 	}).Mount()
 	redirects.MountFixedPaths()
 	err = dashboard.Mount(s.server, web.Parts{
-		Directory: s.directory, Accounts: s.Accounts, Teams: s.Teams, Domains: s.Domains, Doctor: checks,
+		Directory: s.directory, Accounts: s.Accounts, Audit: s.Audit, SSO: s.sso, Teams: s.Teams, Domains: s.Domains, Doctor: checks,
 		Links: s.Links, Health: s.health, Tester: s.Tester, Codes: s.codes, Uploads: s.Uploads, Transfers: s.transfers, Webhooks: s.webhooks,
 		Visits: s.visits, Stats: s.stats, Shares: s.shares, Views: s.Views, Conversions: s.conversions, Splits: s.splits,
 		Abuse: s.Abuse, OpenAPI: rest.OpenAPI(), Submissions: submissions,

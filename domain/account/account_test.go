@@ -44,7 +44,7 @@ func start(t *testing.T, openSignup bool) *fixture {
 	t.Parallel()
 	f := &fixture{t: t, store: storetest.Open(t), inbox: inbox{}}
 	f.signer = jwt.NewSigner(f.store.Instance().TokenSecret)
-	f.Service = account.NewService(f.store.Accounts, f.store.Accounts, f.signer, f.inbox, account.Policy{OpenSignup: openSignup})
+	f.Service = account.NewService(f.store.Accounts, f.store.Accounts, f.signer, f.inbox, storetest.Audit(f.store), account.Policy{OpenSignup: openSignup})
 	return f
 }
 
@@ -208,7 +208,7 @@ func TestByInvitationAStrangerGetsNoMailAndNoHint(t *testing.T) {
 	assertFault(t, fault.RateLimited, f.ask("stranger+again@example.com"))
 
 	mailer, failed := make(stalledMailer), make(chan error)
-	stalled := account.NewService(f.store.Accounts, f.store.Accounts, f.signer, mailer, account.Policy{})
+	stalled := account.NewService(f.store.Accounts, f.store.Accounts, f.signer, mailer, storetest.Audit(f.store), account.Policy{})
 	require.NoError(t, stalled.AskSignIn(t.Context(), f.assume("ada@example.com").Email, client, func(err error) { failed <- err }))
 	mailer <- assert.AnError
 	assert.ErrorIs(t, <-failed, assert.AnError, "a member waits for no mail, and hears of no failure")

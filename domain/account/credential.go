@@ -12,13 +12,18 @@ import (
 // Purpose keeps a token made for one use from serving another. Its values are stored and signed.
 type Purpose string
 
-// The purposes. The first two are credentials; the others are tickets, which work once.
+// The purposes. The first two are credentials, and the next four are tickets, which work once.
+// The last two only tell the audit log how someone acted.
 const (
 	APIToken   Purpose = "api"
 	Session    Purpose = "session"
 	SetUp      Purpose = "setup"
 	SignIn     Purpose = "signin"
 	Invitation Purpose = "invitation"
+	Recovery   Purpose = "recovery"
+
+	SingleSignOn Purpose = "sso"
+	Command      Purpose = "command"
 )
 
 // Credential is the row behind a token or a session. Deleting it revokes the JWT that names it.

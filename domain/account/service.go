@@ -28,6 +28,7 @@ type UserStore interface {
 	Membership(ctx context.Context, user UserID, workspace WorkspaceID) (workspaceName string, role Role, err error)
 	// OldestOwnedWorkspace returns the name of the one that OwnedOrNew would pick, or "".
 	OldestOwnedWorkspace(ctx context.Context, email string) (string, error)
+	UnlinkIdentities(ctx context.Context, user UserID) error
 	HasOperator(ctx context.Context) (bool, error)
 	SetTimeZone(ctx context.Context, user UserID, zone string) error
 }
@@ -75,6 +76,8 @@ type Policy struct {
 	BaseURL string
 	// OpenSignup lets anyone who proves an address have a workspace.
 	OpenSignup bool
+	// RequireSSO ends every sign-in by mail.
+	RequireSSO bool
 }
 
 // Service holds the use cases of signing in and of tokens.
@@ -83,6 +86,7 @@ type Service struct {
 	actors Actors
 	signer Signer
 	mailer Mailer
+	audit  *AuditLog
 	policy Policy
 
 	mailIsFailing   atomic.Bool
@@ -92,14 +96,14 @@ type Service struct {
 }
 
 // NewService returns the account use cases.
-func NewService(store Store, actors Actors, signer Signer, mailer Mailer, policy Policy) *Service {
+func NewService(store Store, actors Actors, signer Signer, mailer Mailer, audit *AuditLog, policy Policy) *Service {
 	// By invitation only members get mail, and a whole office may sign in from one address.
 	mailsPerClient := 600
 	if policy.OpenSignup {
 		mailsPerClient = 30
 	}
 	return &Service{
-		store: store, actors: actors, signer: signer, mailer: mailer, policy: policy,
+		store: store, actors: actors, signer: signer, mailer: mailer, audit: audit, policy: policy,
 		mailsByMailbox:  limit.New[string]("mails to this address", 5, time.Hour),
 		mailsByClient:   limit.New[netip.Prefix]("mails from this client", mailsPerClient, time.Hour),
 		pendingByClient: limit.New[netip.Prefix]("requests without a token", 120, time.Minute),

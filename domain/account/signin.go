@@ -74,6 +74,9 @@ func (s *Service) MailConfirmation(ctx context.Context, email string, client net
 
 // SignIn spends a mailed ticket.
 func (s *Service) SignIn(ctx context.Context, token string) (SignedIn, error) {
+	if s.policy.RequireSSO {
+		return SignedIn{}, ErrSSORequired
+	}
 	ticket, err := s.spendTicket(ctx, SignIn, token)
 	if err != nil {
 		return SignedIn{}, err
@@ -127,6 +130,9 @@ func (s *Service) admit(ctx context.Context, ticket Ticket, home Home, claim Ope
 }
 
 func (s *Service) allowMail(email string, client netip.Addr) (string, error) {
+	if s.policy.RequireSSO {
+		return "", ErrSSORequired
+	}
 	email, err := CleanEmail(email)
 	if err != nil {
 		return "", err

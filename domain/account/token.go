@@ -77,7 +77,11 @@ func (s *Service) IssueToken(ctx context.Context, actor Actor, request TokenRequ
 		Purpose: APIToken, UserID: actor.UserID, WorkspaceID: actor.WorkspaceID, ParentID: parent,
 		Name: request.Name, Scopes: request.Scopes, ExpiresAt: request.ExpiresAt,
 	})
-	return NewToken{Token: TokenOf(credential, actor.Email), Secret: secret}, err
+	if err != nil {
+		return NewToken{}, err
+	}
+	s.audit.Record(ctx, actor, TokenCreated, "“%s” with the scopes %v", credential.Name, credential.Scopes)
+	return NewToken{Token: TokenOf(credential, actor.Email), Secret: secret}, nil
 }
 
 // Tokens lists the actor's own tokens, and for an owner every member's, newest first.
@@ -106,7 +110,15 @@ func (s *Service) RevokeToken(ctx context.Context, actor Actor, id string) error
 	if slices.Contains(revoked, actor.Credential.ID) {
 		revoked = []string{id}
 	}
-	return s.store.RevokeTokens(ctx, actor.WorkspaceID, revoked, tokens[at].ParentID)
+	if err := s.store.RevokeTokens(ctx, actor.WorkspaceID, revoked, tokens[at].ParentID); err != nil {
+		return err
+	}
+	for _, token := range tokens {
+		if slices.Contains(revoked, token.ID) {
+			s.audit.Record(ctx, actor, TokenRevoked, "“%s” of %s", token.Name, token.Email)
+		}
+	}
+	return nil
 }
 
 func withDescendants(tokens []Token, id string) []string {

@@ -29,7 +29,7 @@ func (s *Service) GetApp(ctx context.Context, actor account.Actor, id AppID) (Ap
 
 // AddApp registers an app. From then on its domains serve the association files for it.
 func (s *Service) AddApp(ctx context.Context, actor account.Actor, spec AppSpec) (App, error) {
-	return s.saveApp(ctx, actor, func(apps []App) (App, error) {
+	return s.saveApp(ctx, actor, account.AppAdded, func(apps []App) (App, error) {
 		if len(apps) >= MaxApps {
 			return App{}, fault.New(fault.Invalid, "a workspace can have at most %d apps", MaxApps)
 		}
@@ -39,7 +39,7 @@ func (s *Service) AddApp(ctx context.Context, actor account.Actor, spec AppSpec)
 
 // UpdateApp lets change work on the app as it is at that moment.
 func (s *Service) UpdateApp(ctx context.Context, actor account.Actor, id AppID, change func(*AppSpec) error) (App, error) {
-	return s.saveApp(ctx, actor, func(apps []App) (App, error) {
+	return s.saveApp(ctx, actor, account.AppEdited, func(apps []App) (App, error) {
 		app, err := pickApp(apps, id)
 		if err != nil {
 			return App{}, err
@@ -54,11 +54,27 @@ func (s *Service) RemoveApp(ctx context.Context, actor account.Actor, id AppID) 
 	if err := actor.May(account.Manage); err != nil {
 		return err
 	}
-	return s.store.WriteDomains(ctx, func(tx Tx) error { return tx.DeleteApp(actor.WorkspaceID, id) })
+	var removed App
+	err := s.store.WriteDomains(ctx, func(tx Tx) error {
+		apps, err := tx.Apps(actor.WorkspaceID)
+		if err != nil {
+			return err
+		}
+		if removed, err = pickApp(apps, id); err != nil {
+			return err
+		}
+		return tx.DeleteApp(actor.WorkspaceID, id)
+	})
+	if err == nil {
+		s.audit.Record(ctx, actor, account.AppRemoved, "%s", removed.Name)
+	}
+	return err
 }
 
 // saveApp checks and stores the app that draft makes of the workspace's present ones.
-func (s *Service) saveApp(ctx context.Context, actor account.Actor, draft func([]App) (App, error)) (app App, err error) {
+func (s *Service) saveApp(
+	ctx context.Context, actor account.Actor, action account.Action, draft func([]App) (App, error),
+) (app App, err error) {
 	if err := actor.May(account.Manage); err != nil {
 		return App{}, err
 	}
@@ -78,6 +94,9 @@ func (s *Service) saveApp(ctx context.Context, actor account.Actor, draft func([
 		}
 		return tx.SaveApp(&app)
 	})
+	if err == nil {
+		s.audit.Record(ctx, actor, action, "%s", app.Name)
+	}
 	return app, err
 }
 

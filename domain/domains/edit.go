@@ -48,7 +48,9 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit E
 	if err != nil {
 		return Domain{}, err
 	}
-	return s.get(ctx, actor, id)
+	edited, err := s.get(ctx, actor, id)
+	s.audit.Record(ctx, actor, account.DomainEdited, "%s", edited.Host)
+	return edited, err
 }
 
 func (s *Service) save(tx Tx, all []Domain, domain *Domain, edit Edit) error {

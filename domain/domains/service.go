@@ -55,13 +55,14 @@ type Service struct {
 	directory *Directory
 	resolver  Resolver
 	screen    weburl.Screen
+	audit     *account.AuditLog
 	lookUps   *limit.Limiter[account.WorkspaceID]
 }
 
 // NewService returns the use cases of domains and apps.
-func NewService(store Store, directory *Directory, resolver Resolver, screen weburl.Screen) *Service {
+func NewService(store Store, directory *Directory, resolver Resolver, screen weburl.Screen, audit *account.AuditLog) *Service {
 	return &Service{
-		store: store, directory: directory, resolver: resolver, screen: screen,
+		store: store, directory: directory, resolver: resolver, screen: screen, audit: audit,
 		lookUps: limit.New[account.WorkspaceID]("attempts to verify a domain", 60, time.Minute),
 	}
 }
@@ -119,6 +120,9 @@ func (s *Service) Add(ctx context.Context, actor account.Actor, typedHost string
 	if err != nil {
 		return Domain{}, false, err
 	}
+	if isNew {
+		s.audit.Record(ctx, actor, account.DomainAdded, "%s", host)
+	}
 	added, err = s.get(ctx, actor, added.ID)
 	return added, isNew, err
 }
@@ -131,9 +135,9 @@ func (s *Service) Remove(ctx context.Context, actor account.Actor, id ID) error 
 	if id == BaseID {
 		return fault.New(fault.Conflict, "the base domain is set by SIGNPOST_BASE_URL, and cannot be removed")
 	}
-	return s.write(ctx, actor, func(tx Tx, all []Domain) error {
-		doomed, err := pick(all, id)
-		if err != nil {
+	var doomed Domain
+	err := s.write(ctx, actor, func(tx Tx, all []Domain) (err error) {
+		if doomed, err = pick(all, id); err != nil {
 			return err
 		}
 		if main := mainOf(all, doomed.Host); main != nil {
@@ -148,6 +152,10 @@ func (s *Service) Remove(ctx context.Context, actor account.Actor, id ID) error 
 		}
 		return tx.DeleteDomain(id)
 	})
+	if err == nil {
+		s.audit.Record(ctx, actor, account.DomainRemoved, "%s", doomed.Host)
+	}
+	return err
 }
 
 // write hands work the domains as they are within the transaction.

@@ -50,6 +50,7 @@ func (s *Service) Vouch(ctx context.Context, actor account.Actor, host string) (
 }
 
 func (s *Service) serve(ctx context.Context, actor account.Actor, id ID) (proven Domain, err error) {
+	isNew := false
 	err = s.write(ctx, actor, func(tx Tx, all []Domain) error {
 		if proven, err = pick(all, id); err != nil || proven.Verified {
 			return err
@@ -61,8 +62,11 @@ func (s *Service) serve(ctx context.Context, actor account.Actor, id ID) (proven
 		if taken {
 			return fault.New(fault.Conflict, "another workspace has verified %s, and must remove it first", proven.Host)
 		}
-		proven.Verified = true
+		proven.Verified, isNew = true, true
 		return tx.SaveDomain(&proven)
 	})
+	if err == nil && isNew {
+		s.audit.Record(ctx, actor, account.DomainVerified, "%s", proven.Host)
+	}
 	return proven, err
 }

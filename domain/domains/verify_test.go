@@ -26,7 +26,7 @@ func TestOnlyTheWorkspaceWhoseProofIsPublishedGetsADomain(t *testing.T) {
 	const host = "go.shop.example"
 	ctx, store, dns := t.Context(), storetest.OpenAt(t, storetest.Options(t)), &zone{}
 	directory := storetest.Directory(t, store)
-	service := domains.NewService(store.Domains, directory, dns, nil)
+	service := domains.NewService(store.Domains, directory, dns, nil, storetest.Audit(store))
 	claim := func(email string) (verify func() error, proof domains.Proof) {
 		actor := storetest.Member(t, store, email)
 		claimed, _, err := service.Add(ctx, actor, host)

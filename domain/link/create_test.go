@@ -18,6 +18,7 @@ import (
 	"signpost/domain/domains"
 	"signpost/domain/link"
 	"signpost/domain/link/key"
+	"signpost/infra/store/storetest"
 )
 
 func TestTheSameRequestGivesTheSameLink(t *testing.T) {
@@ -197,7 +198,7 @@ func TestAnImportTakesNoVisitorsFromAnotherWorkspace(t *testing.T) {
 func TestNoLinkIsStoredOnADomainThatHasJustGone(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	ctx, service := t.Context(), domains.NewService(f.store.Domains, f.domains, nil, func(string) error { return nil })
+	ctx, service := t.Context(), domains.NewService(f.store.Domains, f.domains, nil, func(string) error { return nil }, storetest.Audit(f.store))
 	var entries []*link.Entry
 	for _, host := range []string{"kept.example", "removed.example", "second.example"} {
 		_, err := service.Vouch(ctx, f.ada, host)

@@ -113,7 +113,7 @@ func (s *Service) Retry(ctx context.Context, actor account.Actor, id EndpointID,
 var errDisabled = fault.New(fault.Conflict, "the endpoint is disabled; resume it first")
 
 func (s *Service) sendAgain(ctx context.Context, actor account.Actor, id EndpointID, queue func(Tx, *Endpoint) error) error {
-	_, err := s.change(ctx, actor, byID(id), func(tx Tx, e *Endpoint) error {
+	_, err := s.change(ctx, actor, account.WebhookReplayed, byID(id), func(tx Tx, e *Endpoint) error {
 		if e.State == Disabled {
 			return errDisabled
 		}

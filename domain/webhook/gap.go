@@ -69,12 +69,15 @@ func (s *Service) Replay(ctx context.Context, actor account.Actor, id EndpointID
 	if err == nil && !fits {
 		err = fault.Field("to", "leaves more than %d events in the range; replay it in parts", MaxReplay)
 	}
+	if err == nil {
+		s.record(ctx, actor, account.WebhookReplayed, &endpoint)
+	}
 	return queued, err
 }
 
 // ReplayGap resumes an endpoint, queues the events of its gap however many they are, and returns their number.
 func (s *Service) ReplayGap(ctx context.Context, actor account.Actor, id EndpointID) (int, error) {
-	endpoint, err := s.change(ctx, actor, byID(id), func(_ Tx, e *Endpoint) error {
+	endpoint, err := s.change(ctx, actor, account.WebhookReplayed, byID(id), func(_ Tx, e *Endpoint) error {
 		if e.Gap.IsZero() {
 			return fault.New(fault.Conflict, "the endpoint has missed nothing")
 		}
@@ -89,7 +92,7 @@ func (s *Service) ReplayGap(ctx context.Context, actor account.Actor, id Endpoin
 
 // DismissGap forgets what an endpoint has missed. A disabled one goes on missing events, so it keeps its gap.
 func (s *Service) DismissGap(ctx context.Context, actor account.Actor, id EndpointID) (Endpoint, error) {
-	return s.change(ctx, actor, byID(id), func(_ Tx, e *Endpoint) error {
+	return s.change(ctx, actor, account.WebhookEdited, byID(id), func(_ Tx, e *Endpoint) error {
 		if e.State == Disabled {
 			return errDisabled
 		}

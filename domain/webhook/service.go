@@ -60,14 +60,15 @@ type Service struct {
 	store  Store
 	poster Poster
 	screen weburl.Screen
+	audit  *account.AuditLog
 
 	tests, replays *limit.Limiter[account.WorkspaceID]
 }
 
 // NewService returns the webhook use cases. screen refuses a URL that poster would never call.
-func NewService(store Store, poster Poster, screen weburl.Screen) *Service {
+func NewService(store Store, poster Poster, screen weburl.Screen, audit *account.AuditLog) *Service {
 	return &Service{
-		store: store, poster: poster, screen: screen,
+		store: store, poster: poster, screen: screen, audit: audit,
 		tests:   limit.New[account.WorkspaceID]("test events", 60, time.Minute),
 		replays: limit.New[account.WorkspaceID]("replays", 30, time.Minute),
 	}
@@ -109,7 +110,7 @@ func (s *Service) Adopt(ctx context.Context, actor account.Actor, id EndpointID)
 	if err := actor.May(account.Manage); err != nil {
 		return Endpoint{}, err
 	}
-	return s.change(ctx, actor, byID(id), func(_ Tx, e *Endpoint) error {
+	return s.change(ctx, actor, account.WebhookEdited, byID(id), func(_ Tx, e *Endpoint) error {
 		e.setCreator(actor)
 		return nil
 	})
@@ -132,7 +133,7 @@ func (ExistsError) Unwrap() error {
 
 // Add makes an endpoint, or returns an ExistsError.
 func (s *Service) Add(ctx context.Context, actor account.Actor, settings Settings) (Endpoint, error) {
-	return s.configure(ctx, actor, &settings, func(tx Tx) (Endpoint, error) {
+	return s.configure(ctx, actor, account.WebhookAdded, &settings, func(tx Tx) (Endpoint, error) {
 		if settings.URL == "" {
 			return Endpoint{}, fault.Field("url", "is required")
 		}
@@ -162,12 +163,12 @@ func (s *Service) AddOrEdit(ctx context.Context, actor account.Actor, settings S
 
 // Edit changes the settings that are given. The backlog follows a new URL.
 func (s *Service) Edit(ctx context.Context, actor account.Actor, id EndpointID, settings Settings) (Endpoint, error) {
-	return s.configure(ctx, actor, &settings, byID(id))
+	return s.configure(ctx, actor, account.WebhookEdited, &settings, byID(id))
 }
 
 // Pause stops sending. Events wait.
 func (s *Service) Pause(ctx context.Context, actor account.Actor, id EndpointID) (Endpoint, error) {
-	return s.change(ctx, actor, byID(id), func(_ Tx, e *Endpoint) error {
+	return s.change(ctx, actor, account.WebhookPaused, byID(id), func(_ Tx, e *Endpoint) error {
 		e.State = Paused
 		return nil
 	})
@@ -175,7 +176,7 @@ func (s *Service) Pause(ctx context.Context, actor account.Actor, id EndpointID)
 
 // Resume starts sending at once, to an endpoint that is paused, disabled or backing off.
 func (s *Service) Resume(ctx context.Context, actor account.Actor, id EndpointID) (Endpoint, error) {
-	return s.change(ctx, actor, byID(id), func(_ Tx, e *Endpoint) error {
+	return s.change(ctx, actor, account.WebhookResumed, byID(id), func(_ Tx, e *Endpoint) error {
 		e.resume()
 		return nil
 	})
@@ -183,7 +184,7 @@ func (s *Service) Resume(ctx context.Context, actor account.Actor, id EndpointID
 
 // Rotate makes a new secret. The one before signs beside it for the overlap.
 func (s *Service) Rotate(ctx context.Context, actor account.Actor, id EndpointID, overlap time.Duration) (Endpoint, error) {
-	return s.change(ctx, actor, byID(id), func(_ Tx, e *Endpoint) error {
+	return s.change(ctx, actor, account.WebhookRotated, byID(id), func(_ Tx, e *Endpoint) error {
 		if overlap < 0 || overlap > MaxOverlap {
 			return fault.Field("overlapSeconds", "must be from 0 to %.0f", MaxOverlap.Seconds())
 		}
@@ -194,15 +195,25 @@ func (s *Service) Rotate(ctx context.Context, actor account.Actor, id EndpointID
 
 // Delete removes an endpoint with its backlog and its log, unless a link names it.
 func (s *Service) Delete(ctx context.Context, actor account.Actor, id EndpointID) error {
-	if _, err := s.find(ctx, actor, account.Write, id); err != nil {
+	endpoint, err := s.find(ctx, actor, account.Write, id)
+	if err != nil {
 		return err
 	}
-	return s.store.WriteEndpoints(ctx, actor.WorkspaceID, func(tx Tx) error {
+	err = s.store.WriteEndpoints(ctx, actor.WorkspaceID, func(tx Tx) error {
 		if err := refuseIfNamed(tx, id); err != nil {
 			return err
 		}
 		return tx.Delete(id)
 	})
+	if err == nil {
+		s.record(ctx, actor, account.WebhookRemoved, &endpoint)
+	}
+	return err
+}
+
+// record names the endpoint's host alone, since the rest of a URL may be a credential.
+func (s *Service) record(ctx context.Context, actor account.Actor, action account.Action, e *Endpoint) {
+	s.audit.Record(ctx, actor, action, "endpoint %s on %s", e.ID, weburl.Host(e.URL))
 }
 
 // refuseIfNamed keeps a link from showing a webhookUrl that gets nothing.
@@ -227,7 +238,9 @@ func byID(id EndpointID) finder {
 	return func(tx Tx) (Endpoint, error) { return tx.Endpoint(id) }
 }
 
-func (s *Service) change(ctx context.Context, actor account.Actor, find finder, edit func(Tx, *Endpoint) error) (changed Endpoint, err error) {
+func (s *Service) change(
+	ctx context.Context, actor account.Actor, action account.Action, find finder, edit func(Tx, *Endpoint) error,
+) (changed Endpoint, err error) {
 	if err := actor.MayDisclose(); err != nil {
 		return Endpoint{}, err
 	}
@@ -241,17 +254,22 @@ func (s *Service) change(ctx context.Context, actor account.Actor, find finder, 
 		}
 		return tx.Update(changed)
 	})
+	if err == nil {
+		s.record(ctx, actor, action, &changed)
+	}
 	return changed.shownTo(actor), err
 }
 
-func (s *Service) configure(ctx context.Context, actor account.Actor, settings *Settings, find finder) (Endpoint, error) {
+func (s *Service) configure(
+	ctx context.Context, actor account.Actor, action account.Action, settings *Settings, find finder,
+) (Endpoint, error) {
 	cleanAndFind := func(tx Tx) (Endpoint, error) {
 		if err := settings.clean(s.screen); err != nil {
 			return Endpoint{}, err
 		}
 		return find(tx)
 	}
-	return s.change(ctx, actor, cleanAndFind, func(tx Tx, e *Endpoint) error {
+	return s.change(ctx, actor, action, cleanAndFind, func(tx Tx, e *Endpoint) error {
 		before := *e
 		settings.applyTo(e)
 		if e.URL != before.URL {

@@ -31,6 +31,7 @@ type Config struct {
 	DataDir         string
 	DatabaseURL     string
 	OpenSignup      bool
+	OIDC            OIDC
 	SMTPURL         *url.URL
 	MailFrom        string
 	FetchPreviews   bool
@@ -80,6 +81,9 @@ func Load(environment []string) (*Config, error) {
 				return nil, fmt.Errorf("%s %w", setting.Name, err)
 			}
 		}
+	}
+	if err := c.OIDC.check(); err != nil {
+		return nil, err
 	}
 	c.derive()
 	if c.HTTPSAddr != "" && (c.BaseURL.Scheme != "https" || net.ParseIP(c.BaseURL.Hostname()) != nil) {

@@ -1,7 +1,7 @@
 package config
 
 func (c *Config) settings() []Setting {
-	return []Setting{
+	return append([]Setting{
 		{"SIGNPOST_ADDR", "127.0.0.1:8080", "Where to listen.", into(&c.Addr, listenAddress)},
 		{"SIGNPOST_BASE_URL", "", "The default short domain, and the base of links in mail. Unset: http:// and the address.", into(&c.BaseURL, baseURL)},
 		{"SIGNPOST_HTTPS_ADDR", "", "Where to listen for HTTPS, such as :443, with a certificate for every verified domain. Unset: off.", into(&c.HTTPSAddr, listenAddress)},
@@ -25,7 +25,7 @@ func (c *Config) settings() []Setting {
 		{"SIGNPOST_JOURNAL_MAX", "4GiB", "The most that visits waiting for the database may take on disk.", into(&c.JournalMaxBytes, size)},
 		{"SIGNPOST_METRICS_TOKEN", "", "A bearer token for /-/metrics. Unset: only the operator's API tokens can read it.", into(&c.MetricsToken, anyText)},
 		{"SIGNPOST_LOG_LEVEL", "info", "debug, info, warn or error.", into(&c.LogLevel, logLevel)},
-	}
+	}, c.OIDC.settings()...)
 }
 
 func into[Value any](field *Value, parse func(string) (Value, error)) func(string) error {

@@ -125,6 +125,7 @@ func (d screens) downloadVisits(of *report) error {
 	r := of.request
 	visits, err := d.Visits.Export(r, r.Actor, visit.Filter{Filters: of.Filters, From: of.Period.From, To: of.Period.To})
 	if err == nil {
+		r.RecordExport("visits")
 		server.Download(d.Server, r.HTTP, "visits", table.CSV, visit.Columns, visits)
 	}
 	return err

@@ -33,6 +33,7 @@ func (d screens) sendCodes(r *web.Request, filter link.Filter, asked url.Values)
 	if err != nil {
 		return err
 	}
+	r.RecordExport("QR codes")
 	d.Server.Attach(r.HTTP, "qr-codes.zip", archive)
 	return nil
 }

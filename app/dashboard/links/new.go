@@ -16,8 +16,8 @@ func (d screens) mountNewLink() {
 
 func (d screens) showHome(r *web.Request) error {
 	switch {
-	case !r.SignedIn() && !d.Accounts.OpenSignup():
-		return r.Render("welcome", &web.EmailView{Form: r.FormNamed("signin", nil)})
+	case !r.SignedIn() && (!d.Accounts.OpenSignup() || d.Accounts.RequiresSSO()):
+		return r.Render("welcome", r.SignInView())
 	case r.SignedIn() && !r.Actor.Can(account.Create):
 		return r.Redirect(web.LinksPath, "")
 	case r.SignedIn() && r.HTTP.Query("copy") != "":

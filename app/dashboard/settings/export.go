@@ -78,5 +78,6 @@ func sendExport[Row any](r *web.Request, name string, columns []table.Column[Row
 	if r.Form.Get("format") == string(table.JSONLines) {
 		format = table.JSONLines
 	}
+	r.RecordExport(name)
 	server.Download(r.Dashboard.Server, r.HTTP, name, format, columns, rows)
 }

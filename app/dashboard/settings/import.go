@@ -145,6 +145,7 @@ func (s importScreens) sendResult(r *web.Request) error {
 	if err != nil {
 		return err
 	}
+	r.RecordExport("the rows of an import")
 	server.Download(s.Server, r.HTTP, "links", format, result.Columns, result.Rows)
 	return nil
 }

@@ -84,7 +84,8 @@ func (s memberScreens) uninvite(r *web.Request) error {
 
 type invitationView struct {
 	web.Frame
-	Invitation team.Invitation
+	Invitation  team.Invitation
+	RequiresSSO bool
 }
 
 // showInvitation spends nothing, since mail scanners open every URL.
@@ -93,7 +94,7 @@ func (s memberScreens) showInvitation(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Render("settings_invitation", &invitationView{Invitation: invitation})
+	return r.Render("settings_invitation", &invitationView{Invitation: invitation, RequiresSSO: s.Accounts.RequiresSSO()})
 }
 
 func (s memberScreens) accept(r *web.Request) error {

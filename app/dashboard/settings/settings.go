@@ -12,6 +12,7 @@ const settingsPath = "/-/settings"
 // mountSettings adds the screens under /-/settings, and the page that accepts an invitation.
 func (d screens) mountSettings() {
 	d.Get(settingsPath, func(r *web.Request) error { return r.Redirect(workspacePath, "") })
+	d.Get(settingsPath+"/audit", d.showAuditLog)
 	workspaceScreens{d}.mount()
 	profileScreens{d}.mount()
 	memberScreens{d}.mount()

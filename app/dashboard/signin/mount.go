@@ -9,4 +9,5 @@ type screens struct{ *web.Dashboard }
 func Mount(dashboard *web.Dashboard) {
 	d := screens{dashboard}
 	d.mountSignIn()
+	d.mountSSO()
 }

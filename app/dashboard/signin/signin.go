@@ -4,14 +4,17 @@ import (
 	"signpost/app/dashboard/links"
 	"signpost/app/dashboard/web"
 	"signpost/domain/account"
+	"signpost/domain/base/fault"
 	"signpost/domain/link"
 )
 
 func (d screens) mountSignIn() {
 	d.GetPublic(web.SignInPath, d.showSignIn)
 	d.PostPublic(web.SignInPath, d.mailSignIn)
-	d.GetPublic(web.SignInPath+"/:token", d.showTicket)
+	d.GetPublic(web.SignInPath+"/:token", d.showTicket(account.SignIn))
 	d.PostPublic(web.SignInPath+"/:token", d.spendTicket)
+	d.GetPublic("/-/recovery/:token", d.showTicket(account.Recovery))
+	d.PostPublic("/-/recovery/:token", d.recoverAccess)
 	d.GetPublic("/-/setup/:token", d.showSetUp)
 	d.PostPublic("/-/setup/:token", d.setUp)
 	d.Post("/-/signout", d.signOut)
@@ -21,7 +24,13 @@ func (d screens) showSignIn(r *web.Request) error {
 	if r.SignedIn() && r.Form == nil {
 		return r.Redirect(web.LinksPath, "")
 	}
-	return r.Render("signin", &web.EmailView{Form: r.FormNamed("signin", nil)})
+	v := r.SignInView()
+	if v.HasSSO {
+		if problem := fault.As(d.SSO.Provider.Ping(r)); problem != nil {
+			v.SSOProblem = problem.Message
+		}
+	}
+	return r.Render("signin", v)
 }
 
 func (d screens) mailSignIn(r *web.Request) error {
@@ -45,11 +54,17 @@ type ticketView struct {
 }
 
 // showTicket spends nothing, since mail scanners open every URL.
-func (d screens) showTicket(r *web.Request) error {
-	ticket, err := d.Accounts.Ticket(r, account.SignIn, r.HTTP.Params("token"))
-	if err != nil {
-		return err
+func (d screens) showTicket(purpose account.Purpose) web.Handler {
+	return func(r *web.Request) error {
+		ticket, err := d.Accounts.Ticket(r, purpose, r.HTTP.Params("token"))
+		if err != nil {
+			return err
+		}
+		return d.renderTicket(r, ticket)
 	}
+}
+
+func (d screens) renderTicket(r *web.Request, ticket account.Ticket) error {
 	v := &ticketView{Email: ticket.Email}
 	if len(ticket.PendingLink) > 0 {
 		pending, err := d.Links.DecodePending(ticket.PendingLink)
@@ -74,6 +89,15 @@ func (d screens) spendTicket(r *web.Request) error {
 		return r.Redirect(r.WantedPage(), "")
 	}
 	return links.CreatePending(r, signedIn.PendingLink)
+}
+
+func (d screens) recoverAccess(r *web.Request) error {
+	signedIn, err := d.Accounts.Recover(r, r.HTTP.Params("token"))
+	if err != nil {
+		return err
+	}
+	r.StartSession(signedIn)
+	return r.Redirect(r.WantedPage(), "")
 }
 
 func (d screens) showSetUp(r *web.Request) error {

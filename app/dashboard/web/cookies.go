@@ -13,8 +13,10 @@ import (
 // The cookies that the dashboard sets.
 const (
 	SessionCookie = "signpost_session"
-	csrfCookie    = "signpost_csrf"
-	flashCookie   = "signpost_flash"
+	// SSOCookie holds the secret of a single sign-on that is under way.
+	SSOCookie   = "signpost_sso"
+	csrfCookie  = "signpost_csrf"
+	flashCookie = "signpost_flash"
 	// wantedCookie holds the page that someone asked for before they were sent to sign in.
 	wantedCookie = "signpost_wanted"
 	// zoneCookie is set by the page's script.
@@ -40,7 +42,8 @@ func (r *Request) Cookie(name string) string {
 	return value
 }
 
-func (r *Request) setCookie(name, value string, lifetime time.Duration) {
+// SetCookie sets a cookie that scripts cannot read.
+func (r *Request) SetCookie(name, value string, lifetime time.Duration) {
 	jar := r.Dashboard.cookies
 	r.HTTP.Cookie(&fiber.Cookie{
 		Name: jar.prefix + name, Value: url.QueryEscape(value), Path: "/", Expires: time.Now().Add(lifetime),
@@ -55,7 +58,7 @@ func (r *Request) SharePass(token string) string {
 
 // KeepSharePass spares a shared report's reader its password for a week.
 func (r *Request) KeepSharePass(token, pass string) {
-	r.setCookie(sharePassCookie(token), pass, 7*24*time.Hour)
+	r.SetCookie(sharePassCookie(token), pass, 7*24*time.Hour)
 }
 
 // sharePassCookie does not name the token, since the cookie goes with every request to the host.
@@ -63,22 +66,23 @@ func sharePassCookie(token string) string {
 	return fmt.Sprintf("signpost_share%.6x", sha256.Sum256([]byte(token)))
 }
 
-func (r *Request) clearCookie(name string) {
+// ClearCookie removes a cookie.
+func (r *Request) ClearCookie(name string) {
 	const longAgo = -365 * 24 * time.Hour
-	r.setCookie(name, "", longAgo)
+	r.SetCookie(name, "", longAgo)
 }
 
 // rememberPage lets an address from a mail or a colleague survive the sign-in. A script's request is no page.
 func (r *Request) rememberPage() {
 	if r.isNavigation() {
-		r.setCookie(wantedCookie, Address(r.HTTP.Path(), r.Query()), time.Hour)
+		r.SetCookie(wantedCookie, Address(r.HTTP.Path(), r.Query()), time.Hour)
 	}
 }
 
 // WantedPage returns the page that was remembered, which is never another site's, or else the list of links.
 func (r *Request) WantedPage() string {
 	wanted := r.Cookie(wantedCookie)
-	r.clearCookie(wantedCookie)
+	r.ClearCookie(wantedCookie)
 	if !strings.HasPrefix(wanted, "/-/") {
 		return LinksPath
 	}

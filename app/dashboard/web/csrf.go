@@ -22,7 +22,7 @@ func (r *Request) csrfToken() string {
 	token := r.Cookie(csrfCookie)
 	if token == "" {
 		token = rand.Text()
-		r.setCookie(csrfCookie, token, csrfLifetime)
+		r.SetCookie(csrfCookie, token, csrfLifetime)
 	}
 	return token
 }

@@ -12,6 +12,7 @@ import (
 	"signpost/app/server"
 	"signpost/domain/abuse"
 	"signpost/domain/account"
+	"signpost/domain/account/sso"
 	"signpost/domain/account/submission"
 	"signpost/domain/account/team"
 	"signpost/domain/analytics/conversion"
@@ -58,7 +59,11 @@ type Parts struct {
 	Doctor      *doctor.Service
 	Transfers   *transfer.Service
 	Abuse       *abuse.Service
+	Audit       *account.AuditLog
 	OpenAPI     *huma.OpenAPI
+
+	// SSO is nil for a server with no single sign-on.
+	SSO *sso.Service
 
 	Submissions *submission.Service
 }

@@ -53,15 +53,20 @@ func (r *Request) SignedIn() bool {
 
 // StartSession signs the browser in, and lets the rest of this request act as the member.
 func (r *Request) StartSession(signedIn account.SignedIn) {
-	r.setCookie(SessionCookie, signedIn.Session, account.SessionLifetime)
+	r.SetCookie(SessionCookie, signedIn.Session, account.SessionLifetime)
 	r.Actor, r.showsWorkspace, r.startedSession = signedIn.Actor, true, true
 	r.Actor.Client = r.Client()
 }
 
 // EndSession signs the browser out.
 func (r *Request) EndSession() {
-	r.clearCookie(SessionCookie)
+	r.ClearCookie(SessionCookie)
 	r.Actor, r.showsWorkspace = account.Actor{}, false
+}
+
+// RecordExport notes in the audit log what the member is about to download.
+func (r *Request) RecordExport(what string) {
+	r.Dashboard.Audit.Record(r, r.Actor, account.Exported, "%s", what)
 }
 
 // Query returns the address's parameters.
@@ -90,7 +95,7 @@ func (r *Request) Zone() *time.Location {
 // Redirect sends the browser to a page, which shows the message once.
 func (r *Request) Redirect(path, message string) error {
 	if message != "" {
-		r.setCookie(flashCookie, message, time.Minute)
+		r.SetCookie(flashCookie, message, time.Minute)
 	}
 	return r.HTTP.Redirect(r.withWorkspace(path), http.StatusSeeOther)
 }

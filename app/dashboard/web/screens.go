@@ -94,7 +94,7 @@ func (r *Request) Render(screen string, v view) error {
 		around.ServerFindings = r.Dashboard.Doctor.CheckProxies(r, r.Actor)
 	}
 	if around.Flash = r.Cookie(flashCookie); around.Flash != "" {
-		r.clearCookie(flashCookie)
+		r.ClearCookie(flashCookie)
 	}
 	v.setFrame(around)
 	return r.execute(screen, "layout", v)

@@ -3,6 +3,7 @@ package team
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/base/clock"
 	"signpost/domain/base/fault"
+	"signpost/domain/base/plaintext"
 )
 
 const (
@@ -63,6 +65,9 @@ func (s *Service) Invite(ctx context.Context, actor account.Actor, email string,
 		}
 		return tx.Invite(invitation)
 	})
+	if err == nil {
+		s.audit.Record(ctx, actor, account.MemberInvited, "%s as %s", email, role)
+	}
 	return invitation, err
 }
 
@@ -128,7 +133,15 @@ func (s *Service) Uninvite(ctx context.Context, actor account.Actor, id string) 
 	if err := actor.May(account.Manage); err != nil {
 		return err
 	}
-	return s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) error { return tx.Uninvite(id) })
+	invitation, err := s.store.Invitation(ctx, plaintext.Storable(id))
+	if err != nil {
+		return err
+	}
+	if err := s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) error { return tx.Uninvite(id) }); err != nil {
+		return err
+	}
+	s.audit.Record(ctx, actor, account.InvitationRevoked, "%s", invitation.Email)
+	return nil
 }
 
 // Invitation returns the one that a mailed token names without spending it, because mail scanners open every URL.
@@ -146,21 +159,41 @@ func (s *Service) Invitation(ctx context.Context, token string) (Invitation, err
 
 // Accept spends an invitation, and signs its holder in to the workspace.
 func (s *Service) Accept(ctx context.Context, token string) (account.SignedIn, error) {
+	if s.policy.RequireSSO {
+		return account.SignedIn{}, account.ErrSSORequired
+	}
 	invitation, err := s.Invitation(ctx, token)
 	if err != nil {
 		return account.SignedIn{}, err
 	}
-	var user account.UserID
+	user, err := s.accept(ctx, invitation, invitation.Email, account.Invitation)
+	if err != nil {
+		return account.SignedIn{}, err
+	}
+	return s.sessions.StartSession(ctx, user, invitation.WorkspaceID)
+}
+
+// AcceptVerified spends an invitation for an account whose owner a provider says has the invited address.
+func (s *Service) AcceptVerified(ctx context.Context, invitation Invitation, email string) error {
+	if _, err := s.accept(ctx, invitation, email, account.SingleSignOn); !errors.Is(err, errInvitationGone) {
+		return err
+	}
+	return nil
+}
+
+func (s *Service) accept(ctx context.Context, invitation Invitation, email string, via account.Purpose) (user account.UserID, err error) {
 	err = s.store.ChangeTeam(ctx, invitation.WorkspaceID, func(tx Tx) (err error) {
 		if err = tx.Uninvite(invitation.ID); err == nil {
-			user, err = tx.Admit(invitation.Email, invitation.Role)
+			user, err = tx.Admit(email, invitation.Role)
 		}
 		return err
 	})
 	if fault.Is(err, fault.NotFound) {
-		return account.SignedIn{}, errInvitationGone
+		return 0, errInvitationGone
 	} else if err != nil {
-		return account.SignedIn{}, err
+		return 0, err
 	}
-	return s.sessions.StartSession(ctx, user, invitation.WorkspaceID)
+	joiner := account.Actor{UserID: user, Email: email, WorkspaceID: invitation.WorkspaceID, Credential: account.Credential{Purpose: via}}
+	s.audit.Record(ctx, joiner, account.MemberJoined, "%s as %s, invited by %s", email, invitation.Role, invitation.InvitedBy)
+	return user, nil
 }

@@ -11,11 +11,12 @@ import (
 
 // Member is a person in a workspace.
 type Member struct {
-	ID       account.UserID `json:"id"`
-	Email    string         `json:"email"`
-	Role     account.Role   `json:"role" enum:"owner,editor,viewer"`
-	Operator bool           `json:"operator" doc:"Set for the operator in the workspace that holds the base domain."`
-	JoinedAt time.Time      `json:"joinedAt"`
+	ID            account.UserID `json:"id"`
+	Email         string         `json:"email"`
+	Role          account.Role   `json:"role" enum:"owner,editor,viewer"`
+	Operator      bool           `json:"operator" doc:"Set for the operator in the workspace that holds the base domain."`
+	JoinedAt      time.Time      `json:"joinedAt"`
+	FollowsGroups bool           `json:"followsGroups,omitempty" doc:"Each single sign-on sets the role anew from the member's groups."`
 }
 
 // MayStepDown says why a member has to stay an owner, given all the members, or returns nil.
@@ -54,15 +55,23 @@ func (s *Service) SetRole(ctx context.Context, actor account.Actor, user account
 		if err := member.MayStepDown(members); err != nil {
 			return err
 		}
-		if !role.Grants(account.Write) {
-			if err := tx.EndShares(user); err != nil {
-				return err
-			}
-		}
-		member.Role = role
-		return tx.SetRole(user, role)
+		return setRole(tx, user, role)
 	})
-	return member, err
+	if err != nil || member.Role == role {
+		return member, err
+	}
+	s.audit.Record(ctx, actor, account.RoleChanged, "%s, from %s to %s", member.Email, member.Role, role)
+	member.Role = role
+	return member, nil
+}
+
+func setRole(tx Tx, user account.UserID, role account.Role) error {
+	if !role.Grants(account.Write) {
+		if err := tx.EndShares(user); err != nil {
+			return err
+		}
+	}
+	return tx.SetRole(user, role)
 }
 
 // Remove takes a member out of the workspace, and ends their sessions, tokens and shared reports in it.
@@ -76,19 +85,28 @@ func (s *Service) Remove(ctx context.Context, actor account.Actor, user account.
 	if refusal != nil {
 		return refusal
 	}
-	return s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) error {
-		member, members, err := findMember(tx, user)
-		if err != nil {
+	var member Member
+	err := s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) (err error) {
+		var members []Member
+		if member, members, err = findMember(tx, user); err != nil {
 			return err
 		}
 		if err := member.MayStepDown(members); err != nil {
 			return err
 		}
-		if err := tx.EndShares(user); err != nil {
-			return err
-		}
-		return tx.Remove(user)
+		return remove(tx, user)
 	})
+	if err == nil {
+		s.audit.Record(ctx, actor, account.MemberRemoved, "%s", member.Email)
+	}
+	return err
+}
+
+func remove(tx Tx, user account.UserID) error {
+	if err := tx.EndShares(user); err != nil {
+		return err
+	}
+	return tx.Remove(user)
 }
 
 func findMember(tx Tx, user account.UserID) (Member, []Member, error) {

@@ -30,6 +30,7 @@ type Tx interface {
 	// Delete ends all access and every link, and leaves the rows to be purged.
 	Delete() error
 	SetRole(user account.UserID, role account.Role) error
+	SetFollowsGroups(user account.UserID, follows bool) error
 	// EndShares revokes the reports that the member has shared.
 	EndShares(user account.UserID) error
 	// Remove also ends the member's sessions, tokens and invitations.
@@ -53,6 +54,7 @@ type Service struct {
 	sessions Sessions
 	signer   account.Signer
 	mailer   account.Mailer
+	audit    *account.AuditLog
 	policy   account.Policy
 
 	newWorkspaces        *limit.Limiter[account.UserID]
@@ -61,14 +63,16 @@ type Service struct {
 }
 
 // NewService returns the team use cases.
-func NewService(store Store, sessions Sessions, signer account.Signer, mailer account.Mailer, policy account.Policy) *Service {
+func NewService(
+	store Store, sessions Sessions, signer account.Signer, mailer account.Mailer, audit *account.AuditLog, policy account.Policy,
+) *Service {
 	// Where anyone can own a workspace, an invitation is a mail that a stranger can send.
 	invitationsPerDay := maxMembers
 	if policy.OpenSignup {
 		invitationsPerDay = 100
 	}
 	return &Service{
-		store: store, sessions: sessions, signer: signer, mailer: mailer, policy: policy,
+		store: store, sessions: sessions, signer: signer, mailer: mailer, audit: audit, policy: policy,
 		newWorkspaces:        limit.New[account.UserID]("new workspaces", maxOwned, 24*time.Hour),
 		invitationsBySender:  limit.New[account.UserID]("invitations from this account", invitationsPerDay, 24*time.Hour),
 		invitationsByMailbox: limit.New[string]("invitations to this address", 5, time.Hour),

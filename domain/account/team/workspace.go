@@ -88,6 +88,7 @@ func (s *Service) EditWorkspace(ctx context.Context, actor account.Actor, edit f
 	if err != nil {
 		return Workspace{}, err
 	}
+	s.audit.Record(ctx, actor, account.WorkspaceEdited, "its name or settings")
 	return s.Workspace(ctx, actor)
 }
 

@@ -77,13 +77,16 @@ type Service struct {
 	store     Store
 	links     *link.Service
 	reports   *stats.Service
+	audit     *account.AuditLog
 	baseURL   string
 	passwords *password.Checker[ID]
 }
 
 // NewService returns the share use cases.
-func NewService(store Store, links *link.Service, reports *stats.Service, baseURL string) *Service {
-	return &Service{store: store, links: links, reports: reports, baseURL: baseURL, passwords: password.NewChecker[ID]("report")}
+func NewService(store Store, links *link.Service, reports *stats.Service, audit *account.AuditLog, baseURL string) *Service {
+	return &Service{
+		store: store, links: links, reports: reports, audit: audit, baseURL: baseURL, passwords: password.NewChecker[ID]("report"),
+	}
 }
 
 // Request asks for a share. What it leaves out stays as it is in a share that the subject has already.
@@ -117,9 +120,13 @@ func (s *Service) Create(ctx context.Context, actor account.Actor, request Reque
 	if made, err = s.store.ShareOf(ctx, actor.WorkspaceID, request.Subject); err != nil {
 		return Share{}, false, err
 	}
+	action := account.ShareCreated
 	if isNew = made.Token == added.Token; !isNew {
-		made = request.over(made, hash)
+		made, action = request.over(made, hash), account.ShareEdited
 		err = s.store.UpdateShare(ctx, made)
+	}
+	if err == nil {
+		s.audit.Record(ctx, actor, action, "share %s of %s", made.ID, made.describe())
 	}
 	s.present(&made)
 	return made, isNew, err
@@ -185,7 +192,23 @@ func (s *Service) Revoke(ctx context.Context, actor account.Actor, id ID) error 
 	if err := actor.May(account.Write); err != nil {
 		return err
 	}
-	return s.store.DeleteShare(ctx, actor.WorkspaceID, id)
+	if err := s.store.DeleteShare(ctx, actor.WorkspaceID, id); err != nil {
+		return err
+	}
+	s.audit.Record(ctx, actor, account.ShareRevoked, "share %s", id)
+	return nil
+}
+
+func (s *Subject) describe() string {
+	switch {
+	case s.LinkID != 0:
+		return "link " + s.LinkID.String()
+	case s.Tag != "":
+		return "the tag " + s.Tag
+	case s.Campaign != "":
+		return "the campaign " + s.Campaign
+	}
+	return "the workspace"
 }
 
 func (s *Service) present(share *Share) {

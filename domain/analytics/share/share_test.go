@@ -21,7 +21,7 @@ func TestAShareReadsItsSubjectAndNothingElse(t *testing.T) {
 	ctx, stores := t.Context(), storetest.Open(t)
 	directory, ada := storetest.Directory(t, stores), storetest.Member(t, stores, "ada@example.com")
 	links := link.NewService(stores.Links, directory, link.Policy{})
-	shares := share.NewService(stores.Shares, links, stats.NewService(stores.Visits, directory, storetest.Settings(t, stores)), "https://go.example")
+	shares := share.NewService(stores.Shares, links, stats.NewService(stores.Visits, directory, storetest.Settings(t, stores)), storetest.Audit(stores), "https://go.example")
 	var records []visit.Record
 	for _, tag := range []string{"shared", "other", "other"} {
 		made, _, err := links.Create(ctx, ada, link.Request{Spec: link.Spec{URL: "https://shop.example/", Tags: []string{tag}}})

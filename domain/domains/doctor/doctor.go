@@ -48,7 +48,9 @@ type Parts struct {
 	// HasSearchIndex is false where the database could not create one.
 	HasSearchIndex func(ctx context.Context) (bool, error)
 	// Mail is nil when mail goes to the log.
-	Mail           Check
+	Mail Check
+	// SSO is nil for a server with no single sign-on.
+	SSO            *SSO
 	Proxies        Proxies
 	TrustedProxies []netip.Prefix
 	// Instance is what this installation answers in InstanceHeader.
@@ -95,7 +97,7 @@ func (s *Service) CheckServer(ctx context.Context, actor account.Actor) ([]Findi
 }
 
 func (s *Service) server(ctx context.Context) []Finding {
-	return slices.Concat([]Finding{s.database(ctx), s.mail(ctx)}, s.search(ctx), s.proxies(ctx))
+	return slices.Concat([]Finding{s.database(ctx), s.mail(ctx)}, s.singleSignOn(ctx), s.search(ctx), s.proxies(ctx))
 }
 
 // CheckAll is for a command: it checks the server and the named domains, or every one if none is named.

@@ -40,8 +40,17 @@ func openInvitations(q *gorm.DB) *gorm.DB {
 
 // Invitations implements team.Store.
 func (s *Store) Invitations(ctx context.Context, workspace account.WorkspaceID) ([]team.Invitation, error) {
+	return findInvitations(openInvitations(s.Read(ctx)).Where("i.workspace_id = ?", workspace))
+}
+
+// InvitationsTo implements sso.Store.
+func (s *Store) InvitationsTo(ctx context.Context, email string) ([]team.Invitation, error) {
+	return findInvitations(openInvitations(s.Read(ctx)).Where("i.email = ?", email))
+}
+
+func findInvitations(query *gorm.DB) ([]team.Invitation, error) {
 	var rows []invitationRow
-	err := openInvitations(s.Read(ctx)).Where("i.workspace_id = ?", workspace).Order("i.created_at DESC, i.id").Scan(&rows).Error
+	err := query.Order("i.created_at DESC, i.id").Scan(&rows).Error
 	invitations := make([]team.Invitation, len(rows))
 	for i := range rows {
 		invitations[i] = rows[i].invitation()

@@ -63,21 +63,24 @@ func (s *Store) Members(ctx context.Context, workspace account.WorkspaceID) ([]t
 
 func membersOf(q *gorm.DB, workspace account.WorkspaceID) ([]team.Member, error) {
 	var rows []struct {
-		ID        account.UserID
-		Email     string
-		Role      account.Role
-		Operator  bool
-		CreatedAt db.Millis
+		ID                      account.UserID
+		Email                   string
+		Role                    account.Role
+		Operator, FollowsGroups bool
+		CreatedAt               db.Millis
 	}
 	err := q.Raw(`
-		SELECT u.id, u.email, m.role, m.created_at, EXISTS (
+		SELECT u.id, u.email, m.role, m.follows_groups, m.created_at, EXISTS (
 			SELECT 1 FROM instance i, domains d WHERE i.operator_id = u.id AND d.id = ? AND d.workspace_id = m.workspace_id
 		) AS operator
 		FROM members m JOIN users u ON u.id = m.user_id
 		WHERE m.workspace_id = ? ORDER BY m.created_at, u.id`, domains.BaseID, workspace).Scan(&rows).Error
 	members := make([]team.Member, len(rows))
 	for i, row := range rows {
-		members[i] = team.Member{ID: row.ID, Email: row.Email, Role: row.Role, Operator: row.Operator, JoinedAt: row.CreatedAt.Time()}
+		members[i] = team.Member{
+			ID: row.ID, Email: row.Email, Role: row.Role, Operator: row.Operator, FollowsGroups: row.FollowsGroups,
+			JoinedAt: row.CreatedAt.Time(),
+		}
 	}
 	return members, err
 }
@@ -127,6 +130,10 @@ func (t teamTx) SetRole(user account.UserID, role account.Role) error {
 		return err
 	}
 	return t.tx.Exec("DELETE FROM invitations WHERE workspace_id = ? AND inviter_id = ?", t.workspace, user).Error
+}
+
+func (t teamTx) SetFollowsGroups(user account.UserID, follows bool) error {
+	return t.tx.Exec("UPDATE members SET follows_groups = ? WHERE workspace_id = ? AND user_id = ?", follows, t.workspace, user).Error
 }
 
 func (t teamTx) EndShares(user account.UserID) error {

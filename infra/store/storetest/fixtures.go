@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"context"
+	"log/slog"
 	"net/url"
 	"testing"
 
@@ -38,4 +39,9 @@ func Settings(t testing.TB, opened *store.Stores) *team.Directory {
 	require.NoError(t, err)
 	opened.Listen(change.Settings, func(ctx context.Context, _ string) error { return directory.Reload(ctx) })
 	return directory
+}
+
+// Audit returns the audit log in a store.
+func Audit(opened *store.Stores) *account.AuditLog {
+	return account.NewAuditLog(opened.Accounts, slog.Default())
 }

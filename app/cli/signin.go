@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"fmt"
+
+	"signpost/app/wire"
+)
+
+type signinCommand struct {
+	Email  string `required:"" placeholder:"ADDRESS" help:"The member to sign in as."`
+	Unlink bool   `help:"Also forget who the member is at the single sign-on provider, so that their next sign-in there links them anew."`
+}
+
+func (c signinCommand) Run(in wire.Process) error {
+	return wire.WithProduct(in, func(p *wire.Product) error {
+		member, err := p.Accounts.Assume(p, c.Email)
+		if err != nil {
+			return err
+		}
+		if c.Unlink {
+			if err := p.Accounts.UnlinkSSO(p, member); err != nil {
+				return err
+			}
+		}
+		address, err := p.Accounts.RecoveryURL(p, member)
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Println(address)
+		return err
+	})
+}

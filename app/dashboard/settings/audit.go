@@ -1,0 +1,31 @@
+package settings
+
+import (
+	"strings"
+
+	"signpost/app/dashboard/web"
+	"signpost/domain/account"
+	"signpost/domain/base/ident"
+)
+
+const auditEntriesOnAPage = 50
+
+type auditView struct {
+	settingsFrame
+	Entries []account.AuditEntry
+	Next    account.AuditEntryID
+}
+
+// Words turns member.role_changed into "member role changed".
+func (*auditView) Words(action account.Action) string {
+	return strings.NewReplacer(".", " ", "_", " ").Replace(string(action))
+}
+
+func (d screens) showAuditLog(r *web.Request) error {
+	entries, err := d.Audit.List(r, r.Actor, ident.Parse[account.AuditEntryID](r.HTTP.Query("after")), auditEntriesOnAPage+1)
+	if err != nil {
+		return err
+	}
+	entries, last := web.CutPage(entries, auditEntriesOnAPage)
+	return r.Render("settings_audit", &auditView{settingsFrame: newSettingsFrame(r), Entries: entries, Next: last.ID})
+}

@@ -1,0 +1,29 @@
+package accountstore
+
+import (
+	"context"
+
+	"signpost/domain/account"
+	"signpost/infra/store/db"
+)
+
+// AddAuditEntry implements account.AuditStore.
+func (s *Store) AddAuditEntry(ctx context.Context, workspace account.WorkspaceID, e account.AuditEntry) error {
+	return s.Writer(ctx).Exec(
+		"INSERT INTO audit_log (workspace_id, at, actor, via, token, action, subject) VALUES (?, ?, ?, ?, ?, ?, ?)",
+		workspace, db.MillisOf(e.At), e.Actor, e.Via, e.Token, e.Action, e.Subject).Error
+}
+
+// AuditEntries implements account.AuditStore.
+func (s *Store) AuditEntries(
+	ctx context.Context, workspace account.WorkspaceID, before account.AuditEntryID, limit int,
+) (entries []account.AuditEntry, err error) {
+	query := s.Read(ctx).Table("audit_log").Select("id, at, actor, via, token, action, subject").Where("workspace_id = ?", workspace)
+	var e account.AuditEntry
+	var at db.Millis
+	err = s.ScanEach(db.NewestFirst(query, "id", before, limit), func() {
+		e.At = at.Time()
+		entries = append(entries, e)
+	}, &e.ID, &at, &e.Actor, &e.Via, &e.Token, &e.Action, &e.Subject)
+	return entries, err
+}
