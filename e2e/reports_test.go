@@ -200,7 +200,7 @@ func TestAMarketerFiltersSavesAndSharesAReportInABrowser(t *testing.T) {
 	page.Click(`#by-country a[title="Germany"]`)
 	assert.Contains(t, page.URL(), "country=DE")
 	assert.Equal(t, "2", page.Text(".total"))
-	assert.Contains(t, page.Text("#by-content.current"), "129.00 EUR")
+	assert.Contains(t, page.Text("#by-content.current"), "129.00\u00a0EUR")
 	assert.True(t, page.Exists(`#map a[href*="country=DE"]`))
 	page.inspectAtBothWidths("report-filtered")
 

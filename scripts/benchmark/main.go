@@ -22,6 +22,7 @@ type bench struct {
 	duration  time.Duration
 	sustain   time.Duration
 	large     int
+	keep      bool
 	databases []string
 	// postgresURL is set once the private server runs.
 	postgresURL string
@@ -51,6 +52,7 @@ func main() {
 	flag.DurationVar(&b.duration, "duration", 5*time.Second, "the length of one round")
 	flag.DurationVar(&b.sustain, "sustain", 3*time.Minute, "the length of the sustained load and of the crowd's")
 	flag.IntVar(&b.large, "large", 10_000_000, "the links or visits that are compared with 100,000; imports and search take a tenth as many")
+	flag.BoolVar(&b.keep, "keep", false, "leave the stores on disk, to look into or to profile")
 	databases := flag.String("databases", "sqlite,postgres", "where Signpost stores")
 	bareAddress := flag.String("serve-bare", "", "be the bare Fiber handler on this address")
 	flag.Usage = func() {
@@ -79,7 +81,11 @@ func (b *bench) run(names []string) (err error) {
 	if b.dir, err = os.MkdirTemp("", "signpost-bench"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(b.dir)
+	if b.keep {
+		fmt.Println("the stores stay in", b.dir)
+	} else {
+		defer os.RemoveAll(b.dir)
+	}
 	defer b.stopPostgres()
 	// PostgreSQL and nginx run as other users when this runs as root.
 	if err := errors.Join(os.Chmod(b.dir, 0o755), b.build()); err != nil {

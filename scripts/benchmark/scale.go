@@ -3,10 +3,10 @@ package main
 import (
 	"fmt"
 	"net/http"
-	"net/url"
 	"time"
 
 	"signpost/domain/link"
+	"signpost/infra/store"
 )
 
 // small is the size that the large store is compared with.
@@ -15,6 +15,7 @@ const small = 100_000
 // sized is a server on a seeded store.
 type sized struct {
 	*signpost
+	place store.Options
 	count int
 	keys  []string
 }
@@ -27,6 +28,7 @@ func (b *bench) compareSizes(database, rows string, fill func(seeder, *sized) er
 		if err != nil {
 			return err
 		}
+		one.place = place
 		bytes, err := databaseBytes(place)
 		if err != nil {
 			return err
@@ -50,8 +52,8 @@ func (b *bench) compareCost(what string, both [2]*sized, work func(*sized) (load
 }
 
 // timeCalls takes the median of some calls, one after the other.
-func (s *sized) timeCalls(path string) (load, error) {
-	rates := make([]float64, 9)
+func (s *sized) timeCalls(path string, calls int) (load, error) {
+	rates := make([]float64, calls)
 	for i := range rates {
 		started := time.Now()
 		if _, err := s.send(http.MethodGet, path, nil); err != nil {
@@ -67,20 +69,27 @@ func (s *sized) timeUncached(rounds int) (load, error) {
 	count := min(5000, small/rounds)
 	started := time.Now()
 	for _, key := range s.keys[:count] {
-		request, err := http.NewRequest(http.MethodGet, s.url+"/"+key, http.NoBody)
-		if err != nil {
+		if err := s.follow(key); err != nil {
 			return load{}, err
-		}
-		response, err := http.DefaultTransport.RoundTrip(request)
-		if err != nil {
-			return load{}, err
-		}
-		if err := response.Body.Close(); err != nil || response.StatusCode != http.StatusFound {
-			return load{}, fmt.Errorf("/%s answered %s", key, response.Status)
 		}
 	}
 	s.keys = s.keys[count:]
 	return load{rate: float64(count) / time.Since(started).Seconds()}, nil
+}
+
+func (s *sized) follow(key string) error {
+	request, err := http.NewRequest(http.MethodGet, s.url+"/"+key, http.NoBody)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	if err := response.Body.Close(); err != nil || response.StatusCode != http.StatusFound {
+		return fmt.Errorf("/%s answered %s", key, response.Status)
+	}
+	return nil
 }
 
 func (b *bench) manyLinks(database string) error {
@@ -93,34 +102,14 @@ func (b *bench) manyLinks(database string) error {
 			what string
 			run  func(*sized) (load, error)
 		}{
-			{"first page of the list", func(s *sized) (load, error) { return s.timeCalls("/api/v1/links") }},
+			{"first page of the list", func(s *sized) (load, error) { return s.timeCalls("/api/v1/links", 9) }},
 			{"deep page of the list", func(s *sized) (load, error) {
-				return s.timeCalls("/api/v1/links?after=" + link.Position{ID: link.ID(s.count / 10)}.Cursor(link.Newest))
+				return s.timeCalls("/api/v1/links?after="+link.Position{ID: link.ID(s.count / 10)}.Cursor(link.Newest), 9)
 			}},
 			{"uncached redirect", func(s *sized) (load, error) { return s.timeUncached(b.rounds) }},
 			{"create, 32 connections", func(s *sized) (load, error) { return b.create(s.signpost) }},
 		} {
 			if err := b.compareCost(work.what, both, work.run); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func (b *bench) manyVisits(database string) error {
-	fill := func(s seeder, one *sized) error {
-		if _, err := s.links(crowdLinks, 1); err != nil {
-			return err
-		}
-		return s.visits(one.count)
-	}
-	from := url.QueryEscape(time.Now().AddDate(0, 0, 1-seededDays).Format(time.DateOnly))
-	return b.compareSizes(database, "visits", fill, func(both [2]*sized) error {
-		for _, query := range []string{"", "by=country", "by=referrer", "by=link", "by=destination", "by=tag",
-			"linkId=1", "linkId=1&by=country", "linkId=1000&by=country", "tag=tag0", "tag=tag0&by=country"} {
-			path := "/api/v1/stats?tz=Asia/Kolkata&from=" + from + "&" + query
-			if err := b.compareCost("stats?"+query, both, func(s *sized) (load, error) { return s.timeCalls(path) }); err != nil {
 				return err
 			}
 		}

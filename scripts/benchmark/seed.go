@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"signpost/domain/account"
+	"signpost/domain/account/team"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/domains"
 	"signpost/domain/link"
@@ -86,6 +87,16 @@ func (s seeder) links(count, wanted int) (keys []string, err error) {
 // visits spreads count clicks of the crowd evenly over the last 90 days, and rolls them up.
 func (s seeder) visits(count int) error {
 	random, people, agents := rand.New(rand.NewPCG(1, 2)), crowdPeople(), useragent.NewClassifier()
+	zone, err := time.LoadLocation(seededZone)
+	if err != nil {
+		return err
+	}
+	err = s.store.Accounts.ChangeTeam(s, s.actor.WorkspaceID, func(tx team.Tx) error {
+		return tx.Save(team.Editable{Name: "Crowd", Settings: team.Settings{TimeZone: seededZone}})
+	})
+	if err != nil {
+		return err
+	}
 	span := seededDays * 24 * time.Hour
 	start := time.Now().Add(-span)
 	for made := 0; made < count; made += visitBatch {
@@ -93,6 +104,7 @@ func (s seeder) visits(count int) error {
 		for i := range records {
 			records[i] = crowdVisit(random, people, agents)
 			records[i].At, records[i].WorkspaceID = start.Add(span/time.Duration(count)*time.Duration(made+i)), s.actor.WorkspaceID
+			records[i].DaysAhead = visit.DayIn(records[i].At, zone) - visit.DayOf(records[i].At)
 			records[i].Visitor += uint64(records[i].Day()) // a hash is another each day
 		}
 		batch := visit.Batch{JournalID: "seed", From: int64(made), To: int64(made + visitBatch), Records: records}

@@ -2,6 +2,7 @@ package analytics
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -39,7 +40,8 @@ type breakdown struct {
 
 type breakdownLine struct {
 	stats.Counts
-	Label string
+	// Host is the start of a link's label, which a narrow screen leaves out.
+	Label, Host string
 	// Share is of all clicks, and Bar of the first line's figure.
 	Share, Bar web.Percent
 	// Results describes the line's installs and conversions.
@@ -54,22 +56,24 @@ func (r *report) readCards() error {
 			continue
 		}
 		if len(r.Cards) == 0 || r.Cards[len(r.Cards)-1].Title != by.Group {
-			r.Cards = append(r.Cards, breakdownCard{Title: by.Group, Current: by.Name})
+			r.Cards = append(r.Cards, breakdownCard{Title: by.Group})
 		}
 		card, panel := &r.Cards[len(r.Cards)-1], breakdown{Definition: by, Report: r}
-		if by.Name == r.expanded {
-			card.Current = by.Name
-		}
-		if card.Current == by.Name || r.Clicks <= maxEagerClicks {
+		isFirst := len(card.Breakdowns) == 0
+		if isFirst || by.Name == r.expanded || r.Clicks <= maxEagerClicks {
 			var err error
 			if panel, err = r.readBreakdown(by); err != nil {
 				return err
 			}
 		}
-		if card.Current == by.Name || !panel.isBlank() {
-			card.Breakdowns = append(card.Breakdowns, panel)
+		if panel.isBlank() && by.Name != r.expanded {
+			continue
+		}
+		if card.Breakdowns = append(card.Breakdowns, panel); isFirst || by.Name == r.expanded {
+			card.Current = by.Name
 		}
 	}
+	r.Cards = slices.DeleteFunc(r.Cards, func(card breakdownCard) bool { return len(card.Breakdowns) == 0 })
 	return nil
 }
 
@@ -97,11 +101,13 @@ func (r *report) readBreakdown(by dimension.Definition) (breakdown, error) {
 			Counts: line.Counts, Label: labelOf(by, line), Results: r.resultsOf(line.Counts),
 			Share: web.PercentOf(line.Clicks, r.Clicks), Bar: web.PercentOf(r.Sort.Of(line.Counts), r.Sort.Of(lines[0].Counts)),
 		}
-		// A share gives a private link's line no id.
-		if value, isLink := line.Value, by.Name == dimension.Link; !isLink || line.LinkID != 0 {
-			if isLink {
-				value = line.LinkID.String()
-			}
+		value := line.Value
+		if line.LinkID != 0 {
+			value = line.LinkID.String()
+			described.Host, _, _ = strings.Cut(described.Label, "/")
+		}
+		// A share gives a private link's line no id, and so no filter.
+		if by.Name != dimension.Link || line.LinkID != 0 {
 			described.Only, described.Except = r.Only(by.Name, value), r.Except(by.Name, value)
 		}
 		panel.Lines = append(panel.Lines, described)
@@ -125,7 +131,8 @@ func (r *report) resultsOf(c stats.Counts) string {
 	if perClick := c.Revenue.Per(c.Clicks); len(perClick) > 0 {
 		results = append(results, perClick.String()+" a click")
 	}
-	return strings.Join(results, " · ")
+	// Each stays on one line.
+	return strings.Join(web.Map(results, func(text string) string { return strings.ReplaceAll(text, " ", "\u00a0") }), " · ")
 }
 
 func labelOf(by dimension.Definition, line stats.Line) string {

@@ -14,8 +14,8 @@ import (
 
 // total is a figure beside that of the period before.
 type total struct {
-	Label, Value, Before string
-	Count, Previous      int64
+	Label, Value, Detail, Before string
+	Count, Previous              int64
 }
 
 // Change writes the difference as a share, or "" where there was nothing to compare with.
@@ -42,10 +42,9 @@ func totalsOf(now, before stats.Counts) (totals []total) {
 	add("Sales", now.Sales, before.Sales, humanize.Comma)
 	converted := conversionOf(now)
 	add("Conversion to "+string(converted), rateOf(converted, now), rateOf(converted, before), writeRate)
-	perClick, perClickBefore := now.Revenue.Per(now.Clicks), before.Revenue.Per(before.Clicks)
 	for _, currency := range currenciesOf(now.Revenue, before.Revenue) {
 		add("Revenue", now.Revenue[currency], before.Revenue[currency], currency.Format)
-		add("Revenue for each click", perClick[currency], perClickBefore[currency], currency.Format)
+		totals[len(totals)-1].Detail = currency.Format(now.Revenue.Per(now.Clicks)[currency]) + " a click"
 	}
 	return totals
 }
