@@ -22,7 +22,10 @@ import (
 	"signpost/domain/base/limit"
 )
 
-const prefix = "/api/v1"
+const (
+	prefix      = "/api/v1"
+	schemasPath = "#/components/schemas/"
+)
 
 // API is where each group of operations is mounted.
 type API struct {
@@ -50,11 +53,12 @@ type Parts struct {
 func New(srv *server.Server, parts Parts, rate int) *API {
 	config := huma.DefaultConfig("Signpost", "1")
 	config.Info.Description = "Short links that open the right app, store or page for each device, and report every visit."
+	config.Servers = []*huma.Server{{URL: "/", Description: "The server that this file came from."}}
 	config.OpenAPIPath = prefix + "/openapi"
 	// Huma's docs page loads from a CDN, and its hook adds a $schema field to every answer.
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
 	config.Transformers = []huma.Transformer{shortenProblem}
-	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
+	config.Components.Schemas = huma.NewMapRegistry(schemasPath, schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		"token": {Type: "http", Scheme: "bearer", BearerFormat: "JWT"},
 	}
@@ -84,6 +88,7 @@ func (a *API) OpenAPI() *huma.OpenAPI {
 
 // Seal answers 404 for the rest of /api/. Call it after the last operation.
 func (a *API) Seal() {
+	a.tightenLists()
 	a.server.All("/api/+", func(*fiber.Ctx) error {
 		return fault.New(fault.NotFound, "no such operation; see %s/openapi.json", prefix)
 	})
@@ -138,9 +143,7 @@ func register[Input, Output any](a *API, op operation, handle func(call caller, 
 	if op.maxBody != 0 {
 		a.server.AllowBody(described.Path, op.maxBody)
 	}
-	described.Responses = map[string]*huma.Response{"default": {
-		Description: "Problem details.", Content: map[string]*huma.MediaType{"application/problem+json": asJSON[huma.ErrorModel](a)["application/json"]},
-	}}
+	described.Responses = a.problemResponses()
 	if op.refine != nil {
 		op.refine(&described)
 	}

@@ -35,11 +35,9 @@ type appPatch struct {
 	domains.App
 }
 
-// TransformSchema makes every field optional.
-func (appPatch) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
-	schema.Required, schema.Properties["id"].ReadOnly = nil, true
-	schema.PrecomputeMessages()
-	return schema
+// TransformSchema implements huma.SchemaTransformer.
+func (appPatch) TransformSchema(registry huma.Registry, schema *huma.Schema) *huma.Schema {
+	return asMergePatch(registry, schema, "id")
 }
 
 type appEdit struct {

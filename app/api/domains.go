@@ -3,6 +3,8 @@ package api
 import (
 	"net/http"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"signpost/domain/base/ident"
 	"signpost/domain/base/mergepatch"
 	"signpost/domain/domains"
@@ -16,6 +18,9 @@ func (a *API) MountDomains(service *domains.Service, checks *doctor.Service) {
 	register(a, operation{
 		id: "add-domain", method: http.MethodPost, path: "/domains", tag: tag, summary: "Add domain", status: http.StatusCreated,
 		description: "The domain is served once it is verified. Adding it again answers 200 with the same claim.",
+		refine: func(op *huma.Operation) {
+			respondsWith(op, http.StatusOK, "The claim that the workspace made before.", asJSON[domains.Domain](a))
+		},
 	}, ops.add)
 	register(a, operation{
 		id: "list-domains", method: http.MethodGet, path: "/domains", tag: tag, summary: "List domains", description: "The base domain comes first.",
@@ -58,6 +63,11 @@ type addedDomain struct {
 type domainPatch struct {
 	Default *bool `json:"default,omitempty" doc:"false goes back to the base domain."`
 	domains.Settings
+}
+
+// TransformSchema implements huma.SchemaTransformer.
+func (domainPatch) TransformSchema(registry huma.Registry, schema *huma.Schema) *huma.Schema {
+	return asMergePatch(registry, schema)
 }
 
 type domainEdit struct {

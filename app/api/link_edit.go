@@ -17,14 +17,10 @@ type linkPatch struct {
 	Password *string `json:"password,omitempty" writeOnly:"true" doc:"Empty or null removes the password."`
 }
 
-// TransformSchema makes every field optional.
-func (linkPatch) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
-	schema.Required = nil
-	for _, name := range []string{"id", "domain", "shortUrl", "hasPassword", "disabled", "clicks", "createdAt", "updatedAt", "deletedAt", "health", "starred", "warnings", "variants"} {
-		schema.Properties[name].ReadOnly = true
-	}
-	schema.PrecomputeMessages()
-	return schema
+// TransformSchema implements huma.SchemaTransformer.
+func (linkPatch) TransformSchema(registry huma.Registry, schema *huma.Schema) *huma.Schema {
+	return asMergePatch(registry, schema, "id", "domain", "shortUrl", "hasPassword", "disabled", "clicks", "clicksSpent",
+		"createdAt", "updatedAt", "deletedAt", "health", "starred", "warnings", "variants")
 }
 
 type editInput struct {

@@ -18,7 +18,8 @@ func (a *API) MountLinks(links *link.Service) {
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusCreated, "The new link.", asJSON[link.Link](a))
 			respondsWith(op, http.StatusOK, "The link that the same request made before.", asJSON[link.Link](a))
-			respondsWith(op, http.StatusAccepted, "With email and no token: a mail to confirm the link is on its way.", asJSON[mailSent](a))
+			// With this body described, a generated client would have to tell it from a link after every create.
+			respondsWith(op, http.StatusAccepted, "Only with email and no token: a mail to confirm the link is on its way.", nil)
 		},
 	}, ops.create)
 	register(a, operation{id: "get-link", method: http.MethodGet, path: "/links/{id}", tag: "Links", summary: "Get link"}, ops.get)

@@ -91,14 +91,9 @@ type workspacePatch struct {
 	team.Workspace
 }
 
-// TransformSchema makes every field optional.
-func (workspacePatch) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
-	schema.Required = nil
-	for _, name := range []string{"id", "role", "permanent"} {
-		schema.Properties[name].ReadOnly = true
-	}
-	schema.PrecomputeMessages()
-	return schema
+// TransformSchema implements huma.SchemaTransformer.
+func (workspacePatch) TransformSchema(registry huma.Registry, schema *huma.Schema) *huma.Schema {
+	return asMergePatch(registry, schema, "id", "role", "permanent")
 }
 
 func (o teamOperations) edit(call caller, input *struct {

@@ -1,7 +1,10 @@
 package api
 
 import (
+	"maps"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -20,35 +23,53 @@ type (
 	batchEvent      webhook.Event[[]struct{}]
 )
 
-// describeWebhookBodies fills the webhooks section of the OpenAPI file.
+// describeWebhookBodies fills the webhooks section of the OpenAPI file. Each body lists the types that it comes
+// with, by which a generated client tells the bodies apart.
 func (a *API) describeWebhookBodies() {
-	const mediaType = "application/json"
-	ofVisit, ofLink, ofTest, ofBatch := asJSON[visitEvent](a), asJSON[linkEvent](a), asJSON[testEvent](a), asJSON[batchEvent](a)
-	ofConversion := asJSON[conversionEvent](a)
-	a.OpenAPI().Components.Schemas.SchemaFromRef(ofBatch[mediaType].Schema.Ref).Properties["data"].Items = &huma.Schema{
-		AnyOf: []*huma.Schema{ofVisit[mediaType].Schema, ofConversion[mediaType].Schema, ofLink[mediaType].Schema, ofTest[mediaType].Schema},
-	}
-	a.OpenAPI().Webhooks = map[string]*huma.PathItem{
-		string(webhook.LinkVisited):   delivery("A short link was requested", ofVisit),
-		string(webhook.LinkOpened):    delivery("An app reported that a link opened it", ofVisit),
-		string(webhook.LinkInstalled): delivery("An app reported its first launch through a link", ofVisit),
-		string(webhook.LinkConverted): delivery("A lead, a sale or a refund was credited to a link", ofConversion),
-		string(webhook.LinkCreated):   delivery("A link was made", ofLink),
-		string(webhook.LinkUpdated):   delivery("A link was edited", ofLink),
-		string(webhook.LinkDeleted):   delivery("A link was deleted", ofLink),
-		string(webhook.LinkBroken):    delivery("A link's destination has failed three checks in a row", ofLink),
-		string(webhook.LinkRecovered): delivery("A broken link's destinations work again", ofLink),
-		string(webhook.Test):          delivery("A member asked for a test event", ofTest),
-		string(webhook.Batch):         delivery("Events for an endpoint whose batchSize is above 1", ofBatch),
-	}
+	a.OpenAPI().Webhooks = map[string]*huma.PathItem{}
+	single := &huma.Schema{Description: "Any event but a batch.", OneOf: []*huma.Schema{
+		describeEvents[visitEvent](a, map[webhook.EventType]string{
+			webhook.LinkVisited:   "A short link was requested",
+			webhook.LinkOpened:    "An app reported that a link opened it",
+			webhook.LinkInstalled: "An app reported its first launch through a link",
+		}),
+		describeEvents[conversionEvent](a, map[webhook.EventType]string{
+			webhook.LinkConverted: "A lead, a sale or a refund was credited to a link",
+		}),
+		describeEvents[linkEvent](a, map[webhook.EventType]string{
+			webhook.LinkCreated:   "A link was made, or restored from the trash",
+			webhook.LinkUpdated:   "A link was edited",
+			webhook.LinkDeleted:   "A link was deleted",
+			webhook.LinkBroken:    "A link's destination has failed three checks in a row",
+			webhook.LinkRecovered: "A broken link's destinations work again",
+		}),
+		describeEvents[testEvent](a, map[webhook.EventType]string{webhook.Test: "A member asked for a test event"}),
+	}}
+	batch := describeEvents[batchEvent](a, map[webhook.EventType]string{webhook.Batch: "Events for an endpoint whose batchSize is above 1"})
+	schemas := a.OpenAPI().Components.Schemas
+	schemas.Map()["WebhookEvent"] = single
+	schemas.SchemaFromRef(batch.Ref).Properties["data"].Items = &huma.Schema{Ref: schemasPath + "WebhookEvent"}
 }
 
-func delivery(summary string, content map[string]*huma.MediaType) *huma.PathItem {
+// describeEvents adds a webhook for each type of event that has this body, and returns a reference to the body.
+func describeEvents[Body any](a *API, summaries map[webhook.EventType]string) *huma.Schema {
+	content := asJSON[Body](a)
+	reference := content["application/json"].Schema
+	types := a.OpenAPI().Components.Schemas.SchemaFromRef(reference.Ref).Properties["type"]
+	for _, event := range slices.Sorted(maps.Keys(summaries)) {
+		types.Enum = append(types.Enum, string(event))
+		a.OpenAPI().Webhooks[string(event)] = delivery(event, summaries[event], content)
+	}
+	return reference
+}
+
+func delivery(event webhook.EventType, summary string, content map[string]*huma.MediaType) *huma.PathItem {
 	header := func(name, description string) *huma.Param {
 		return &huma.Param{Name: name, In: "header", Required: true, Description: description, Schema: &huma.Schema{Type: huma.TypeString}}
 	}
 	post := &huma.Operation{
-		Summary: summary, Tags: []string{"Webhooks"}, Security: []map[string][]string{{}},
+		OperationID: "on-" + strings.ReplaceAll(string(event), ".", "-"),
+		Summary:     summary, Tags: []string{"Webhooks"}, Security: []map[string][]string{{}},
 		Parameters: []*huma.Param{
 			header("webhook-id", "The body's id."),
 			header("webhook-timestamp", "When this try was sent, in seconds since 1970."),

@@ -35,7 +35,7 @@ var ownHeaders = []string{
 type Settings struct {
 	URL       string            `json:"url,omitempty" doc:"Required for a new endpoint."`
 	Events    []EventType       `json:"events,omitzero" enum:"link.visited,link.opened,link.installed,link.converted,link.created,link.updated,link.deleted,link.broken,link.recovered" doc:"For a new endpoint, link.visited if left out."`
-	LinkIDs   []link.ID         `json:"linkIds,omitzero" pattern:"^[0-9]{1,18}$" patternDescription:"a link's id" doc:"Up to 1,000 links. Empty: the whole workspace."`
+	LinkIDs   []link.ID         `json:"linkIds,omitzero" pattern:"^[0-9]{1,18}$" doc:"The ids of up to 1,000 links. Empty: the whole workspace."`
 	Bots      *bool             `json:"bots,omitempty" doc:"Whether to send visits by bots. At first, true."`
 	BatchSize int               `json:"batchSize,omitempty" minimum:"1" maximum:"1000" doc:"Above 1, events come in batches. At first, 1."`
 	Headers   map[string]string `json:"headers,omitzero" doc:"Up to 20 headers to send with each request."`

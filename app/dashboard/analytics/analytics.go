@@ -25,7 +25,7 @@ func (d screens) mountAnalytics() {
 	d.Get(analyticsPath+"/part", d.withReport(func(shown *report) error { return shown.sendPart("analytics") }))
 	d.Get(analyticsPath+"/filter", d.withReport((*report).addFilter))
 	d.Get(analyticsPath+"/live", d.withReport(d.showLiveVisits))
-	d.Get(analyticsPath+"/csv", d.withReport((*report).download))
+	d.Get(analyticsPath+"/csv", d.withReport(downloadReport))
 	d.Get(analyticsPath+"/visits", d.withReport(d.downloadVisits))
 }
 
@@ -119,6 +119,14 @@ func (d screens) showLiveVisits(of *report) (err error) {
 		return err
 	}
 	return of.request.RenderPart("analytics", "live", v)
+}
+
+func downloadReport(of *report) error {
+	err := of.download()
+	if err == nil {
+		of.request.RecordExport("a report")
+	}
+	return err
 }
 
 func (d screens) downloadVisits(of *report) error {
