@@ -135,6 +135,10 @@ var routeTable = []routeRule{
 	{route: "POST /api/v1/resolve", body: `{"url": "https://elsewhere.example/a", "platform": "ios"}`, who: anyone, answers: http.StatusNotFound},
 	{route: "POST /api/v1/installs", body: `{"token": "none", "platform": "ios"}`, who: anyone, answers: http.StatusNotFound},
 
+	{route: "POST /api/v1/share-links", body: `{"url": "https://new.example/"}`}, // no token here has allowedHosts
+	{route: "OPTIONS /api/v1/resolve", who: anyone},
+	{route: "OPTIONS /api/v1/installs", who: anyone},
+	{route: "OPTIONS /api/v1/share-links", who: anyone},
 	{route: "GET /api/v1/me", who: members},
 	{route: "PATCH /api/v1/me", body: `{"timeZone": "UTC"}`, who: selfEditors},
 	{route: "GET /api/v1/tokens", who: readers},

@@ -18,6 +18,7 @@ import (
 	"signpost/domain/click/agent"
 	"signpost/domain/click/route"
 	"signpost/domain/link"
+	"signpost/domain/link/key"
 	"signpost/domain/webhook"
 	"signpost/e2e/browser"
 	"signpost/e2e/rig"
@@ -74,6 +75,7 @@ func TestAnAppResolvesALinkWithinItsGuards(t *testing.T) {
 	assert.Equal(t, click.Opening{
 		ShortURL: made.ShortURL, DeepLink: "shop://sale?x=1", URL: "https://shop.example/sale?utm_source=poster&x=1",
 		Data: link.Data{"coupon": "SPRING"}, UTM: link.UTM{Source: "poster"}, MinVersion: "42",
+		Params: key.Values{}, Query: map[string]string{"x": "1"},
 	}, rig.Decode[click.Opening](resolve(made.ShortURL+"?x=1", "").Expect(http.StatusOK)))
 
 	locked := member.CreateLink(deepLinked(rig.JSON{"password": "open sesame", "maxClicks": 1}))

@@ -77,20 +77,24 @@ func TestEachDomainOfAnAppServesItsAssociationFiles(t *testing.T) {
 		assert.Equal(t, "application/json", response.Header.Get("Content-Type"))
 		return response.Body
 	}
+	const exclusions = `{"/": "/-/*", "exclude": true}, {"/": "/api/*", "exclude": true}, {"/": "/v1/*", "exclude": true},
+		{"/": "/.well-known/*", "exclude": true}, {"/": "/*+", "exclude": true}, {"/": "/*%2B", "exclude": true},
+		{"/": "/", "exclude": true}, `
 	apple := func(claim string) string {
-		return `{"applinks": {"details": [{"appIDs": ["ABCDE12345.example.shop"], "components": [
-			{"/": "/-/*", "exclude": true}, {"/": "/api/*", "exclude": true}, {"/": "/v1/*", "exclude": true},
-			{"/": "/.well-known/*", "exclude": true}, {"/": "/*+", "exclude": true}, {"/": "/*%2B", "exclude": true},
-			{"/": "/", "exclude": true}, ` + claim + `]}]}}`
+		return `{"applinks": {"details": [{"appIDs": ["ABCDE12345.example.shop"], "components": [` + exclusions + claim + `]}]}}`
 	}
-	android := `[{"relation": ["delegate_permission/common.handle_all_urls"], "target": {"namespace": "android_app",
-		"package_name": "example.shop", "sha256_cert_fingerprints": ["` + strings.ToUpper(rig.Fingerprint) + `"]}}]`
+	android := func(claim string) string {
+		return `[{"relation": ["delegate_permission/common.handle_all_urls"], "target": {"namespace": "android_app",
+			"package_name": "example.shop", "sha256_cert_fingerprints": ["` + strings.ToUpper(rig.Fingerprint) + `"]},
+			"relation_extensions": {"delegate_permission/common.handle_all_urls": {"dynamic_app_link_components": [
+			` + exclusions + claim + `]}}}]`
+	}
 
 	bob.Post("/api/v1/apps", rig.JSON{"name": "Squatter", "android": rig.JSON{"package": "example.bob"}}).Expect(http.StatusForbidden)
 	app := ada.RegisterShop()
 	bob.Get(app).Expect(http.StatusNotFound)
 	assert.JSONEq(t, apple(`{"/": "/*"}`), file("", domains.AppleAssociationPath))
-	assert.JSONEq(t, android, file("", domains.AssetLinksPath))
+	assert.JSONEq(t, android(`{"/": "/*"}`), file("", domains.AssetLinksPath))
 
 	server.VerifyDomain("ada@example.com", "go.shop.example")
 	server.VerifyDomain("ada@example.com", "open.shop.example")
@@ -98,7 +102,7 @@ func TestEachDomainOfAnAppServesItsAssociationFiles(t *testing.T) {
 	ada.Patch(app, rig.JSON{"domains": []string{"go.shop.example"}, "keyPrefixes": []string{"/app/"}}).Expect(http.StatusOK)
 	for _, host := range []string{"go.shop.example", "open.shop.example"} {
 		assert.JSONEq(t, apple(`{"/": "/app/*", "caseSensitive": false}`), file(host, domains.AppleAssociationPath))
-		assert.JSONEq(t, android, file(host, domains.AssetLinksPath))
+		assert.JSONEq(t, android(`{"/": "/app/*"}`), file(host, domains.AssetLinksPath))
 	}
 	server.Visitor(rig.Curl).Get(domains.AppleAssociationPath).Expect(http.StatusNotFound)
 

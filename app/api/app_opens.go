@@ -7,23 +7,25 @@ import (
 
 	"signpost/domain/click"
 	"signpost/domain/click/agent"
+	"signpost/domain/link"
 )
 
 type resolveRequest struct {
 	URL      string         `json:"url" doc:"The link that opened the app, with its query."`
-	Platform agent.Platform `json:"platform,omitempty" enum:"ios,android" doc:"Required unless the User-Agent header is a phone browser's."`
+	Platform agent.Platform `json:"platform,omitempty" enum:"ios,android,web" doc:"Required unless the User-Agent header is a phone browser's."`
 	Password string         `json:"password,omitempty" writeOnly:"true"`
 }
 
 type installRequest struct {
 	Token    string         `json:"token" doc:"Google Play's whole install referrer, the link from the clipboard, or the token in either."`
-	Platform agent.Platform `json:"platform,omitempty" enum:"ios,android" doc:"Required unless the User-Agent header is a phone browser's."`
+	Platform agent.Platform `json:"platform,omitempty" enum:"ios,android,web" doc:"Required unless the User-Agent header is a phone browser's."`
 }
 
 // MountOpens adds the operations that an app on a phone calls, with no token.
 func (a *API) MountOpens(apps *click.Apps) {
 	register(a, operation{
 		id: "resolve-link", method: http.MethodPost, path: "/resolve", tag: "Apps", summary: "Resolve link", anonymous: true,
+		refine:      a.allowAnyOrigin,
 		description: "Tells an app what a link means, and counts an open. Answers 401 or 403 for the password, and 410 for a link that has ended.",
 	}, func(call caller, input *body[resolveRequest]) (*body[click.Opening], error) {
 		opening, err := apps.Resolve(call, a.app(call, input.Body.Platform), input.Body.URL, input.Body.Password)
@@ -32,6 +34,7 @@ func (a *API) MountOpens(apps *click.Apps) {
 	})
 	register(a, operation{
 		id: "redeem-install", method: http.MethodPost, path: "/installs", tag: "Apps", summary: "Redeem install", anonymous: true,
+		refine:      a.allowAnyOrigin,
 		description: "Tells an app which link it was installed from, and counts an install. Answers 404 if there is no token, and 410 the second time.",
 	}, func(call caller, input *body[installRequest]) (*body[click.Opening], error) {
 		return answer(apps.Install(call, a.app(call, input.Body.Platform), input.Body.Token))
@@ -55,4 +58,15 @@ func (a *API) app(call caller, platform agent.Platform) click.Caller {
 		Cookies:   call.request.Get(fiber.HeaderCookie),
 		UserAgent: call.request.Get(fiber.HeaderUserAgent), AcceptLanguage: call.request.Get(fiber.HeaderAcceptLanguage),
 	}
+}
+
+// MountShareLinks adds the operation by which an app, on a phone or in a browser, makes a link for its user.
+func (a *API) MountShareLinks(links *link.Service) {
+	register(a, operation{
+		id: "create-share-link", method: http.MethodPost, path: "/share-links", tag: "Apps", summary: "Create share link",
+		description: "Like creating a link, but it answers any origin, and takes only a token with allowedHosts.",
+		refine:      a.allowAnyOrigin,
+	}, func(call caller, input *body[link.Request]) (*body[link.Link], error) {
+		return answer(links.CreateForApp(call, call.Actor, input.Body))
+	})
 }

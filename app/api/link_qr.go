@@ -25,7 +25,7 @@ func (a *API) MountCodes(codes *qr.Service) {
 	}, ops.get)
 	register(a, operation{
 		id: "export-qr-codes", method: http.MethodGet, path: "/exports/qr", tag: tag, summary: "Export QR codes", exports: "QR codes",
-		description: "The codes of the links that List links gives for the same filter, up to 10,000.",
+		description: "The codes of the links that List links gives for the same filter, up to 10,000. Patterns are left out.",
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusOK, "A file for each link, named by its key.", asFile("application/zip"))
 		},
@@ -76,11 +76,12 @@ type codeFile struct {
 }
 
 func (o codeOperations) get(call caller, input *struct {
-	ID string `path:"id"`
+	ID   string `path:"id"`
+	Path string `query:"path" doc:"Required for a pattern: the one of its paths that the code leads to, such as p/42."`
 	CodeOptions
 },
 ) (*codeFile, error) {
-	code, err := o.codes.ForLink(call, call.Actor, ident.Parse[link.ID](input.ID), input.style(call))
+	code, err := o.codes.ForLink(call, call.Actor, ident.Parse[link.ID](input.ID), input.Path, input.style(call))
 	return &codeFile{ContentType: code.MediaType, Body: code.Content}, err
 }
 

@@ -8,9 +8,10 @@ import (
 )
 
 type tokenCommand struct {
-	Email  string          `required:"" placeholder:"ADDRESS" help:"Whose token it is."`
-	Name   string          `default:"Command line" help:"What the list of tokens calls it."`
-	Scopes []account.Scope `placeholder:"SCOPE" help:"Any of read, create, write, manage and track. Left out: all."`
+	Email        string          `required:"" placeholder:"ADDRESS" help:"Whose token it is."`
+	Name         string          `default:"Command line" help:"What the list of tokens calls it."`
+	Scopes       []account.Scope `placeholder:"SCOPE" help:"Any of read, create, write, manage and track. Left out: all."`
+	AllowedHosts []string        `placeholder:"HOST" help:"The only hosts that its links may lead to, for a token inside an app."`
 }
 
 func (c tokenCommand) Run(in wire.Process) error {
@@ -19,7 +20,7 @@ func (c tokenCommand) Run(in wire.Process) error {
 		if err != nil {
 			return err
 		}
-		issued, err := p.Accounts.IssueToken(p, actor, account.TokenRequest{Name: c.Name, Scopes: c.Scopes})
+		issued, err := p.Accounts.IssueToken(p, actor, account.TokenRequest{Name: c.Name, Scopes: c.Scopes, AllowedHosts: c.AllowedHosts})
 		if err != nil {
 			return err
 		}

@@ -54,6 +54,8 @@ type view struct {
 	ShortURL                       string
 	// These are built from URLs that have passed weburl.Clean, which is what makes their schemes safe.
 	URL, Button, WayOut template.URL
+	// Code is a QR code as a data: URL.
+	Code template.URL
 
 	Page    *route.Page
 	App     *domains.App
@@ -75,6 +77,8 @@ func (h *Handler) show(c *fiber.Ctx, request *click.Request, answer *click.Answe
 	case route.HandOff:
 		v.handOff(answer)
 		return h.render(c, http.StatusOK, "handoff.html", v)
+	case route.ShowCode:
+		return h.showCode(c, v, answer)
 	case route.Preview, route.Withhold, route.Confirm:
 		v.Card = answer.Link.Card()
 		v.Heading = cmp.Or(v.Card.Title, request.Domain.Host)

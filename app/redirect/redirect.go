@@ -13,6 +13,7 @@ import (
 	"signpost/domain/click"
 	"signpost/domain/click/route"
 	"signpost/domain/domains"
+	"signpost/domain/link/qr"
 )
 
 // Handler answers every path that no other route has taken.
@@ -20,13 +21,14 @@ type Handler struct {
 	server  *server.Server
 	clicks  *click.Service
 	domains *domains.Directory
+	codes   *qr.Service
 	pages   *pages
 }
 
 // New returns a handler with no routes yet.
-func New(srv *server.Server, clicks *click.Service, directory *domains.Directory) (*Handler, error) {
+func New(srv *server.Server, clicks *click.Service, directory *domains.Directory, codes *qr.Service) (*Handler, error) {
 	pages, err := parsePages()
-	return &Handler{server: srv, clicks: clicks, domains: directory, pages: pages}, err
+	return &Handler{server: srv, clicks: clicks, domains: directory, codes: codes, pages: pages}, err
 }
 
 // MountFixedPaths adds the routes that come before the dashboard's, which has the rest of / on the base host.

@@ -19,6 +19,7 @@ type words struct {
 	// OpenNamed holds %s for the app's name.
 	OpenTitle, OpenNamed, OpenApp, GetApp, WithoutApp, ClipboardNote     string
 	InAppTitle, InAppHelp, OpenBrowser, LinkLabel, Copy, Copied          string
+	ScanTitle, ScanHelp, CodeLabel, ContinueHere                         string
 	Continue, CappedHelp, InAppOnceHelp                                  string
 	PasswordTitle, PasswordHelp, Password, WrongPassword, TooManyGuesses string
 	NotFoundTitle, NotFoundHelp, EndedTitle, EndedHelp                   string

@@ -55,6 +55,7 @@ type Product struct {
 	settings   *team.Directory
 	blocklist  *abuse.Blocklist
 	linkCache  *cache.Links
+	patterns   *cache.Patterns
 	actorCache *cache.Actors
 
 	Accounts *account.Service
@@ -105,7 +106,8 @@ func (p *Product) openAdapters() (err error) {
 	p.Agents = useragent.NewClassifier()
 	p.blocklist = abuse.NewBlocklist(p.Stores.Abuse)
 	p.poster = abuse.ScreenedPoster{Poster: outbound.NewPoster(p.guard, outbound.PostTimeout), Blocklist: p.blocklist}
-	p.linkCache = cache.NewLinks(abuse.ScreenedLinks{Source: p.Stores.Links, Blocklist: p.blocklist})
+	p.patterns = cache.NewPatterns(p.Stores.Links)
+	p.linkCache = cache.NewLinks(abuse.ScreenedLinks{Source: p.Stores.Links, Blocklist: p.blocklist}, p.patterns)
 	p.actorCache = cache.NewActors(p.Stores.Accounts)
 	if p.directory, err = domains.NewDirectory(p, p.Stores.Domains, p.Config.BaseURL); err != nil {
 		return err
@@ -113,12 +115,14 @@ func (p *Product) openAdapters() (err error) {
 	if p.settings, err = team.NewDirectory(p, p.Stores.Accounts); err != nil {
 		return err
 	}
-	return p.blocklist.Reload(p, "")
+	return cmp.Or(p.patterns.Reload(p, ""), p.blocklist.Reload(p, ""))
 }
 
 // listenForChanges keeps what is held in memory true, whichever process writes.
 func (p *Product) listenForChanges() {
 	p.Stores.Listen(change.Keys, p.linkCache.Forget)
+	p.Stores.Listen(change.Patterns, p.patterns.Reload)
+	p.Stores.Listen(change.ExactKeys, p.patterns.NoteKey)
 	p.Stores.Listen(change.Access, p.actorCache.Forget)
 	p.Stores.Listen(change.Domains, func(ctx context.Context, _ string) error { return p.directory.Reload(ctx) })
 	p.Stores.Listen(change.Settings, func(ctx context.Context, _ string) error { return p.settings.Reload(ctx) })

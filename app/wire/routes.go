@@ -18,7 +18,7 @@ func (s *serving) mountRoutes() error {
 	submissions := submission.NewService(s.Stores.Accounts, s.Log)
 	rest := api.New(s.server, api.Parts{Accounts: s.Accounts, Audit: s.Audit, Zones: s.settings, Submissions: submissions}, s.Config.APIRate)
 	checks := s.NewDoctor(s.guard.Transport())
-	redirects, err := redirect.New(s.server, s.clicks, s.directory)
+	redirects, err := redirect.New(s.server, s.clicks, s.directory, s.codes)
 	if err != nil {
 		return err
 	}
@@ -60,6 +60,7 @@ func (s *serving) mountAPI(rest *api.API, checks *doctor.Service) {
 	rest.MountDomains(s.Domains, checks)
 	rest.MountApps(s.Domains)
 	rest.MountOpens(click.NewApps(s.clicks, s.directory, s.Stores.Links))
+	rest.MountShareLinks(s.Links)
 	rest.MountTester(s.Tester)
 	rest.MountAccount()
 	rest.MountTeams(s.Teams)

@@ -106,7 +106,7 @@ func (a Actor) May(scope Scope) error {
 
 // MayDisclose guards what sends the workspace's data elsewhere, or shows the secrets that do: webhooks and shared reports.
 func (a Actor) MayDisclose() error {
-	return cmp.Or(a.May(Write), a.May(Read))
+	return cmp.Or(a.MaySetWebhook(), a.May(Read))
 }
 
 // MayOperate guards what concerns the whole server.

@@ -33,10 +33,11 @@ type Credential struct {
 	UserID      UserID
 	WorkspaceID WorkspaceID
 	// ParentID is the token that made this one, or "".
-	ParentID  string
-	Name      string
-	Scopes    []Scope
-	CreatedAt time.Time
+	ParentID     string
+	Name         string
+	Scopes       []Scope
+	AllowedHosts AllowedHosts
+	CreatedAt    time.Time
 	// ExpiresAt is zero for a token that lasts until it is revoked.
 	ExpiresAt  time.Time
 	LastUsedAt time.Time

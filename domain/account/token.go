@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -17,27 +18,29 @@ const (
 
 // TokenRequest describes an API token.
 type TokenRequest struct {
-	Name      string    `json:"name" doc:"What the token is for."`
-	Scopes    []Scope   `json:"scopes,omitempty" doc:"Any of read, create, write, manage and track. Left out: all that the caller has."`
-	ExpiresAt time.Time `json:"expiresAt,omitzero" doc:"Left out: when the calling token expires, if it does."`
+	Name         string       `json:"name" doc:"What the token is for."`
+	Scopes       []Scope      `json:"scopes,omitempty" doc:"Any of read, create, write, manage and track. Left out: all that the caller has."`
+	ExpiresAt    time.Time    `json:"expiresAt,omitzero" doc:"Left out: when the calling token expires, if it does."`
+	AllowedHosts AllowedHosts `json:"allowedHosts,omitempty" doc:"The only hosts that its links may lead to, such as shop.example or *.shop.example. Such a token sets no webhook."`
 }
 
 // Token is an API token without its secret.
 type Token struct {
-	ID         string    `json:"id"`
-	Name       string    `json:"name"`
-	Email      string    `json:"email" doc:"The member whom it acts for."`
-	Scopes     []Scope   `json:"scopes"`
-	ParentID   string    `json:"parentId,omitempty" doc:"The token that made it, and whose revocation ends it too."`
-	CreatedAt  time.Time `json:"createdAt"`
-	ExpiresAt  time.Time `json:"expiresAt,omitzero"`
-	LastUsedAt time.Time `json:"lastUsedAt,omitzero" doc:"Correct to about two minutes."`
+	ID           string       `json:"id"`
+	Name         string       `json:"name"`
+	Email        string       `json:"email" doc:"The member whom it acts for."`
+	Scopes       []Scope      `json:"scopes"`
+	AllowedHosts AllowedHosts `json:"allowedHosts,omitempty"`
+	ParentID     string       `json:"parentId,omitempty" doc:"The token that made it, and whose revocation ends it too."`
+	CreatedAt    time.Time    `json:"createdAt"`
+	ExpiresAt    time.Time    `json:"expiresAt,omitzero"`
+	LastUsedAt   time.Time    `json:"lastUsedAt,omitzero" doc:"Correct to about two minutes."`
 }
 
 // TokenOf describes the credential of the member with this address.
 func TokenOf(c Credential, email string) Token {
 	return Token{
-		ID: c.ID, Name: c.Name, Email: email, Scopes: c.Scopes, ParentID: c.ParentID,
+		ID: c.ID, Name: c.Name, Email: email, Scopes: c.Scopes, AllowedHosts: c.AllowedHosts, ParentID: c.ParentID,
 		CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt, LastUsedAt: c.LastUsedAt,
 	}
 }
@@ -75,7 +78,7 @@ func (s *Service) IssueToken(ctx context.Context, actor Actor, request TokenRequ
 	}
 	credential, secret, err := s.issue(ctx, Credential{
 		Purpose: APIToken, UserID: actor.UserID, WorkspaceID: actor.WorkspaceID, ParentID: parent,
-		Name: request.Name, Scopes: request.Scopes, ExpiresAt: request.ExpiresAt,
+		Name: request.Name, Scopes: request.Scopes, AllowedHosts: request.AllowedHosts, ExpiresAt: request.ExpiresAt,
 	})
 	if err != nil {
 		return NewToken{}, err
@@ -146,7 +149,7 @@ func (r *TokenRequest) settle(actor Actor) error {
 	if err := plaintext.RequiredLine("name", &r.Name, maxNameChars); err != nil {
 		return err
 	}
-	if err := r.settleExpiry(actor.Credential); err != nil {
+	if err := cmp.Or(r.settleExpiry(actor.Credential), r.settleHosts(actor.Credential)); err != nil {
 		return err
 	}
 	for _, scope := range r.Scopes {
@@ -158,7 +161,7 @@ func (r *TokenRequest) settle(actor Actor) error {
 		}
 	}
 	if len(r.Scopes) == 0 {
-		r.Scopes = actor.Scopes()
+		r.Scopes = slices.DeleteFunc(actor.Scopes(), func(scope Scope) bool { return scope == Manage && len(r.AllowedHosts) > 0 })
 	}
 	r.Scopes = slices.DeleteFunc(slices.Clone(knownScopes), func(scope Scope) bool { return !slices.Contains(r.Scopes, scope) })
 	return nil

@@ -3,7 +3,9 @@ package click
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/netip"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"signpost/domain/click/route"
 	"signpost/domain/domains"
 	"signpost/domain/link"
+	"signpost/domain/link/key"
 )
 
 // Installs finds the link of an install token.
@@ -32,6 +35,9 @@ func NewApps(clicks *Service, directory *domains.Directory, installs Installs) *
 	return &Apps{clicks: clicks, domains: directory, installs: installs}
 }
 
+// WebApp is the platform of an app that runs in a browser.
+const WebApp agent.Platform = "web"
+
 // Caller is the app that asks.
 type Caller struct {
 	// Platform may be empty if UserAgent tells it.
@@ -45,14 +51,17 @@ type Caller struct {
 
 // Opening is what a link means to its app.
 type Opening struct {
-	ShortURL   string    `json:"shortUrl"`
-	DeepLink   string    `json:"deepLink" doc:"What to show: the platform's deep link, or else the same as url."`
-	URL        string    `json:"url" doc:"Where the link leads on the web."`
-	Data       link.Data `json:"data"`
-	UTM        link.UTM  `json:"utm"`
-	MinVersion string    `json:"minVersion,omitempty" doc:"The oldest version of the app that understands the link."`
-	ClickID    string    `json:"clickId,omitempty" doc:"For POST /conversions, if the link tracks them."`
-	Cookies    []Cookie  `json:"-"`
+	ShortURL   string            `json:"shortUrl"`
+	DeepLink   string            `json:"deepLink" doc:"What to show: the platform's deep link, or else the same as url."`
+	URL        string            `json:"url" doc:"Where the link leads on the web."`
+	Data       link.Data         `json:"data"`
+	UTM        link.UTM          `json:"utm"`
+	MinVersion string            `json:"minVersion,omitempty" doc:"The oldest version of the app that understands the link."`
+	Params     key.Values        `json:"params" doc:"The values of the link's pattern."`
+	Query      map[string]string `json:"query" doc:"The short link's own query. Of a repeated name, the first value."`
+	SharedBy   string            `json:"sharedBy,omitempty" doc:"The user who shared the link."`
+	ClickID    string            `json:"clickId,omitempty" doc:"For POST /conversions, if the link tracks them."`
+	Cookies    []Cookie          `json:"-"`
 }
 
 // Resolve tells an app what the link that opened it means, and counts the open. Like a click, it needs
@@ -122,13 +131,16 @@ func (a *Apps) linkOf(ctx context.Context, token installToken) (*link.Link, erro
 	if err == nil && !a.clicks.signer.unlocks(token, found) {
 		return nil, fault.New(fault.Gone, "the link's password has changed since this install token was issued")
 	}
+	if err == nil && len(token.params) > 0 {
+		found = found.FilledWith(found.Pattern().Path(token.params), token.params)
+	}
 	return found, err
 }
 
 func (a *Apps) introduce(request *Request, caller Caller) error {
 	request.App = cmp.Or(caller.Platform, a.clicks.Agents.Classify(caller.UserAgent).Platform)
-	if request.App != agent.IOS && request.App != agent.Android {
-		return fault.Field("platform", "must be ios or android")
+	if !slices.Contains([]agent.Platform{agent.IOS, agent.Android, WebApp}, request.App) {
+		return fault.Field("platform", "must be ios, android or web")
 	}
 	request.UserAgent, request.AcceptLanguage = caller.UserAgent, caller.AcceptLanguage
 	request.Place, request.Address, request.Cookies, request.Confirmed = caller.Place, caller.Address, caller.Cookies, true
@@ -158,15 +170,18 @@ func opening(request *Request, answer *Answer) (Opening, error) {
 		return Opening{}, fault.New(fault.Gone, "%s", answer.Reason)
 	}
 	l := answer.Link
+	_, query := readMarkers(request.Query)
 	opened := Opening{
-		ShortURL: request.URLOf(l), DeepLink: answer.DeepLink, URL: answer.URL, Data: l.Data, UTM: l.UTM, MinVersion: l.IOS.MinVersion,
-		ClickID: answer.ClickID, Cookies: answer.Cookies,
+		ShortURL: request.URLOf(l), DeepLink: answer.DeepLink, URL: answer.URL, UTM: l.UTM, SharedBy: l.SharedBy,
+		Data: link.Data{}, Params: key.Values{}, Query: firstValues(query), ClickID: answer.ClickID, Cookies: answer.Cookies,
 	}
-	if request.App == agent.Android {
+	maps.Copy(opened.Data, l.Data)
+	maps.Copy(opened.Params, l.Params)
+	switch request.App {
+	case agent.IOS:
+		opened.MinVersion = l.IOS.MinVersion
+	case agent.Android:
 		opened.MinVersion = l.Android.MinVersion
-	}
-	if opened.Data == nil {
-		opened.Data = link.Data{}
 	}
 	return opened, nil
 }

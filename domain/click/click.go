@@ -52,6 +52,8 @@ type Answer struct {
 	Cookies       []Cookie
 	// Page is set for a hand-off.
 	Page *route.Page
+	// PhoneURL is what the code holds that a desktop visitor is shown.
+	PhoneURL string
 	// Tester is set, and nothing else, when the visitor asked what the link does in place of following it.
 	Tester bool
 }
@@ -139,6 +141,9 @@ func (s *Service) follow(ctx context.Context, request *Request, found *link.Link
 	if decision.Installs || decision.Action == route.HandOff {
 		handOver(request, &answer, &c.visitor, s.issueTokens(&c))
 	}
+	if decision.Action == route.ShowCode {
+		answer.PhoneURL = s.phoneURL(&c)
+	}
 	if c.counts(&decision) {
 		s.record(c.kind(), &c, &decision)
 	}
@@ -182,7 +187,7 @@ func (c *attempt) counts(decision *route.Decision) bool {
 	switch decision.Action {
 	case route.Open:
 		return true
-	case route.Redirect, route.HandOff, route.Preview, route.Withhold:
+	case route.Redirect, route.HandOff, route.ShowCode, route.Preview, route.Withhold:
 		return c.resumed.nonce == nil
 	case route.Confirm:
 		return c.visitor.Agent.Bot
@@ -221,6 +226,8 @@ func (s *Service) record(kind visit.Kind, c *attempt, decision *route.Decision) 
 			QR:          c.markers.qr,
 			UTM:         decision.UTM(c.link),
 			ClickID:     c.visitor.ClickID,
+			SharedBy:    c.link.SharedBy,
+			Params:      visit.Params(c.link.Params.Query()),
 		},
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"signpost/domain/base/fault"
 	"signpost/domain/base/weburl"
 	"signpost/domain/domains"
-	"signpost/domain/domains/appstore"
 	"signpost/domain/dynamiclink"
 	"signpost/domain/link"
 	"signpost/domain/link/key"
@@ -74,21 +73,11 @@ func longLink(request *Request, screen weburl.Screen) (*link.Link, error) {
 	payload, _ := weburl.CleanWeb(values.Get("link")) // Translate has checked it
 	for _, destination := range []string{payload, long.DesktopURL, long.IOS.FallbackURL, long.IOS.IPadFallbackURL, long.Android.FallbackURL} {
 		allowed := destination == "" || home.AllowsLongLinksTo(destination) && screen.Check(destination) == nil
-		if !allowed && !isStorePageOf(home.Apps, destination) {
+		if !allowed && !home.Apps.HasStorePage(destination) {
 			return nil, fault.New(fault.Invalid, "the domain does not allow long links to lead to %.200s", destination)
 		}
 	}
 	return long, nil
-}
-
-func isStorePageOf(apps domains.Apps, page string) bool {
-	androidPackage, appleID := appstore.PlayPackage(page), appstore.AppleID(page)
-	for _, app := range apps {
-		if androidPackage != "" && androidPackage == app.Android.Package || appleID != "" && appleID == app.IOS.AppStoreID {
-			return true
-		}
-	}
-	return false
 }
 
 // asksForTester looks for Firebase's d=1. On a link that forwards its query, d belongs to the destination.

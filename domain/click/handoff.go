@@ -32,11 +32,21 @@ func (s *Service) issueTokens(c *attempt) resumeTokens {
 }
 
 func carriedOf(c *attempt) carried {
-	click := carried{query: route.ForwardedQuery(c.link, c.visitor.Query), clickID: c.visitor.ClickID}
+	click := carried{query: c.visitor.Query, clickID: c.visitor.ClickID, params: c.link.Params}
 	if click.clickID != "" && len(c.link.Split) > 0 {
 		click.variant = route.VariantFor(c.link, &c.visitor)
 	}
 	return click
+}
+
+// phoneURL is the link with the visitor's query, for a phone to scan. On a guarded link it holds a pass,
+// since the person has given the password or spent a click already.
+func (s *Service) phoneURL(c *attempt) string {
+	address := weburl.AddQuery(c.request.URLOf(c.link), wholePairs(c.visitor.Query, maxCarriedQueryBytes))
+	if c.link.Guarded() {
+		return weburl.AddQuery(address, seenMarker+"="+s.issueTokens(c).elsewhere)
+	}
+	return weburl.AddQuery(address, QRMarker)
 }
 
 // handOver puts the tokens into an answer that leads to an app or its store.

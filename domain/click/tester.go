@@ -15,6 +15,7 @@ import (
 	"signpost/domain/click/route"
 	"signpost/domain/domains"
 	"signpost/domain/link"
+	"signpost/domain/link/key"
 )
 
 // Tester says what a link would do, from the steps that serve a click, and counts nothing.
@@ -38,9 +39,10 @@ type Trial struct {
 
 // Verdict is the answer to a Trial.
 type Verdict struct {
-	ShortURL string    `json:"shortUrl"`
-	LinkID   link.ID   `json:"linkId,omitempty" doc:"A long link has none."`
-	Outcomes []Outcome `json:"outcomes" nullable:"false"`
+	ShortURL string     `json:"shortUrl"`
+	LinkID   link.ID    `json:"linkId,omitempty" doc:"A long link has none."`
+	Params   key.Values `json:"params,omitempty" doc:"The values of the pattern that the URL matches."`
+	Outcomes []Outcome  `json:"outcomes" nullable:"false"`
 }
 
 // Outcome is what happens on one device.
@@ -70,7 +72,7 @@ type VariantOutcome struct {
 
 // Step is one answer of the server.
 type Step struct {
-	Action route.Action `json:"action" enum:"redirect,handOff,preview,checkDevice,askPassword,confirm,withhold,ended,notStarted,paused,disabled"`
+	Action route.Action `json:"action" enum:"redirect,handOff,showCode,preview,checkDevice,askPassword,confirm,withhold,ended,notStarted,paused,disabled"`
 	Reason string       `json:"reason"`
 }
 
@@ -150,7 +152,7 @@ func (t *Tester) try(ctx context.Context, request Request, found *link.Link, tri
 		devices = []device{{name: "This user agent", userAgent: trial.UserAgent}}
 	}
 	request.Country, request.AcceptLanguage = strings.ToUpper(trial.Country), trial.Language
-	verdict := Verdict{ShortURL: request.URLOf(found), LinkID: found.ID}
+	verdict := Verdict{ShortURL: request.URLOf(found), LinkID: found.ID, Params: found.Params}
 	for _, on := range devices {
 		walk := func(splitHash uint64) Outcome {
 			return t.walk(request, found, on, clickLeft, splitHash, cmp.Or(trial.At, time.Now()))

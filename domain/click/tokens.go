@@ -5,12 +5,14 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"signpost/domain/base/limit"
 	"signpost/domain/link"
+	"signpost/domain/link/key"
 )
 
 const (
@@ -18,8 +20,8 @@ const (
 	resumeLifetime = 10 * time.Minute
 	// installLifetime is as long as Google Play keeps a referrer.
 	installLifetime = 90 * 24 * time.Hour
-	// maxInstallQueryBytes keeps a store's URL short enough for browsers and apps to hand on.
-	maxInstallQueryBytes = 1024
+	// maxCarriedQueryBytes keeps a store's URL short enough for browsers and apps to hand on, and a code easy to scan.
+	maxCarriedQueryBytes = 1024
 
 	nonceBytes = 8
 	stampBytes = 4
@@ -122,21 +124,39 @@ type installToken struct {
 // carried is what an installed app would have learnt from the click.
 type carried struct {
 	query, clickID, variant string
+	params                  key.Values
 }
 
 // encode puts a # between the fields, which no query holds. New fields go at the end, and empty ones there are left out.
 func (c carried) encode() string {
-	if len(c.query) > maxInstallQueryBytes {
-		c.query = c.query[:max(0, strings.LastIndexByte(c.query[:maxInstallQueryBytes+1], '&'))] // whole pairs only
-	}
-	return strings.TrimRight(strings.Join([]string{c.query, c.clickID, c.variant}, "#"), "#")
+	fields := []string{wholePairs(c.query, maxCarriedQueryBytes), c.clickID, c.variant, c.params.Query()}
+	return strings.TrimRight(strings.Join(fields, "#"), "#")
 }
 
 func decodeCarried(text string) (c carried) {
 	for _, field := range []*string{&c.query, &c.clickID, &c.variant} {
 		*field, text, _ = strings.Cut(text, "#")
 	}
+	c.params = firstValues(text)
 	return c
+}
+
+// wholePairs cuts a query to a length, between two of its pairs.
+func wholePairs(query string, maxBytes int) string {
+	if len(query) <= maxBytes {
+		return query
+	}
+	return query[:max(0, strings.LastIndexByte(query[:maxBytes+1], '&'))]
+}
+
+// firstValues reads a query. Of a name that is repeated it keeps the first value.
+func firstValues(query string) map[string]string {
+	values, _ := url.ParseQuery(query) // a pair that does not parse holds no value
+	first := make(map[string]string, len(values))
+	for name := range values {
+		first[name] = values.Get(name)
+	}
+	return first
 }
 
 // install takes the visit's nonce, so that one visit is worth one install however often it resumes.

@@ -20,6 +20,7 @@ func describe(agents Classifier, request *Request, found *link.Link, markers mar
 		DeviceChecked:  markers.device != "" || request.Confirmed,
 		OnSecondHost:   request.Domain.Main != nil,
 		IsApp:          request.App != "",
+		IsWebApp:       request.App == WebApp,
 	}
 	// The base domain's apps are the operator's, and say nothing of where another workspace's link should lead.
 	if home := request.Domain.Home(); home.WorkspaceID == found.WorkspaceID {
@@ -31,6 +32,8 @@ func describe(agents Classifier, request *Request, found *link.Link, markers mar
 		visitor.Agent = agent.Agent{Platform: agent.IOS, OS: "iOS"}
 	case request.App == agent.Android:
 		visitor.Agent = agent.Agent{Platform: agent.Android, OS: "Android"}
+	case request.App == WebApp:
+		visitor.Agent.Bot, visitor.Agent.ChatCrawler = false, false
 	case markers.device == deviceIPad || markers.device == deviceAndroid:
 		visitor.Agent, _ = visitor.Agent.AsTablet()
 	}

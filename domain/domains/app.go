@@ -86,6 +86,14 @@ func (apps Apps) OnAndroid(androidPackage, linkKey string) *App {
 	return apps.choose(androidPackage, linkKey, func(app *App) string { return app.Android.Package })
 }
 
+// HasStorePage reports whether a URL is the page of one of the apps on Google Play or the App Store.
+func (apps Apps) HasStorePage(page string) bool {
+	androidPackage, appleID := appstore.PlayPackage(page), appstore.AppleID(page)
+	return slices.ContainsFunc(apps, func(app *App) bool {
+		return androidPackage != "" && androidPackage == app.Android.Package || appleID != "" && appleID == app.IOS.AppStoreID
+	})
+}
+
 // choose prefers the app that claims the key, and then the oldest.
 func (apps Apps) choose(named, linkKey string, nameOf func(*App) string) (chosen *App) {
 	for _, app := range apps {

@@ -39,7 +39,22 @@ type AssetLink struct {
 		Package      string   `json:"package_name"`
 		Fingerprints []string `json:"sha256_cert_fingerprints"`
 	} `json:"target"`
+	Extensions map[string]RelationExtension `json:"relation_extensions,omitempty"`
 }
+
+// RelationExtension holds the rules of Dynamic App Links, which Android reads from version 15 on.
+// The first that matches decides, and a path that matches none stays in the browser.
+type RelationExtension struct {
+	Components []AndroidComponent `json:"dynamic_app_link_components"`
+}
+
+// AndroidComponent is a pattern of paths. Unlike Apple's, it has no way to ignore letter case.
+type AndroidComponent struct {
+	Path    string `json:"/"`
+	Exclude bool   `json:"exclude,omitempty"`
+}
+
+const handleAllURLs = "delegate_permission/common.handle_all_urls"
 
 // AppleAssociation returns the file for the domain's iOS apps. With none it has no details.
 func (d *Domain) AppleAssociation() (file AppleAssociation) {
@@ -58,13 +73,28 @@ func (d *Domain) AppleAssociation() (file AppleAssociation) {
 func (d *Domain) AssetLinks() (statements []AssetLink) {
 	for _, app := range d.Home().Apps {
 		if len(app.Android.Fingerprints) > 0 {
-			statement := AssetLink{Relation: []string{"delegate_permission/common.handle_all_urls"}}
+			statement := AssetLink{Relation: []string{handleAllURLs}, Extensions: map[string]RelationExtension{
+				handleAllURLs: {Components: forAndroid(slices.Concat(d.Home().exclusions(), app.claims()))},
+			}}
 			statement.Target.Namespace, statement.Target.Package = "android_app", app.Android.Package
 			statement.Target.Fingerprints = app.Android.Fingerprints
 			statements = append(statements, statement)
 		}
 	}
 	return statements
+}
+
+// forAndroid gives an escaped path in both spellings, since Android's documentation does not say which it compares.
+func forAndroid(apple []AppleComponent) (components []AndroidComponent) {
+	for _, component := range apple {
+		decoded, _ := url.PathUnescape(component.Path) // it was escaped here
+		for _, path := range []string{component.Path, decoded} {
+			if rule := (AndroidComponent{Path: path, Exclude: component.Exclude}); !slices.Contains(components, rule) {
+				components = append(components, rule)
+			}
+		}
+	}
+	return components
 }
 
 // exclusions keep in the browser what is no link: the dashboard, a mailed sign-in, the API,

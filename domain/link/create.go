@@ -17,7 +17,7 @@ import (
 // Request asks for a link.
 type Request struct {
 	Spec
-	Key         string     `json:"key,omitempty" doc:"Your own key: letters of any script, digits, dots, - and _, with / between parts."`
+	Key         string     `json:"key,omitempty" doc:"Your own key: letters of any script, digits, dots, - and _, with / between parts. A part may be a placeholder, as in p/{id} or docs/{path...}."`
 	KeyScheme   key.Scheme `json:"keyScheme,omitempty" doc:"How to generate a key: sequence (the default), print, tiny, snowflake, uuid or unguessable."`
 	KeyPrefix   string     `json:"keyPrefix,omitempty" doc:"A path that a generated key goes under: app gives app/KEY."`
 	Domain      string     `json:"domain,omitempty" doc:"A verified domain of the workspace. Left out, its default domain."`
@@ -46,6 +46,8 @@ type Entry struct {
 	// Crowded is set when the key's slot held other keys, which other processes may have cached.
 	Crowded bool
 
+	// UnderPattern is set when the key starts like a pattern, which every process would otherwise send its visitors to.
+	UnderPattern bool
 	// Created is false when Link is the one that the same request made before.
 	Created bool
 	Err     error
@@ -136,6 +138,9 @@ func (s *Service) check(creator *account.Actor, request *Request, checkKey func(
 		Creator: creator,
 		Scheme:  cmp.Or(request.KeyScheme, key.SchemeSequence),
 	}
+	if err := s.checkAllowedHosts(creator, &entry.Link, &Spec{}); err != nil {
+		return nil, err
+	}
 	if !slices.Contains(key.Schemes, entry.Scheme) {
 		return nil, fault.Field("keyScheme", "must be sequence, print, tiny, snowflake, uuid or unguessable")
 	}
@@ -146,9 +151,12 @@ func (s *Service) check(creator *account.Actor, request *Request, checkKey func(
 	if request.KeyPrefix != "" {
 		return nil, fault.Field("keyPrefix", "is for generated keys; put it in the key itself")
 	}
-	chosen, err := checkKey(request.Key)
+	chosen, err := key.OrPattern(checkKey)(request.Key)
+	if err != nil {
+		return nil, fault.At("key", err)
+	}
 	entry.Key, entry.Matching, entry.Scheme = chosen.Text, chosen.Matching, ""
-	return entry, fault.At("key", err)
+	return entry, s.checkPattern(&entry.Link)
 }
 
 // checkPrefix tries the prefix on a key that is longer than any that a scheme draws.

@@ -137,6 +137,12 @@ func (s *Service) revise(keys *keyring, revision *Revision, edit Edit) (err erro
 	if err := s.checkEditedLoop(keys, &revision.After, strings.TrimSpace(edit.Key)); err != nil {
 		return err
 	}
+	if err := s.checkAllowedHosts(&revision.Editor, &revision.After, &revision.Before.Spec); err != nil {
+		return err
+	}
+	if err := s.checkRenamedPattern(keys.tx, revision, edit.Key); err != nil {
+		return err
+	}
 	// A webhook is told the link's key and destination, and whoever chooses a key can follow it.
 	if edit.Key != "" || revision.After.WebhookURL != "" && revision.After.WebhookURL != revision.Before.WebhookURL {
 		if err := revision.Editor.May(account.Read); err != nil {

@@ -45,7 +45,7 @@ type HeadFetcher interface {
 
 // WantsFetch reports whether the link should show its destination's own preview.
 func (l *Link) WantsFetch() bool {
-	return l.Preview == preview.Preview{} && weburl.IsWeb(l.URL) && !l.Guarded()
+	return l.Preview == preview.Preview{} && weburl.IsWeb(l.URL) && !l.Guarded() && l.Pattern() == nil
 }
 
 // FetchPreviews works off the queue of fetches until ctx ends.

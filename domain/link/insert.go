@@ -61,6 +61,9 @@ func (s *Service) insertDistinct(tx Tx, entries []*Entry, quota Quota, insert fu
 	if fresh, err = s.withoutLoops(tx, fresh); err != nil {
 		return err
 	}
+	if fresh, err = withoutPatternClashes(tx, fresh); err != nil {
+		return err
+	}
 	accepted, err := s.claimKeys(tx, fresh, quota)
 	if err != nil {
 		return err

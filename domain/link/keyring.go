@@ -96,7 +96,7 @@ func (k *keyring) rename(revision *Revision, typed string) error {
 			return nil
 		}
 	}
-	chosen, err := key.Choose(typed)
+	chosen, err := key.OrPattern(key.Choose)(typed)
 	if err != nil {
 		return fault.At("key", err)
 	}

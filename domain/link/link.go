@@ -49,6 +49,8 @@ type Link struct {
 	EndpointID EndpointID `json:"-"`
 	// Admitted is how many people count against MaxClicks. It is 0 for a link with no cap.
 	Admitted int64 `json:"-"`
+	// Params are set on the copy of a pattern's link that has been filled for one path.
+	Params key.Values `json:"-"`
 	// FetchedHead holds the destination's own tags, once they have been fetched.
 	FetchedHead string `json:"-"`
 	// SplitHistory holds the split's URLs in the order of their letters, once an edit has changed them.
@@ -82,6 +84,9 @@ func (l *Link) Card() preview.Card {
 // Present fills in the fields that follow from others.
 func (l *Link) Present(on *domains.Domain) {
 	l.Domain, l.ShortURL, l.HasPassword = on.Host, on.ShortURL(l.Key), l.PasswordHash != ""
+	if l.Pattern() != nil {
+		l.ShortURL = on.Origin + "/" + l.Key // with its braces, for a program to fill in
+	}
 	l.Variants = l.variantLabels()
 }
 

@@ -56,6 +56,7 @@ type Tx interface {
 	Trash(links []*Link) error
 	// Restore takes links out of the trash, each with a key that it has claimed.
 	Restore(entries []*Entry) error
+	PatternTx
 }
 
 // Policy is what a server asks of its links. The zero value asks nothing.

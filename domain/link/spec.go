@@ -15,9 +15,10 @@ import (
 
 // Limits on a link's descriptive fields.
 const (
-	MaxTitleChars = 300
-	MaxTags       = 20
-	MaxTagChars   = 60
+	MaxTitleChars    = 300
+	MaxTags          = 20
+	MaxTagChars      = 60
+	MaxSharedByChars = 200
 )
 
 // Spec is what a link does: everything that its owner can edit but its key and password.
@@ -44,6 +45,8 @@ type Spec struct {
 	Paused           bool   `json:"paused,omitempty" doc:"While it is set the link leads to endedUrl, or answers 404."`
 	ExternalID       string `json:"externalId,omitempty" doc:"The link's id in your own system. No two links of a workspace have the same."`
 	TrackConversions *bool  `json:"trackConversions,omitempty" doc:"Adds sp_click=ID to where a person is sent, for POST /conversions. Left out, as the workspace says."`
+	SharedBy         string `json:"sharedBy,omitempty" doc:"Your app's id for the user who shared the link. Installs return it, and reports rank by it."`
+	DesktopQR        bool   `json:"desktopQr,omitempty" doc:"Desktop visitors get a page with the preview and a code to scan."`
 }
 
 // ForwardsWholeQuery reports whether every parameter of a visitor's query belongs to the destination.
@@ -103,6 +106,7 @@ func (s *Spec) Clean() (err error) {
 		s.cleanApps(),
 		plaintext.Line("title", &s.Title, MaxTitleChars),
 		plaintext.Line("externalId", &s.ExternalID, MaxExternalIDChars),
+		plaintext.Line("sharedBy", &s.SharedBy, MaxSharedByChars),
 		cleanTags("tags", &s.Tags),
 		s.UTM.Clean(),
 		s.cleanLimits(),

@@ -86,6 +86,9 @@ func (s *Service) reclaim(tx Tx, keys *keyring, entry *Entry) error {
 	if err := s.checkLoop(keys, &entry.Spec, func(Slot) []key.Key { return nil }); err != nil {
 		return err
 	}
+	if _, err := withoutPatternClashes(tx, []*Entry{entry}); err != nil || entry.Err != nil {
+		return cmp.Or(err, entry.Err)
+	}
 	if err := keys.claimExternalID(&entry.Link); err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ import (
 )
 
 // Patience is how long a test waits for something that should happen. It is no measure of speed.
-const Patience = 4 * time.Minute
+const Patience = 20 * time.Second
 
 // Server is one process of the binary, with a data directory of its own.
 type Server struct {

@@ -36,8 +36,9 @@ type SlotSource interface {
 
 // Links finds links by path. However many ask for a missing one at once, it is read once.
 type Links struct {
-	source SlotSource
-	slots  *otter.Cache[slotKey, *slotContent]
+	source   SlotSource
+	patterns *Patterns
+	slots    *otter.Cache[slotKey, *slotContent]
 	// generation goes up to forget everything, reads that are under way included.
 	generation   atomic.Int64
 	hits, misses atomic.Int64
@@ -54,8 +55,8 @@ type slotContent struct {
 }
 
 // NewLinks returns an empty cache.
-func NewLinks(source SlotSource) *Links {
-	return &Links{source: source, slots: otter.Must(&otter.Options[slotKey, *slotContent]{
+func NewLinks(source SlotSource, patterns *Patterns) *Links {
+	return &Links{source: source, patterns: patterns, slots: otter.Must(&otter.Options[slotKey, *slotContent]{
 		MaximumWeight: maxLinkBytes,
 		Weigher:       weigh,
 		ExpiryCalculator: otter.ExpiryWritingFunc(func(entry otter.Entry[slotKey, *slotContent]) time.Duration {
@@ -68,11 +69,40 @@ func NewLinks(source SlotSource) *Links {
 }
 
 // Find implements click.Links. A key that cannot be checked is Unavailable, never NotFound.
+// An exact key wins, and then the most specific pattern.
 func (c *Links) Find(ctx context.Context, domain domains.ID, path string) (*link.Link, error) {
 	if len(path) > maxPathBytes {
 		return nil, errNoLink
 	}
-	slot := slotKey{Slot: link.SlotOf(domain, path), generation: c.generation.Load()}
+	slot := link.SlotOf(domain, path)
+	patterns, noExactKey := c.patterns.candidates(slot)
+	if !noExactKey {
+		if found, err := c.findExact(ctx, slot, path); found != nil || err != nil {
+			return found, err
+		}
+	}
+	// docs/{path...} also takes docs, if nothing else does.
+	for _, ending := range [...]string{"", "/"} {
+		for _, pattern := range patterns {
+			values := pattern.Match(path + ending)
+			if values == nil {
+				continue
+			}
+			found, err := c.findExact(ctx, pattern.slot, pattern.text)
+			if err != nil {
+				return nil, err
+			}
+			if found != nil {
+				return found.FilledWith(path, values), nil
+			}
+		}
+	}
+	return nil, errNoLink
+}
+
+// findExact returns nil if the slot has no such key.
+func (c *Links) findExact(ctx context.Context, in link.Slot, path string) (*link.Link, error) {
+	slot := slotKey{Slot: in, generation: c.generation.Load()}
 	content, cached := c.slots.GetIfPresent(slot)
 	if cached {
 		c.hits.Add(1)
@@ -85,7 +115,7 @@ func (c *Links) Find(ctx context.Context, domain domains.ID, path string) (*link
 	if index := key.Match(path, content.keys); index >= 0 {
 		return content.links[index], nil
 	}
-	return nil, errNoLink
+	return nil, nil
 }
 
 func (c *Links) load(ctx context.Context, slot slotKey) (*slotContent, error) {

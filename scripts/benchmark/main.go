@@ -39,6 +39,7 @@ var scenarios = []scenario{
 	{"webhooks", (*bench).webhooks},
 	{"imports", (*bench).imports},
 	{"sustained", (*bench).sustained},
+	{"patterns", (*bench).patterns},
 	{"crowd", (*bench).crowd},
 	{"links", (*bench).manyLinks},
 	{"search", (*bench).search},
@@ -56,7 +57,7 @@ func main() {
 	databases := flag.String("databases", "sqlite,postgres", "where Signpost stores")
 	bareAddress := flag.String("serve-bare", "", "be the bare Fiber handler on this address")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "scripts/bench [flags] [redirects creates webhooks imports sustained crowd links search stats]\nWith no scenario, the first three run.")
+		fmt.Fprintln(os.Stderr, "scripts/bench [flags] [redirects creates webhooks imports sustained patterns crowd links search stats]\nWith no scenario, the first three run.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()

@@ -24,7 +24,7 @@ const summaryScript = `
 function done(summary, latency)
   local e = summary.errors
   io.write(string.format("result %d %d %d %d\n", summary.requests, summary.duration, latency:percentile(99),
-    e.connect + e.read + e.write + e.status + e.timeout))
+    e.connect + e.read + e.write + (expectsRefusals and 0 or e.status) + e.timeout))
 end`
 
 // load is what wrk saw in one round.

@@ -52,7 +52,7 @@ func (d screens) sendCode(r *web.Request) error {
 	if err := numbers.Read(asked); err != nil {
 		return err
 	}
-	code, err := d.Codes.ForLink(r, r.Actor, linkID(r), style)
+	code, err := d.Codes.ForLink(r, r.Actor, linkID(r), r.HTTP.Query("path"), style)
 	if err != nil {
 		return err
 	}

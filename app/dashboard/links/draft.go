@@ -89,7 +89,7 @@ func (d screens) tryDraft(r *web.Request, f *linkForm, over link.Link) (draft, e
 
 func (d screens) testDraft(r *web.Request, f *linkForm, edited *link.Link) (click.Verdict, error) {
 	before := *edited
-	if err := cmp.Or(f.readSpec(&edited.Spec), edited.Clean()); err != nil {
+	if err := cmp.Or(f.readSpec(&edited.Spec), edited.Clean(), edited.CheckPlaceholders()); err != nil {
 		return click.Verdict{}, err
 	}
 	if edited.URL != before.URL {

@@ -98,6 +98,7 @@ func (d screens) editorScreen(f *linkForm) web.Handler {
 		if v.CodeStyle, err = d.CodeStyle(r); err != nil {
 			return err
 		}
+		v.CodeStyle.Form.Set("path", v.Link.Pattern().Example())
 		return d.renderEditor(r, "link_edit", v)
 	}
 }

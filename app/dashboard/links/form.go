@@ -84,6 +84,8 @@ func (f *linkForm) specBindings(spec *link.Spec) web.Bindings {
 		web.BindText("title", &spec.Title),
 		web.BindList("tags", &spec.Tags),
 		web.BindText("desktopUrl", &spec.DesktopURL),
+		web.BindSwitch("desktopQr", &spec.DesktopQR),
+		web.BindText("sharedBy", &spec.SharedBy),
 		web.BindText("ios.deepLink", &spec.IOS.DeepLink),
 		web.BindText("ios.fallbackUrl", &spec.IOS.FallbackURL),
 		web.BindText("ios.ipadFallbackUrl", &spec.IOS.IPadFallbackURL),

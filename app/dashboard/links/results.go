@@ -2,6 +2,8 @@ package links
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -26,11 +28,13 @@ func (v *linksView) Results(l link.Link) string {
 	}
 	count("lead", l.Leads)
 	count("sale", l.Sales)
-	if len(l.Revenue) > 0 {
-		parts = append(parts, l.Revenue.String())
-	}
-	if perClick := l.Revenue.Per(l.Clicks); len(perClick) > 0 {
-		parts = append(parts, perClick.String()+" a click")
+	perClick := l.Revenue.Per(l.Clicks)
+	for _, currency := range slices.Sorted(maps.Keys(l.Revenue)) {
+		part := currency.Format(l.Revenue[currency])
+		if l.Clicks > 0 {
+			part += " (" + currency.Format(perClick[currency]) + " a click)"
+		}
+		parts = append(parts, part)
 	}
 	return strings.Join(parts, " · ")
 }

@@ -53,7 +53,10 @@ func (s tokenScreens) listWith(r *web.Request, issued *account.NewToken) error {
 // create answers with the page itself, so that the secret passes through no cookie and no URL.
 func (s tokenScreens) create(r *web.Request) error {
 	var asked account.TokenRequest
-	fields := web.Bindings{web.BindText("name", &asked.Name), web.BindChoices("scopes", &asked.Scopes), web.BindTime("expiresAt", &asked.ExpiresAt, r.Zone())}
+	fields := web.Bindings{
+		web.BindText("name", &asked.Name), web.BindChoices("scopes", &asked.Scopes),
+		web.BindTime("expiresAt", &asked.ExpiresAt, r.Zone()), web.BindList("allowedHosts", (*[]string)(&asked.AllowedHosts)),
+	}
 	if err := cmp.Or(fields.Read(r.Form.Values), r.NeedChoice("scopes")); err != nil {
 		return r.Refuse(err, s.list)
 	}

@@ -24,6 +24,7 @@ var fieldWords = map[string]string{
 	"bundleId": "bundle id", "ipadBundleId": "iPad bundle id", "minVersion": "lowest app version", "skipPage": "straight to the fallback",
 	"data": "custom data", "headHtml": "head HTML", "utm": "UTM", "forwardQuery": "passing on the query",
 	"trackConversions": "tracking conversions", "attributionDays": "days", "customerId": "customer id",
+	"desktopQr": "code on computers", "sharedBy": "shared by", "allowedHosts": "allowed hosts",
 	"startsAt": "start", "expiresAt": "expiry", "maxClicks": "click cap",
 	"keyScheme": "kind of key", "keyPrefix": "prefix", "keyPrefixes": "key prefixes", "utmTemplate": "UTM template",
 	"linkId": "short link", "linkIds": "links", "batchSize": "events in one request", "overlapSeconds": "overlap",

@@ -8,6 +8,10 @@ type Topic string
 const (
 	// Keys concerns one key.Slot: a link in it was made, edited or deleted.
 	Keys Topic = "keys"
+	// Patterns concerns the patterns of one domain and prefix: one was added.
+	Patterns Topic = "patterns"
+	// ExactKeys concerns one key.Slot that starts like a pattern: it has gained a key.
+	ExactKeys Topic = "exact_keys"
 	// Access concerns credentials, memberships and roles.
 	Access Topic = "access"
 	// Domains concerns short domains and their apps.
@@ -19,7 +23,7 @@ const (
 )
 
 // Topics lists every topic.
-var Topics = []Topic{Keys, Access, Domains, Blocklist, Settings}
+var Topics = []Topic{Keys, Patterns, ExactKeys, Access, Domains, Blocklist, Settings}
 
 // Change says that something went stale.
 type Change struct {

@@ -14,15 +14,13 @@ func chooseDestination(l *link.Link, visitor *Visitor, now time.Time) Decision {
 	if index := matchRule(l.Rules, visitor, now); index >= 0 {
 		return redirect(l, visitor, l.Rules[index].URL, fmt.Sprintf("rule %d matches", index+1))
 	}
-	switch visitor.Agent.Platform {
-	case agent.IOS:
+	switch platform := visitor.Agent.Platform; {
+	case platform == agent.IOS && !visitor.IsWebApp:
 		return toIOS(l, visitor)
-	case agent.Android:
+	case platform == agent.Android && !visitor.IsWebApp:
 		return toAndroid(l, visitor)
-	case agent.Desktop:
-		if l.DesktopURL != "" {
-			return redirect(l, visitor, l.DesktopURL, "the link has a desktop URL")
-		}
+	case platform == agent.Desktop && l.DesktopURL != "":
+		return redirect(l, visitor, l.DesktopURL, "the link has a desktop URL")
 	}
 	return toDefault(l, visitor)
 }

@@ -45,6 +45,8 @@ type Visitor struct {
 	OnSecondHost bool
 	// IsApp is set when the link has opened the app, which now asks what it means.
 	IsApp bool
+	// IsWebApp is set too if that app runs in a browser, where deep links mean nothing.
+	IsWebApp bool
 }
 
 // MaxConfirmedCap is the largest cap at which everyone must press Continue. Mail scanners pose as browsers,
@@ -62,6 +64,8 @@ const (
 	HandOff Action = "handOff"
 	// Open hands DeepLink to the app that asked.
 	Open Action = "open"
+	// ShowCode is the page that gives a desktop visitor a code to scan, and a plain link to URL.
+	ShowCode Action = "showCode"
 	// Preview is the page of tags for a chat crawler, with a plain link to URL.
 	Preview Action = "preview"
 	// CheckDevice is the page whose script tells a tablet from a desktop and asks again.
@@ -113,7 +117,7 @@ func (d *Decision) UTM(l *link.Link) link.UTM {
 
 // Admits reports whether the decision lets the visitor through to a destination of the link.
 func (d *Decision) Admits() bool {
-	return d.Action == Redirect || d.Action == HandOff || d.Action == Open
+	return d.Action == Redirect || d.Action == HandOff || d.Action == ShowCode || d.Action == Open
 }
 
 // Decide returns what happens when visitor opens l at the given time.
@@ -122,6 +126,9 @@ func Decide(l *link.Link, visitor *Visitor, now time.Time) Decision {
 		return decision
 	}
 	decision := chooseDestination(l, visitor, now)
+	if l.DesktopQR && visitor.Agent.Platform == agent.Desktop && !visitor.Agent.Bot && !visitor.Agent.NotBrowser && !visitor.Probe {
+		decision.Action, decision.Reason = ShowCode, "the link gives desktop visitors a code to scan"
+	}
 	switch {
 	case visitor.IsApp:
 		decision.Action, decision.DeepLink = Open, cmp.Or(decision.DeepLink, decision.URL)

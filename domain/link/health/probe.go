@@ -60,7 +60,8 @@ func examine(ctx context.Context, l *link.Link, probe func(context.Context, stri
 
 func webDestinations(l *link.Link) (urls []string) {
 	for url := range l.Destinations() {
-		if weburl.IsWeb(url) && !slices.Contains(urls, url) {
+		needsValue := l.Pattern() != nil && weburl.Placeholder.MatchString(url)
+		if weburl.IsWeb(url) && !needsValue && !slices.Contains(urls, url) {
 			urls = append(urls, url)
 		}
 	}

@@ -70,6 +70,9 @@ func check(text string, allowed func(rune) bool) (Key, error) {
 		return Key{}, fmt.Errorf("is longer than %d characters", MaxChars)
 	}
 	for _, r := range text {
+		if (r == '{' || r == '}') && !allowed(r) {
+			return Key{}, errors.New("has a brace; a placeholder such as {id} must be all that stands between two slashes")
+		}
 		if !allowed(r) {
 			return Key{}, fmt.Errorf("holds %q; use letters, digits, dots, - and _, with / between parts", r)
 		}

@@ -60,6 +60,9 @@ func (s *Service) listFiles(ctx context.Context, actor account.Actor, filter lin
 			return nil, err
 		}
 		for _, l := range page.Links {
+			if l.Pattern() != nil {
+				continue // it has no one address
+			}
 			// Keys may differ only by domain or by letter case, which Windows and macOS ignore.
 			name := unsafeInNames.ReplaceAllString(l.Key, "_")
 			for taken[strings.ToLower(name)] {

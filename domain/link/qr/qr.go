@@ -41,13 +41,27 @@ func NewService(store Store, links *link.Service, painter Painter) *Service {
 	return &Service{store: store, links: links, painter: painter}
 }
 
-// ForLink returns a link's code.
-func (s *Service) ForLink(ctx context.Context, actor account.Actor, id link.ID, style Style) (Code, error) {
+// ForLink returns a link's code. path is for a pattern, and is the one of its paths that the code leads to.
+func (s *Service) ForLink(ctx context.Context, actor account.Actor, id link.ID, path string, style Style) (Code, error) {
 	found, err := s.links.Get(ctx, actor, id)
 	if err != nil {
 		return Code{}, err
 	}
-	return s.paintOne(ctx, actor, found.ShortURL, style)
+	shortURL, err := found.URLAt(path)
+	if err != nil {
+		return Code{}, err
+	}
+	return s.paintOne(ctx, actor, shortURL, style)
+}
+
+// OfAddress returns a plain code that holds an address as it is, for a visitor's page.
+func (s *Service) OfAddress(ctx context.Context, address string) (Code, error) {
+	style := Style{Format: PNG}
+	design, err := style.design()
+	if err != nil {
+		return Code{}, err
+	}
+	return s.painter.PaintCode(ctx, address, design)
 }
 
 // Preview returns the code that a link will have once it is saved under a short URL.

@@ -24,7 +24,7 @@ func TestAPreviewIsTheCodeThatTheLinkWillHave(t *testing.T) {
 	require.NoError(t, err)
 	made, _, err := links.Create(ctx, actor, link.Request{Spec: link.Spec{URL: "https://shop.example/"}, Key: "frühling"})
 	require.NoError(t, err)
-	saved, err := codes.ForLink(ctx, actor, made.ID, qr.Style{})
+	saved, err := codes.ForLink(ctx, actor, made.ID, "", qr.Style{})
 	require.NoError(t, err)
 	assert.Equal(t, saved, previewed)
 

@@ -4,19 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
-var (
-	// pathPattern finds a wildcard or a placeholder, as Netlify, Vercel and regular expressions write them.
-	pathPattern = regexp.MustCompile(`\*|/:[A-Za-z]|/\{\w+\}|\(\.|^\^`)
-
-	errNoKey   = errors.New("has no key")
-	errPattern = errors.New("is a pattern with a wildcard or a placeholder, which cannot be imported; write a row for each path")
-)
+var errNoKey = errors.New("has no key")
 
 // Address is where a short link was. With no key, one is generated.
 type Address struct {
@@ -72,8 +65,9 @@ func parseAddress(cell string) (Address, error) {
 
 // parseKey reads a key as it stood in its URL, where it may have been percent-encoded.
 func parseKey(cell string) (string, error) {
-	if strings.Contains(cell, "/") && pathPattern.MatchString(cell) {
-		return "", errPattern
+	cell, err := asPattern(cell)
+	if err != nil {
+		return "", err
 	}
 	if plain, err := url.PathUnescape(cell); err == nil && utf8.ValidString(plain) {
 		cell = plain

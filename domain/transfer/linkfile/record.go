@@ -57,6 +57,7 @@ func (l layout) read(r row, dates calendar) (rec Record, err error) {
 			err = cmp.Or[error](err, fault.Field(l.names[i], "%q %s", plaintext.Excerpt(cell), cause))
 		}
 	}
+	rec.adoptPlaceholders()
 	return rec, cmp.Or(err, rec.checkGuards())
 }
 

@@ -89,8 +89,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"a comma after every row":   {"url,key\nhttps://e.example,a,\nhttps://e.example,b,\n", "2 a https://e.example|3 b https://e.example"},
 		"_redirects": {
 			"# a note, with a comma\n\n/a   https://e.example/a,b   301!\n/b\thttps://e.example # why\n/c/* https://e.example/:splat\n" +
-				"/d/:id https://e.example\n/e https://e.example 302 Country=de\n/f https://e.example 200\n/g https://e.example 410",
-			`3 a https://e.example/a,b|4 b https://e.example|5! from: "/c/*" ` + errPattern.Error() + `|6! from: "/d/:id" ` + errPattern.Error() +
+				"/d-*/:id https://e.example\n/e https://e.example 302 Country=de\n/f https://e.example 200\n/g https://e.example 410",
+			`3 a https://e.example/a,b|4 b https://e.example|5 c/{splat...} https://e.example/{splat}|6! from: "/d-*/:id" ` + errPattern.Error() +
 				"|7! " + errConditional.Error() + `|8! status: "200" ` + errRewrite.Error() + `|9! status: "410" ` + errStopped.Error(),
 		},
 		"groups of links":        {`[{"group":"x","links":[{"slug":"a","url":"https://e.example"}]},{"links":[{"slug":"b","url":"https://e.example"}]}]`, "1 a https://e.example|1 b https://e.example"},

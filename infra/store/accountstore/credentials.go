@@ -2,6 +2,7 @@ package accountstore
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"gorm.io/gorm/clause"
@@ -22,9 +23,11 @@ type credentialRow struct {
 	ParentID    string
 	Name        string
 	Scopes      []account.Scope `gorm:"serializer:json"`
-	CreatedAt   db.Millis       `gorm:"autoCreateTime:false"`
-	ExpiresAt   db.Millis
-	LastUsedAt  db.Millis
+	// AllowedHosts has spaces between the hosts.
+	AllowedHosts string
+	CreatedAt    db.Millis `gorm:"autoCreateTime:false"`
+	ExpiresAt    db.Millis
+	LastUsedAt   db.Millis
 }
 
 func (credentialRow) TableName() string { return "credentials" }
@@ -33,6 +36,7 @@ func (r *credentialRow) credential() account.Credential {
 	return account.Credential{
 		ID: r.ID, Purpose: r.Purpose, WorkspaceID: r.WorkspaceID, UserID: r.UserID, Name: r.Name, Scopes: r.Scopes,
 		ParentID: r.ParentID, CreatedAt: r.CreatedAt.Time(), ExpiresAt: r.ExpiresAt.Time(), LastUsedAt: r.LastUsedAt.Time(),
+		AllowedHosts: strings.Fields(r.AllowedHosts),
 	}
 }
 
@@ -48,6 +52,7 @@ func (s *Store) AddCredential(ctx context.Context, c account.Credential) error {
 		return t.Create(&credentialRow{
 			ID: c.ID, Purpose: c.Purpose, WorkspaceID: c.WorkspaceID, UserID: c.UserID, Name: c.Name, Scopes: c.Scopes,
 			ParentID: c.ParentID, CreatedAt: db.MillisOf(c.CreatedAt), ExpiresAt: db.MillisOf(c.ExpiresAt),
+			AllowedHosts: strings.Join(c.AllowedHosts, " "),
 		}).Error
 	})
 }

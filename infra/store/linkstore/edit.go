@@ -105,7 +105,7 @@ func (t linkTx) erase(doomed []*link.Link) error {
 		func() error {
 			// Its tags stay, so that its clicks stay in their reports.
 			return t.deleteRowsOf(doomed,
-				"link_texts", "preview_fetches", "link_stars", "link_revisions", "link_health", "admissions")
+				"link_texts", "preview_fetches", "link_stars", "link_revisions", "link_health", "link_patterns", "admissions")
 		},
 		func() error {
 			return t.Exec(`

@@ -91,6 +91,9 @@ func insertKeys(t *db.Tx, entries []*link.Entry) error {
 			t.AnnounceHere(change.Keys, slot.String())
 		}
 	}
+	if err := insertPatterns(t, entries); err != nil {
+		return err
+	}
 	// In the order of the index, a large batch visits each of its pages once.
 	slices.SortFunc(rows, func(a, b row) int { return strings.Compare(a.fold, b.fold) })
 	return t.InsertRows(db.Into("link_keys", len(rows)).
@@ -110,7 +113,7 @@ func renameKey(t *db.Tx, revision *link.Revision) error {
 	if err != nil {
 		return err
 	}
-	return insertKeys(t, []*link.Entry{{Link: *after, Matching: revision.Matching, Crowded: true}})
+	return insertKeys(t, []*link.Entry{{Link: *after, Matching: revision.Matching, Crowded: true, UnderPattern: true}})
 }
 
 // AnnounceLinks makes every process forget links, under their keys and under those they had before.

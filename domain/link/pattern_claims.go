@@ -1,0 +1,140 @@
+package link
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"signpost/domain/account"
+	"signpost/domain/base/fault"
+	"signpost/domain/domains"
+	"signpost/domain/link/key"
+)
+
+// MaxPatterns is for one workspace, and counts those in its trash and the former keys of renamed ones.
+const MaxPatterns = 1000
+
+// StoredPattern is a pattern that a link has or had as its key.
+type StoredPattern struct {
+	Key         string
+	DomainID    domains.ID
+	WorkspaceID account.WorkspaceID
+	LinkID      ID
+	Deleted     bool
+}
+
+// PatternTx is the part of Tx about patterns. A prefix is what key.Pattern.Prefix returns.
+type PatternTx interface {
+	PatternsOf(workspace account.WorkspaceID) ([]StoredPattern, error)
+	// PatternsUnder returns the patterns that have one of the prefixes, by domain and prefix.
+	PatternsUnder(prefixes []string) (map[Slot][]StoredPattern, error)
+	// PrefixIsShared reports whether another workspace has, or had, a key under the prefix.
+	PrefixIsShared(prefix Slot, workspace account.WorkspaceID) (bool, error)
+}
+
+// patternClaims keeps the keys of one transaction from taking a pattern's visitors, and its patterns from tying.
+type patternClaims struct {
+	tx    PatternTx
+	under map[Slot][]StoredPattern
+	// owned holds the patterns of the workspaces that are adding one, with those that this transaction has accepted.
+	owned map[account.WorkspaceID][]StoredPattern
+}
+
+// withoutPatternClashes refuses the entries that clash with a pattern, and returns the others.
+func withoutPatternClashes(tx PatternTx, entries []*Entry) ([]*Entry, error) {
+	prefixes := []string{""}
+	for _, entry := range entries {
+		if prefix := entry.prefixSlot().Fold; prefix != "" {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	slices.Sort(prefixes)
+	under, err := tx.PatternsUnder(slices.Compact(prefixes))
+	if err != nil {
+		return nil, err
+	}
+	claims := patternClaims{tx: tx, under: under, owned: map[account.WorkspaceID][]StoredPattern{}}
+	for _, entry := range entries {
+		if entry.Err = claims.check(entry); entry.Err != nil && !isItemError(entry.Err) {
+			return nil, entry.Err
+		}
+	}
+	return slices.DeleteFunc(entries, func(entry *Entry) bool { return entry.Err != nil }), nil
+}
+
+// prefixSlot works before a key has been drawn, too.
+func (e *Entry) prefixSlot() Slot {
+	return Slot{DomainID: e.DomainID, Fold: key.PrefixOf(key.Fold(cmp.Or(e.Key, e.Prefix+"x")))}
+}
+
+func keyConflict(format string, args ...any) error {
+	return &fault.Error{Kind: fault.Conflict, Field: "key", Message: fmt.Sprintf(format, args...)}
+}
+
+func (c *patternClaims) check(entry *Entry) error {
+	near := c.under[Slot{DomainID: entry.DomainID}]
+	if prefix := entry.prefixSlot(); prefix.Fold != "" {
+		if slices.ContainsFunc(c.under[prefix], func(held StoredPattern) bool { return held.WorkspaceID != entry.WorkspaceID }) {
+			return keyConflict("starts like a pattern of another workspace")
+		}
+		near = slices.Concat(near, c.under[prefix])
+	}
+	entry.UnderPattern = len(near) > 0
+	if pattern := entry.Pattern(); pattern != nil {
+		return c.checkPattern(entry, pattern)
+	}
+	// An exact key takes visitors from a pattern, which a token inside an app may not do.
+	for _, held := range near {
+		if entry.Key != "" && !entry.Creator.Can(account.Write) && !held.Deleted && held.WorkspaceID == entry.WorkspaceID &&
+			key.PatternOf(held.Key).Match(entry.Key) != nil {
+			return keyConflict("is taken by a pattern")
+		}
+	}
+	return nil
+}
+
+func (c *patternClaims) checkPattern(entry *Entry, pattern key.Pattern) (err error) {
+	if err := entry.Creator.May(account.Write); err != nil {
+		return err
+	}
+	owned, known := c.owned[entry.WorkspaceID]
+	if !known {
+		if owned, err = c.tx.PatternsOf(entry.WorkspaceID); err != nil {
+			return err
+		}
+	}
+	isStored := slices.ContainsFunc(owned, func(held StoredPattern) bool { return held.DomainID == entry.DomainID && held.Key == entry.Key })
+	if len(owned) >= MaxPatterns && !isStored {
+		return keyConflict("is one pattern too many: a workspace can have %d", MaxPatterns)
+	}
+	for _, held := range owned {
+		// The very same key is for the keyring to judge, which knows a row that was imported before.
+		isRival := !held.Deleted && held.DomainID == entry.DomainID && held.Key != entry.Key && (entry.ID == 0 || held.LinkID != entry.ID)
+		if isRival && pattern.Ties(key.PatternOf(held.Key)) {
+			return keyConflict("ties with the pattern %s: some paths match both, and neither is the more specific", held.Key)
+		}
+	}
+	if prefix := pattern.Prefix(); prefix != "" {
+		if shared, err := c.tx.PrefixIsShared(Slot{DomainID: entry.DomainID, Fold: prefix}, entry.WorkspaceID); shared || err != nil {
+			return cmp.Or(err, keyConflict("starts like keys of another workspace; choose another first part"))
+		}
+	}
+	c.owned[entry.WorkspaceID] = append(owned, StoredPattern{Key: entry.Key, DomainID: entry.DomainID, LinkID: entry.ID})
+	return nil
+}
+
+// checkRenamedPattern is for the key that an edit asks for, before it is claimed.
+func (s *Service) checkRenamedPattern(tx PatternTx, revision *Revision, typed string) error {
+	renamed := &Entry{Link: revision.After, Creator: &revision.Editor}
+	renamed.Key = cmp.Or(strings.TrimSpace(typed), renamed.Key)
+	names := func(l *Link) []string { return slices.Sorted(slices.Values(l.Pattern().Names())) }
+	if !slices.Equal(names(&renamed.Link), names(&revision.Before)) {
+		return fault.Field("key", "must keep the link's placeholders, since its old key goes on working; make a new link")
+	}
+	if err := s.checkPattern(&renamed.Link); err != nil || renamed.Key == revision.Before.Key {
+		return err
+	}
+	_, err := withoutPatternClashes(tx, []*Entry{renamed})
+	return cmp.Or(err, renamed.Err)
+}
