@@ -114,6 +114,8 @@ func (s *shop) thing(name string) string {
 	switch name {
 	case "unknown":
 		return "unknown"
+	case "number":
+		return "1"
 	case "unique":
 		s.serial++
 		return fmt.Sprint("n", s.serial)
@@ -195,7 +197,7 @@ func (s *shop) make(name string) string {
 // thingsIn makes the shop's things that a rule names, and returns their names.
 func (s *shop) thingsIn(rule routeRule) (names []string) {
 	for _, found := range placeholder.FindAllStringSubmatch(rule.route+rule.body, -1) {
-		if name := found[1]; !slices.Contains([]string{"unknown", "unique", "receiver", "picture"}, name) {
+		if name := found[1]; !slices.Contains([]string{"unknown", "number", "unique", "receiver", "picture"}, name) {
 			s.thing(name)
 			names = append(names, name)
 		}

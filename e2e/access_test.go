@@ -140,7 +140,9 @@ func (s *shop) walk(t *testing.T, rule routeRule) {
 			checkRefusal(t, rule, caller, s.call(t, rule, caller, true))
 		}
 	}
-	if method == http.MethodPost && !rule.takesTokens() && rule.route != "POST /{unknown}" {
+	// A visitor's pages are on every short domain, where there is no session to forge a request in.
+	isVisitors := rule.route == "POST /{unknown}" || rule.route == "POST /-/own-clicks/{number}"
+	if method == http.MethodPost && !rule.takesTokens() && !isVisitors {
 		assert.Equal(t, http.StatusForbidden, s.call(t, rule, anOwner, false).Status, "a form with no CSRF token")
 	}
 	require.Equal(t, before, s.state(named), "a refused call changed something")

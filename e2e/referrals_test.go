@@ -52,7 +52,7 @@ func TestAnAppsTokenStaysWithinItsHosts(t *testing.T) {
 		app.Post("/api/v1/links", deepLinked(fields)).Expect(http.StatusUnprocessableEntity)
 		app.Patch("/api/v1/links/"+shared.ID.String(), fields).Expect(http.StatusUnprocessableEntity)
 	}
-	app.Get("/api/v1/shorten?url=" + outside).Expect(http.StatusUnprocessableEntity)
+	assert.Contains(t, app.Get("/api/v1/shorten?url="+outside).Expect(http.StatusBadRequest).Body, "allowedHosts")
 	app.Post("/v1/shortLinks", rig.JSON{"dynamicLinkInfo": rig.JSON{"link": outside}}).Expect(http.StatusBadRequest)
 	app.Post("/v1/shortLinks", rig.JSON{"longDynamicLink": server.URL + "/?link=" + inside + "&apn=example.shop"}).Expect(http.StatusOK)
 	assert.Equal(t, [3]int{1, 0, 1}, importCounts(importReport(app, "", "url\n"+inside+"a\n"+outside+"\n")))

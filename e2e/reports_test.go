@@ -103,6 +103,7 @@ func TestAWorkspaceChoosesItsDayAndLeavesOutItsOwnClicks(t *testing.T) {
 		visitor.With("X-Forwarded-For", address).Get(made.ShortURL).Location()
 	}
 	own := visitor.WithCookies()
+	own.With("Sec-Fetch-Site", "cross-site").Submit("/-/own-clicks/1", "").Expect(http.StatusForbidden)
 	own.Submit("/-/own-clicks/1", "").SeeOther()
 	assert.Contains(t, own.Get("/-/own-clicks/1").Body, "are left out")
 	own.Get(made.ShortURL).Location()

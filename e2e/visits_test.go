@@ -17,6 +17,7 @@ import (
 
 	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
+	"signpost/domain/base/money"
 	"signpost/domain/click/agent"
 	"signpost/e2e/rig"
 )
@@ -146,7 +147,7 @@ func TestVisitsAreFilteredAndExported(t *testing.T) {
 
 	stranger := server.Member("eve@example.com")
 	assert.Empty(t, stranger.WaitVisits(0))
-	assert.Zero(t, rig.Decode[stats.Report](stranger.Get("/api/v1/stats")).Counts)
+	assert.Equal(t, stats.Counts{Revenue: money.Sums{}}, rig.Decode[stats.Report](stranger.Get("/api/v1/stats")).Counts)
 	for _, path := range []string{"visits", "stats", "exports/visits"} {
 		stranger.Get("/api/v1/" + path + "?linkId=" + first.ID.String()).Expect(http.StatusNotFound)
 		member.Get("/api/v1/" + path + "?link=" + first.ID.String()).Expect(http.StatusUnprocessableEntity)

@@ -144,7 +144,10 @@ func hookLinkEvents(t *testing.T, c *hookCase) {
 		require.NoError(t, json.Unmarshal(event.Data, &about))
 		got[event.Type] = about
 	}
-	assert.Equal(t, map[webhook.EventType]link.Link{webhook.LinkCreated: made, webhook.LinkUpdated: edited, webhook.LinkDeleted: edited}, got)
+	trashed := edited
+	trashed.DeletedAt = got[webhook.LinkDeleted].DeletedAt
+	assert.WithinRange(t, trashed.DeletedAt, edited.UpdatedAt, time.Now())
+	assert.Equal(t, map[webhook.EventType]link.Link{webhook.LinkCreated: made, webhook.LinkUpdated: edited, webhook.LinkDeleted: trashed}, got)
 	for _, delivery := range c.receiver.Deliveries() {
 		assert.Equal(t, "Bearer mine", delivery.Header.Get("Authorization"))
 		assert.NotRegexp(t, `(?i)sesame|"password|hash|\$2a\$|\$argon`, string(delivery.Body))

@@ -47,7 +47,7 @@ func (d doomedDatabase) count(from string) (count int) {
 
 // sizes counts the rows of every table, but for those that hold nothing of a workspace's own.
 func (d doomedDatabase) sizes() map[string]int {
-	shared := []string{"changes", "journals", "link_keys", "salts", "search_progress", "link_trigrams_data", "link_trigrams_idx", "rollup_totals", "rollup_clicks", "users", "visit_quarters", "visitors", "workspaces"}
+	shared := []string{"changes", "journals", "link_keys", "salts", "search_progress", "link_trigrams_data", "link_trigrams_idx", "users", "visit_quarters", "workspaces"}
 	rows, err := d.Query(d.tablesQuery)
 	require.NoError(d.t, err)
 	defer rows.Close()
@@ -122,9 +122,6 @@ func TestADeletedWorkspaceLeavesOnlyItsKeys(t *testing.T) {
 	server.Start()
 	rig.Eventually(t, "the workspace is emptied", func() bool { return assert.ObjectsAreEqual(before, db.sizes()) })
 	assert.Zero(t, db.count("workspaces WHERE name LIKE 'bob%'"))
-	for _, table := range []string{"rollup_totals", "rollup_clicks"} {
-		assert.Zero(t, db.count(table+" WHERE workspace_id IN (SELECT id FROM workspaces WHERE deleted)"), table)
-	}
 	ada.Post("/api/v1/links", rig.JSON{"url": "https://shop.example/", "key": "bob"}).Expect(http.StatusConflict)
 
 	visitor.Get(kept.ShortURL).Expect(http.StatusFound)

@@ -107,7 +107,7 @@ func (p *Product) openAdapters() (err error) {
 	p.blocklist = abuse.NewBlocklist(p.Stores.Abuse)
 	p.poster = abuse.ScreenedPoster{Poster: outbound.NewPoster(p.guard, outbound.PostTimeout), Blocklist: p.blocklist}
 	p.patterns = cache.NewPatterns(p.Stores.Links)
-	p.linkCache = cache.NewLinks(abuse.ScreenedLinks{Source: p.Stores.Links, Blocklist: p.blocklist}, p.patterns)
+	p.linkCache = cache.NewLinks(abuse.ScreenedLinks{Source: p.Stores.Links, Blocklist: p.blocklist}, p.patterns, p.Config.CacheBytes)
 	p.actorCache = cache.NewActors(p.Stores.Accounts)
 	if p.directory, err = domains.NewDirectory(p, p.Stores.Domains, p.Config.BaseURL); err != nil {
 		return err

@@ -7,7 +7,7 @@ import (
 )
 
 // tuneRuntime sets what measured best for the slowest clicks. The operator's own GOMAXPROCS, GOGC and GOMEMLIMIT win.
-func tuneRuntime() {
+func tuneRuntime(cacheBytes int64) {
 	// Go looks for new requests only on a processor that has nothing to do. With spare ones, a click
 	// does not wait while the drainer and the collector compute.
 	const spareProcessors = 2
@@ -19,7 +19,8 @@ func tuneRuntime() {
 		debug.SetGCPercent(200)
 	}
 	// That pace lets garbage grow to twice what is in use, which under a heavy load is more than a small machine has.
-	const softLimit = 176 << 20
+	// The cache of links lies outside the heap, but for its index.
+	softLimit := 112<<20 + cacheBytes/4
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softLimit)
 	}

@@ -45,7 +45,7 @@ type serving struct {
 
 // Serve runs the server until the process is told to stop. It stops in the order that loses nothing: first the requests, then the tasks, then what is left in the journal.
 func Serve(p *Product) (err error) {
-	tuneRuntime()
+	tuneRuntime(p.Config.CacheBytes)
 	s := &serving{Product: p}
 	if err := s.openJournal(); err != nil {
 		return err

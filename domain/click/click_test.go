@@ -39,7 +39,7 @@ func TestOnlyAnAnsweredVisitIsInTheJournal(t *testing.T) {
 	salts, err := visit.NewSalts(ctx, stores.Visits, storetest.Settings(t, stores).Zones)
 	require.NoError(t, err)
 	clicks := click.NewService(click.Parts{
-		Links: cache.NewLinks(stores.Links, cache.NewPatterns(stores.Links)), Caps: stores.Links, Redemptions: stores.Links,
+		Links: cache.NewLinks(stores.Links, cache.NewPatterns(stores.Links), 1<<20), Caps: stores.Links, Redemptions: stores.Links,
 		Agents: useragent.NewClassifier(), Recorder: visit.NewRecorder(visits, log), Salts: salts, Workspaces: storetest.Settings(t, stores),
 	})
 

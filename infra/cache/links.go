@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	maxLinkBytes = 64 << 20
+	// maxDecodedBytes holds about 15,000 plain links.
+	maxDecodedBytes = 20 << 20
 	// unknownKeyMemory is also how long another replica can take to see a new link at a key that it was just asked for.
 	unknownKeyMemory = 500 * time.Millisecond
 	// knownKeyMemory is no refresh interval: a link stays until it changes or is pushed out, so it outlasts an outage.
@@ -36,12 +37,12 @@ type SlotSource interface {
 
 // Links finds links by path. However many ask for a missing one at once, it is read once.
 type Links struct {
-	source   SlotSource
+	packed   *packedLinks
 	patterns *Patterns
 	slots    *otter.Cache[slotKey, *slotContent]
 	// generation goes up to forget everything, reads that are under way included.
-	generation   atomic.Int64
-	hits, misses atomic.Int64
+	generation atomic.Int64
+	finds      atomic.Int64
 }
 
 type slotKey struct {
@@ -54,10 +55,10 @@ type slotContent struct {
 	links []*link.Link
 }
 
-// NewLinks returns an empty cache.
-func NewLinks(source SlotSource, patterns *Patterns) *Links {
-	return &Links{source: source, patterns: patterns, slots: otter.Must(&otter.Options[slotKey, *slotContent]{
-		MaximumWeight: maxLinkBytes,
+// NewLinks returns an empty cache. It keeps the busiest links decoded, and maxBytes of links packed.
+func NewLinks(source SlotSource, patterns *Patterns, maxBytes int64) *Links {
+	return &Links{packed: newPackedLinks(source, maxBytes), patterns: patterns, slots: otter.Must(&otter.Options[slotKey, *slotContent]{
+		MaximumWeight: maxDecodedBytes,
 		Weigher:       weigh,
 		ExpiryCalculator: otter.ExpiryWritingFunc(func(entry otter.Entry[slotKey, *slotContent]) time.Duration {
 			if len(entry.Value.links) == 0 {
@@ -103,10 +104,9 @@ func (c *Links) Find(ctx context.Context, domain domains.ID, path string) (*link
 // findExact returns nil if the slot has no such key.
 func (c *Links) findExact(ctx context.Context, in link.Slot, path string) (*link.Link, error) {
 	slot := slotKey{Slot: in, generation: c.generation.Load()}
+	c.finds.Add(1)
 	content, cached := c.slots.GetIfPresent(slot)
-	if cached {
-		c.hits.Add(1)
-	} else {
+	if !cached {
 		var err error
 		if content, err = c.load(ctx, slot); err != nil {
 			return nil, err
@@ -122,21 +122,22 @@ func (c *Links) load(ctx context.Context, slot slotKey) (*slotContent, error) {
 	if !utf8.ValidString(slot.Fold) || strings.Contains(slot.Fold, "\x00") {
 		return nil, errNoLink
 	}
-	c.misses.Add(1)
 	slot.Fold = strings.Clone(slot.Fold) // it may be part of the server's buffer
 	return c.slots.Get(ctx, slot, otter.LoaderFunc[slotKey, *slotContent](func(ctx context.Context, slot slotKey) (*slotContent, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadTimeout)
 		defer cancel()
-		keys, links, err := c.source.LinksInSlot(ctx, slot.Slot)
+		keys, links, err := c.packed.LinksInSlot(ctx, slot.Slot)
 		return &slotContent{keys: keys, links: links}, err
 	}))
 }
 
-// Forget listens to change.Keys.
+// Forget listens to change.Keys. The packed links go first, or a click could decode the old one again.
 func (c *Links) Forget(_ context.Context, subject string) error {
 	if slot, ok := link.ParseSlot(subject); ok {
+		c.packed.forget(slot)
 		c.slots.Invalidate(slotKey{Slot: slot, generation: c.generation.Load()})
 	} else {
+		c.packed.forgetAll()
 		c.generation.Add(1)
 		c.slots.InvalidateAll()
 	}
@@ -144,10 +145,10 @@ func (c *Links) Forget(_ context.Context, subject string) error {
 }
 
 // Hits counts the finds that needed no read.
-func (c *Links) Hits() int64 { return c.hits.Load() }
+func (c *Links) Hits() int64 { return c.finds.Load() - c.Misses() }
 
-// Misses counts the finds that waited for a read.
-func (c *Links) Misses() int64 { return c.misses.Load() }
+// Misses counts the reads.
+func (c *Links) Misses() int64 { return c.packed.reads.Load() }
 
 // Size returns about how many slots are cached.
-func (c *Links) Size() int64 { return int64(c.slots.EstimatedSize()) }
+func (c *Links) Size() int64 { return max(c.packed.size(), int64(c.slots.EstimatedSize())) }

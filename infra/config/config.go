@@ -45,6 +45,7 @@ type Config struct {
 	CreateLimit     int
 	VisitRetention  time.Duration
 	JournalMaxBytes int64
+	CacheBytes      int64
 	MetricsToken    string
 	LogLevel        slog.Level
 

@@ -146,13 +146,14 @@ func duration(text string) (time.Duration, error) {
 	return value, nil
 }
 
-func size(text string) (int64, error) {
-	const smallest = 64 << 10
-	bytes, err := humanize.ParseBytes(text)
-	if err != nil || bytes < smallest || bytes > math.MaxInt64 {
-		return 0, fmt.Errorf("must be a size of 64KiB or more, such as 4GiB, not %q", text)
+func sizeFrom(smallest uint64) func(string) (int64, error) {
+	return func(text string) (int64, error) {
+		bytes, err := humanize.ParseBytes(text)
+		if err != nil || bytes < smallest || bytes > math.MaxInt64 {
+			return 0, fmt.Errorf("must be a size of %s or more, such as 4GiB, not %q", humanize.IBytes(smallest), text)
+		}
+		return int64(bytes), nil
 	}
-	return int64(bytes), nil
 }
 
 func logLevel(text string) (level slog.Level, err error) {

@@ -22,7 +22,8 @@ func (c *Config) settings() []Setting {
 		{"SIGNPOST_API_RATE", "2000", "Requests a second for one token. 0 lifts every rate limit on calls that carry a token.", into(&c.APIRate, count)},
 		{"SIGNPOST_CREATE_LIMIT", "", "New links a day for one workspace on the base domain; 0 is no limit. Unset: 10000 where sign-up is open, else 0.", into(&c.CreateLimit, count)},
 		{"SIGNPOST_VISIT_RETENTION", "", "How long raw visits are kept, such as 90d or 12h. Their stats stay. Unset: for ever.", into(&c.VisitRetention, duration)},
-		{"SIGNPOST_JOURNAL_MAX", "4GiB", "The most that visits waiting for the database may take on disk.", into(&c.JournalMaxBytes, size)},
+		{"SIGNPOST_JOURNAL_MAX", "4GiB", "The most that visits waiting for the database may take on disk.", into(&c.JournalMaxBytes, sizeFrom(64<<10))},
+		{"SIGNPOST_CACHE_SIZE", "80MiB", "Memory for links, at least 32MiB. The default holds half a million plain ones.", into(&c.CacheBytes, sizeFrom(32<<20))},
 		{"SIGNPOST_METRICS_TOKEN", "", "A bearer token for /-/metrics. Unset: only the operator's API tokens can read it.", into(&c.MetricsToken, anyText)},
 		{"SIGNPOST_LOG_LEVEL", "info", "debug, info, warn or error.", into(&c.LogLevel, logLevel)},
 	}, c.OIDC.settings()...)

@@ -89,7 +89,10 @@ func TestAProcessThatMissedSweptChangesForgetsEverything(t *testing.T) {
 	c.elsewhere(time.Now().AddDate(0, 0, -1), oneToken, oneToken)
 	require.NoError(t, c.store.SweepChanges(t.Context()))
 	require.NoError(t, c.store.PollChanges(t.Context()))
-	assert.ElementsMatch(t, []change.Change{{Topic: change.Keys}, {Topic: change.Access}, {Topic: change.Settings}, allDomains, allHosts}, heard())
+	assert.ElementsMatch(t, []change.Change{
+		{Topic: change.Keys}, {Topic: change.Patterns}, {Topic: change.ExactKeys}, {Topic: change.Access}, {Topic: change.Settings},
+		allDomains, allHosts,
+	}, heard())
 
 	c.elsewhere(time.Now(), oneToken, allDomains)
 	require.NoError(t, c.store.SweepChanges(t.Context()))

@@ -86,7 +86,7 @@ func TestEditsAndDeletesLeaveNoTextInTheSearchIndex(t *testing.T) {
 		return nil
 	}})
 	require.NoError(t, err)
-	require.NoError(t, c.links.Delete(t.Context(), actor, deleted))
+	require.NoError(t, c.links.Purge(t.Context(), actor, deleted))
 	require.NoError(t, c.store.Links.CompactIndex(t.Context()))
 	assert.Zero(t, traces("qqq"))
 	assert.Zero(t, traces("jjj"))

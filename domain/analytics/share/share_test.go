@@ -41,11 +41,23 @@ func TestAShareReadsItsSubjectAndNothingElse(t *testing.T) {
 
 	reader, err := shares.Open(ctx, path.Base(made.URL), "")
 	require.NoError(t, err)
-	report, err := reader.Report(ctx, stats.Query{Filters: dimension.Only(dimension.Tag, "other")})
+	report, err := reader.Report(ctx, stats.Query{})
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, report.Clicks)
+	otherTag := stats.Query{Filters: dimension.Only(dimension.Tag, "other")}
+	_, err = reader.Report(ctx, otherTag)
+	assert.True(t, fault.Is(err, fault.Forbidden))
 	_, err = reader.Breakdown(ctx, stats.Query{By: dimension.Destination})
 	assert.True(t, fault.Is(err, fault.Forbidden))
+
+	request.ShowsInternals = new(true)
+	_, _, err = shares.Create(ctx, ada, request)
+	require.NoError(t, err)
+	reader, err = shares.Open(ctx, path.Base(made.URL), "")
+	require.NoError(t, err)
+	report, err = reader.Report(ctx, otherTag)
+	require.NoError(t, err)
+	assert.Zero(t, report.Clicks, "a filter only narrows")
 
 	assert.True(t, fault.Is(shares.Revoke(ctx, storetest.Member(t, stores, "eve@example.com"), made.ID), fault.NotFound))
 	require.NoError(t, shares.Revoke(ctx, ada, made.ID))

@@ -22,7 +22,7 @@ func TestIntervalsFollowTheClocks(t *testing.T) {
 		{"Europe/Berlin", Hour, "2026-10-25T00:30:00Z", "2026-10-25T02:00:00+02:00", time.Hour},
 		{"Europe/Berlin", Hour, "2026-10-25T01:30:00Z", "2026-10-25T02:00:00+01:00", time.Hour},
 		{"America/Santiago", Day, "2026-09-06T15:00:00Z", "2026-09-06T01:00:00-03:00", 23 * time.Hour},
-		{"America/Havana", Day, "2026-11-01T15:00:00Z", "2026-11-01T00:00:00-04:00", 25 * time.Hour},
+		{"America/Havana", Day, "2025-11-02T15:00:00Z", "2025-11-02T00:00:00-04:00", 25 * time.Hour},
 		{"Asia/Kolkata", Hour, "2026-05-01T10:29:00Z", "2026-05-01T15:00:00+05:30", time.Hour},
 		{"Asia/Kathmandu", Day, "2026-05-01T18:15:00Z", "2026-05-02T00:00:00+05:45", 24 * time.Hour},
 		{"Australia/Lord_Howe", Hour, "2026-10-03T15:40:00Z", "2026-10-04T02:30:00+11:00", 30 * time.Minute},
