@@ -37,7 +37,7 @@ func (a *API) MountConversions(conversions *conversion.Service) {
 		refine: func(op *huma.Operation) {
 			takesFilters(op)
 			respondsWith(op, http.StatusOK, "Every conversion that passes the filter, oldest first.",
-				asFile(table.CSV.MediaType(), table.JSONLines.MediaType()))
+				asFile(table.CSV.MediaType(), table.JSONLines.MediaType(), table.Parquet.MediaType()))
 		},
 	}, ops.export)
 	register(a, operation{
@@ -105,7 +105,7 @@ func (o conversionOperations) list(call caller, input *conversionListInput) (*bo
 
 type conversionExportInput struct {
 	ConversionFilter
-	Format table.Format `query:"format" default:"csv" enum:"csv,jsonl"`
+	Format table.Format `query:"format" default:"csv" enum:"csv,jsonl,parquet"`
 }
 
 func (o conversionOperations) export(call caller, input *conversionExportInput) (*huma.StreamResponse, error) {

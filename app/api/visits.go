@@ -25,7 +25,8 @@ func (a *API) MountVisits(visits *visit.Service) {
 		id: "export-visits", method: http.MethodGet, path: "/exports/visits", tag: "Visits", summary: "Export visits", exports: "visits",
 		refine: func(op *huma.Operation) {
 			takesFilters(op)
-			respondsWith(op, http.StatusOK, "Every visit that passes the filter, oldest first.", asFile(table.CSV.MediaType(), table.JSONLines.MediaType()))
+			respondsWith(op, http.StatusOK, "Every visit that passes the filter, oldest first.",
+				asFile(table.CSV.MediaType(), table.JSONLines.MediaType(), table.Parquet.MediaType()))
 		},
 	}, ops.export)
 }
@@ -96,7 +97,7 @@ func (o visitOperations) list(call caller, input *struct {
 
 func (o visitOperations) export(call caller, input *struct {
 	VisitFilter
-	Format table.Format `query:"format" default:"csv" enum:"csv,jsonl"`
+	Format table.Format `query:"format" default:"csv" enum:"csv,jsonl,parquet"`
 },
 ) (*huma.StreamResponse, error) {
 	filter, err := input.parse(call)

@@ -74,9 +74,9 @@ func (s exportScreens) exportVisits(r *web.Request) error {
 }
 
 func sendExport[Row any](r *web.Request, name string, columns []table.Column[Row], rows iter.Seq2[Row, error]) {
-	format := table.CSV
-	if r.Form.Get("format") == string(table.JSONLines) {
-		format = table.JSONLines
+	format := table.Format(r.Form.Get("format"))
+	if format != table.JSONLines && format != table.Parquet {
+		format = table.CSV
 	}
 	r.RecordExport(name)
 	server.Download(r.Dashboard.Server, r.HTTP, name, format, columns, rows)

@@ -1,24 +1,23 @@
 package conversion
 
 import (
-	"strconv"
 	"time"
 
 	"signpost/domain/base/table"
 )
 
-// Columns are a conversion's fields in a CSV file, under their JSON names.
+// Columns are a conversion's fields in a CSV or Parquet file, under their JSON names.
 var Columns = []table.Column[Detail]{
-	{Name: "id", Cell: func(c *Detail) string { return c.ID.String() }},
-	{Name: "at", Cell: func(c *Detail) string { return c.At.Format(time.RFC3339Nano) }},
+	table.Integer("id", func(c *Detail) int64 { return int64(c.ID) }),
+	table.Time("at", func(c *Detail) time.Time { return c.At }),
 	{Name: "type", Cell: func(c *Detail) string { return string(c.Type) }},
 	{Name: "eventId", Cell: func(c *Detail) string { return c.EventID }},
 	{Name: "customerId", Cell: func(c *Detail) string { return c.CustomerID }},
 	{Name: "name", Cell: func(c *Detail) string { return c.Name }},
-	{Name: "amount", Cell: func(c *Detail) string { return strconv.FormatInt(c.Amount, 10) }},
+	table.Integer("amount", func(c *Detail) int64 { return c.Amount }),
 	{Name: "currency", Cell: func(c *Detail) string { return string(c.Currency) }},
 	{Name: "clickId", Cell: func(c *Detail) string { return c.ClickID }},
-	{Name: "linkId", Cell: func(c *Detail) string { return c.LinkID.String() }},
+	table.Integer("linkId", func(c *Detail) int64 { return int64(c.LinkID) }),
 	{Name: "key", Cell: func(c *Detail) string { return c.Key }},
 	{Name: "shortUrl", Cell: func(c *Detail) string { return c.ShortURL }},
 	{Name: "destination", Cell: func(c *Detail) string { return c.Destination }},
@@ -32,8 +31,8 @@ var Columns = []table.Column[Detail]{
 	{Name: "region", Cell: func(c *Detail) string { return c.Region }},
 	{Name: "city", Cell: func(c *Detail) string { return c.City }},
 	{Name: "language", Cell: func(c *Detail) string { return c.Language }},
-	{Name: "qr", Cell: func(c *Detail) string { return strconv.FormatBool(c.QR) }},
-	{Name: "suspect", Cell: func(c *Detail) string { return strconv.FormatBool(c.Suspect) }},
+	table.Boolean("qr", func(c *Detail) bool { return c.QR }),
+	table.Boolean("suspect", func(c *Detail) bool { return c.Suspect }),
 	{Name: "utm.source", Cell: func(c *Detail) string { return c.UTM.Source }},
 	{Name: "utm.medium", Cell: func(c *Detail) string { return c.UTM.Medium }},
 	{Name: "utm.campaign", Cell: func(c *Detail) string { return c.UTM.Campaign }},

@@ -1,23 +1,22 @@
 package visit
 
 import (
-	"strconv"
 	"time"
 
 	"signpost/domain/base/table"
 )
 
-// Columns are a visit's fields in a CSV file, under their JSON names.
+// Columns are a visit's fields in a CSV or Parquet file, under their JSON names.
 var Columns = []table.Column[Visit]{
-	{Name: "id", Cell: func(v *Visit) string { return v.ID.String() }},
-	{Name: "at", Cell: func(v *Visit) string { return v.At.Format(time.RFC3339Nano) }},
-	{Name: "linkId", Cell: func(v *Visit) string { return v.LinkID.String() }},
+	table.Integer("id", func(v *Visit) int64 { return int64(v.ID) }),
+	table.Time("at", func(v *Visit) time.Time { return v.At }),
+	table.Integer("linkId", func(v *Visit) int64 { return int64(v.LinkID) }),
 	{Name: "key", Cell: func(v *Visit) string { return v.Key }},
 	{Name: "shortUrl", Cell: func(v *Visit) string { return v.ShortURL }},
 	{Name: "kind", Cell: func(v *Visit) string { return string(v.Kind) }},
 	{Name: "userAgent", Cell: func(v *Visit) string { return v.UserAgent }},
 	{Name: "platform", Cell: func(v *Visit) string { return string(v.Platform) }},
-	{Name: "bot", Cell: func(v *Visit) string { return strconv.FormatBool(v.Bot) }},
+	table.Boolean("bot", func(v *Visit) bool { return v.Bot }),
 	{Name: "os", Cell: func(v *Visit) string { return v.OS }},
 	{Name: "browser", Cell: func(v *Visit) string { return v.Browser }},
 	{Name: "inApp", Cell: func(v *Visit) string { return v.InApp }},
@@ -26,7 +25,7 @@ var Columns = []table.Column[Visit]{
 	{Name: "referrer", Cell: func(v *Visit) string { return v.Referrer }},
 	{Name: "country", Cell: func(v *Visit) string { return v.Country }},
 	{Name: "language", Cell: func(v *Visit) string { return v.Language }},
-	{Name: "qr", Cell: func(v *Visit) string { return strconv.FormatBool(v.QR) }},
+	table.Boolean("qr", func(v *Visit) bool { return v.QR }),
 	{Name: "utm.source", Cell: func(v *Visit) string { return v.UTM.Source }},
 	{Name: "utm.medium", Cell: func(v *Visit) string { return v.UTM.Medium }},
 	{Name: "utm.campaign", Cell: func(v *Visit) string { return v.UTM.Campaign }},
@@ -34,7 +33,7 @@ var Columns = []table.Column[Visit]{
 	{Name: "utm.content", Cell: func(v *Visit) string { return v.UTM.Content }},
 	{Name: "region", Cell: func(v *Visit) string { return v.Region }},
 	{Name: "city", Cell: func(v *Visit) string { return v.City }},
-	{Name: "suspect", Cell: func(v *Visit) string { return strconv.FormatBool(v.Suspect) }},
+	table.Boolean("suspect", func(v *Visit) bool { return v.Suspect }),
 	{Name: "suspectReason", Cell: func(v *Visit) string { return v.SuspectReason }},
 	{Name: "clickId", Cell: func(v *Visit) string { return v.ClickID }},
 	{Name: "sharedBy", Cell: func(v *Visit) string { return v.SharedBy }},

@@ -1,4 +1,4 @@
-// Package table writes rows as a stream of CSV, XLSX or JSON Lines.
+// Package table writes rows as a stream of CSV, XLSX, JSON Lines or Parquet.
 package table
 
 import (
@@ -7,6 +7,8 @@ import (
 	"io"
 	"iter"
 	"strings"
+
+	"github.com/parquet-go/parquet-go"
 )
 
 // Format is a kind of file. Its value is the file's extension.
@@ -17,6 +19,7 @@ const (
 	CSV       Format = "csv"
 	XLSX      Format = "xlsx"
 	JSONLines Format = "jsonl"
+	Parquet   Format = "parquet"
 )
 
 // MediaType returns the format's Content-Type.
@@ -26,15 +29,19 @@ func (f Format) MediaType() string {
 		return "text/csv; charset=utf-8"
 	case XLSX:
 		return sheetTypes + "sheet"
+	case Parquet:
+		return "application/vnd.apache.parquet"
 	default:
 		return "application/x-ndjson"
 	}
 }
 
-// Column is one column of a CSV file.
+// Column is one column of a file. It holds text, unless Integer, Boolean or Time made it.
 type Column[Row any] struct {
-	Name string
-	Cell func(*Row) string
+	Name  string
+	Cell  func(*Row) string
+	node  parquet.Node
+	value func(*Row) parquet.Value
 }
 
 // Write writes rows until they end or fail. JSON Lines holds each row's own JSON, and needs no columns.
@@ -44,6 +51,8 @@ func Write[Row any](out io.Writer, format Format, columns []Column[Row], rows it
 		return writeCSV(out, columns, rows)
 	case XLSX:
 		return writeXLSX(out, columns, rows)
+	case Parquet:
+		return writeParquet(out, columns, rows)
 	default:
 		return writeJSONLines(out, rows)
 	}
