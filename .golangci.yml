@@ -46,7 +46,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted # comments only: HTTP, CSS and Go itself spell the American way
-      ignore-rules: [fiber] # the web framework
+      ignore-rules: [fiber, colors] # the web framework, and a package that is named as CSS spells it
     nolintlint:
       require-explanation: true
       require-specific: true

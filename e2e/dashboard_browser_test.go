@@ -238,7 +238,7 @@ func TestAStrangerAndTheirListOnAPhone(t *testing.T) {
 	page.Click("#add-filter button")
 	assert.Contains(t, page.Text("#filters"), hostileText)
 	assert.Equal(t, "1", page.Text(".total"))
-	page.Click("#add-filter + .menu summary")
+	page.Click(".toolbar .menu summary")
 	review(page, "phone-analytics")
 	page.Click("#share summary")
 	review(page, "phone-share")

@@ -7,7 +7,7 @@ import (
 	"signpost/domain/account"
 )
 
-// OwnBrowserPath, with a workspace's id after it, is the page that sets an OwnBrowserCookie.
+// OwnBrowserPath is the page that sets an OwnBrowserCookie. A workspace's id follows it.
 const OwnBrowserPath = "/-/own-clicks/"
 
 // ownBrowserLifetime is the longest that browsers keep a cookie.

@@ -47,7 +47,7 @@ func (b *bench) search(database string) error {
 		{"tag by clicks", "tag=tag1&sort=clicks"},
 	} {
 		timed, err := b.interleave(func() (load, error) {
-			return (&sized{signpost: server}).timeCalls("/api/v1/links?" + list.query, 9)
+			return (&sized{signpost: server}).timeCalls("/api/v1/links?"+list.query, 9)
 		})
 		if err != nil {
 			return err

@@ -116,5 +116,5 @@ func equalEarth(longitude, latitude float64) (x, y float64) {
 	const a1, a2, a3, a4 = 1.340264, -0.081106, 0.000893, 0.003796
 	t := math.Asin(math.Sqrt(3) / 2 * math.Sin(latitude))
 	x = 2 * math.Sqrt(3) * longitude * math.Cos(t) / (3 * (9*a4*math.Pow(t, 8) + 7*a3*math.Pow(t, 6) + 3*a2*t*t + a1))
-	return x, a4*math.Pow(t, 9) + a3*math.Pow(t, 7) + a2*math.Pow(t, 3) + a1*t
+	return x, a4*math.Pow(t, 9) + a3*math.Pow(t, 7) + a2*t*t*t + a1*t
 }

@@ -50,25 +50,25 @@ type Definition struct {
 	OfLink bool
 	// Expects describes the values of a filter that does not take every text.
 	Expects string
-	// normalize returns the value that a filter means, or "" for one that it cannot take.
-	normalize func(string) string
+	// normalise returns the value that a filter means, or "" for one that it cannot take.
+	normalise func(string) string
 }
 
 // Definitions lists every dimension, in the order of the dashboard. Filters, breakdowns, roll-ups, the OpenAPI file
 // and the dashboard's cards all follow from it.
 var Definitions = []Definition{
 	{Name: Link, Column: "link_id", Group: "Links", Label: "Link", OfLink: true},
-	{Name: Tag, Group: "Links", Label: "Tag", Blank: "No tag", OfLink: true, normalize: strings.TrimSpace},
+	{Name: Tag, Group: "Links", Label: "Tag", Blank: "No tag", OfLink: true, normalise: strings.TrimSpace},
 	{Name: Domain, Group: "Links", Label: "Domain", OfLink: true},
 	{Name: Destination, Column: "destination_id", Group: "Links", Label: "Destination", Blank: "None"},
 	{Name: Variant, Column: "variant", Group: "Links", Label: "Variant", Blank: "No A/B test"},
 	{Name: Params, Column: "params", Group: "Links", Label: "Pattern value", Blank: "No pattern"},
 
-	{Name: Referrer, Column: "referrer_site", Group: "Referrals", Label: "Referrer", Blank: "Direct", normalize: referrer.SiteOfHost},
+	{Name: Referrer, Column: "referrer_site", Group: "Referrals", Label: "Referrer", Blank: "Direct", normalise: referrer.SiteOfHost},
 	{Name: InApp, Column: "in_app", Group: "Referrals", Label: "In-app browser", Blank: "An ordinary browser"},
-	{Name: QR, Column: "qr", Group: "Referrals", Label: "QR", Expects: "true or false", normalize: either("qr", "link")},
+	{Name: QR, Column: "qr", Group: "Referrals", Label: "QR", Expects: "true or false", normalise: either("qr", "link")},
 	{Name: SharedBy, Column: "shared_by", Group: "Referrals", Label: "Sharer", Blank: "Not shared by a user"},
-	{Name: Suspect, Column: "suspect", Group: "Referrals", Label: "Suspect", Expects: "true or false", normalize: either("true", "false")},
+	{Name: Suspect, Column: "suspect", Group: "Referrals", Label: "Suspect", Expects: "true or false", normalise: either("true", "false")},
 
 	{Name: Source, Column: "utm_source", Group: "Campaigns", Label: "Source", Blank: "No source"},
 	{Name: Medium, Column: "utm_medium", Group: "Campaigns", Label: "Medium", Blank: "No medium"},
@@ -76,12 +76,12 @@ var Definitions = []Definition{
 	{Name: Content, Column: "utm_content", Group: "Campaigns", Label: "Content", Blank: "No content"},
 	{Name: Term, Column: "utm_term", Group: "Campaigns", Label: "Term", Blank: "No term"},
 
-	{Name: Country, Column: "country", Group: "Places", Label: "Country", Blank: "Unknown", Expects: "two letters, such as DE", normalize: country},
+	{Name: Country, Column: "country", Group: "Places", Label: "Country", Blank: "Unknown", Expects: "two letters, such as DE", normalise: country},
 	{Name: Region, Column: "region", Group: "Places", Label: "Region", Blank: "Unknown"},
 	{Name: City, Column: "city", Group: "Places", Label: "City", Blank: "Unknown"},
-	{Name: Language, Column: "language", Group: "Places", Label: "Language", Blank: "Unknown", normalize: strings.ToLower},
+	{Name: Language, Column: "language", Group: "Places", Label: "Language", Blank: "Unknown", normalise: strings.ToLower},
 
-	{Name: Platform, Column: "platform", Group: "Devices", Label: "Device", Blank: "Unknown", Expects: "ios, android, desktop or other", normalize: platform},
+	{Name: Platform, Column: "platform", Group: "Devices", Label: "Device", Blank: "Unknown", Expects: "ios, android, desktop or other", normalise: platform},
 	{Name: OS, Column: "os", Group: "Devices", Label: "System", Blank: "Unknown"},
 	{Name: Browser, Column: "browser", Group: "Devices", Label: "Browser", Blank: "Unknown"},
 }

@@ -109,8 +109,8 @@ func (d Definition) readValues(texts []string) (values []string, err error) {
 			return nil, fmt.Errorf("must be valid text of at most %d bytes", maxValueBytes)
 		}
 		value := text
-		if d.normalize != nil {
-			value = d.normalize(text)
+		if d.normalise != nil {
+			value = d.normalise(text)
 		}
 		switch {
 		case d.Blank != "" && (text == None || value == None):

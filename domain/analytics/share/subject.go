@@ -21,7 +21,7 @@ type Subject struct {
 func SubjectOf(filters dimension.Filters) Subject {
 	subject := Subject{LinkID: filters.Link(), Tag: filters.Single(dimension.Tag), Campaign: filters.Single(dimension.Campaign)}
 	inFields := subject.Filters()
-	subject.Query = dimension.Filters(slices.DeleteFunc(slices.Clone(filters), func(filter dimension.Filter) bool {
+	subject.Query = slices.DeleteFunc(slices.Clone(filters), func(filter dimension.Filter) bool {
 		return slices.ContainsFunc(inFields, func(field dimension.Filter) bool {
 			return filter.Dimension == field.Dimension && !filter.Excludes && slices.Equal(filter.Values, field.Values)
 		})
