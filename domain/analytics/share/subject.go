@@ -25,7 +25,7 @@ func SubjectOf(filters dimension.Filters) Subject {
 		return slices.ContainsFunc(inFields, func(field dimension.Filter) bool {
 			return filter.Dimension == field.Dimension && !filter.Excludes && slices.Equal(filter.Values, field.Values)
 		})
-	})).Query().Encode()
+	}).Query().Encode()
 	return subject
 }
 
