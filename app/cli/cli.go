@@ -18,23 +18,24 @@ import (
 )
 
 type commands struct {
-	Serve   serveCommand   `cmd:"" default:"1" help:"Migrate the database and serve. This is the default."`
-	Demo    demoCommand    `cmd:"" help:"Serve a throwaway workspace of sample links and visits."`
-	Token   tokenCommand   `cmd:"" help:"Print an API token, making the account and its workspace if they are missing."`
-	Signin  signinCommand  `cmd:"" help:"Print a link that signs a member in, also where single sign-on is required or down."`
-	Domain  domainCommands `cmd:"" help:"Add and verify short domains."`
-	Import  importCommand  `cmd:"" help:"Import links from a CSV, XLSX, JSON or JSON Lines file."`
-	Test    testCommand    `cmd:"" help:"Say what a link does on each device, and why, without counting a visit."`
-	Tail    tailCommand    `cmd:"" help:"Print a server's visits as JSON Lines, as they happen."`
-	Block   blockCommand   `cmd:"" help:"Block destination hosts, with their subdomains."`
-	Unblock unblockCommand `cmd:"" help:"Take hosts off the blocklist."`
-	Disable disableCommand `cmd:"" help:"Switch off a link, or an account with its sessions, tokens and links."`
-	Enable  enableCommand  `cmd:"" help:"Switch a link or an account on again."`
-	Backup  backupCommand  `cmd:"" help:"Write all data to one file, also while the server runs."`
-	Restore restoreCommand `cmd:"" help:"Fill an empty SQLite or PostgreSQL database from a backup."`
-	Doctor  doctorCommand  `cmd:"" help:"Check the database, the mail server and each domain's association files."`
-	Health  healthCommand  `cmd:"" help:"Exit with 0 if the server on this machine is ready."`
-	Version versionCommand `cmd:"" help:"Print this release's version."`
+	Serve      serveCommand       `cmd:"" default:"1" help:"Migrate the database and serve. This is the default."`
+	Demo       demoCommand        `cmd:"" help:"Serve a throwaway workspace of sample links and visits."`
+	Token      tokenCommand       `cmd:"" help:"Print an API token, making the account and its workspace if they are missing."`
+	Signin     signinCommand      `cmd:"" help:"Print a link that signs a member in, also where single sign-on is required or down."`
+	Domain     domainCommands     `cmd:"" help:"Add and verify short domains."`
+	Import     importCommand      `cmd:"" help:"Import links from a CSV, XLSX, JSON or JSON Lines file."`
+	Test       testCommand        `cmd:"" help:"Say what a link does on each device, and why, without counting a visit."`
+	Tail       tailCommand        `cmd:"" help:"Print a server's visits as JSON Lines, as they happen."`
+	Block      blockCommand       `cmd:"" help:"Block destination hosts, with their subdomains."`
+	Unblock    unblockCommand     `cmd:"" help:"Take hosts off the blocklist."`
+	Disable    disableCommand     `cmd:"" help:"Switch off a link, or an account with its sessions, tokens and links."`
+	Enable     enableCommand      `cmd:"" help:"Switch a link or an account on again."`
+	Backup     backupCommand      `cmd:"" help:"Write all data to one file, also while the server runs."`
+	Restore    restoreCommand     `cmd:"" help:"Fill an empty SQLite or PostgreSQL database from a backup."`
+	Clickhouse clickHouseCommands `cmd:"" help:"Look after the ClickHouse that reports run on."`
+	Doctor     doctorCommand      `cmd:"" help:"Check the database, the mail server and each domain's association files."`
+	Health     healthCommand      `cmd:"" help:"Exit with 0 if the server on this machine is ready."`
+	Version    versionCommand     `cmd:"" help:"Print this release's version."`
 }
 
 // Run runs the command in args, and returns the process's exit code.

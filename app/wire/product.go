@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"time"
 
 	"signpost/domain/abuse"
 	"signpost/domain/account"
@@ -36,6 +37,7 @@ import (
 	"signpost/infra/picture"
 	"signpost/infra/spool"
 	"signpost/infra/store"
+	"signpost/infra/store/clickhouse"
 	"signpost/infra/useragent"
 	"signpost/infra/xlsx"
 )
@@ -43,7 +45,9 @@ import (
 // Product holds the use cases that the server and the other commands share, wired to their adapters.
 type Product struct {
 	Process
-	Stores     *store.Stores
+	Stores *store.Stores
+	// ClickHouse is nil unless SIGNPOST_CLICKHOUSE_URL is set.
+	ClickHouse *clickhouse.Store
 	mailer     account.Mailer
 	Signer     jwt.Signer
 	guard      *outbound.Guard
@@ -101,6 +105,9 @@ func (p *Product) openAdapters() (err error) {
 			return fmt.Errorf("SIGNPOST_SMTP_URL: %w", err)
 		}
 	}
+	if p.Config.ClickHouseURL != nil {
+		p.ClickHouse = clickhouse.New(*p.Config.ClickHouseURL, p.Stores.Visits)
+	}
 	p.Signer = jwt.NewSigner(p.Stores.Instance().TokenSecret)
 	p.guard = outbound.NewGuard(p.Config.OutboundAllow)
 	p.Agents = useragent.NewClassifier()
@@ -154,7 +161,7 @@ func (p *Product) buildServices() {
 	p.codes = qr.NewService(p.Stores.Links, p.Links, studio)
 	p.Uploads = upload.NewService(p.Stores.Links, studio, p.directory)
 	p.visits = visit.NewService(p.Stores.Visits, p.directory)
-	p.stats = stats.NewService(p.Stores.Visits, p.directory, p.settings)
+	p.stats = stats.NewService(p.reportStore(), p.directory, p.settings)
 	p.splits = split.NewService(p.Stores.Conversions, p.Links, p.stats)
 	p.shares = share.NewService(p.Stores.Shares, p.Links, p.stats, p.Audit, baseURL)
 	var reportMailer account.Mailer // a report holds links' keys, so it must not go to the log as other mail does
@@ -166,6 +173,19 @@ func (p *Product) buildServices() {
 	p.Abuse = abuse.NewService(abuse.Parts{
 		Store: p.Stores.Abuse, Links: p.linkCache, Domains: p.directory, Blocklist: p.blocklist, Mailer: p.mailer, Log: p.Log,
 	})
+}
+
+// reportStore answers reports, and so decides what is kept of a visit that expires.
+type reportStore interface {
+	stats.Store
+	ExpireVisits(ctx context.Context, before time.Time) error
+}
+
+func (p *Product) reportStore() reportStore {
+	if p.ClickHouse != nil {
+		return p.ClickHouse
+	}
+	return p.Stores.Visits
 }
 
 func (p *Product) newHealthChecks() *health.Service {
@@ -185,6 +205,9 @@ func (p *Product) NewDoctor(transport http.RoundTripper) *doctor.Service {
 	}
 	if smtp, ok := p.mailer.(*mail.SMTP); ok {
 		parts.Mail = smtp.Check
+	}
+	if p.ClickHouse != nil {
+		parts.ClickHouse = p.ClickHouse.Check
 	}
 	return doctor.NewService(parts)
 }

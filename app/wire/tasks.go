@@ -16,9 +16,14 @@ func (s *serving) tasks() *Schedule {
 	tasks := &Schedule{Log: s.Log}
 	tasks.add(s.drainer.Run)
 	tasks.add(s.dispatcher.Run)
-	tasks.add(func(ctx context.Context) {
-		stats.RollUp(ctx, s.Stores.Visits, func() bool { return s.journal.Backlog() > 0 }, s.Log)
-	})
+	if s.ClickHouse != nil {
+		tasks.Every(time.Second, "shipping to ClickHouse", s.ClickHouse.Ship)
+		tasks.Every(time.Minute, "erasing deleted workspaces in ClickHouse", s.ClickHouse.EraseWorkspaces)
+	} else {
+		tasks.add(func(ctx context.Context) {
+			stats.RollUp(ctx, s.Stores.Visits, func() bool { return s.journal.Backlog() > 0 }, s.Log)
+		})
+	}
 	tasks.add(s.purgeWorkspaces)
 	tasks.add(s.stopImportsAtEnd)
 	tasks.Every(200*time.Millisecond, "hearing of changes", s.Stores.PollChanges)
@@ -52,7 +57,7 @@ func (s *serving) tasks() *Schedule {
 			if kept >= 24*time.Hour {
 				before = before.Truncate(stats.Quarter) // visits that expire together are kept as fewer rows
 			}
-			return s.Stores.Visits.ExpireVisits(ctx, before)
+			return s.reportStore().ExpireVisits(ctx, before)
 		})
 	}
 	if s.certificates != nil {

@@ -30,6 +30,7 @@ type Config struct {
 	ACMEEmail       string
 	DataDir         string
 	DatabaseURL     string
+	ClickHouseURL   *url.URL
 	OpenSignup      bool
 	OIDC            OIDC
 	SMTPURL         *url.URL

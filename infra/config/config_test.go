@@ -43,6 +43,7 @@ func TestABadSettingIsNamedAndItsPasswordIsNot(t *testing.T) {
 		"SIGNPOST_MAIL_FROM=links", "SIGNPOST_FETCH_PREVIEWS=maybe", "SIGNPOST_OUTBOUND_ALLOW=10.0.0.0/33", "SIGNPOST_COUNTRY_HEADER=a b",
 		"SIGNPOST_API_RATE=-1", "SIGNPOST_VISIT_RETENTION=90", "SIGNPOST_VISIT_RETENTION=-1d", "SIGNPOST_JOURNAL_MAX=4", "SIGNPOST_LOG_LEVEL=loud",
 		"SIGNPOST_HTTPS_ADDR=443", "SIGNPOST_HTTPS_ADDR=:443", "SIGNPOST_ACME_URL=http://ca.example", "SIGNPOST_ACME_EMAIL=Ops <ops@example.com>",
+		"SIGNPOST_CLICKHOUSE_URL=tcp://u:hunter2@db/x", "SIGNPOST_CLICKHOUSE_URL=http://u:hunter2@db", "SIGNPOST_CLICKHOUSE_URL=http://db/a'b",
 	} {
 		name, _, _ := strings.Cut(pair, "=")
 		_, err := Load([]string{pair})

@@ -9,6 +9,7 @@ import (
 	"net/mail"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -49,6 +50,17 @@ func databaseURL(text string) (string, error) {
 		return "", errors.New("must be a URL such as postgres://user:password@host/database, with any special characters percent-encoded")
 	}
 	return text, nil
+}
+
+var databasePath = regexp.MustCompile(`^/[\w-]+/?$`)
+
+func clickHouseURL(text string) (*url.URL, error) {
+	parsed, err := url.Parse(text)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" || !databasePath.MatchString(parsed.Path) {
+		return nil, errors.New("must be a URL such as http://user:password@host:8123/signpost, with any special characters " +
+			"percent-encoded, and a database named in letters, digits, - and _")
+	}
+	return parsed, nil
 }
 
 func smtpURL(text string) (*url.URL, error) {

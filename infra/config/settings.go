@@ -9,6 +9,7 @@ func (c *Config) settings() []Setting {
 		{"SIGNPOST_ACME_EMAIL", "", "A contact address for the certificate authority.", into(&c.ACMEEmail, bareMailAddress)},
 		{"SIGNPOST_DATA_DIR", "./data", "Holds the SQLite file and the visit journal. Each replica needs its own.", into(&c.DataDir, anyText)},
 		{"SIGNPOST_DATABASE_URL", "", "A postgres:// URL. Unset: SQLite.", into(&c.DatabaseURL, databaseURL)},
+		{"SIGNPOST_CLICKHOUSE_URL", "", "http://user:pass@host:8123/database or https://, to run reports there. Unset: off.", into(&c.ClickHouseURL, clickHouseURL)},
 		{"SIGNPOST_SIGNUP", "invite", "invite, or open to let anyone who confirms an email address make links.", into(&c.OpenSignup, either("open", "invite"))},
 		{"SIGNPOST_SMTP_URL", "", "smtp://user:pass@host:port (STARTTLS) or smtps://. Unset: mail goes to the log.", into(&c.SMTPURL, smtpURL)},
 		{"SIGNPOST_MAIL_FROM", "", "The sender of mail. Unset: signpost@ and the base host.", into(&c.MailFrom, mailAddress)},

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -27,6 +28,7 @@ type counting struct {
 	links    *link.Service
 	visits   *visit.Service
 	stats    *stats.Service
+	expire   func(ctx context.Context, before time.Time) error
 	position int64
 	members  int
 }
@@ -37,6 +39,7 @@ func newCounting(t *testing.T) *counting {
 	return &counting{
 		T: t, store: opened, links: link.NewService(opened.Links, directory, link.Policy{}),
 		visits: visit.NewService(opened.Visits, directory), stats: stats.NewService(opened.Visits, directory, storetest.Settings(t, opened)),
+		expire: opened.Visits.ExpireVisits,
 	}
 }
 
@@ -70,109 +73,114 @@ var autumn = time.Date(2026, 10, 23, 0, 0, 0, 0, time.UTC)
 const autumnLength = 16 * 24 * time.Hour
 
 func TestAVisitorCountsOnceADayForALinkAndOnceForItsWorkspace(t *testing.T) {
-	c := newCounting(t)
-	actor, links := c.workspace(t)
-	by := func(visitor uint64, l link.Link, after time.Duration) visit.Record {
-		record := clickAt(l, autumn.Add(after))
-		record.Visitor = uint64(record.Day())<<40 + visitor
-		return record
-	}
-	bot := by(3, links[0], 0)
-	bot.Bot = true
-	c.commit(t, by(1, links[0], 0), by(1, links[0], time.Minute), by(1, links[1], time.Hour), bot)
-	require.Error(t, c.store.Visits.CommitVisits(t.Context(), visit.Batch{JournalID: "j", From: 0, To: 1, Records: []visit.Record{by(9, links[0], 0)}}))
-	c.commit(t, by(1, links[0], 5*time.Hour), by(2, links[0], 5*time.Hour), by(1, links[0], 25*time.Hour))
+	onEachEngine(t, func(t *testing.T, c *counting) {
+		actor, links := c.workspace(t)
+		by := func(visitor uint64, l link.Link, after time.Duration) visit.Record {
+			record := clickAt(l, autumn.Add(after))
+			record.Visitor = uint64(record.Day())<<40 + visitor
+			return record
+		}
+		bot := by(3, links[0], 0)
+		bot.Bot = true
+		c.commit(t, by(1, links[0], 0), by(1, links[0], time.Minute), by(1, links[1], time.Hour), bot)
+		require.Error(t, c.store.Visits.CommitVisits(t.Context(), visit.Batch{JournalID: "j", From: 0, To: 1, Records: []visit.Record{by(9, links[0], 0)}}))
+		c.commit(t, by(1, links[0], 5*time.Hour), by(2, links[0], 5*time.Hour), by(1, links[0], 25*time.Hour))
 
-	for id, want := range map[link.ID]stats.Counts{
-		0: {Clicks: 6, Visitors: 3, Bots: 1}, links[0].ID: {Clicks: 5, Visitors: 3, Bots: 1}, links[1].ID: {Clicks: 1, Visitors: 1},
-	} {
-		report, err := c.stats.Report(t.Context(), actor, stats.Query{Filters: dimension.OnlyLink(id), From: autumn, To: autumn.Add(autumnLength)})
-		require.NoError(t, err)
-		assert.Equal(t, want, report.Counts, "link %d", id)
-	}
+		for id, want := range map[link.ID]stats.Counts{
+			0: {Clicks: 6, Visitors: 3, Bots: 1}, links[0].ID: {Clicks: 5, Visitors: 3, Bots: 1}, links[1].ID: {Clicks: 1, Visitors: 1},
+		} {
+			report, err := c.stats.Report(t.Context(), actor, stats.Query{Filters: dimension.OnlyLink(id), From: autumn, To: autumn.Add(autumnLength)})
+			require.NoError(t, err)
+			assert.Equal(t, want, report.Counts, "link %d", id)
+		}
+	})
 }
 
 func TestAClickLateOnNewYearsDayIsTheSecondOfJanuaryInBerlin(t *testing.T) {
-	c := newCounting(t)
-	actor, links := c.workspace(t)
-	at := time.Date(2026, 1, 1, 23, 30, 0, 0, time.UTC)
-	c.commit(t, clickAt(links[0], at))
-	berlin, err := stats.Zone("Europe/Berlin")
-	require.NoError(t, err)
+	onEachEngine(t, func(t *testing.T, c *counting) {
+		actor, links := c.workspace(t)
+		at := time.Date(2026, 1, 1, 23, 30, 0, 0, time.UTC)
+		c.commit(t, clickAt(links[0], at))
+		berlin, err := stats.Zone("Europe/Berlin")
+		require.NoError(t, err)
 
-	report, err := c.stats.Report(t.Context(), actor, stats.Query{From: at.Add(-time.Hour), To: at.Add(time.Hour), Zone: berlin})
-	require.NoError(t, err)
-	require.Len(t, report.Series, 2)
-	assert.Equal(t, "2026-01-02T00:00:00+01:00", report.Series[1].Start.Format(time.RFC3339))
-	assert.EqualValues(t, []int64{0, 1}, []int64{report.Series[0].Clicks, report.Series[1].Clicks})
+		report, err := c.stats.Report(t.Context(), actor, stats.Query{From: at.Add(-time.Hour), To: at.Add(time.Hour), Zone: berlin})
+		require.NoError(t, err)
+		require.Len(t, report.Series, 2)
+		assert.Equal(t, "2026-01-02T00:00:00+01:00", report.Series[1].Start.Format(time.RFC3339))
+		assert.EqualValues(t, []int64{0, 1}, []int64{report.Series[0].Clicks, report.Series[1].Clicks})
+	})
 }
 
 func TestAReportIsComparedWithThePeriodBefore(t *testing.T) {
-	c := newCounting(t)
-	actor, links := c.workspace(t)
-	now := time.Now().UTC()
-	today, month := stats.Day.Start(now), stats.Month.Start(now)
-	for _, at := range []time.Time{today.AddDate(0, 0, -7), now.AddDate(0, 0, -7).Add(stats.Quarter), month.AddDate(0, -23, 0)} {
-		c.commit(t, clickAt(links[0], at))
-	}
-	for name, query := range map[string]stats.Query{
-		"a week, of whose last day only the part that has passed": {From: today.AddDate(0, 0, -6), To: today.AddDate(0, 0, 1)},
-		"twelve months": {From: month.AddDate(0, -11, 0), Interval: stats.Month},
-	} {
-		query.Compare = true
-		report, err := c.stats.Report(t.Context(), actor, query)
-		require.NoError(t, err)
-		assert.EqualValues(t, 1, report.Previous.Clicks, name)
-		assert.Len(t, report.PreviousSeries, len(report.Series), name)
-	}
+	onEachEngine(t, func(t *testing.T, c *counting) {
+		actor, links := c.workspace(t)
+		now := time.Now().UTC()
+		today, month := stats.Day.Start(now), stats.Month.Start(now)
+		for _, at := range []time.Time{today.AddDate(0, 0, -7), now.AddDate(0, 0, -7).Add(stats.Quarter), month.AddDate(0, -23, 0)} {
+			c.commit(t, clickAt(links[0], at))
+		}
+		for name, query := range map[string]stats.Query{
+			"a week, of whose last day only the part that has passed": {From: today.AddDate(0, 0, -6), To: today.AddDate(0, 0, 1)},
+			"twelve months": {From: month.AddDate(0, -11, 0), Interval: stats.Month},
+		} {
+			query.Compare = true
+			report, err := c.stats.Report(t.Context(), actor, query)
+			require.NoError(t, err)
+			assert.EqualValues(t, 1, report.Previous.Clicks, name)
+			assert.Len(t, report.PreviousSeries, len(report.Series), name)
+		}
+	})
 }
 
 func TestExpiredVisitsLeaveTheirStats(t *testing.T) {
-	c := newCounting(t)
-	actor, links := c.workspace(t)
-	old, recent := clickAt(links[0], autumn), clickAt(links[0], autumn.Add(2*time.Minute))
-	old.Country, recent.UserAgent = "DE", "Mozilla/5.0"
-	c.commit(t, recent, old)
+	onEachEngine(t, func(t *testing.T, c *counting) {
+		actor, links := c.workspace(t)
+		old, recent := clickAt(links[0], autumn), clickAt(links[0], autumn.Add(2*time.Minute))
+		old.Country, recent.UserAgent = "DE", "Mozilla/5.0"
+		c.commit(t, recent, old)
 
-	require.NoError(t, c.store.Visits.ExpireVisits(t.Context(), autumn.Add(time.Minute)))
-	left, err := c.visits.List(t.Context(), actor, visit.Filter{From: autumn, Limit: 10})
-	require.NoError(t, err)
-	require.Len(t, left, 1)
-	assert.Equal(t, recent.Facts, left[0].Facts)
-	report, err := c.stats.Report(t.Context(), actor, stats.Query{From: autumn, To: autumn.Add(time.Hour), By: dimension.Country})
-	require.NoError(t, err)
-	one := stats.Counts{Clicks: 1, Visitors: 1}
-	assert.Equal(t, []stats.Line{{Value: "", Counts: one}, {Value: "DE", Counts: one}}, report.Breakdown)
+		require.NoError(t, c.expire(t.Context(), autumn.Add(time.Minute)))
+		left, err := c.visits.List(t.Context(), actor, visit.Filter{From: autumn, Limit: 10})
+		require.NoError(t, err)
+		require.Len(t, left, 1)
+		assert.Equal(t, recent.Facts, left[0].Facts)
+		report, err := c.stats.Report(t.Context(), actor, stats.Query{From: autumn, To: autumn.Add(time.Hour), By: dimension.Country})
+		require.NoError(t, err)
+		one := stats.Counts{Clicks: 1, Visitors: 1}
+		assert.Equal(t, []stats.Line{{Value: "", Counts: one}, {Value: "DE", Counts: one}}, report.Breakdown)
+	})
 }
 
 func TestClicksInABurstAreSuspectWhicheverBatchTheyCameIn(t *testing.T) {
-	c := newCounting(t)
-	actor, links := c.workspace(t)
-	fourth, _, err := c.links.Create(t.Context(), actor, link.Request{Spec: link.Spec{URL: "https://shop.example/4"}})
-	require.NoError(t, err)
-	links = append(links, fourth)
-	const scanner, reader, reloader = 1, 2, 3
-	by := func(visitor uint64, l link.Link, second int) visit.Record {
-		record := clickAt(l, autumn.Add(time.Duration(second)*time.Second))
-		record.Visitor, record.UserAgent = visitor, fmt.Sprint(visitor)
-		return record
-	}
-	c.commit(t, by(scanner, links[0], 0))
-	for i, l := range links {
-		c.commit(t, by(scanner, l, 10+i), by(reader, l, 10+2*i), by(reloader, links[i%3], 10))
-	}
-
-	suspects, err := c.visits.List(t.Context(), actor, visit.Filter{Filters: dimension.Only(dimension.Suspect, "true"), Limit: 100})
-	require.NoError(t, err)
-	require.Len(t, suspects, 4)
-	for _, v := range suspects {
-		assert.Equal(t, []string{"1", "burst"}, []string{v.UserAgent, v.SuspectReason})
-	}
-	for value, want := range map[string]stats.Counts{"": {Clicks: 13, Visitors: 3, Suspects: 4}, "false": {Clicks: 9, Visitors: 3}} {
-		report, err := c.stats.Report(t.Context(), actor, stats.Query{Filters: dimension.Only(dimension.Suspect, value), From: autumn, To: autumn.Add(time.Hour)})
+	onEachEngine(t, func(t *testing.T, c *counting) {
+		actor, links := c.workspace(t)
+		fourth, _, err := c.links.Create(t.Context(), actor, link.Request{Spec: link.Spec{URL: "https://shop.example/4"}})
 		require.NoError(t, err)
-		assert.Equal(t, want, report.Counts)
-	}
+		links = append(links, fourth)
+		const scanner, reader, reloader = 1, 2, 3
+		by := func(visitor uint64, l link.Link, second int) visit.Record {
+			record := clickAt(l, autumn.Add(time.Duration(second)*time.Second))
+			record.Visitor, record.UserAgent = visitor, fmt.Sprint(visitor)
+			return record
+		}
+		c.commit(t, by(scanner, links[0], 0))
+		for i, l := range links {
+			c.commit(t, by(scanner, l, 10+i), by(reader, l, 10+2*i), by(reloader, links[i%3], 10))
+		}
+
+		suspects, err := c.visits.List(t.Context(), actor, visit.Filter{Filters: dimension.Only(dimension.Suspect, "true"), Limit: 100})
+		require.NoError(t, err)
+		require.Len(t, suspects, 4)
+		for _, v := range suspects {
+			assert.Equal(t, []string{"1", "burst"}, []string{v.UserAgent, v.SuspectReason})
+		}
+		for value, want := range map[string]stats.Counts{"": {Clicks: 13, Visitors: 3, Suspects: 4}, "false": {Clicks: 9, Visitors: 3}} {
+			report, err := c.stats.Report(t.Context(), actor, stats.Query{Filters: dimension.Only(dimension.Suspect, value), From: autumn, To: autumn.Add(time.Hour)})
+			require.NoError(t, err)
+			assert.Equal(t, want, report.Counts)
+		}
+	})
 }
 
 func TestLongReportsReadWeeksAndMonthsOfRollUps(t *testing.T) {

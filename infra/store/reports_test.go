@@ -2,7 +2,9 @@ package store_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -17,6 +19,7 @@ import (
 	"signpost/domain/analytics/visit"
 	"signpost/domain/click/agent"
 	"signpost/domain/link"
+	"signpost/infra/store/storetest"
 	"signpost/infra/store/visitstore"
 )
 
@@ -36,6 +39,28 @@ func TestEveryReportEqualsACountOverTheVisits(t *testing.T) {
 	t.Parallel()
 	c := newCounting(t)
 	c.store.Visits.RollUpFrom = visitstore.Thresholds{Visits: 12, LinkClicks: 8}
+	checkReports(t, c, 8)
+}
+
+func TestEveryReportOnClickHouseEqualsACountOverTheVisits(t *testing.T) {
+	t.Parallel()
+	if storetest.OnPostgres() && os.Getenv("CI") != "" {
+		t.Skip("to save time, CI has this test only in its run on SQLite")
+	}
+	c := newCounting(t)
+	house := c.useClickHouse(storetest.StartClickHouse(t))
+	// Every other time, visits expire as they did before ClickHouse was turned on, shipped or not.
+	moves := false
+	c.expire = func(ctx context.Context, before time.Time) error {
+		if moves = !moves; moves {
+			return house.ExpireVisits(ctx, before)
+		}
+		return c.store.Visits.ExpireVisits(ctx, before)
+	}
+	checkReports(t, c, 1)
+}
+
+func checkReports(t *testing.T, c *counting, queries int) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := &world{counting: c, zone: drawZone(t), days: rapid.SliceOfN(rapid.IntRange(0, 35), 1, 3).Draw(t, "days")}
 		w.actor, w.links = c.workspace(t)
@@ -51,7 +76,7 @@ func TestEveryReportEqualsACountOverTheVisits(t *testing.T) {
 		if rapid.Bool().Draw(t, "delete") {
 			require.NoError(t, c.links.Delete(c.Context(), w.actor, w.links[0].ID))
 		}
-		for range 8 {
+		for range queries {
 			query := w.drawQuery(t)
 			report, err := c.stats.Report(c.Context(), w.actor, query)
 			require.NoError(t, err)
@@ -66,7 +91,7 @@ func (w *world) change(t *rapid.T) {
 	}
 	switch rapid.SampledFrom([]string{"wait", "expire", "retag", "move"}).Draw(t, "then") {
 	case "expire":
-		require.NoError(t, w.store.Visits.ExpireVisits(w.Context(), w.drawRecord(t).At))
+		require.NoError(t, w.expire(w.Context(), w.drawRecord(t).At))
 	case "retag":
 		edited, err := w.counting.links.Update(w.Context(), w.actor, w.links[1].ID, link.Edit{Spec: func(spec *link.Spec) error {
 			spec.Tags = rapid.SampledFrom([][]string{nil, {"blue"}, {"blue", "red"}}).Draw(t, "tags")
@@ -99,7 +124,7 @@ func (w *world) drawRecord(t *rapid.T) visit.Record {
 	r.Platform, r.UserAgent = rapid.SampledFrom(agent.Platforms).Draw(t, "platform"), oneOf("", "ios", "Mozilla/5.0")
 	r.OS, r.Browser, r.InApp = oneOf("", "iOS", "Linux"), oneOf("", "Safari", "LINE"), oneOf("", "LINE")
 	r.Country, r.Region, r.City = oneOf("", "DE", "KR"), oneOf("", "Bavaria"), oneOf("", "München", "O'Fallon?")
-	r.Language, r.Variant, r.SharedBy, r.Params = oneOf("", "de", "ko"), oneOf("", "A", "B"), oneOf("", "u1"), visit.Params(oneOf("", "id=1"))
+	r.Language, r.Variant, r.SharedBy, r.Params = oneOf("", "de", "ko"), oneOf("", "A", "B"), oneOf("", "u1", "\\N\t'\n\\"), visit.Params(oneOf("", "id=1"))
 	r.UTM = link.UTM{Source: oneOf("", "news", "News"), Medium: oneOf("", "email"), Campaign: oneOf("", "spring"), Term: oneOf("", "a"), Content: oneOf("", "b")}
 	r.Destination, r.Referrer = oneOf("https://a.example/", "shop://b", ""), oneOf("", "https://x.com/x", "https://t.co/", "https://b.example/")
 	return r

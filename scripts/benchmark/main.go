@@ -44,6 +44,7 @@ var scenarios = []scenario{
 	{"links", (*bench).manyLinks},
 	{"search", (*bench).search},
 	{"stats", (*bench).manyVisits},
+	{"clickhouse", (*bench).clickHouse},
 }
 
 func main() {
@@ -57,7 +58,7 @@ func main() {
 	databases := flag.String("databases", "sqlite,postgres", "where Signpost stores")
 	bareAddress := flag.String("serve-bare", "", "be the bare Fiber handler on this address")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "scripts/bench [flags] [redirects creates webhooks imports sustained patterns crowd links search stats]\nWith no scenario, the first three run.")
+		fmt.Fprintln(os.Stderr, "scripts/bench [flags] [redirects creates webhooks imports sustained patterns crowd links search stats clickhouse]\nWith no scenario, the first three run.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()

@@ -77,12 +77,13 @@ func (b *bench) startEmpty(database string) (*signpost, error) {
 	return b.startSignpost(place)
 }
 
-func (b *bench) startSignpost(place store.Options) (s *signpost, err error) {
+func (b *bench) startSignpost(place store.Options, settings ...string) (s *signpost, err error) {
 	command := func(args ...string) *exec.Cmd {
 		command := exec.Command(b.binary, args...)
 		command.Env = append(os.Environ(), "SIGNPOST_DATA_DIR="+place.DataDir, "SIGNPOST_DATABASE_URL="+place.DatabaseURL,
 			"SIGNPOST_API_RATE=0", "SIGNPOST_FETCH_PREVIEWS=false", "SIGNPOST_OUTBOUND_ALLOW=127.0.0.0/8", "SIGNPOST_LOG_LEVEL=warn",
 			"SIGNPOST_COUNTRY_HEADER="+countryHeader)
+		command.Env = append(command.Env, settings...)
 		return command
 	}
 	s = &signpost{}

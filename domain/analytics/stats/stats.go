@@ -57,7 +57,7 @@ type Report struct {
 type Totals struct {
 	Counts
 	Series       []Point   `json:"series" nullable:"false" doc:"Every interval of the range, the empty ones too."`
-	CompleteFrom time.Time `json:"completeFrom,omitzero" doc:"Set where these filters cannot be applied to earlier visits, which expired under the first release."`
+	CompleteFrom time.Time `json:"completeFrom,omitzero" doc:"Set where earlier visits are missing: they expired under the first release, and these filters cannot be applied to them, or they moved to a ClickHouse that is no longer used."`
 }
 
 // Point is one interval of a series.

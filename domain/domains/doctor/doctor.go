@@ -47,6 +47,8 @@ type Parts struct {
 	Database  Check
 	// HasSearchIndex is false where the database could not create one.
 	HasSearchIndex func(ctx context.Context) (bool, error)
+	// ClickHouse counts the visits that it lacks. It is nil where reports run on the database.
+	ClickHouse func(ctx context.Context) (behind int64, err error)
 	// Mail is nil when mail goes to the log.
 	Mail Check
 	// SSO is nil for a server with no single sign-on.
@@ -97,7 +99,7 @@ func (s *Service) CheckServer(ctx context.Context, actor account.Actor) ([]Findi
 }
 
 func (s *Service) server(ctx context.Context) []Finding {
-	return slices.Concat([]Finding{s.database(ctx), s.mail(ctx)}, s.singleSignOn(ctx), s.search(ctx), s.proxies(ctx))
+	return slices.Concat([]Finding{s.database(ctx), s.mail(ctx)}, s.clickHouse(ctx), s.singleSignOn(ctx), s.search(ctx), s.proxies(ctx))
 }
 
 // CheckAll is for a command: it checks the server and the named domains, or every one if none is named.

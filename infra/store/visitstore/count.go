@@ -84,12 +84,17 @@ func (r *report) rowsAfterRollUp(g grouping, days span, rolledUp visit.ID) []cla
 		r.selectRows(g, "expired_visits", "0", gorm.Expr("? AND ?", r.inExpired(g, days, earlier), returning)))
 }
 
-func (r *report) selectRows(g grouping, table, visits string, where clause.Expr) clause.Expr {
-	// The first release kept no hashes, but it knew which clicks were new to their link, and which to the workspace.
-	unhashed := "new_in_workspace"
-	if len(r.Filters) > 0 || g.by.Definition().OfLink || g.by == dimension.Campaign {
-		unhashed = "new_on_link"
+// UnhashedVisitors returns the column that counts the first release's visitors. That release kept no hashes,
+// but it knew which clicks were new to their link, and which to the workspace.
+func UnhashedVisitors(filters dimension.Filters, by dimension.Name) string {
+	if len(filters) > 0 || by.Definition().OfLink || by == dimension.Campaign {
+		return "new_on_link"
 	}
+	return "new_in_workspace"
+}
+
+func (r *report) selectRows(g grouping, table, visits string, where clause.Expr) clause.Expr {
+	unhashed := UnhashedVisitors(r.Filters, g.by)
 	if visits == "0" {
 		unhashed = "0"
 	}
@@ -104,12 +109,15 @@ func (r *report) inStored(days span, ids idRange) clause.Expr {
 		max(ids.first, r.ids.first), min(ids.last, r.ids.last), days.Day, days.last, r.from, r.to)
 }
 
-// inExpired takes, of the rows that the first release kept for each dimension apart, those for the grouping's.
-func (r *report) inExpired(g grouping, days span, ids idRange) clause.Expr {
-	known := "only_for = ''"
-	if column := g.by.Definition().Column; column != "" {
-		known = fmt.Sprintf("only_for IN ('', '%[1]s') AND %[1]s IS NOT NULL", column)
+// KnownFor is the condition that takes, of the rows that the first release kept for each dimension apart, those for one.
+func KnownFor(by dimension.Name) string {
+	if column := by.Definition().Column; column != "" {
+		return fmt.Sprintf("only_for IN ('', '%[1]s') AND %[1]s IS NOT NULL", column)
 	}
-	return gorm.Expr("at >= ? AND at < ? AND day BETWEEN ? AND ? AND visit_id BETWEEN ? AND ? AND "+known,
+	return "only_for = ''"
+}
+
+func (r *report) inExpired(g grouping, days span, ids idRange) clause.Expr {
+	return gorm.Expr("at >= ? AND at < ? AND day BETWEEN ? AND ? AND visit_id BETWEEN ? AND ? AND "+KnownFor(g.by),
 		max(r.from, days.FirstAt), min(r.to, days.LastAt+1), days.Day, days.last, ids.first, ids.last)
 }

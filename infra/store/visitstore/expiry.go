@@ -3,6 +3,7 @@ package visitstore
 import (
 	"cmp"
 	"context"
+	"math"
 	"strings"
 	"time"
 
@@ -22,17 +23,24 @@ type holds map[account.WorkspaceID]visit.ID
 // ExpireVisits deletes the visits from before a time, and the user agents and referrers that only they used.
 // What reports need of them goes into expired_visits. Visits that are held for a webhook stay.
 func (s *Store) ExpireVisits(ctx context.Context, before time.Time) error {
+	return s.removeVisits(ctx, before, math.MaxInt64-1, expire)
+}
+
+// removal takes some visits out of their table. last is the highest of their ids.
+type removal func(t *db.Tx, which clause.Expr, last visit.ID) error
+
+func (s *Store) removeVisits(ctx context.Context, before time.Time, upTo visit.ID, remove removal) error {
 	ids, err := idsBetween(s.Read(ctx), time.Time{}, before)
 	if err != nil {
 		return err
 	}
-	end := ids.last + 1
+	end := min(ids.last, upTo) + 1
 	held, err := s.holdsBelow(ctx, end)
 	if err != nil {
 		return err
 	}
 	return db.InOrder(
-		func() error { return s.expireBelow(ctx, before, end, held) },
+		func() error { return s.expireBelow(ctx, before, end, held, remove) },
 		func() error { return s.expireTexts(ctx, before, held) },
 		func() error { return s.expireQuarters(ctx, before, end, held) },
 	)
@@ -48,7 +56,7 @@ func (s *Store) holdsBelow(ctx context.Context, end visit.ID) (holds, error) {
 		func() { held[workspace] = first }, &workspace, &first)
 }
 
-func (s *Store) expireBelow(ctx context.Context, before time.Time, end visit.ID, held holds) error {
+func (s *Store) expireBelow(ctx context.Context, before time.Time, end visit.ID, held holds, remove removal) error {
 	var workspaces []account.WorkspaceID
 	err := s.Read(ctx).Table("workspaces").Where("(SELECT MIN(id) FROM visits WHERE workspace_id = workspaces.id) < ?", end).
 		Pluck("id", &workspaces).Error
@@ -60,14 +68,14 @@ func (s *Store) expireBelow(ctx context.Context, before time.Time, end visit.ID,
 			if err != nil || after == 0 {
 				break
 			}
-			err = s.Write(ctx, func(t *db.Tx) error { return expire(t, gorm.Expr("? AND id <= ?", due, after)) })
+			err = s.Write(ctx, func(t *db.Tx) error { return remove(t, gorm.Expr("? AND id <= ?", due, after), after) })
 		}
 	}
 	return err
 }
 
 // expire holds a counter, so that no other replica copies the same visits meanwhile.
-func expire(t *db.Tx, which clause.Expr) error {
+func expire(t *db.Tx, which clause.Expr, _ visit.ID) error {
 	if _, err := t.Advance("expiry", 0); err != nil {
 		return err
 	}

@@ -22,8 +22,8 @@ func DimensionColumns() (columns []string) {
 	return columns
 }
 
-// valueOf returns the SQL for the value of a dimension that is a text.
-func valueOf(by dimension.Name) string {
+// ValueOf returns the SQL for the value of a dimension that is a text.
+func ValueOf(by dimension.Name) string {
 	switch by {
 	case dimension.QR:
 		return "CASE WHEN qr THEN 'qr' ELSE 'link' END"
@@ -67,16 +67,30 @@ func hasValue(workspace account.WorkspaceID, filter dimension.Filter) clause.Exp
 	case dimension.Link:
 		return gorm.Expr("link_id IN ?", numbers(filter.Values, ident.Parse[int64]))
 	case dimension.Domain:
-		return gorm.Expr("link_id IN (SELECT id FROM links WHERE workspace_id = ? AND domain_id IN ?)",
-			workspace, numbers(filter.Values, ident.Parse[int64]))
+		return gorm.Expr("link_id IN (?)", LinksOn(workspace, filter.Values))
 	case dimension.Tag:
-		tagged := gorm.Expr("link_id IN (SELECT link_id FROM link_tags WHERE workspace_id = ? AND tag IN ?)", workspace, filter.Values)
+		tagged := gorm.Expr("link_id IN (?)", LinksTagged(workspace, filter.Values))
 		return orBlank(tagged, "NOT EXISTS (SELECT 1 FROM "+tagsOfLinks+" WHERE tagged = link_id)")
 	case dimension.Destination:
-		hashes := numbers(filter.Values, func(value string) int64 { return textKey{workspace: workspace, value: value}.hash() })
-		return orBlank(gorm.Expr("destination_id IN (SELECT id FROM texts WHERE hash IN ?)", hashes), "destination_id = 0")
+		return orBlank(gorm.Expr("destination_id IN (?)", Destinations(workspace, filter.Values)), "destination_id = 0")
 	}
-	return gorm.Expr(valueOf(filter.Dimension)+" IN ?", filter.Values)
+	return gorm.Expr(ValueOf(filter.Dimension)+" IN ?", filter.Values)
+}
+
+// LinksOn selects the ids of the workspace's links on some domains.
+func LinksOn(workspace account.WorkspaceID, domainIDs []string) clause.Expr {
+	return gorm.Expr("SELECT id FROM links WHERE workspace_id = ? AND domain_id IN ?", workspace, numbers(domainIDs, ident.Parse[int64]))
+}
+
+// LinksTagged selects the ids of the workspace's links with any of some tags.
+func LinksTagged(workspace account.WorkspaceID, tags []string) clause.Expr {
+	return gorm.Expr("SELECT link_id FROM link_tags WHERE workspace_id = ? AND tag IN ?", workspace, tags)
+}
+
+// Destinations selects the ids under which the workspace's visits have some URLs.
+func Destinations(workspace account.WorkspaceID, urls []string) clause.Expr {
+	hashes := numbers(urls, func(value string) int64 { return textKey{workspace: workspace, value: value}.hash() })
+	return gorm.Expr("SELECT id FROM texts WHERE hash IN ?", hashes)
 }
 
 // tagsOfLinks has no column in common with visits, so that a join needs no table names.

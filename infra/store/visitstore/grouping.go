@@ -25,7 +25,7 @@ func byDimension(by dimension.Name) grouping {
 	case dimension.Tag:
 		g.value, g.join = "COALESCE(tag, '')", "LEFT JOIN "+tagsOfLinks+" ON tagged = link_id"
 	default:
-		g.value = valueOf(by)
+		g.value = ValueOf(by)
 	}
 	return g
 }

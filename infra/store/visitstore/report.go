@@ -14,6 +14,7 @@ import (
 	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
+	"signpost/infra/store/db"
 )
 
 // maxSpans keeps each union within SQLite's limit of 500 selects.
@@ -173,18 +174,22 @@ func (r *report) outside(used []rollUp, g grouping) (parts []clause.Expr) {
 	return parts
 }
 
-// completeFrom returns the end of the visits that the query's filters cannot be applied to, or the zero time.
-func (r *report) completeFrom() (time.Time, error) {
-	if !slices.ContainsFunc(r.Filters, func(f dimension.Filter) bool {
+// CompleteFrom returns the end of the visits that a report lacks, or the zero time. Those are the ones before
+// missingBefore, and the first release's counts where the query's filters cannot be applied to them.
+func CompleteFrom(q *gorm.DB, query *stats.Query, missingBefore db.Millis) (time.Time, error) {
+	if missingBefore != 0 && query.From.Before(missingBefore.Time()) {
+		return missingBefore.Time().In(query.Zone), nil
+	}
+	if !slices.ContainsFunc(query.Filters, func(f dimension.Filter) bool {
 		return !f.Dimension.Definition().OfLink && f.Dimension != dimension.Campaign
 	}) {
 		return time.Time{}, nil
 	}
 	var last sql.NullInt64
-	err := r.q.Raw("SELECT MAX(at) FROM expired_visits WHERE visit_id = 0 AND workspace_id = ? AND at >= ? AND at < ?",
-		r.WorkspaceID, r.from, r.to).Row().Scan(&last)
+	err := q.Raw("SELECT MAX(at) FROM expired_visits WHERE visit_id = 0 AND workspace_id = ? AND at >= ? AND at < ?",
+		query.WorkspaceID, query.From.UnixMilli(), query.To.UnixMilli()).Row().Scan(&last)
 	if !last.Valid {
 		return time.Time{}, err
 	}
-	return time.UnixMilli(last.Int64).Add(stats.Quarter).In(r.Zone), err
+	return time.UnixMilli(last.Int64).Add(stats.Quarter).In(query.Zone), err
 }

@@ -61,7 +61,11 @@ func (s *Store) Totals(ctx context.Context, query *stats.Query, series []stats.P
 			}
 			totals.Visitors = lines[0].Visitors
 		}
-		totals.CompleteFrom, err = r.completeFrom()
+		var moved db.Millis
+		if err := r.q.Raw(movedBefore).Scan(&moved).Error; err != nil {
+			return err
+		}
+		totals.CompleteFrom, err = CompleteFrom(r.q, query, moved)
 		return err
 	})
 	return totals, err
@@ -87,10 +91,14 @@ func (s *Store) Breakdown(ctx context.Context, query *stats.Query) (named []stat
 			return err
 		}
 		lines, err := s.readLines(r, r.topLines(parts))
-		if err == nil {
-			named, err = s.nameLines(r, withConversions(lines, converted))
+		if err != nil {
+			return err
 		}
-		return err
+		var ids []int64
+		for _, counted := range withConversions(lines, converted) {
+			named, ids = append(named, stats.Line{Value: counted.value, Counts: counted.Counts}), append(ids, counted.valueID)
+		}
+		return s.NameLines(r.q, query.By, named, ids)
 	})
 	return named, err
 }
@@ -109,25 +117,24 @@ func (r *report) topLines(parts []clause.Expr) clause.Expr {
 		join(parts, " UNION ALL "), r.conversions(g), r.Limit)
 }
 
-// nameLines looks up the values that are rows of other tables.
-func (s *Store) nameLines(r *report, lines []line) ([]stats.Line, error) {
-	named, byID := make([]stats.Line, len(lines)), map[int64]*stats.Line{}
-	for i, counted := range lines {
-		named[i] = stats.Line{Value: counted.value, Counts: counted.Counts}
-		if byID[counted.valueID] = &named[i]; r.By == dimension.Domain {
-			named[i].DomainID = domains.ID(counted.valueID)
+// NameLines looks up the values that are rows of other tables. ids has one for each line.
+func (s *Store) NameLines(q *gorm.DB, by dimension.Name, lines []stats.Line, ids []int64) error {
+	byID := map[int64]*stats.Line{}
+	for i, id := range ids {
+		if byID[id] = &lines[i]; by == dimension.Domain {
+			lines[i].DomainID = domains.ID(id)
 		}
 	}
 	var id, domain int64
 	var value string
 	among := s.In("id", db.NumbersOf(byID))
-	switch r.By {
+	switch by {
 	case dimension.Link:
-		return named, s.ScanEach(r.q.Raw("SELECT id, domain_id, key FROM links WHERE ?", among), func() {
+		return s.ScanEach(q.Raw("SELECT id, domain_id, key FROM links WHERE ?", among), func() {
 			byID[id].LinkID, byID[id].DomainID, byID[id].Value = link.ID(id), domains.ID(domain), value
 		}, &id, &domain, &value)
 	case dimension.Destination:
-		return named, s.ScanEach(r.q.Raw("SELECT id, value FROM texts WHERE ?", among), func() { byID[id].Value = value }, &id, &value)
+		return s.ScanEach(q.Raw("SELECT id, value FROM texts WHERE ?", among), func() { byID[id].Value = value }, &id, &value)
 	}
-	return named, nil
+	return nil
 }
