@@ -115,7 +115,7 @@ func TestClickHouseKeepsEveryFigureOfTheFirstRelease(t *testing.T) {
 
 	server.Settings = append(server.Settings, onClickHouse(engine), "SIGNPOST_VISIT_RETENTION=1h")
 	waitUntilExpired(t, server.Start())
-	expectFirstReleasesAnswers(t, server, "/stats")
+	expectFirstReleasesAnswers(t, server, "/stats?from=2026-10-01")
 	for path, want := range onDatabase {
 		assert.JSONEq(t, want, member.Get(path).Body, path)
 	}
