@@ -48,6 +48,8 @@ func TestTheDemoFillsEveryScreenAndLeavesNothingBehind(t *testing.T) {
 	assert.Contains(t, page.Text("#funnel"), "Installs")
 	assert.Contains(t, page.Text("#by-source"), "EUR")
 	assert.Contains(t, page.Text("#suspects"), "mail scanner")
+	assert.True(t, page.Exists(`#by-params [title="product=linen-shirt"]`))
+	assert.True(t, page.Exists(`#by-sharedBy [title="user-17"]`))
 	waitForText(t, page, "#live", "just now")
 	page.Eval(`document.querySelector(".point[tabindex='0']").focus()`, nil)
 	today := page.Attr(".point:focus", "aria-label")
@@ -59,6 +61,8 @@ func TestTheDemoFillsEveryScreenAndLeavesNothingBehind(t *testing.T) {
 	page.Click(`#by-link a[href*="linkId=4"]`)
 	assert.Contains(t, page.Text("#variants"), "newsletter/story")
 	review(page, "demo-link-analytics")
+	page.Go(server.URL + "/-/links/4/split")
+	assert.Contains(t, page.Text("#variant-B"), "Winner")
 
 	page.Go("about:blank") // or the live list would poll a server that has stopped
 	require.NoError(t, demo.Process.Signal(syscall.SIGTERM))

@@ -14,7 +14,14 @@ type sample struct {
 	ageDays int
 	// daily is about how many visit it on a weekday, and scanned the share of them that come by QR code.
 	daily, scanned float64
+	// paths are those by which a pattern is visited.
+	paths []string
 }
+
+var (
+	products    = []string{"p/linen-shirt", "p/straw-hat", "p/canvas-bag", "p/sandals", "p/rain-jacket"}
+	invitations = []string{"invite/user-17", "invite/user-204", "invite/user-58", "invite/user-731"}
+)
 
 var templates = []link.TemplateSpec{
 	{Name: "Sample: newsletter", UTM: link.UTM{Source: "newsletter", Medium: "email"}},
@@ -52,6 +59,16 @@ func samples(image string) []sample {
 		{key: "poster", ageDays: 41, daily: 18, scanned: 0.9, Spec: link.Spec{
 			TrackConversions: new(true), Title: "Sample: shop window poster", URL: "https://shop.example/sale/in-store", Tags: []string{"sale", "print"},
 			UTM: link.UTM{Source: "poster", Medium: "qr", Campaign: "spring-sale"},
+		}},
+		{key: "p/{product}", ageDays: 38, daily: 24, paths: products, Spec: link.Spec{
+			TrackConversions: new(true), Title: "Sample: one link for every product", URL: "https://shop.example/products/{product}",
+			Tags: []string{"catalogue"},
+		}},
+		{key: "invite/{user}", ageDays: 36, daily: 12, paths: invitations, Spec: link.Spec{
+			TrackConversions: new(true), Title: "Sample: invite a friend", URL: "https://shop.example/join", Tags: []string{"growth"},
+			SharedBy: "{user}",
+			IOS:      link.IOS{DeepLink: "shop://join", FallbackURL: "https://shop.example/get/ios"},
+			Android:  link.Android{DeepLink: "shop://join", Package: "example.shop", FallbackURL: "https://shop.example/get/android"},
 		}},
 		{key: "lookbook", ageDays: 33, daily: 26, Spec: link.Spec{
 			TrackConversions: new(true), Title: "Sample: lookbook", URL: "https://shop.example/lookbook", Tags: []string{"social"},

@@ -32,7 +32,14 @@ func newCrowd(parts Parts) *Crowd {
 }
 
 func (c *Crowd) visit(l *link.Link, traffic sample, now time.Time) {
-	c.links = append(c.links, l)
+	targets := []*link.Link{l}
+	if len(traffic.paths) > 0 {
+		targets = nil
+		for _, path := range traffic.paths {
+			targets = append(targets, l.FilledWith(path, l.Pattern().Match(path)))
+		}
+	}
+	c.links = append(c.links, targets[0])
 	for start := l.CreatedAt.Truncate(day).Add(day); start.Before(now); start = start.Add(day) {
 		count := traffic.daily * (0.75 + c.dice.Float64()/2)
 		if weekday := start.Weekday(); weekday == time.Saturday || weekday == time.Sunday {
@@ -44,9 +51,9 @@ func (c *Crowd) visit(l *link.Link, traffic sample, now time.Time) {
 			switch {
 			case at.After(now):
 			case c.dice.Float64() < traffic.scanned:
-				c.arrive(l, who, channel{interest: 1}, at).QR = true
+				c.arrive(pick(c.dice, targets), who, channel{interest: 1}, at).QR = true
 			default:
-				c.arrive(l, who, pick(c.dice, channels), at)
+				c.arrive(pick(c.dice, targets), who, pick(c.dice, channels), at)
 			}
 		}
 	}
@@ -78,6 +85,7 @@ func (c *Crowd) arrive(l *link.Link, who person, by channel, at time.Time) *visi
 		OS: visitor.Agent.OS, Browser: visitor.Agent.Browser, InApp: visitor.Agent.InApp, Referrer: by.referrer,
 		Destination: decision.Destination, Variant: decision.Variant, UTM: decision.UTM(l),
 		Country: who.Country, Region: who.Region, City: who.City, Language: who.language,
+		SharedBy: l.SharedBy, Params: visit.Params(l.Params.Query()),
 	}}
 	if record.IsClick() && decision.DeepLink != "" {
 		c.openApp(record)
@@ -101,7 +109,7 @@ func (c *Crowd) openApp(record visit.Record) {
 
 func (c *Crowd) convert(click *visit.Record, interest float64) {
 	if click.Variant == "B" {
-		interest *= 1.6
+		interest *= 2.2
 	}
 	add := func(event conversion.Event) {
 		event.EventID, event.At = fmt.Sprintf("sample-%016x", c.dice.Uint64()), click.At

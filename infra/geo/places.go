@@ -14,11 +14,24 @@ import (
 
 // Places looks addresses up. It is safe for concurrent use.
 type Places struct {
-	reader *maxminddb.Reader
+	readers []*maxminddb.Reader
 }
 
-// Open reads the file at path into memory. Mapping it would crash the server when an update overwrites the file.
-func Open(path string) (*Places, error) {
+// Open takes one path, or several with commas between them, since some vendors ship IPv4 and IPv6 apart.
+func Open(paths string) (*Places, error) {
+	places := &Places{}
+	for path := range strings.SplitSeq(paths, ",") {
+		reader, err := readFile(strings.TrimSpace(path))
+		if err != nil {
+			return nil, err
+		}
+		places.readers = append(places.readers, reader)
+	}
+	return places, nil
+}
+
+// readFile reads the file into memory. Mapping it would crash the server when an update overwrites the file.
+func readFile(path string) (*maxminddb.Reader, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -27,7 +40,7 @@ func Open(path string) (*Places, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not an MMDB file: %w", path, err)
 	}
-	return &Places{reader: reader}, nil
+	return reader, nil
 }
 
 // Where vendors keep each field: first MaxMind and DB-IP, then IPinfo, then ip-location-db.
@@ -37,9 +50,17 @@ var (
 	cityPaths    = [][]any{{"city", "names", "en"}, {"city"}}
 )
 
-// Place leaves empty what the file does not know. The country is an upper-case ISO 3166 code, and names are in English.
+// Place answers from the first file that knows the country, which is an upper-case ISO 3166 code. Names are in English.
 func (p *Places) Place(address netip.Addr) visit.Place {
-	result := p.reader.Lookup(address.Unmap())
+	for _, reader := range p.readers {
+		if place := placeOf(reader.Lookup(address.Unmap())); place.Country != "" {
+			return place
+		}
+	}
+	return visit.Place{}
+}
+
+func placeOf(result maxminddb.Result) visit.Place {
 	read := func(paths [][]any) (text string) {
 		for _, path := range paths {
 			if result.DecodePath(&text, path...) == nil && text != "" {
@@ -52,5 +73,7 @@ func (p *Places) Place(address netip.Addr) visit.Place {
 	if len(country) != 2 {
 		return visit.Place{}
 	}
-	return visit.Place{Country: strings.ToUpper(country), Region: read(regionPaths), City: read(cityPaths)}
+	// DB-IP adds the district, as in "Berlin (Mitte)", which would split a city over many lines of a report.
+	city, _, _ := strings.Cut(read(cityPaths), " (")
+	return visit.Place{Country: strings.ToUpper(country), Region: read(regionPaths), City: city}
 }

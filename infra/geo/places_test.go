@@ -13,20 +13,29 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"signpost/domain/analytics/visit"
 	"signpost/infra/geo"
 )
 
 func openSample(t testing.TB) (countries *geo.Places, path string) {
 	t.Helper()
-	tree, err := mmdbwriter.New(mmdbwriter.Options{DatabaseType: "Sample", IncludeReservedNetworks: true})
-	require.NoError(t, err)
-	for cidr, record := range map[string]mmdbtype.Map{
+	path = writeFile(t, 6, map[string]mmdbtype.Map{
 		"192.0.2.0/24":     {"country": mmdbtype.Map{"iso_code": mmdbtype.String("DE")}},
 		"198.51.100.0/24":  {"country": mmdbtype.String("Japan"), "country_code": mmdbtype.String("jp")},
 		"2001:db8::/32":    {"country_code": mmdbtype.String("KR")},
 		"203.0.113.0/25":   {"country_code": mmdbtype.String("-")},
 		"203.0.113.128/25": {"asn": mmdbtype.Uint32(64496)},
-	} {
+	})
+	countries, err := geo.Open(path)
+	require.NoError(t, err)
+	return countries, path
+}
+
+func writeFile(t testing.TB, ipVersion int, records map[string]mmdbtype.Map) (path string) {
+	t.Helper()
+	tree, err := mmdbwriter.New(mmdbwriter.Options{DatabaseType: "Sample", IPVersion: ipVersion, IncludeReservedNetworks: true})
+	require.NoError(t, err)
+	for cidr, record := range records {
 		_, network, err := net.ParseCIDR(cidr)
 		require.NoError(t, err)
 		require.NoError(t, tree.Insert(network, record))
@@ -36,10 +45,20 @@ func openSample(t testing.TB) (countries *geo.Places, path string) {
 	require.NoError(t, err)
 	path = filepath.Join(t.TempDir(), "countries.mmdb")
 	require.NoError(t, os.WriteFile(path, file.Bytes(), 0o600))
+	return path
+}
 
-	countries, err = geo.Open(path)
+func TestCitiesComeFromSeveralFilesWithoutTheirDistricts(t *testing.T) {
+	record := func(country, region, city string) mmdbtype.Map {
+		return mmdbtype.Map{"country_code": mmdbtype.String(country), "state1": mmdbtype.String(region), "city": mmdbtype.String(city)}
+	}
+	four := writeFile(t, 4, map[string]mmdbtype.Map{"192.0.2.0/24": record("DE", "Berlin", "Berlin (Mitte)")})
+	six := writeFile(t, 6, map[string]mmdbtype.Map{"2001:db8::/32": record("JP", "Tokyo", "Chiyoda")})
+	places, err := geo.Open(four + ", " + six)
 	require.NoError(t, err)
-	return countries, path
+
+	assert.Equal(t, visit.Place{Country: "DE", Region: "Berlin", City: "Berlin"}, places.Place(netip.MustParseAddr("192.0.2.7")))
+	assert.Equal(t, visit.Place{Country: "JP", Region: "Tokyo", City: "Chiyoda"}, places.Place(netip.MustParseAddr("2001:db8::7")))
 }
 
 func TestCountryReadsEitherVendorsField(t *testing.T) {

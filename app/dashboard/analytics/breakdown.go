@@ -2,6 +2,7 @@ package analytics
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ type breakdownLine struct {
 	Only, Except string
 }
 
-func (r *report) readCards() error {
+func (r *report) readCards(eager bool) error {
 	for _, by := range dimension.Definitions {
 		if !r.source.Shows(by.Name) || by.OfLink && r.LinkID != 0 {
 			continue
@@ -60,7 +61,7 @@ func (r *report) readCards() error {
 		}
 		card, panel := &r.Cards[len(r.Cards)-1], breakdown{Definition: by, Report: r}
 		isFirst := len(card.Breakdowns) == 0
-		if isFirst || by.Name == r.expanded || r.Clicks <= maxEagerClicks {
+		if isFirst || by.Name == r.expanded || eager {
 			var err error
 			if panel, err = r.readBreakdown(by); err != nil {
 				return err
@@ -75,6 +76,11 @@ func (r *report) readCards() error {
 	}
 	r.Cards = slices.DeleteFunc(r.Cards, func(card breakdownCard) bool { return len(card.Breakdowns) == 0 })
 	return nil
+}
+
+// IsRead tells a breakdown with no lines from one that the page has yet to fetch.
+func (b breakdown) IsRead() bool {
+	return b.Lines != nil
 }
 
 // isBlank reports whether no visit has a value, so that the breakdown would say nothing.
@@ -125,11 +131,11 @@ func (r *report) resultsOf(c stats.Counts) string {
 	if rate := rateOf(conversionOf(r.Counts), c); rate > 0 {
 		results = append(results, writeRate(rate)+" convert")
 	}
-	if len(c.Revenue) > 0 {
-		results = append(results, c.Revenue.String())
-	}
-	if perClick := c.Revenue.Per(c.Clicks); len(perClick) > 0 {
-		results = append(results, perClick.String()+" a click")
+	for _, currency := range currenciesOf(c.Revenue) {
+		results = append(results, currency.Format(c.Revenue[currency]))
+		if perClick := web.PerClick(c.Revenue, currency, c.Clicks); perClick != "" {
+			results = append(results, perClick)
+		}
 	}
 	// Each stays on one line.
 	return strings.Join(web.Map(results, func(text string) string { return strings.ReplaceAll(text, " ", "\u00a0") }), " · ")
@@ -140,9 +146,12 @@ func labelOf(by dimension.Definition, line stats.Line) string {
 	case line.Value == "":
 		return by.Blank
 	case by.Name == dimension.Link:
-		return web.WithoutScheme(cmp.Or(line.ShortURL, line.Value))
+		return web.ReadableURL(cmp.Or(line.ShortURL, line.Value))
 	case by.Name == dimension.Destination:
 		return web.WithoutScheme(line.Value)
+	case by.Name == dimension.Params:
+		plain, _ := url.QueryUnescape(strings.ReplaceAll(line.Value, "&", ", ")) // a typed filter may be no query
+		return cmp.Or(plain, line.Value)
 	case by.Name == dimension.Platform:
 		return web.PlatformName(agent.Platform(line.Value))
 	case by.Name == dimension.Country:

@@ -3,13 +3,17 @@ package analytics
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
+
+	"golang.org/x/text/language/display"
 
 	"signpost/app/dashboard/web"
 	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
 	"signpost/domain/base/ident"
+	"signpost/domain/click/agent"
 	"signpost/domain/link"
 )
 
@@ -17,8 +21,23 @@ import (
 type chip struct {
 	Label, Value string
 	Excludes     bool
+	// Alone is set where the value says it all, as "Scanned the QR code" and "No source" do.
+	Alone bool
 	// Without is the address of the report without it, or "" where it cannot be taken off.
 	Without string
+}
+
+// Lead returns the words before the value.
+func (c chip) Lead() string {
+	switch {
+	case c.Alone && c.Excludes:
+		return "Except:"
+	case c.Alone:
+		return "Only:"
+	case c.Excludes:
+		return c.Label + " is not"
+	}
+	return c.Label + " is"
 }
 
 // chipsOf describes the filters that a reader may see. nameLink returns a link's address, or "".
@@ -31,7 +50,9 @@ func chipsOf(filters dimension.Filters, shows func(dimension.Name) bool, nameLin
 				line.Value = cmp.Or(nameLink(ident.Parse[link.ID](value)), "A link")
 			}
 			if shows(by.Name) {
-				chips = append(chips, chip{Label: by.Label, Value: labelOf(by, line), Excludes: filter.Excludes})
+				label := labelOf(by, line)
+				alone := by.Name == dimension.QR || by.Name == dimension.Suspect || value == "" && strings.HasPrefix(label, "No ")
+				chips = append(chips, chip{Label: by.Label, Value: label, Excludes: filter.Excludes, Alone: alone})
 			}
 		}
 	}
@@ -88,12 +109,50 @@ func (r *report) FilterChoices() (choices []web.Option) {
 func (r *report) addFilter() error {
 	asked := r.request.Query()
 	by := dimension.Name(asked.Get("dimension"))
-	if by.Definition().Name == "" {
-		return fault.Field("dimension", "must be one of %v", dimension.Names())
+	if by.Definition().Name == "" || by == dimension.Link || !r.source.Shows(by) {
+		return fault.Field("dimension", "must be one that the form offers")
 	}
-	filters, err := dimension.ParseFilters(r.Filters.With(by, strings.TrimSpace(asked.Get("value")), asked.Get("is") == "not").Query())
+	value, err := r.valueNamed(by.Definition(), strings.TrimSpace(asked.Get("value")))
+	if err != nil {
+		return err
+	}
+	filters, err := dimension.ParseFilters(r.Filters.With(by, value, asked.Get("is") == "not").Query())
 	if err != nil {
 		return err
 	}
 	return r.request.Redirect(r.filtered(filters), "")
+}
+
+// valueNamed returns the value that someone means who types what the report shows, such as DE for "germany".
+func (r *report) valueNamed(by dimension.Definition, typed string) (string, error) {
+	query := r.query()
+	query.By, query.Limit = by.Name, dimension.MaxValues
+	query.Filters = slices.DeleteFunc(slices.Clone(r.Filters), func(f dimension.Filter) bool { return f.Dimension == by.Name })
+	lines, err := r.source.Breakdown(r.request, query)
+	if slices.ContainsFunc(lines, func(line stats.Line) bool { return line.Value == typed }) {
+		return typed, err
+	}
+	for _, line := range append(lines, possibleLines(by.Name)...) {
+		if strings.EqualFold(labelOf(by, line), typed) {
+			return line.Value, err
+		}
+	}
+	return typed, err
+}
+
+// possibleLines lists the devices or the countries, which can be named before they have any clicks.
+func possibleLines(by dimension.Name) (lines []stats.Line) {
+	if by == dimension.Platform {
+		for _, platform := range agent.Platforms {
+			lines = append(lines, stats.Line{Value: string(platform)})
+		}
+	}
+	if by == dimension.Country {
+		for _, region := range display.Values.Regions() {
+			if region.IsCountry() && region == region.Canonicalize() {
+				lines = append(lines, stats.Line{Value: region.String()})
+			}
+		}
+	}
+	return lines
 }

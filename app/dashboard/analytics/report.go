@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"signpost/app/dashboard/web"
@@ -14,7 +15,7 @@ import (
 	"signpost/domain/link"
 )
 
-// maxEagerClicks is how many clicks a report may have for all its parts to come with the page.
+// maxEagerClicks is how many clicks a report may have to look through for all its parts to come with the page.
 // A larger one leaves those that are not in view for the page's script to fetch.
 const maxEagerClicks = 20_000
 
@@ -102,10 +103,14 @@ func (r *report) read() error {
 	if err := r.readTotals(true); err != nil || r.Clicks+r.Opens+r.Installs+r.Leads+r.Sales == 0 {
 		return err
 	}
-	if err := r.readCards(); err != nil {
+	eager, err := isCheap(r.request, r.source, r.query(), r.Clicks)
+	if err != nil {
 		return err
 	}
-	if r.Clicks <= maxEagerClicks {
+	if err := r.readCards(eager); err != nil {
+		return err
+	}
+	if eager {
 		if err := r.readWeek(); err != nil {
 			return err
 		}
@@ -114,6 +119,19 @@ func (r *report) read() error {
 		return nil
 	}
 	return r.readVariants()
+}
+
+// isCheap counts the clicks before filtering, since each part looks through them all, however few of them match.
+func isCheap(ctx context.Context, source reportSource, query stats.Query, matching int64) (bool, error) {
+	links := slices.DeleteFunc(slices.Clone(query.Filters), func(f dimension.Filter) bool {
+		return f.Dimension != dimension.Link || f.Excludes
+	})
+	if matching > maxEagerClicks || len(links) == len(query.Filters) {
+		return matching <= maxEagerClicks, nil
+	}
+	query.Filters = links
+	all, err := source.Report(ctx, query)
+	return all.Clicks <= maxEagerClicks, err
 }
 
 // partView is a part of a report, for the page's script.

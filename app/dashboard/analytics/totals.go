@@ -42,9 +42,12 @@ func totalsOf(now, before stats.Counts) (totals []total) {
 	add("Sales", now.Sales, before.Sales, humanize.Comma)
 	converted := conversionOf(now)
 	add("Conversion to "+string(converted), rateOf(converted, now), rateOf(converted, before), writeRate)
+	if rate := &totals[len(totals)-1]; rate.Count == 0 && converted.Of(now) > 0 && now.Clicks > 0 {
+		rate.Value = "<" + writeRate(1)
+	}
 	for _, currency := range currenciesOf(now.Revenue, before.Revenue) {
 		add("Revenue", now.Revenue[currency], before.Revenue[currency], currency.Format)
-		totals[len(totals)-1].Detail = currency.Format(now.Revenue.Per(now.Clicks)[currency]) + " a click"
+		totals[len(totals)-1].Detail = web.PerClick(now.Revenue, currency, now.Clicks)
 	}
 	return totals
 }

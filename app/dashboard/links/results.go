@@ -28,11 +28,10 @@ func (v *linksView) Results(l link.Link) string {
 	}
 	count("lead", l.Leads)
 	count("sale", l.Sales)
-	perClick := l.Revenue.Per(l.Clicks)
 	for _, currency := range slices.Sorted(maps.Keys(l.Revenue)) {
 		part := currency.Format(l.Revenue[currency])
-		if l.Clicks > 0 {
-			part += " (" + currency.Format(perClick[currency]) + " a click)"
+		if perClick := web.PerClick(l.Revenue, currency, l.Clicks); perClick != "" {
+			part += " (" + perClick + ")"
 		}
 		parts = append(parts, part)
 	}

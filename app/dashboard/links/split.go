@@ -2,6 +2,7 @@ package links
 
 import (
 	"fmt"
+	"math"
 
 	"signpost/app/dashboard/web"
 	"signpost/domain/analytics/split"
@@ -26,10 +27,13 @@ func (v *splitView) Rate(rate float64) string {
 	return fmt.Sprintf("%.1f%%", 100*rate)
 }
 
-// Chance writes a probability, and never rounds it to a certainty.
+// Chance writes a probability. Near the top it rounds down, so that only a winner shows a winner's chance.
 func (v *splitView) Chance(chance float64) string {
+	if chance > 0.999 {
+		return ">99.9%"
+	}
 	if chance > 0.99 {
-		return ">99%"
+		return v.Rate(math.Floor(1000*chance) / 1000)
 	}
 	return web.Percent(100 * chance).Rounded()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -133,6 +134,12 @@ func describeVariant(variant link.Variant) string {
 // PlatformName writes a platform for people.
 func PlatformName(platform agent.Platform) string {
 	return map[agent.Platform]string{agent.IOS: "iOS", agent.Android: "Android", agent.Desktop: "Desktop", agent.Other: "Other"}[platform]
+}
+
+// ReadableURL writes a short URL with its key as it was typed, such as p/{id}.
+func ReadableURL(shortURL string) string {
+	plain, _ := url.PathUnescape(shortURL) // what cannot be unescaped is shown as it is
+	return WithoutScheme(cmp.Or(plain, shortURL))
 }
 
 // CountryName returns the English name, or the code if it has none.

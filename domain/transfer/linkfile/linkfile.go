@@ -104,7 +104,9 @@ func (r *Reader) Plan(ctx context.Context) (Plan, error) {
 			ignored = append(ignored, column.Name)
 		}
 	}
-	if len(ignored) > 0 {
+	if len(ignored) > 0 && r.options.LinkPerRow {
+		plan.Notes = append(plan.Notes, "These columns stay in your sheet, and go into no link: "+quoteAll(ignored)+".")
+	} else if len(ignored) > 0 {
 		plan.Notes = append(plan.Notes, "These columns are not imported: "+quoteAll(ignored)+".")
 	}
 	return plan, nil

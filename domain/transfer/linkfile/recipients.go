@@ -12,17 +12,53 @@ var aboutRecipient = []Field{
 	fieldShortURL, "externalId",
 }
 
+// ownSiteNames head the recipient's own site, if the list has other URLs.
+var ownSiteNames = []string{"website", "websiteurl"}
+
 // recogniseRecipients is recognise and markUnread for a list of people. It guesses no key, since no old short URL is at stake.
 func (all columns) recogniseRecipients() {
 	all.recogniseNames()
+	all.passOverOwnSite()
 	for _, c := range all {
-		spelledOut := c.simple == string(fieldTitle) || c.simple == string(fieldTags)
-		if !c.chosen && !spelledOut && slices.Contains(aboutRecipient, c.field) {
+		switch {
+		case c.chosen, c.name == string(c.field) && (c.field == fieldTitle || c.field == fieldTags), c.simple == "linktitle":
+		case c.mayDescribeEither():
+			c.field, c.looksLike = "", c.field
+		case slices.Contains(aboutRecipient, c.field):
 			c.field = ""
 		}
 		if c.field == "" && all.with(fieldURL) == nil && slices.ContainsFunc(c.urls, isAddress) {
 			c.looksLike = fieldURL
 		}
+	}
+}
+
+// mayDescribeEither reports whether a heading suits the person as well as the link, as "Title" and "Expiry date" do.
+func (c *column) mayDescribeEither() bool {
+	if len(c.samples) == 0 {
+		return false
+	}
+	spelledOut := c.simple == simplify(string(c.field))
+	switch c.field {
+	case fieldTitle, fieldTags:
+		return spelledOut
+	case fieldKey, fieldStartsAt, fieldExpiresAt:
+		return !spelledOut
+	default:
+		return false
+	}
+}
+
+// passOverOwnSite moves the destination from a "Website" to a "Link" beside it. Beside other URLs, the user must choose.
+func (all columns) passOverOwnSite() {
+	site := all.with(fieldURL)
+	others := slices.DeleteFunc(all.unread(), func(c *column) bool { return !slices.ContainsFunc(c.urls, isAddress) })
+	if site == nil || site.chosen || !slices.Contains(ownSiteNames, site.simple) || len(others) == 0 {
+		return
+	}
+	site.field = ""
+	if named := others.named(slices.Concat(destinationNames, vagueNames)...); len(named) == 1 {
+		named[0].field = fieldURL
 	}
 }
 

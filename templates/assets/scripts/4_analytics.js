@@ -19,14 +19,33 @@ for (const card of document.querySelectorAll("[data-tabs]")) {
 }
 
 // A part that cannot be fetched keeps its link, which leads to the cause.
-const partLoader = new IntersectionObserver(async (entries) => {
+const partLoader = new IntersectionObserver((entries) => {
   for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
     partLoader.unobserve(target);
-    const response = await fetch(target.dataset.load).catch(() => null);
-    if (response?.ok) target.outerHTML = await response.text();
+    loadPart(target);
   }
 }, { rootMargin: "400px" });
+
+async function loadPart(part) {
+  part.ariaBusy = "true";
+  const response = await fetch(part.dataset.load).catch(() => null);
+  part.ariaBusy = null;
+  if (response?.ok) part.outerHTML = await response.text();
+}
 document.querySelectorAll("[data-load]").forEach((part) => partLoader.observe(part));
+
+// The form for a filter suggests the top lines of its dimension.
+const suggestValues = latest(async (form, signal) => {
+  const list = form.querySelector("datalist");
+  const address = new URL(list.dataset.values, location.href);
+  address.searchParams.set("show", form.elements.dimension.value);
+  address.searchParams.delete(form.elements.dimension.value);
+  list.replaceChildren();
+  const part = new DOMParser().parseFromString(await (await fetch(address, { signal })).text(), "text/html");
+  list.replaceChildren(...[...part.querySelectorAll(".bars .truncate")].map((line) => new Option("", line.title)));
+});
+on("click", "#add-filter:not([open]) summary", (summary) => suggestValues(summary.nextElementSibling));
+on("change", "#add-filter [name=dimension]", (menu) => suggestValues(menu.form));
 
 on("keydown", ".point", (point, event) => {
   const points = [...point.parentElement.querySelectorAll(".point")];
