@@ -35,6 +35,7 @@ func TestTheAuditLogSaysWhoDidWhatAndHoldsNoSecret(t *testing.T) {
 	app := post("/apps", rig.JSON{"name": "Shop", "android": rig.JSON{"package": "example.shop"}})
 	endpoint := post("/webhooks", rig.JSON{"url": "https://hooks.example/hunter2", "headers": rig.JSON{"X-Key": "hunter2"}})
 	owner.Post("/api/v1/webhooks/"+endpoint.ID+"/rotate", rig.JSON{}).Expect(http.StatusOK)
+	post("/links", rig.JSON{"url": "https://shop.example/", "webhookUrl": "https://logs.example/hunter2"})
 	owner.Get("/api/v1/exports/visits").Expect(http.StatusOK)
 	for _, path := range []string{
 		"members/2", "tokens/" + token.ID, "shares/" + share.ID, "domains/" + domain.ID, "apps/" + app.ID, "webhooks/" + endpoint.ID,
@@ -59,6 +60,7 @@ func TestTheAuditLogSaysWhoDidWhatAndHoldsNoSecret(t *testing.T) {
 		"own apiOps app.added: Shop",
 		"own apiOps webhook.added: endpoint 1 on hooks.example",
 		"own apiOps webhook.secret_rotated: endpoint 1 on hooks.example",
+		"own apiOps webhook.added: endpoint 2 on logs.example, as a link's webhookUrl",
 		"own apiOps data.exported: visits",
 		"own apiOps member.removed: ada@example.com",
 		"own apiOps token.revoked: “Nightly” of owner@example.com",

@@ -17,6 +17,7 @@ import (
 
 	"signpost/domain/analytics/conversion"
 	"signpost/domain/analytics/split"
+	"signpost/domain/analytics/visit"
 	"signpost/domain/base/money"
 	"signpost/domain/link"
 	"signpost/domain/webhook"
@@ -246,4 +247,73 @@ func TestAnABTestEndsInADecision(t *testing.T) {
 	edit := rig.Decode[rig.Page[link.Record]](member.Get(path + "/history")).Items[0]
 	member.Post(path+"/history/"+edit.ID.String()+"/undo", nil).Expect(http.StatusOK)
 	assert.Equal(t, decided, report())
+}
+
+func TestAnABTestComparesOnlyThoseWhoCouldConvert(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member, clicks := server.Member("ada@example.com"), 0
+	against := func(url string) []rig.JSON {
+		return []rig.JSON{{"url": "https://shop.example/a", "weight": 1}, {"url": url, "weight": 1}}
+	}
+	made := member.CreateLink(rig.JSON{"url": "https://shop.example/", "split": against("https://shop.example/b")})
+	path := "/api/v1/links/" + made.ID.String()
+	visitorsAfter := func(more int) (visitors int64) {
+		for range more {
+			clicks++
+			server.Visitor(rig.Windows).With("X-Forwarded-For", "203.0.113."+strconv.Itoa(clicks)).Get(made.ShortURL).Location()
+		}
+		member.WaitVisits(clicks)
+		for _, variant := range rig.Decode[split.Report](member.Get(path + "/split").Expect(http.StatusOK)).Variants {
+			visitors += variant.Visitors
+		}
+		return visitors
+	}
+	assert.EqualValues(t, 20, visitorsAfter(20))
+	member.Patch("/api/v1/workspace", rig.JSON{"trackConversions": true}).Expect(http.StatusOK)
+	assert.EqualValues(t, 15, visitorsAfter(15), "those before had no click id")
+	member.Patch(path, rig.JSON{"split": against("https://shop.example/c")}).Expect(http.StatusOK)
+	assert.EqualValues(t, 10, visitorsAfter(10), "those before could not get C")
+}
+
+func TestARefundFollowsItsSaleAndATrackTokenReadsNothing(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member, shop := server.Member("ada@example.com"), server.Member("ada@example.com", "--scopes", "track")
+	first := member.CreateLink(rig.JSON{"url": "https://shop.example/1", "trackConversions": true})
+	second := member.CreateLink(rig.JSON{"url": "https://shop.example/2", "trackConversions": true})
+	sold, later := clickIDOf(t, server.Visitor(rig.Windows), first.ShortURL), clickIDOf(t, server.Visitor(rig.Windows), second.ShortURL)
+	sale := saleOf("order-1", rig.JSON{"clickId": sold, "customerId": "ann-secret"})
+	assert.Equal(t, convert(shop, sale, http.StatusCreated), convert(shop, sale, http.StatusOK))
+	convert(shop, rig.JSON{"type": "lead", "eventId": "newsletter", "clickId": later, "customerId": "ann-secret"}, http.StatusCreated)
+
+	guess := shop.Post("/api/v1/conversions", rig.JSON{"type": "lead", "eventId": "order-1", "clickId": ""}).Expect(http.StatusOK)
+	assert.Contains(t, guess.Body, "reported before")
+	for _, secret := range []string{"ann-secret", "12900", sold} {
+		assert.NotContains(t, guess.Body, secret)
+	}
+
+	refund := func(eventID, field, value string) rig.JSON {
+		return saleOf(eventID, rig.JSON{"type": "refund", "amount": 100, field: value, "at": time.Now().AddDate(0, 0, 95)})
+	}
+	assert.Equal(t, first.ID, convert(shop, refund("by customer", "customerId", "ann-secret"), http.StatusCreated).LinkID)
+	assert.Equal(t, first.ID, convert(shop, refund("by click", "clickId", sold), http.StatusCreated).LinkID)
+	assert.False(t, convert(shop, refund("of no sale", "clickId", later), http.StatusOK).Attributed)
+	assert.Equal(t, second.ID, convert(shop, saleOf("order-2", rig.JSON{"customerId": "ann-secret"}), http.StatusCreated).LinkID)
+}
+
+func TestABurstOverAPatternsValuesMarksItsConversionsToo(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	member, scanner := server.Member("ada@example.com"), server.Visitor(rig.Windows)
+	member.CreateLink(rig.JSON{"key": "p/{id}", "url": "https://shop.example/p/{id}", "trackConversions": true})
+	convert(member, rig.JSON{"type": "lead", "eventId": "early", "clickId": clickIDOf(t, scanner, "/p/1")}, http.StatusCreated)
+	member.WaitVisits(1)
+	for _, path := range []string{"/p/2", "/p/3", "/p/4"} {
+		scanner.Get(path).Location()
+	}
+	if visits := member.WaitVisits(4); visits[3].At.Sub(visits[0].At) > visit.BurstWindow {
+		t.Skip("the machine is too busy to click a burst")
+	}
+	assert.Len(t, conversionsOf(member, "suspect=true"), 1)
 }

@@ -83,12 +83,14 @@ func TestADeadDestinationIsReportedOnceAndRecovers(t *testing.T) {
 	assert.Equal(t, []string{"phones"}, listedKeys(member, "health=broken"))
 	assert.Equal(t, link.Healthy, check(dead).State)
 	assert.Equal(t, []string{"dead"}, listedKeys(member, "health=ok"))
+	assert.Len(t, inbox.Messages(), 1)
+	member.Patch("/api/v1/links/"+deadOnPhones.ID.String(), rig.JSON{"url": site.URL + "/404/too"}).Expect(http.StatusOK)
+	assert.Equal(t, link.Broken, check(deadOnPhones).State, "an edit that does not mend a link raises the alarm again")
 	var types []webhook.EventType
-	for _, event := range receiver.WaitEvents(endpoint.Secret, 3) {
+	for _, event := range receiver.WaitEvents(endpoint.Secret, 4) {
 		types = append(types, event.Type)
 	}
-	assert.ElementsMatch(t, []webhook.EventType{webhook.LinkBroken, webhook.LinkBroken, webhook.LinkRecovered}, types)
-	assert.Len(t, inbox.Messages(), 1)
+	assert.ElementsMatch(t, []webhook.EventType{webhook.LinkBroken, webhook.LinkBroken, webhook.LinkRecovered, webhook.LinkBroken}, types)
 }
 
 func TestLinksInUseAreCheckedPolitelyAndOnce(t *testing.T) {

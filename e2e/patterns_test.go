@@ -157,3 +157,32 @@ func TestAPatternIsMadeInTheEditor(t *testing.T) {
 	page.Click(`.tabs [href^="/-/tester"]`)
 	assert.Contains(t, page.Text("main"), "https://shop.example/p/1")
 }
+
+func TestAPatternsAddressesOutlastIt(t *testing.T) {
+	t.Parallel()
+	server := rig.Start(t)
+	ada, bob, visitor := server.Member("ada@example.com"), server.Member("bob@example.com"), server.Visitor(rig.Windows)
+	inApp := server.Member("ada@example.com", "--scopes", "create")
+	create := func(by *rig.Client, key string) rig.Response {
+		return by.Post("/api/v1/links", rig.JSON{"key": key, "url": "https://shop.example/new"})
+	}
+	product := "/api/v1/links/" + ada.CreateLink(rig.JSON{"key": "p/{id}", "url": "https://shop.example/p/{id}", "externalId": "p"}).ID.String()
+	ada.Delete(product).Expect(http.StatusNoContent)
+	ada.Do(http.MethodPut, "/api/v1/external-links/p", rig.JSON{"url": "https://{id}.example/"}).Expect(http.StatusUnprocessableEntity)
+	visitor.Get("/p/42").Expect(http.StatusNotFound)
+	create(inApp, "p/42").Expect(http.StatusConflict)
+	ada.Post(product+"/restore", nil).Expect(http.StatusOK)
+	assert.Equal(t, "https://shop.example/p/42", visitor.Get("/p/42").Location())
+
+	ada.Delete(product + "?permanent=true").Expect(http.StatusNoContent)
+	create(bob, "p/42").Expect(http.StatusConflict)
+	create(ada, "p/42").Expect(http.StatusCreated)
+	assert.Equal(t, "https://shop.example/new", visitor.Get("/p/42").Location())
+
+	scam := bob.CreateLink(rig.JSON{"key": "win/{id}", "url": "https://scam.example/{id}"})
+	server.MustRun("disable", server.URL+"/win/1")
+	bob.Delete("/api/v1/links/" + scam.ID.String() + "?permanent=true").Expect(http.StatusNoContent)
+	for _, key := range []string{"win/{id}", "win/{other}", "win/{all...}", "win/1"} {
+		assert.Contains(t, create(bob, key).Expect(http.StatusConflict).Body, "disabled", key)
+	}
+}

@@ -42,10 +42,12 @@ func TestAnAppsTokenStaysWithinItsHosts(t *testing.T) {
 		outside, "https://shop.example.evil.example/", "https://evilshop.example/", "https://shop.example@evil.example/", "https://www.shop.example/",
 		"https://play.google.com/store/apps/details?id=evil.app", "intent://x#Intent;scheme=https;end", "googlechrome://navigate?url=evil.example",
 		"microsoft-edge:https://evil.example", "shop://open?url=https%3A%2F%2Fevil.example", "tel:0900123",
+		"tg://resolve?domain=scam", "whatsapp://send?phone=1",
 	} {
 		assert.Contains(t, app.Post("/api/v1/links", rig.JSON{"url": url}).Expect(http.StatusUnprocessableEntity).Body, "allowedHosts", url)
 	}
 	for _, fields := range []rig.JSON{
+		{"ios": rig.JSON{"deepLink": inside, "scheme": "tg"}},
 		{"desktopUrl": outside}, {"endedUrl": outside}, {"ios": rig.JSON{"ipadFallbackUrl": outside}}, {"android": rig.JSON{"deepLink": outside}},
 		{"rules": []rig.JSON{{"countries": []string{"DE"}, "url": outside}}}, {"split": []rig.JSON{{"url": outside, "weight": 1}}},
 	} {
@@ -57,6 +59,7 @@ func TestAnAppsTokenStaysWithinItsHosts(t *testing.T) {
 	app.Post("/v1/shortLinks", rig.JSON{"longDynamicLink": server.URL + "/?link=" + inside + "&apn=example.shop"}).Expect(http.StatusOK)
 	assert.Equal(t, [3]int{1, 0, 1}, importCounts(importReport(app, "", "url\n"+inside+"a\n"+outside+"\n")))
 
+	server.Member("ada@example.com", "--scopes", "create", "--allowed-hosts", "myapp://").CreateLink(rig.JSON{"url": "myapp://join"})
 	app.Post("/api/v1/links", rig.JSON{"url": inside, "webhookUrl": inside}).Expect(http.StatusForbidden)
 	app.Post("/api/v1/webhooks", rig.JSON{"url": inside}).Expect(http.StatusForbidden)
 	app.Patch(member.DomainPath("127.0.0.1"), rig.JSON{"notFoundUrl": outside}).Expect(http.StatusForbidden)

@@ -47,7 +47,7 @@ func (d doomedDatabase) count(from string) (count int) {
 
 // sizes counts the rows of every table, but for those that hold nothing of a workspace's own.
 func (d doomedDatabase) sizes() map[string]int {
-	shared := []string{"changes", "journals", "link_keys", "salts", "search_progress", "link_trigrams_data", "link_trigrams_idx", "users", "visit_quarters", "workspaces"}
+	shared := []string{"changes", "journals", "link_keys", "link_patterns", "salts", "search_progress", "link_trigrams_data", "link_trigrams_idx", "users", "visit_quarters", "workspaces"}
 	rows, err := d.Query(d.tablesQuery)
 	require.NoError(d.t, err)
 	defer rows.Close()

@@ -14,7 +14,7 @@ func (a *API) allowAnyOrigin(described *huma.Operation) {
 	a.server.Options(described.Path, func(c *fiber.Ctx) error {
 		c.Set(fiber.HeaderAccessControlAllowOrigin, "*")
 		c.Set(fiber.HeaderAccessControlAllowMethods, http.MethodPost)
-		c.Set(fiber.HeaderAccessControlAllowHeaders, "Authorization, Content-Type")
+		c.Set(fiber.HeaderAccessControlAllowHeaders, "Authorization, Content-Type, "+idempotencyHeader)
 		c.Set(fiber.HeaderAccessControlMaxAge, "86400")
 		return c.SendStatus(http.StatusNoContent)
 	})

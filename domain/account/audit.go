@@ -61,6 +61,14 @@ type AuditEntry struct {
 	Subject string       `json:"subject" example:"ada@example.com, from viewer to editor" doc:"What it was done to, for people to read."`
 }
 
+// NewAuditEntry describes what the actor has just done.
+func NewAuditEntry(actor Actor, action Action, subject string) AuditEntry {
+	return AuditEntry{
+		At: clock.Now(), Actor: actor.Email, Via: cmp.Or(actor.Credential.Purpose, Command), Token: actor.Credential.Name,
+		Action: action, Subject: plaintext.Storable(subject),
+	}
+}
+
 // AuditStore keeps each workspace's audit log.
 type AuditStore interface {
 	AddAuditEntry(ctx context.Context, workspace WorkspaceID, entry AuditEntry) error
@@ -82,10 +90,7 @@ func NewAuditLog(store AuditStore, log *slog.Logger) *AuditLog {
 // Record notes what the actor has just done. That cannot be taken back, so an entry that cannot be stored goes to
 // the server's log instead of failing the call.
 func (l *AuditLog) Record(ctx context.Context, actor Actor, action Action, subjectFormat string, args ...any) {
-	entry := AuditEntry{
-		At: clock.Now(), Actor: actor.Email, Via: cmp.Or(actor.Credential.Purpose, Command), Token: actor.Credential.Name,
-		Action: action, Subject: plaintext.Storable(fmt.Sprintf(subjectFormat, args...)),
-	}
+	entry := NewAuditEntry(actor, action, fmt.Sprintf(subjectFormat, args...))
 	if err := l.store.AddAuditEntry(context.WithoutCancel(ctx), actor.WorkspaceID, entry); err != nil {
 		l.log.Error("an audit entry could not be stored",
 			"workspace", actor.WorkspaceID, "user", actor.UserID, "action", action, "subject", entry.Subject, "error", err)

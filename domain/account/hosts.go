@@ -1,6 +1,7 @@
 package account
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,8 +12,13 @@ import (
 // MaxAllowedHosts bounds a token's list of hosts.
 const MaxAllowedHosts = 50
 
-// AllowedHosts bounds where a token's links may lead. *.shop.example stands for every host below shop.example.
-// The empty list allows all.
+// SchemeSuffix marks an entry of AllowedHosts that is an app's scheme.
+const SchemeSuffix = "://"
+
+var appScheme = regexp.MustCompile(`^[a-z][a-z0-9+.-]{0,154}` + SchemeSuffix + `$`)
+
+// AllowedHosts bounds where a token's links may lead. *.shop.example stands for every host below shop.example,
+// and myapp:// for an app's links. The empty list allows all.
 type AllowedHosts []string
 
 // Allow reports whether a canonical host, or another list's entry, is within the list.
@@ -32,13 +38,9 @@ func (r *TokenRequest) settleHosts(asker Credential) error {
 		return nil
 	}
 	for i, typed := range r.AllowedHosts {
-		name, wildcard := strings.CutPrefix(strings.ToLower(strings.TrimSpace(typed)), "*.")
-		host, err := weburl.ASCIIHost(name)
+		host, err := cleanAllowedHost(strings.ToLower(strings.TrimSpace(typed)))
 		if err != nil {
-			return fault.Field("allowedHosts", "holds %.60q, which is not a host like shop.example or *.shop.example", typed)
-		}
-		if host = weburl.Canonical(strings.TrimSuffix(host, ".")); wildcard {
-			host = "*." + host
+			return fault.Field("allowedHosts", "holds %.60q, which is not like shop.example, *.shop.example or myapp://", typed)
 		}
 		if r.AllowedHosts[i] = host; !asker.AllowedHosts.Allow(host) {
 			return fault.Field("allowedHosts", "holds %s, which the token that asks does not allow", host)
@@ -48,6 +50,18 @@ func (r *TokenRequest) settleHosts(asker Credential) error {
 		return fault.Field("allowedHosts", "cannot go with the manage scope, which can send a domain's visitors anywhere")
 	}
 	return nil
+}
+
+func cleanAllowedHost(typed string) (string, error) {
+	if appScheme.MatchString(typed) && !weburl.IsWeb(typed+"host") {
+		return typed, nil
+	}
+	name, wildcard := strings.CutPrefix(typed, "*.")
+	host, err := weburl.ASCIIHost(name)
+	if host = weburl.Canonical(strings.TrimSuffix(host, ".")); wildcard {
+		host = "*." + host
+	}
+	return host, err
 }
 
 // MaySetWebhook refuses a token with allowed hosts, which is the kind that ships inside an app.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"signpost/domain/base/fault"
@@ -83,7 +84,11 @@ func (s *Service) IssueToken(ctx context.Context, actor Actor, request TokenRequ
 	if err != nil {
 		return NewToken{}, err
 	}
-	s.audit.Record(ctx, actor, TokenCreated, "“%s” with the scopes %v", credential.Name, credential.Scopes)
+	bounds := ""
+	if len(credential.AllowedHosts) > 0 {
+		bounds = ", for " + strings.Join(credential.AllowedHosts, ", ")
+	}
+	s.audit.Record(ctx, actor, TokenCreated, "“%s” with the scopes %v%s", credential.Name, credential.Scopes, bounds)
 	return NewToken{Token: TokenOf(credential, actor.Email), Secret: secret}, nil
 }
 

@@ -12,7 +12,7 @@ import (
 	"signpost/domain/link/key"
 )
 
-// MaxPatterns is for one workspace, and counts those in its trash and the former keys of renamed ones.
+// MaxPatterns is for one workspace, and counts deleted ones and the former keys of renamed ones.
 const MaxPatterns = 1000
 
 // StoredPattern is a pattern that a link has or had as its key.
@@ -22,7 +22,11 @@ type StoredPattern struct {
 	WorkspaceID account.WorkspaceID
 	LinkID      ID
 	Deleted     bool
+	// Disabled outlasts the link, as a Holder's does.
+	Disabled bool
 }
+
+var errDisabledPattern = keyConflict("could take the visitors of a pattern that the operator has disabled")
 
 // PatternTx is the part of Tx about patterns. A prefix is what key.Pattern.Prefix returns.
 type PatternTx interface {
@@ -84,10 +88,13 @@ func (c *patternClaims) check(entry *Entry) error {
 	if pattern := entry.Pattern(); pattern != nil {
 		return c.checkPattern(entry, pattern)
 	}
-	// An exact key takes visitors from a pattern, which a token inside an app may not do.
 	for _, held := range near {
-		if entry.Key != "" && !entry.Creator.Can(account.Write) && !held.Deleted && held.WorkspaceID == entry.WorkspaceID &&
-			key.PatternOf(held.Key).Match(entry.Key) != nil {
+		switch {
+		case entry.Key == "" || held.WorkspaceID != entry.WorkspaceID || key.PatternOf(held.Key).Match(entry.Key) == nil:
+		case held.Disabled && !entry.Disabled:
+			return errDisabledPattern
+		case !entry.Creator.Can(account.Write):
+			// An exact key takes visitors from a pattern, also a deleted one's, which a token inside an app may not do.
 			return keyConflict("is taken by a pattern")
 		}
 	}
@@ -109,6 +116,9 @@ func (c *patternClaims) checkPattern(entry *Entry, pattern key.Pattern) (err err
 		return keyConflict("is one pattern too many: a workspace can have %d", MaxPatterns)
 	}
 	for _, held := range owned {
+		if held.Disabled && !entry.Disabled && held.DomainID == entry.DomainID && sharePrefix(pattern, key.PatternOf(held.Key)) {
+			return errDisabledPattern
+		}
 		// The very same key is for the keyring to judge, which knows a row that was imported before.
 		isRival := !held.Deleted && held.DomainID == entry.DomainID && held.Key != entry.Key && (entry.ID == 0 || held.LinkID != entry.ID)
 		if isRival && pattern.Ties(key.PatternOf(held.Key)) {
@@ -122,6 +132,11 @@ func (c *patternClaims) checkPattern(entry *Entry, pattern key.Pattern) (err err
 	}
 	c.owned[entry.WorkspaceID] = append(owned, StoredPattern{Key: entry.Key, DomainID: entry.DomainID, LinkID: entry.ID})
 	return nil
+}
+
+// sharePrefix reports whether a path could start like both patterns.
+func sharePrefix(a, b key.Pattern) bool {
+	return a.Prefix() == "" || b.Prefix() == "" || a.Prefix() == b.Prefix()
 }
 
 // checkRenamedPattern is for the key that an edit asks for, before it is claimed.

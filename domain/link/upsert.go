@@ -81,6 +81,7 @@ type upserts struct {
 // settle gives an entry its outcome, or reports false if it is to be treated as any other create.
 func (u *upserts) settle(entry *Entry, existing Link) (settled bool, err error) {
 	u.present(&existing)
+	var restored []*Entry
 	switch {
 	case entry.OnConflict == Refuse && existing.InTrash():
 		return false, nil
@@ -93,15 +94,18 @@ func (u *upserts) settle(entry *Entry, existing Link) (settled bool, err error) 
 		} else if err != nil {
 			return false, err
 		}
-		u.restored, existing, entry.Created = append(u.restored, back), back.Link, true
+		restored, existing = []*Entry{back}, back.Link
 	}
 	revision := &Revision{Before: existing, After: existing, Editor: *entry.Creator}
 	revision.After.UpdatedAt = u.now
 	if entry.Err = u.revise(u.keys, revision, entry.edit()); entry.Err != nil && !isItemError(entry.Err) {
 		return false, entry.Err
 	}
-	entry.Link, entry.Upserted = existing, true
-	if entry.Err == nil && len(revision.Changes) > 0 {
+	if entry.Link, entry.Upserted = existing, true; entry.Err != nil {
+		return true, nil
+	}
+	u.restored, entry.Created = append(u.restored, restored...), restored != nil
+	if len(revision.Changes) > 0 {
 		u.revisions, entry.Link, entry.Edited = append(u.revisions, revision), revision.After, true
 	}
 	return true, nil

@@ -147,7 +147,7 @@ func (s *Service) List(ctx context.Context, actor account.Actor, page Page) ([]R
 		if err != nil {
 			return nil, err
 		}
-		reports[i] = reports[i].settled().with(sheet)
+		reports[i] = reports[i].settled().with(sheet, actor)
 	}
 	return reports, err
 }

@@ -99,12 +99,16 @@ func (s *Service) read(ctx context.Context, actor account.Actor, id ID) (Report,
 		return Report{}, Sheet{}, err
 	}
 	sheet, err := s.store.Sheet(ctx, id)
-	return report.settled().with(sheet), sheet, err
+	return report.settled().with(sheet, actor), sheet, err
 }
 
-func (r Report) with(sheet Sheet) Report {
+func (r Report) with(sheet Sheet, reader account.Actor) Report {
 	if sheet.ExpiresAt.IsZero() {
 		r.ResultUntil = time.Time{}
+	}
+	// Samples are cells of the file, which may hold personal data.
+	if reader.MayDisclose() != nil {
+		return r
 	}
 	for i := range min(len(r.Columns), len(sheet.Samples)) {
 		r.Columns[i].Samples = sheet.Samples[i]

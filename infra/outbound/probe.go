@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"syscall"
 
 	"signpost/domain/link/health"
 )
@@ -68,6 +69,8 @@ func answerOfError(err error) health.Answer {
 		return health.Answer{Outcome: health.Dead, Reason: "is on a host that does not exist"}
 	case isLookUp:
 		return health.Answer{Outcome: health.Unclear, Reason: "could not be looked up in the DNS"}
+	case errors.Is(err, syscall.ENETUNREACH):
+		return health.Answer{Outcome: health.Unclear, Reason: "could not be tried, since this server has no route to it"}
 	case isCertificate:
 		return health.Answer{Outcome: health.Dead, Reason: "has a bad certificate"}
 	}

@@ -4,9 +4,11 @@
 INSERT INTO counters (name, value) VALUES ('conversions', 0);
 
 -- The dimensions of each click that has an id, as in visits. They stay while it can be credited, though its visit expires.
+-- Those of an A/B test stay for good, since they are its visitors.
 CREATE TABLE tracked_clicks (
     click_id       TEXT PRIMARY KEY,
     workspace_id   INTEGER NOT NULL,
+    link_id        INTEGER NOT NULL,
     at             INTEGER NOT NULL,
     visitor        INTEGER,
     destination_id INTEGER NOT NULL DEFAULT 0,
@@ -30,7 +32,8 @@ CREATE TABLE tracked_clicks (
     params         TEXT NOT NULL DEFAULT '',
     suspect        TEXT NOT NULL DEFAULT ''
 );
-CREATE INDEX tracked_clicks_by_age ON tracked_clicks (workspace_id, at);
+CREATE INDEX tracked_clicks_by_age ON tracked_clicks (workspace_id, at) WHERE variant = '';
+CREATE INDEX tracked_clicks_of_splits ON tracked_clicks (link_id, at) WHERE variant <> '';
 
 -- One row for each lead, sale and refund. A refund's amount is positive too.
 CREATE TABLE conversions (

@@ -20,6 +20,8 @@ const (
 	MaxNameChars = 200
 	// MaxAmount leaves the sum of millions of sales room in 64 bits.
 	MaxAmount = 1_000_000_000_000
+	// GraceDays is how long a click's dimensions outlast the time in which it can be credited, for a shop that reports late.
+	GraceDays = 7
 )
 
 type conversionKind struct{}
@@ -84,7 +86,7 @@ func (c *Conversion) Revenue() int64 {
 type Outcome struct {
 	Conversion
 	Attributed bool   `json:"attributed" doc:"Whether it was credited to a click. If not, nothing was stored."`
-	Reason     string `json:"reason,omitempty" doc:"Why it was not."`
+	Reason     string `json:"reason,omitempty" doc:"Why it was not, or that its eventId was used for something else."`
 
 	// Created is false for an event that was reported before.
 	Created bool `json:"-"`

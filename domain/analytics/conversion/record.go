@@ -15,7 +15,9 @@ import (
 type Tx interface {
 	// ByEventID and LastOfCustomer return nil if there is none.
 	ByEventID(id string) (*Conversion, error)
-	LastOfCustomer(id string) (*Conversion, error)
+	// LastOfCustomer with salesFirst returns the last sale, if there is one.
+	LastOfCustomer(id string, salesFirst bool) (*Conversion, error)
+	HasSale(clickID string) (bool, error)
 	// Insert gives the conversion its id, and its click's dimensions as soon as that is stored. It queues link.converted.
 	Insert(c *Conversion) error
 }
@@ -35,7 +37,7 @@ func (s *Service) Record(ctx context.Context, actor account.Actor, request Reque
 			return err
 		}
 		if earlier != nil {
-			outcome = Outcome{Conversion: *earlier, Attributed: true}
+			outcome = repeated(*earlier, &request, actor.Can(account.Read))
 			return nil
 		}
 		if outcome, err = s.attribute(tx, actor.WorkspaceID, &request); err != nil || !outcome.Attributed {
@@ -47,6 +49,21 @@ func (s *Service) Record(ctx context.Context, actor account.Actor, request Reque
 	return outcome, err
 }
 
+// repeated answers for an event id that is stored. Ids such as order numbers can be guessed, so a token that
+// cannot read gets the stored event only by sending the same.
+func repeated(earlier Conversion, request *Request, mayRead bool) Outcome {
+	sent := request.Event
+	sent.At = earlier.At
+	if sent == earlier.Event && (sent.CustomerID != "" || strings.TrimSpace(*request.ClickID) == earlier.ClickID) {
+		return Outcome{Conversion: earlier, Attributed: true}
+	}
+	if !mayRead {
+		earlier = Conversion{ID: earlier.ID, LinkID: earlier.LinkID, Event: request.Event}
+	}
+	return Outcome{Conversion: earlier, Attributed: true, Reason: "this eventId was reported before with other fields, and only that counts"}
+}
+
+// attribute lets a refund follow its sale, however old the click is and whatever the customer has clicked since.
 func (s *Service) attribute(tx Tx, workspace account.WorkspaceID, request *Request) (Outcome, error) {
 	credited := func(clickID string, linkID link.ID) Outcome {
 		return Outcome{Attributed: true, Conversion: Conversion{Event: request.Event, ClickID: clickID, LinkID: linkID}}
@@ -54,10 +71,19 @@ func (s *Service) attribute(tx Tx, workspace account.WorkspaceID, request *Reque
 	refused := Outcome{Conversion: Conversion{Event: request.Event}, Reason: "no click has been reported for this customer"}
 	if request.ClickID != nil {
 		clickID, days := strings.TrimSpace(*request.ClickID), s.workspaces.AttributionDays(workspace)
-		switch linkID, clickedAt, known := s.clicks.ReadClickID(workspace, clickID); {
+		linkID, clickedAt, known := s.clicks.ReadClickID(workspace, clickID)
+		tooOld := known && request.At.After(clickedAt.AddDate(0, 0, days))
+		if tooOld && request.Type == Refund {
+			sold, err := tx.HasSale(clickID)
+			if err != nil {
+				return Outcome{}, err
+			}
+			tooOld = !sold
+		}
+		switch {
 		case !known:
 			refused.Reason = "there is no such click in this workspace"
-		case request.At.After(clickedAt.AddDate(0, 0, days)):
+		case tooOld:
 			refused.Reason = fmt.Sprintf("the click is too old: it can be credited for %d days", days)
 		default:
 			return credited(clickID, linkID), nil
@@ -66,7 +92,7 @@ func (s *Service) attribute(tx Tx, workspace account.WorkspaceID, request *Reque
 	if request.CustomerID == "" {
 		return refused, nil
 	}
-	last, err := tx.LastOfCustomer(request.CustomerID)
+	last, err := tx.LastOfCustomer(request.CustomerID, request.Type == Refund)
 	if err != nil || last == nil {
 		return refused, err
 	}

@@ -201,6 +201,8 @@ func (s *Service) Revoke(ctx context.Context, actor account.Actor, id ID) error 
 
 func (s *Subject) describe() string {
 	switch {
+	case s.Query != "":
+		return "the report " + s.Filters().Query().Encode()
 	case s.LinkID != 0:
 		return "link " + s.LinkID.String()
 	case s.Tag != "":

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -49,6 +50,7 @@ type Report struct {
 	Variants []Variant `json:"variants" nullable:"false"`
 	Winner   string    `json:"winner,omitempty" doc:"Left out until the data supports one."`
 	Verdict  string    `json:"verdict" doc:"The result and what to do about it, in words."`
+	Since    time.Time `json:"since,omitzero" doc:"When the newest variant was added. Earlier visitors do not count."`
 	Ended    bool      `json:"ended,omitempty" doc:"The link has no split any more, and these are its former variants."`
 }
 
@@ -58,8 +60,6 @@ func newReport(variants []Variant) Report {
 	var rates []distuv.Beta
 	for i := range variants {
 		v := &variants[i]
-		// A conversion can be stored between the two counts.
-		v.Visitors = max(v.Visitors, v.Converted)
 		v.Rate = float64(v.Converted) / float64(max(1, v.Visitors))
 		v.Interval = Interval{Low: min(v.Rate, v.posterior().Quantile(0.025)), High: max(v.Rate, v.posterior().Quantile(0.975))}
 		if !v.Off || v.Visitors >= minVisitors {

@@ -2,21 +2,28 @@
 package split
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"signpost/domain/account"
 	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
+	"signpost/domain/base/money"
 	"signpost/domain/link"
 )
 
+// Result is what came of one variant's clicks.
+type Result struct {
+	Counts
+	Revenue money.Sums
+}
+
 // Store counts conversions by person.
 type Store interface {
-	// ConvertedVisitors returns, for each of a link's variants, how many of its visitors have a lead or a sale.
-	ConvertedVisitors(ctx context.Context, id link.ID) (map[string]int64, error)
+	// SplitResults covers a link's clicks from a time on that could convert: those with a click id that are not suspect.
+	SplitResults(ctx context.Context, id link.ID, since time.Time) (map[string]Result, error)
 }
 
 // Service holds the use cases of A/B tests.
@@ -41,31 +48,40 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, id link.ID) (
 	if len(variants) == 0 {
 		return Report{}, fault.New(fault.NotFound, "this link has no split")
 	}
-	if err := s.count(ctx, actor, id, variants); err != nil {
+	since, err := s.startOf(ctx, actor, id, variants)
+	if err != nil {
+		return Report{}, err
+	}
+	if err := s.count(ctx, actor, id, since, variants); err != nil {
 		return Report{}, err
 	}
 	report := newReport(variants)
-	if len(tested.Split) == 0 {
+	if report.Since = since; len(tested.Split) == 0 {
 		report.Ended, report.Verdict = true, "The test has ended. Everyone now goes to "+tested.URL
 	}
 	return report, nil
 }
 
-// count covers the link's whole life. An app that the link opened got a variant's URL too, so it counts as a visitor.
-func (s *Service) count(ctx context.Context, actor account.Actor, id link.ID, variants []Variant) error {
-	lines, err := s.reports.Breakdown(ctx, actor, stats.Query{Filters: dimension.OnlyLink(id), From: time.Unix(0, 0), By: dimension.Variant})
+// count falls back on plain visitors for a link that has never tracked conversions.
+func (s *Service) count(ctx context.Context, actor account.Actor, id link.ID, since time.Time, variants []Variant) error {
+	results, err := s.store.SplitResults(ctx, id, since)
 	if err != nil {
 		return err
 	}
-	converted, err := s.store.ConvertedVisitors(ctx, id)
-	for i := range variants {
-		v := &variants[i]
-		if at := slices.IndexFunc(lines, func(line stats.Line) bool { return line.Value == v.Name }); at >= 0 {
-			v.Counts = Counts{Visitors: lines[at].Visitors + lines[at].Opens, Converted: converted[v.Name]}
-			v.Revenue = lines[at].Revenue
+	if len(results) == 0 {
+		query := stats.Query{Filters: dimension.OnlyLink(id), From: cmp.Or(since, time.Unix(0, 0)), By: dimension.Variant}
+		lines, err := s.reports.Breakdown(ctx, actor, query)
+		if err != nil {
+			return err
+		}
+		for _, line := range lines {
+			results[line.Value] = Result{Counts: Counts{Visitors: line.Visitors + line.Opens}}
 		}
 	}
-	return err
+	for i := range variants {
+		variants[i].Counts, variants[i].Revenue = results[variants[i].Name].Counts, results[variants[i].Name].Revenue
+	}
+	return nil
 }
 
 func variantsOf(l *link.Link) (variants []Variant) {

@@ -23,10 +23,16 @@ const Burst = "burst"
 type Click struct {
 	ID          ID
 	WorkspaceID account.WorkspaceID
-	LinkID      link.ID
-	Visitor     int64
+	Address
+	Visitor int64
 	// At is in milliseconds.
 	At int64
+}
+
+// Address is one short URL. A pattern's link has one for each of its values.
+type Address struct {
+	LinkID link.ID
+	Params Params
 }
 
 // InBursts returns the ids of the clicks that are part of a burst. It reorders the clicks.
@@ -35,14 +41,14 @@ func InBursts(clicks []Click) (ids []ID) {
 		return cmp.Or(cmp.Compare(a.Visitor, b.Visitor), cmp.Compare(a.WorkspaceID, b.WorkspaceID), cmp.Compare(a.At, b.At))
 	})
 	// The window is clicks[start:end+1], and those before marked are in ids already.
-	start, marked, inWindow := 0, 0, map[link.ID]int{}
+	start, marked, inWindow := 0, 0, map[Address]int{}
 	for end, last := range clicks {
 		for ; !last.closeAfter(clicks[start]); start++ {
-			if inWindow[clicks[start].LinkID]--; inWindow[clicks[start].LinkID] == 0 {
-				delete(inWindow, clicks[start].LinkID)
+			if inWindow[clicks[start].Address]--; inWindow[clicks[start].Address] == 0 {
+				delete(inWindow, clicks[start].Address)
 			}
 		}
-		if inWindow[last.LinkID]++; len(inWindow) < burstLinks {
+		if inWindow[last.Address]++; len(inWindow) < burstLinks {
 			continue
 		}
 		for marked = max(marked, start); marked <= end; marked++ {

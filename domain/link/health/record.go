@@ -6,6 +6,7 @@ import (
 
 	"signpost/domain/base/clock"
 	"signpost/domain/link"
+	"signpost/domain/webhook"
 )
 
 const (
@@ -26,6 +27,17 @@ type Record struct {
 	DueAt    time.Time
 }
 
+// EventSince returns the webhook event for the change from an earlier record, or "".
+func (r Record) EventSince(before Record) webhook.EventType {
+	switch {
+	case r.BrokenAt.Equal(before.BrokenAt):
+		return ""
+	case r.BrokenAt.IsZero():
+		return webhook.LinkRecovered
+	}
+	return webhook.LinkBroken
+}
+
 // after returns the record that follows a check.
 func (r Record) after(found finding) Record {
 	now := clock.Now()
@@ -39,6 +51,10 @@ func (r Record) after(found finding) Record {
 	case Alive:
 		next.State, next.BrokenAt = link.Healthy, time.Time{}
 	case Dead:
+		// An edit clears CheckedAt. A broken link whose new destination is dead too breaks anew, so that someone hears of it.
+		if r.CheckedAt.IsZero() && !r.BrokenAt.IsZero() {
+			r.Failures, next.BrokenAt = failuresToBreak, time.Time{}
+		}
 		if next.Failures = r.Failures + 1; next.Failures < failuresToBreak {
 			next.DueAt = now.Add(RetryInterval)
 			break

@@ -3,13 +3,20 @@ package accountstore
 import (
 	"context"
 
+	"gorm.io/gorm"
+
 	"signpost/domain/account"
 	"signpost/infra/store/db"
 )
 
 // AddAuditEntry implements account.AuditStore.
 func (s *Store) AddAuditEntry(ctx context.Context, workspace account.WorkspaceID, e account.AuditEntry) error {
-	return s.Writer(ctx).Exec(
+	return AddAuditEntry(s.Writer(ctx), workspace, e)
+}
+
+// AddAuditEntry is for an entry that belongs in another store's transaction.
+func AddAuditEntry(q *gorm.DB, workspace account.WorkspaceID, e account.AuditEntry) error {
+	return q.Exec(
 		"INSERT INTO audit_log (workspace_id, at, actor, via, token, action, subject) VALUES (?, ?, ?, ?, ?, ?, ?)",
 		workspace, db.MillisOf(e.At), e.Actor, e.Via, e.Token, e.Action, e.Subject).Error
 }

@@ -25,6 +25,7 @@ func (s *Store) ownedTables(ctx context.Context) (owned []ownedTable, err error)
 	}
 	// The keys of a workspace's links stay taken, so that no one else can answer for a printed URL.
 	delete(tables, "link_keys")
+	delete(tables, "link_patterns")
 	// Reports are the operator's, and whoever is accused must not be able to erase them.
 	delete(tables, "abuse_reports")
 

@@ -36,8 +36,8 @@ func TrackClicks(t *db.Tx, first visit.ID, records []visit.Record) error {
 	return db.InOrder(
 		func() error {
 			return t.Exec(`
-				INSERT INTO tracked_clicks (click_id, workspace_id, at, `+clickColumns+`)
-				SELECT click_id, workspace_id, at, `+clickColumns+` FROM ? ORDER BY id ON CONFLICT DO NOTHING`, clicks).Error
+				INSERT INTO tracked_clicks (click_id, workspace_id, link_id, at, `+clickColumns+`)
+				SELECT click_id, workspace_id, link_id, at, `+clickColumns+` FROM ? ORDER BY id ON CONFLICT DO NOTHING`, clicks).Error
 		},
 		func() error { return lock(t) },
 		func() error {
@@ -63,18 +63,17 @@ func copyClick(t *db.Tx, c *conversion.Conversion) (pending bool, err error) {
 	return true, nil
 }
 
-// SweepClicks forgets the clicks that are older than their workspace's number of days.
+// SweepClicks forgets the clicks that can no longer be credited, but for those of A/B tests.
 func (s *Store) SweepClicks(ctx context.Context, daysOf func(account.WorkspaceID) int) error {
 	var workspaces []account.WorkspaceID
-	err := s.Read(ctx).Table("workspaces").Where("EXISTS (SELECT 1 FROM tracked_clicks WHERE workspace_id = workspaces.id)").
+	err := s.Read(ctx).Table("workspaces").Where("EXISTS (SELECT 1 FROM tracked_clicks WHERE workspace_id = workspaces.id AND variant = '')").
 		Pluck("id", &workspaces).Error
 	if err != nil {
 		return err
 	}
 	for _, workspace := range workspaces {
-		// A week more, for a shop that reports late.
-		before := time.Now().AddDate(0, 0, -daysOf(workspace)-7)
-		old := gorm.Expr("workspace_id = ? AND at < ?", workspace, db.MillisOf(before))
+		before := time.Now().AddDate(0, 0, -daysOf(workspace)-conversion.GraceDays)
+		old := gorm.Expr("workspace_id = ? AND variant = '' AND at < ?", workspace, db.MillisOf(before))
 		if err := s.DeleteInSteps(ctx, "tracked_clicks", "click_id", old); err != nil {
 			return err
 		}

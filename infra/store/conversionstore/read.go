@@ -8,7 +8,6 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/analytics/conversion"
-	"signpost/domain/link"
 	"signpost/infra/store/db"
 	"signpost/infra/store/visitstore"
 )
@@ -70,15 +69,4 @@ func (s *Store) load(ctx context.Context, rows *gorm.DB, order string) (found []
 		return nil, fmt.Errorf("reading conversions: %w", err)
 	}
 	return found, nil
-}
-
-// ConvertedVisitors implements split.Store. An app's open has no visitor, so there the click stands for one.
-func (s *Store) ConvertedVisitors(ctx context.Context, id link.ID) (map[string]int64, error) {
-	var variant string
-	var count int64
-	converted := map[string]int64{}
-	query := s.Read(ctx).Raw(`
-		SELECT variant, COUNT(DISTINCT COALESCE(CAST(visitor AS TEXT), click_id))
-		FROM conversions WHERE link_id = ? AND type <> 'refund' GROUP BY variant`, id)
-	return converted, s.ScanEach(query, func() { converted[variant] = count }, &variant, &count)
 }

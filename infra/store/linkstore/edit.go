@@ -39,7 +39,7 @@ func (t linkTx) Update(revisions []*link.Revision) error {
 	}
 	return db.InOrder(
 		func() error {
-			return webhookstore.AttachEndpoints(t.Tx, links, func(i int) account.UserID { return revisions[i].Editor.UserID })
+			return webhookstore.AttachEndpoints(t.Tx, links, func(i int) *account.Actor { return &revisions[i].Editor })
 		},
 		func() error { return t.updateLinks(revisions) },
 		func() error { return AnnounceLinks(t.Tx, links...) },
@@ -103,9 +103,8 @@ func (t linkTx) erase(doomed []*link.Link) error {
 	}
 	return db.InOrder(
 		func() error {
-			// Its tags stay, so that its clicks stay in their reports.
-			return t.deleteRowsOf(doomed,
-				"link_texts", "preview_fetches", "link_stars", "link_revisions", "link_health", "link_patterns", "admissions")
+			// Its tags stay, so that its clicks stay in their reports. Its keys and patterns stay, since they may be in print.
+			return t.deleteRowsOf(doomed, "link_texts", "preview_fetches", "link_stars", "link_revisions", "link_health", "admissions")
 		},
 		func() error {
 			return t.Exec(`

@@ -9,7 +9,6 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/link"
 	"signpost/domain/link/health"
-	"signpost/domain/webhook"
 	"signpost/infra/store/db"
 	"signpost/infra/store/webhookstore"
 )
@@ -21,24 +20,21 @@ func (s *Store) SaveHealth(ctx context.Context, checked *link.Link, next func(he
 			return err
 		}
 		var row struct {
-			Failures int
-			BrokenAt db.Millis
+			Failures            int
+			BrokenAt, CheckedAt db.Millis
 		}
 		unchanged := t.Raw(`
-			SELECT COALESCE(h.failures, 0) AS failures, COALESCE(h.broken_at, 0) AS broken_at
+			SELECT COALESCE(h.failures, 0) AS failures, COALESCE(h.broken_at, 0) AS broken_at, COALESCE(h.checked_at, 0) AS checked_at
 			FROM links l LEFT JOIN link_health h ON h.link_id = l.id
 			WHERE l.id = ? AND l.updated_at = ? AND NOT l.deleted`, checked.ID, db.MillisOf(checked.UpdatedAt)).Scan(&row)
 		if unchanged.RowsAffected == 0 {
 			return unchanged.Error
 		}
-		before := health.Record{Failures: row.Failures, BrokenAt: row.BrokenAt.Time()}
+		before := health.Record{Health: link.Health{CheckedAt: row.CheckedAt.Time()}, Failures: row.Failures, BrokenAt: row.BrokenAt.Time()}
 		after := next(before)
-		if err := upsertHealth(t, checked, after); err != nil || before.BrokenAt.Equal(after.BrokenAt) {
+		event := after.EventSince(before)
+		if err := upsertHealth(t, checked, after); err != nil || event == "" {
 			return err
-		}
-		event := webhook.LinkBroken
-		if after.BrokenAt.IsZero() {
-			event = webhook.LinkRecovered
 		}
 		checked.Health = after.Health
 		return webhookstore.QueueLinkEvents(t, event, []*link.Link{checked})

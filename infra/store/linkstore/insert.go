@@ -26,7 +26,7 @@ func (t linkTx) Insert(entries []*link.Entry) error {
 	}
 	return db.InOrder(
 		func() error {
-			return webhookstore.AttachEndpoints(t.Tx, links, func(i int) account.UserID { return entries[i].Creator.UserID })
+			return webhookstore.AttachEndpoints(t.Tx, links, func(i int) *account.Actor { return entries[i].Creator })
 		},
 		func() error { return t.insertLinks(entries) },
 		func() error { return insertKeys(t.Tx, entries) },

@@ -20,12 +20,12 @@ func patternsWhere(conn *db.DB, q *gorm.DB, condition clause.Expr) (map[link.Slo
 	var found link.StoredPattern
 	patterns := map[link.Slot][]link.StoredPattern{}
 	query := q.Raw(`
-		SELECT p.prefix, p.key, p.domain_id, p.workspace_id, p.link_id, l.deleted
-		FROM link_patterns p JOIN links l ON l.id = p.link_id WHERE ?`, condition)
+		SELECT p.prefix, p.key, p.domain_id, p.workspace_id, p.link_id, COALESCE(l.deleted, TRUE), COALESCE(`+SwitchedOff("l")+`, FALSE)
+		FROM link_patterns p LEFT JOIN links l ON l.id = p.link_id WHERE ?`, condition)
 	return patterns, conn.ScanEach(query, func() {
 		under := link.Slot{DomainID: found.DomainID, Fold: prefix}
 		patterns[under] = append(patterns[under], found)
-	}, &prefix, &found.Key, &found.DomainID, &found.WorkspaceID, &found.LinkID, &found.Deleted)
+	}, &prefix, &found.Key, &found.DomainID, &found.WorkspaceID, &found.LinkID, &found.Deleted, &found.Disabled)
 }
 
 // AllPatterns implements cache.PatternSource.

@@ -46,7 +46,7 @@ func (t linkTx) Restore(entries []*link.Entry) error {
 	return db.InOrder(
 		// A link's endpoint may have been deleted while the link was in the trash.
 		func() error {
-			return webhookstore.AttachEndpoints(t.Tx, links, func(i int) account.UserID { return entries[i].Creator.UserID })
+			return webhookstore.AttachEndpoints(t.Tx, links, func(i int) *account.Actor { return entries[i].Creator })
 		},
 		func() error { return t.undelete(links) },
 		func() error { return insertKeys(t.Tx, entries) },

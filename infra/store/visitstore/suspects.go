@@ -3,6 +3,8 @@ package visitstore
 import (
 	"math"
 
+	"gorm.io/gorm"
+
 	"signpost/domain/analytics/visit"
 	"signpost/infra/store/db"
 )
@@ -18,16 +20,17 @@ func markSuspects(t *db.Tx, first visit.ID, records []visit.Record) ([]string, e
 	for i := range records {
 		if r := &records[i]; r.IsClick() {
 			clicks = append(clicks, visit.Click{
-				ID: first + visit.ID(i), WorkspaceID: r.WorkspaceID, LinkID: r.LinkID, Visitor: int64(r.Visitor), At: r.At.UnixMilli(),
+				ID: first + visit.ID(i), WorkspaceID: r.WorkspaceID, Visitor: int64(r.Visitor), At: r.At.UnixMilli(),
+				Address: visit.Address{LinkID: r.LinkID, Params: r.Params},
 			})
 			earliest = min(earliest, r.At.UnixMilli())
 		}
 	}
 	var c visit.Click
-	recent := t.Raw("SELECT id, workspace_id, link_id, visitor, at FROM visits WHERE id >= ? AND at >= ? AND visitor IS NOT NULL",
+	recent := t.Raw("SELECT id, workspace_id, link_id, params, visitor, at FROM visits WHERE id >= ? AND at >= ? AND visitor IS NOT NULL",
 		first-burstLookBack, earliest-visit.BurstWindow.Milliseconds())
 	err := t.Conn.ScanEach(recent, func() { clicks = append(clicks, c) },
-		(*int64)(&c.ID), (*int64)(&c.WorkspaceID), (*int64)(&c.LinkID), &c.Visitor, &c.At)
+		(*int64)(&c.ID), (*int64)(&c.WorkspaceID), (*int64)(&c.LinkID), (*string)(&c.Params), &c.Visitor, &c.At)
 	if err != nil {
 		return nil, err
 	}
@@ -44,5 +47,18 @@ func markSuspects(t *db.Tx, first visit.ID, records []visit.Record) ([]string, e
 	if len(stored) == 0 {
 		return reasons, nil
 	}
-	return reasons, t.Exec("UPDATE visits SET suspect = ? WHERE suspect = '' AND ?", visit.Burst, db.Among(t.Conn, "id", stored)).Error
+	return reasons, markStored(t, stored)
+}
+
+// markStored also reaches the copies of the clicks' dimensions.
+func markStored(t *db.Tx, ids []visit.ID) error {
+	unmarked := gorm.Expr("suspect = '' AND ?", db.Among(t.Conn, "id", ids))
+	for _, table := range []string{"tracked_clicks", "conversions"} {
+		err := t.Exec("UPDATE "+table+" SET suspect = ? WHERE click_id IN (SELECT click_id FROM visits WHERE ? AND click_id <> '')",
+			visit.Burst, unmarked).Error
+		if err != nil {
+			return err
+		}
+	}
+	return t.Exec("UPDATE visits SET suspect = ? WHERE ?", visit.Burst, unmarked).Error
 }

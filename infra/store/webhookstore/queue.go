@@ -2,28 +2,43 @@ package webhookstore
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"signpost/domain/account"
 	"signpost/domain/analytics/visit"
+	"signpost/domain/base/weburl"
 	"signpost/domain/link"
 	"signpost/domain/webhook"
+	"signpost/infra/store/accountstore"
 	"signpost/infra/store/db"
 )
 
 // AttachEndpoints sets each link's EndpointID from its WebhookURL, making the endpoint if it is missing.
-func AttachEndpoints(t *db.Tx, links []*link.Link, author func(i int) account.UserID) (err error) {
+func AttachEndpoints(t *db.Tx, links []*link.Link, author func(i int) *account.Actor) (err error) {
 	ids := map[endpointURL]webhook.EndpointID{}
 	for i, l := range links {
 		wanted := endpointURL{l.WorkspaceID, l.WebhookURL}
 		if l.WebhookURL != "" && ids[wanted] == 0 {
-			if ids[wanted], err = ensureEndpoint(t, wanted, author(i)); err != nil {
+			if ids[wanted], err = endpointOfLink(t, wanted, author(i)); err != nil {
 				return err
 			}
 		}
 		l.EndpointID = ids[wanted]
 	}
 	return nil
+}
+
+// endpointOfLink notes a new endpoint in the audit log, since visits will leave the server through it.
+func endpointOfLink(t *db.Tx, wanted endpointURL, author *account.Actor) (id webhook.EndpointID, err error) {
+	if id, err = findEndpoint(t, wanted); err != nil || id != 0 {
+		return id, err
+	}
+	if id, err = ensureEndpoint(t, wanted, author.UserID); err != nil {
+		return 0, err
+	}
+	subject := fmt.Sprintf("endpoint %s on %s, as a link's webhookUrl", id, weburl.Host(wanted.url))
+	return id, accountstore.AddAuditEntry(t.DB, wanted.workspace, account.NewAuditEntry(*author, account.WebhookAdded, subject))
 }
 
 type subscriber struct {
