@@ -240,6 +240,7 @@ func TestAStrangerAndTheirListOnAPhone(t *testing.T) {
 	assert.Equal(t, "1", page.Text(".total"))
 	page.Click(".toolbar .menu summary")
 	review(page, "phone-analytics")
+	page.Click(".toolbar .menu summary") // its open menu covers the buttons below
 	page.Click("#share summary")
 	review(page, "phone-share")
 
