@@ -37,7 +37,7 @@ func TestLinkPatterns(t *testing.T) {
 	t.Run("an exact key wins, and then the most specific pattern", func(t *testing.T) {
 		for path, want := range map[string]string{
 			"/p/42": "p/42?q=42", "/P/a%20b%26c=%3F": "p/a%20b%26c%3D%3F?q=a%20b%26c%3D%3F", "/p/%252e%252e": "p/%252e%252e?q=%252e%252e",
-			"/p/NEW": "new?k={keyword}", "/p/a/b": "rest/a/b", "/p": "rest/",
+			"/p/NEW": "new?k={keyword}", "/p/a/b": "rest/a/b", "/p": "rest/", "/p/a/c++": "rest/a/c%2B%2B",
 		} {
 			assert.Equal(t, "https://shop.example/"+want, visitor.In(t).Get(path).Location(), path)
 		}

@@ -23,6 +23,9 @@ import (
 //go:embed sqlite postgres
 var Files embed.FS
 
+// lastInGo is the number of the last migration that is no file.
+const lastInGo = 27
+
 // Target is a database to migrate.
 type Target struct {
 	DB       *sql.DB
@@ -42,6 +45,7 @@ func NewProvider(target Target) (*goose.Provider, error) {
 	return goose.NewProvider(dialect, target.DB, must(fs.Sub(Files, folder)), goose.WithGoMigrations(
 		goose.NewGoMigration(16, &goose.GoFunc{RunDB: upgrade.CheckDisk}, nil),
 		goose.NewGoMigration(18, &goose.GoFunc{RunDB: upgrade.Run}, nil),
+		goose.NewGoMigration(lastInGo, &goose.GoFunc{RunTx: fillCampaigns}, nil),
 	))
 }
 
@@ -61,7 +65,7 @@ func CountVisits(ctx context.Context, db unpack.Querier, schema int64) (rows int
 // Latest is the number of this release's last migration.
 func Latest() int64 {
 	names := must(fs.Glob(Files, "sqlite/*.sql"))
-	return must(goose.NumericComponent(names[len(names)-1]))
+	return max(must(goose.NumericComponent(names[len(names)-1])), lastInGo)
 }
 
 // Tables names every table that a migration creates, which tells them from others in the same database.

@@ -28,7 +28,7 @@ type LinkFilter struct {
 	Search   string            `query:"search" doc:"Words that must all be somewhere in the key, title or URL. A short URL finds its link alone."`
 	Tag      string            `query:"tag"`
 	Domain   string            `query:"domain"`
-	Campaign string            `query:"campaign" doc:"The link's utm.campaign."`
+	Campaign string            `query:"campaign" doc:"The link's utm.campaign, or else the utm_campaign in its url."`
 	Archived link.ArchiveState `query:"archived" enum:"false,true,all" doc:"Left out: false in a list, and all in an export."`
 	Starred  bool              `query:"starred" doc:"Only the links that you have starred."`
 	IDs      []string          `query:"id,explode" maxItems:"1000" doc:"Only these links, archived or not."`

@@ -25,3 +25,10 @@ func tuneRuntime(cacheBytes int64) {
 		debug.SetMemoryLimit(softLimit)
 	}
 }
+
+// raiseMemoryLimit makes room for data that stays. Above its soft limit, Go would collect garbage without pause.
+func raiseMemoryLimit(bytes int64) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(debug.SetMemoryLimit(-1) + bytes)
+	}
+}

@@ -69,9 +69,12 @@ func (s *serving) buildServer() (err error) {
 		PlaceHeaders: visit.Place{Country: s.Config.CountryHeader, Region: s.Config.RegionHeader, City: s.Config.CityHeader},
 	}
 	if s.Config.CountryFile != "" {
-		if options.Places, err = geo.Open(s.Config.CountryFile); err != nil {
+		places, err := geo.Open(s.Config.CountryFile)
+		if err != nil {
 			return fmt.Errorf("SIGNPOST_COUNTRY_FILE: %w", err)
 		}
+		options.Places = places
+		raiseMemoryLimit(places.Bytes)
 	}
 	s.server = server.New(options, s.Log)
 

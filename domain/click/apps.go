@@ -172,7 +172,7 @@ func opening(request *Request, answer *Answer) (Opening, error) {
 	l := answer.Link
 	_, query := readMarkers(request.Query)
 	opened := Opening{
-		ShortURL: request.URLOf(l), DeepLink: answer.DeepLink, URL: answer.URL, UTM: l.UTM, SharedBy: l.SharedBy,
+		ShortURL: request.URLOf(l), DeepLink: answer.DeepLink, URL: answer.URL, UTM: answer.UTM(l), SharedBy: l.SharedBy,
 		Data: link.Data{}, Params: key.Values{}, Query: firstValues(query), ClickID: answer.ClickID, Cookies: answer.Cookies,
 	}
 	maps.Copy(opened.Data, l.Data)

@@ -31,8 +31,9 @@ func (s *Service) AsksToReveal(ctx context.Context, request *Request) bool {
 		return false
 	}
 	domain := request.Domain.Home().ID
-	if _, err := s.Links.Find(ctx, domain, revealed); !fault.Is(err, fault.NotFound) {
-		return true
+	if found, err := s.Links.Find(ctx, domain, revealed); !fault.Is(err, fault.NotFound) {
+		// A pattern takes any value, so there docs/c++ is a visit, and not a question about docs/c+.
+		return err != nil || len(found.Params) == 0 || !strings.HasSuffix(revealed, "+")
 	}
 	_, err := s.Links.Find(ctx, domain, request.Path)
 	return err != nil

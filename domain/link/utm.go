@@ -39,6 +39,13 @@ func (u *UTM) Clean() error {
 	return nil
 }
 
+// Campaign returns the campaign that a link belongs to: its utm.campaign, or else the one that was pasted with its URL.
+func (s *Spec) Campaign() string {
+	utm := s.UTM
+	utm.FillFrom(s.URL)
+	return utm.Campaign
+}
+
 // FillFrom takes the values that are not set from a URL's query, cut to their limit.
 func (u *UTM) FillFrom(address string) {
 	if !strings.Contains(address, "utm_") {

@@ -19,7 +19,7 @@ func (c *Config) settings() []Setting {
 		{"SIGNPOST_COUNTRY_HEADER", "", "The header in which a trusted proxy names the country, such as CF-IPCountry.", into(&c.CountryHeader, headerName)},
 		{"SIGNPOST_REGION_HEADER", "", "The same for the region, such as CF-Region.", into(&c.RegionHeader, headerName)},
 		{"SIGNPOST_CITY_HEADER", "", "The same for the city, such as CF-IPCity.", into(&c.CityHeader, headerName)},
-		{"SIGNPOST_COUNTRY_FILE", "", "An MMDB file of countries or cities, used where the headers say nothing.", into(&c.CountryFile, anyText)},
+		{"SIGNPOST_COUNTRY_FILE", "", "MMDB files of countries or cities, comma-separated, used where the headers say nothing.", into(&c.CountryFile, anyText)},
 		{"SIGNPOST_API_RATE", "2000", "Requests a second for one token. 0 lifts every rate limit on calls that carry a token.", into(&c.APIRate, count)},
 		{"SIGNPOST_CREATE_LIMIT", "", "New links a day for one workspace on the base domain; 0 is no limit. Unset: 10000 where sign-up is open, else 0.", into(&c.CreateLimit, count)},
 		{"SIGNPOST_VISIT_RETENTION", "", "How long raw visits are kept, such as 90d or 12h. Their stats stay. Unset: for ever.", into(&c.VisitRetention, duration)},

@@ -15,32 +15,33 @@ import (
 // Places looks addresses up. It is safe for concurrent use.
 type Places struct {
 	readers []*maxminddb.Reader
+	// Bytes is the memory that the files take.
+	Bytes int64
 }
 
 // Open takes one path, or several with commas between them, since some vendors ship IPv4 and IPv6 apart.
 func Open(paths string) (*Places, error) {
 	places := &Places{}
 	for path := range strings.SplitSeq(paths, ",") {
-		reader, err := readFile(strings.TrimSpace(path))
-		if err != nil {
+		if err := places.add(strings.TrimSpace(path)); err != nil {
 			return nil, err
 		}
-		places.readers = append(places.readers, reader)
 	}
 	return places, nil
 }
 
-// readFile reads the file into memory. Mapping it would crash the server when an update overwrites the file.
-func readFile(path string) (*maxminddb.Reader, error) {
+// add reads a file into memory. Mapping it would crash the server when an update overwrites the file.
+func (p *Places) add(path string) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	reader, err := maxminddb.OpenBytes(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s is not an MMDB file: %w", path, err)
+		return fmt.Errorf("%s is not an MMDB file: %w", path, err)
 	}
-	return reader, nil
+	p.readers, p.Bytes = append(p.readers, reader), p.Bytes+int64(len(data))
+	return nil
 }
 
 // Where vendors keep each field: first MaxMind and DB-IP, then IPinfo, then ip-location-db.

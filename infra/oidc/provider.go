@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -92,7 +93,8 @@ func (p *Provider) fetchDiscovery(ctx context.Context) (*discovery, error) {
 // unavailable keeps the cause for the log and the doctor.
 func (p *Provider) unavailable(cause error) error {
 	shown := fault.New(fault.Unavailable, "single sign-on is unavailable, since the provider at %s does not answer as it should", p.options.Issuer)
-	return fmt.Errorf("%w: %.300s", shown, cause.Error())
+	firstLine, _, _ := strings.Cut(cause.Error(), "\n") // the rest is the provider's error page
+	return fmt.Errorf("%w: %.300s", shown, firstLine)
 }
 
 func (p *Provider) config(found *discovery) *oauth2.Config {

@@ -76,7 +76,7 @@ func (t linkTx) updateLinks(revisions []*link.Revision) error {
 			UPDATE links SET split_history = ?, endpoint_id = ?, updated_at = ?, archived = ?, key = ?, campaign = ?, external_id = ?,
 				password_hash = ?, request_hash = CASE WHEN ? THEN request_hash END, spec = ?, fetched_head = ?
 			WHERE id = ?`,
-			history, after.EndpointID, db.MillisOf(after.UpdatedAt), after.Archived, after.Key, after.UTM.Campaign, after.ExternalID,
+			history, after.EndpointID, db.MillisOf(after.UpdatedAt), after.Archived, after.Key, after.Campaign(), after.ExternalID,
 			after.PasswordHash, revision.OnlyRelabels(), string(spec), after.FetchedHead, after.ID).Error
 		if err == nil && after.Key != revision.Before.Key {
 			err = renameKey(t.Tx, revision)

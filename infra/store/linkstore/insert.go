@@ -62,7 +62,7 @@ func (t linkTx) insertLinks(entries []*link.Entry) error {
 		Number("updated_at", func(i int) int64 { return int64(db.MillisOf(entries[i].UpdatedAt)) }).
 		Flag("archived", func(i int) bool { return entries[i].Archived }).
 		Text("key", func(i int) string { return entries[i].Key }).
-		Text("campaign", func(i int) string { return entries[i].UTM.Campaign }).
+		Text("campaign", func(i int) string { return entries[i].Campaign() }).
 		OptionalText("external_id", func(i int) string { return entries[i].ExternalID }).
 		Text("password_hash", func(i int) string { return entries[i].PasswordHash }).
 		Bytes("request_hash", func(i int) []byte {
