@@ -217,6 +217,12 @@ func TestAMarketerFiltersSavesAndSharesAReportInABrowser(t *testing.T) {
 	page.Click("#add-filter button")
 	assert.Equal(t, "1", page.Text(".total"))
 	page.Click(`[aria-label="Remove the filter: Content is header"]`)
+	page.Click("#add-filter summary")
+	page.Select("#add-filter [name=dimension]", "platform")
+	page.Fill("#add-filter [name=value]", "toaster")
+	page.Click("#add-filter button")
+	assert.Contains(t, page.Text(".flash"), "not added")
+	page.inspectAtBothWidths("report-bad-filter")
 
 	page.Click("#views summary")
 	page.Fill("#views [name=name]", hostileText)

@@ -17,13 +17,18 @@ var errDisabled = fault.New(fault.Conflict, "this request made a link before, wh
 // Insert stores prepared entries in one transaction, and leaves each one's outcome in it.
 // An entry that is refused does not stop the others.
 func (s *Service) Insert(ctx context.Context, entries []*Entry) error {
-	return s.InsertAll(ctx, slices.Values([][]*Entry{entries}))
+	return s.store.WriteLinks(ctx, func(tx Tx) error { return s.insertBatch(tx, entries, s.policy.Quota, tx.Insert) })
 }
 
-// InsertAll is Insert for several batches in one transaction, of which only one need be in memory.
+// InDemand tells an import to keep its transactions short, since creates, edits or capped clicks are waiting for them.
+func (s *Service) InDemand() bool {
+	return s.store.InDemand()
+}
+
+// InsertAll is Insert for an import's batches in one transaction, of which only one need be in memory.
 // A batch has its outcomes when the next is asked for, but they hold only if InsertAll returns no error.
 func (s *Service) InsertAll(ctx context.Context, batches iter.Seq[[]*Entry]) error {
-	return s.store.WriteLinks(ctx, func(tx Tx) error {
+	return s.store.ImportLinks(ctx, func(tx Tx) error {
 		for entries := range batches {
 			if err := s.insertBatch(tx, entries, s.policy.Quota, tx.Insert); err != nil {
 				return err

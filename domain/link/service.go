@@ -16,6 +16,10 @@ type Store interface {
 	// WriteLinks runs write in a transaction. Across all processes only one runs at a time,
 	// so what it has read still holds when it writes.
 	WriteLinks(ctx context.Context, write func(Tx) error) error
+	// ImportLinks is WriteLinks for work that nobody waits for.
+	ImportLinks(ctx context.Context, write func(Tx) error) error
+	// InDemand reports whether someone has just waited for a write in this process, or is waiting.
+	InDemand() bool
 	Link(ctx context.Context, workspace account.WorkspaceID, id ID) (Link, error)
 	ExternalLink(ctx context.Context, key ExternalKey) (Link, error)
 	ListStore

@@ -17,6 +17,8 @@ const (
 	batchItems = 2000
 	batchBytes = 2 << 20
 	batchTime  = time.Second
+	// batchItemsInDemand take about as long to store as other writers take for their own commits.
+	batchItemsInDemand = 50
 )
 
 // batch is some rows on their way from the file to the store.
@@ -112,7 +114,11 @@ func (b *batcher) read(ctx context.Context) error {
 }
 
 func (b *batcher) sendIfFull(ctx context.Context) error {
-	if len(b.current.items) < batchItems && b.current.bytes < batchBytes && time.Since(b.current.began) < batchTime {
+	items := batchItems
+	if b.links.InDemand() {
+		items = batchItemsInDemand
+	}
+	if len(b.current.items) < items && b.current.bytes < batchBytes && time.Since(b.current.began) < batchTime {
 		return nil
 	}
 	return b.send(ctx)

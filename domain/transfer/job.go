@@ -22,7 +22,7 @@ const (
 	// A running import saves its report at every heartbeat. One that has been silent for silenceLimit has died.
 	heartbeat    = time.Second
 	silenceLimit = 30 * time.Second
-	// transactionTime is about what other writers wait. In a large index nearly every row has a page of its own
+	// transactionTime is about what other processes' writers wait. In a large index nearly every row has a page of its own
 	// to rewrite, unless it shares it with others of its transaction, so shorter ones cost much more.
 	transactionTime = 600 * time.Millisecond
 	batchesAhead    = 4
@@ -141,8 +141,8 @@ func (j *job) transfer(ctx context.Context) error {
 	return cmp.Or(group.Wait(), readErr)
 }
 
-// write stores the batches, in one transaction as many as are ready within transactionTime.
-// The wait for the lock counts towards that, so transactions are shorter while others write much.
+// write stores the batches, in one transaction as many as are ready within transactionTime, or one at a time while
+// others want to write. The wait for the lock counts towards that time.
 func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 	insert := j.links.InsertAll
 	if j.options.DryRun {
@@ -158,7 +158,7 @@ func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 		var oldURLs []oldURL
 		var sheetRows []SheetRow
 		err := insert(ctx, func(yield func([]*link.Entry) bool) {
-			for b := first; b != nil && yield(b.entries); b = readyBefore(began.Add(transactionTime), batches) {
+			for b := first; b != nil && yield(b.entries); b = j.readyBefore(began.Add(transactionTime), batches) {
 				report.count(b)
 				oldURLs = append(oldURLs, b.oldURLs()...)
 				if !report.ResultUntil.IsZero() {
@@ -183,8 +183,8 @@ func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 }
 
 // readyBefore never waits, since all other writers would wait too.
-func readyBefore(deadline time.Time, batches <-chan *batch) *batch {
-	if len(batches) == 0 || time.Now().After(deadline) {
+func (j *job) readyBefore(deadline time.Time, batches <-chan *batch) *batch {
+	if len(batches) == 0 || time.Now().After(deadline) || j.links.InDemand() {
 		return nil
 	}
 	return <-batches

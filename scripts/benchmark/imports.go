@@ -30,7 +30,7 @@ func (b *bench) imports(database string) error {
 			return err
 		}
 	}
-	return nil
+	return b.writesBesideImport(database, b.large/10)
 }
 
 func (b *bench) importRows(database string, rows int, singleRate float64) error {

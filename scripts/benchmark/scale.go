@@ -77,11 +77,16 @@ func (s *sized) timeUncached(rounds int) (load, error) {
 	return load{rate: float64(count) / time.Since(started).Seconds()}, nil
 }
 
-func (s *sized) follow(key string) error {
+func (s *signpost) follow(key string) error {
+	return s.followAs(key, "Go-http-client/1.1")
+}
+
+func (s *signpost) followAs(key, userAgent string) error {
 	request, err := http.NewRequest(http.MethodGet, s.url+"/"+key, http.NoBody)
 	if err != nil {
 		return err
 	}
+	request.Header.Set("User-Agent", userAgent)
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {
 		return err

@@ -14,6 +14,8 @@ type Store struct {
 	fetchPreviews bool
 	// lastLinkSeen is the id of the newest link at the last call of IndexLinksUnlessBusy.
 	lastLinkSeen atomic.Int64
+	// demandUntil is in milliseconds since 1970.
+	demandUntil atomic.Int64
 }
 
 // New returns the store on an open database.

@@ -26,6 +26,24 @@ type linkTx struct {
 
 // WriteLinks implements link.Store.
 func (s *Store) WriteLinks(ctx context.Context, write func(link.Tx) error) error {
+	s.noteDemand()
+	return s.ImportLinks(ctx, write)
+}
+
+// demandLasts covers the pauses between a busy user's requests.
+const demandLasts = 2 * time.Second
+
+func (s *Store) noteDemand() {
+	s.demandUntil.Store(time.Now().Add(demandLasts).UnixMilli())
+}
+
+// InDemand implements link.Store.
+func (s *Store) InDemand() bool {
+	return time.Now().UnixMilli() < s.demandUntil.Load()
+}
+
+// ImportLinks implements link.Store.
+func (s *Store) ImportLinks(ctx context.Context, write func(link.Tx) error) error {
 	return s.Write(ctx, func(t *db.Tx) error {
 		last, err := t.Advance("links", 0)
 		if err != nil {
