@@ -117,13 +117,38 @@ func TestAShippedClickBecomesSuspect(t *testing.T) {
 	c := newCounting(t)
 	c.useClickHouse(storetest.StartClickHouse(t))
 	actor, links := c.workspace(t)
+	c.convert(links[0], "click 0", conversion.Event{Type: conversion.Lead})
 	for i, want := range []int64{0, 0, 0, 4} {
 		click := clickAt(links[0], autumn)
-		click.LinkID += link.ID(i)
+		click.LinkID, click.ClickID = click.LinkID+link.ID(i), fmt.Sprint("click ", i)
 		c.commit(t, click)
 		totals := c.autumnTotals(actor)
-		assert.Equal(t, stats.Counts{Clicks: int64(i + 1), Visitors: 1, Suspects: want}, totals.Counts)
+		assert.Equal(t, stats.Counts{Clicks: int64(i + 1), Visitors: 1, Suspects: want, Leads: 1}, totals.Counts)
 	}
+	report, err := c.autumnReport(actor, dimension.Suspect)
+	require.NoError(t, err)
+	assert.Equal(t, []stats.Line{{Value: "true", Counts: report.Counts}}, report.Breakdown)
+}
+
+func TestOnlyTheSameDatabaseAdoptsAClickHouse(t *testing.T) {
+	c, engine := newCounting(t), storetest.StartClickHouse(t)
+	actor, links := c.workspace(t)
+	house := c.useClickHouse(engine)
+	c.clickHourly(links[0], 5)
+	require.NoError(t, house.ExpireVisits(t.Context(), autumn.Add(2*time.Hour)))
+	require.ErrorContains(t, clickhouse.New(engine.URL, storetest.Open(t).Visits).Adopt(t.Context()), "nothing was deleted")
+
+	// A standby that lacks the last two visits takes over, and gives their ids out again.
+	c.exec("DELETE FROM visits WHERE id > 3")
+	c.exec("UPDATE counters SET value = 3 WHERE name = 'visits'")
+	require.ErrorContains(t, house.Ship(t.Context()), "rewound")
+	c.clickHourly(links[1], 3)
+	require.ErrorContains(t, house.ExpireVisits(t.Context(), time.Now()), "rewound")
+
+	require.NoError(t, house.Adopt(t.Context()))
+	engine.Query("TRUNCATE TABLE signpost.positions") // as if it had been killed before its last step
+	require.NoError(t, house.Adopt(t.Context()))
+	assert.EqualValues(t, 6, c.autumnTotals(actor).Clicks)
 }
 
 func TestRetentionMovesOnlyWhatClickHouseHas(t *testing.T) {

@@ -52,6 +52,7 @@ func (s *Service) Report(ctx context.Context, actor account.Actor, query Query) 
 		var previous Totals
 		previous, err = s.totals(ctx, query.previous(time.Now()))
 		report.Previous, report.PreviousSeries = &previous.Counts, previous.Series
+		report.CompleteFrom = cmp.Or(report.CompleteFrom, previous.CompleteFrom)
 	}
 	return report, err
 }

@@ -10,8 +10,11 @@ import (
 	"github.com/parquet-go/parquet-go"
 )
 
-// rowGroup is how many rows a Parquet writer holds in memory, compressed.
-const rowGroup = 50_000
+// A Parquet writer holds one group of rows in memory, which ends at either limit.
+const (
+	rowGroup      = 50_000
+	rowGroupBytes = 16 << 20
+)
 
 // Integer returns a column that Parquet keeps as numbers.
 func Integer[Row any](name string, field func(*Row) int64) Column[Row] {
@@ -61,15 +64,21 @@ func writeParquet[Row any](out io.Writer, columns []Column[Row], rows iter.Seq2[
 	// Every reader knows Snappy and the plain encoding.
 	writer := parquet.NewWriter(out, parquet.NewSchema("row", group), parquet.MaxRowsPerRowGroup(rowGroup),
 		parquet.Compression(&parquet.Snappy), parquet.DefaultEncoding(&parquet.Plain))
-	values := make(parquet.Row, len(columns))
+	values, held := make(parquet.Row, len(columns)), 0
 	for row, err := range rows {
 		if err != nil {
 			return err
 		}
 		for i, column := range columns {
 			values[i] = column.value(&row).Level(0, 0, i)
+			if values[i].Kind() == parquet.ByteArray {
+				held += len(values[i].ByteArray())
+			}
 		}
-		if _, err := writer.WriteRows([]parquet.Row{values}); err != nil {
+		if _, err = writer.WriteRows([]parquet.Row{values}); err == nil && held > rowGroupBytes {
+			held, err = 0, writer.Flush()
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,9 @@
 package clickhouse
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,13 +12,15 @@ import (
 	"signpost/infra/store/visitstore"
 )
 
-var errOtherDatabase = errors.New("ClickHouse holds the visits of another Signpost database, or of this one before it was restored. " +
+var errOtherDatabase = errors.New("ClickHouse holds the visits of another Signpost database, or of this one before it was restored or rewound. " +
 	"After a restore, run signpost clickhouse adopt; otherwise name a database of its own in SIGNPOST_CLICKHOUSE_URL")
 
 // position says up to which ids ClickHouse has every row. It is kept there and written after the rows, so it is true
 // after a crash, whichever replica wrote last, and in a ClickHouse that is new.
 type position struct {
-	DatabaseID    string `json:"database_id"`
+	DatabaseID string `json:"database_id"`
+	// Lineage is the same for a database and those restored from it.
+	Lineage       string `json:"lineage"`
 	Visits        int64  `json:"visits"`
 	ExpiredVisits int64  `json:"expired_visits"`
 	Conversions   int64  `json:"conversions"`
@@ -26,10 +30,26 @@ type position struct {
 	MissingBefore db.Millis `json:"missing_before"`
 }
 
-const positionColumns = "database_id, visits, expired_visits, conversions, pending, missing_before"
+const positionColumns = "database_id, lineage, visits, expired_visits, conversions, pending, missing_before"
 
 func (p position) reaches(last visitstore.LastIDs) bool {
 	return p.Visits >= last.Visits && p.ExpiredVisits >= last.ExpiredVisits && p.Conversions >= last.Conversions
+}
+
+func (s *Store) firstPosition() position {
+	instance := s.main.Instance()
+	return position{DatabaseID: instance.DatabaseID, Lineage: fmt.Sprintf("%x", sha256.Sum256(instance.SplitKey))}
+}
+
+// refuseIfRewound notices a database that has lost rows that were shipped, as after a failover, and will give their ids out again.
+// It leaves a position under another id, so that the refusal outlasts the counters' catching up.
+func (s *Store) refuseIfRewound(ctx context.Context, at position) error {
+	last, err := s.main.LastIDs(ctx)
+	if err != nil || at.Visits <= last.Visits {
+		return err
+	}
+	at.DatabaseID = "before " + at.DatabaseID + " was rewound"
+	return cmp.Or(s.savePosition(ctx, at), errOtherDatabase)
 }
 
 // storedPositions creates the schema if that is missing.
@@ -43,7 +63,7 @@ func (s *Store) storedPositions(ctx context.Context) ([]position, error) {
 
 // position refuses another database's rows, whose ids mean other workspaces and links.
 func (s *Store) position(ctx context.Context) (position, error) {
-	at := position{DatabaseID: s.main.Instance().DatabaseID}
+	at := s.firstPosition()
 	stored, err := s.storedPositions(ctx)
 	for _, one := range stored {
 		if one.DatabaseID != at.DatabaseID {
@@ -51,7 +71,10 @@ func (s *Store) position(ctx context.Context) (position, error) {
 		}
 		at = one
 	}
-	return at, err
+	if err != nil {
+		return position{}, err
+	}
+	return at, s.refuseIfRewound(ctx, at)
 }
 
 func (s *Store) savePosition(ctx context.Context, at position) error {
@@ -73,8 +96,19 @@ func (s *Store) Adopt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	at := position{DatabaseID: s.main.Instance().DatabaseID}
+	at := s.firstPosition()
+	if len(stored) == 0 {
+		// An earlier try was cut off before its last step.
+		stored, err = selectRows[position](ctx, s.client, "SELECT '"+at.Lineage+"' AS lineage, max(id) AS visits FROM visits")
+		if err != nil {
+			return err
+		}
+	}
 	for _, old := range stored {
+		if old.Lineage != at.Lineage {
+			return errors.New("this database was not restored from the one whose visits ClickHouse holds, so nothing was deleted; " +
+				"check SIGNPOST_DATABASE_URL and SIGNPOST_DATA_DIR")
+		}
 		at.Visits, at.MissingBefore = min(old.Visits, last.Moved), old.MissingBefore
 	}
 	return db.InOrder(

@@ -36,11 +36,11 @@ var tables = []string{
 	) ENGINE = %[1]s(version) PARTITION BY toYYYYMM(toDateTime(intDiv(at, 1000), 'UTC')) ORDER BY (workspace_id, at, id, count_id)`,
 	`conversions (
 		id Int64, workspace_id Int64, link_id Int64, at Int64, type LowCardinality(String), amount Int64,
-		currency LowCardinality(String), click_pending Bool, %[2]s, version UInt8 MATERIALIZED NOT click_pending
+		currency LowCardinality(String), click_pending Bool, %[2]s, version UInt8 MATERIALIZED (NOT click_pending) + (suspect != '')
 	) ENGINE = %[1]s(version) ORDER BY (workspace_id, at, id)`,
 	// Last, because its absence is what has the schema created.
 	`positions (
-		database_id String, visits Int64, expired_visits Int64, conversions Int64, pending Array(Int64), missing_before Int64
+		database_id String, lineage String, visits Int64, expired_visits Int64, conversions Int64, pending Array(Int64), missing_before Int64
 	) ENGINE = %[1]s(visits) ORDER BY database_id`,
 }
 
@@ -58,8 +58,9 @@ func (s *Store) createSchema(ctx context.Context) error {
 	for _, table := range tables {
 		if err == nil {
 			// A replicated table would drop a batch that it has seen, though Adopt has deleted its rows since.
+			// Without fsync, a power cut could keep a position and lose the rows before it.
 			err = s.client.exec(ctx, "CREATE TABLE IF NOT EXISTS "+fmt.Sprintf(table, engine, dimensionColumns())+
-				" SETTINGS replicated_deduplication_window = 0")
+				" SETTINGS replicated_deduplication_window = 0, fsync_after_insert = 1, fsync_part_directory = 1")
 		}
 	}
 	return err

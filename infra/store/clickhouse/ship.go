@@ -97,11 +97,17 @@ var (
 	conversionColumns = "id, workspace_id, link_id, at, type, amount, currency, click_pending, " + dimensions
 )
 
-// shipVisits also sends again the earlier visits that these may have shown to be suspect.
+// shipVisits also sends again the earlier visits that these may have shown to be suspect, and their conversions.
 func (s *Store) shipVisits(ctx context.Context, at *position, last int64) error {
 	after := at.Visits
 	end, err := s.batchEnd(ctx, "visits", after, last)
 	if at.Visits = end; err != nil || end == after {
+		return err
+	}
+	err = s.copyRows(ctx, "conversions", conversionColumns, s.main.Read(ctx).Raw("SELECT "+conversionColumns+` FROM conversions
+		WHERE click_id IN (SELECT click_id FROM visits WHERE id > ? AND id <= ? AND suspect <> '' AND click_id <> '')`,
+		after-visitstore.MayBecomeSuspect, end))
+	if err != nil {
 		return err
 	}
 	return s.copyRows(ctx, "visits", "id, at, visits, "+visitColumns, s.main.Read(ctx).Raw(
