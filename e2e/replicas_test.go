@@ -65,9 +65,9 @@ func TestThreeReplicasBehindNginx(t *testing.T) {
 		server.Visitor(rig.Windows).Get("/" + last.Key).Expect(http.StatusFound)
 	}
 	rig.Eventually(t, "every journal is stored", func() bool { return set.member.Link(last.ID).Clicks == 3 })
-	stored := set.member.WaitVisits(0)
-	assert.Equal(t, stored, poller.stop(), "polling during the writes missed and repeated nothing")
-	assert.Equal(t, stored, receiver.WaitVisits(endpoint.Secret, len(stored)))
+	stored := withoutSuspicion(set.member.WaitVisits(0))
+	assert.Equal(t, stored, withoutSuspicion(poller.stop()), "polling during the writes missed and repeated nothing")
+	assert.Equal(t, stored, withoutSuspicion(receiver.WaitVisits(endpoint.Secret, len(stored))))
 	assert.EqualValues(t, 50, set.member.Link(capped.ID).Clicks)
 
 	counted, total := map[string]int{}, 0
@@ -83,6 +83,14 @@ func TestThreeReplicasBehindNginx(t *testing.T) {
 		assert.LessOrEqual(t, counted[click], asked, "%s counts more often than nginx sent it", click)
 	}
 	t.Logf("%d clicks were answered, and %d counted", len(tries), total)
+}
+
+// withoutSuspicion clears the one thing that can change in a stored visit: later clicks can show it to be part of a burst.
+func withoutSuspicion(visits []visit.Visit) []visit.Visit {
+	for i := range visits {
+		visits[i].Suspect, visits[i].SuspectReason = false, ""
+	}
+	return visits
 }
 
 func startReplicasTogether(t *testing.T) *replicaSet {

@@ -23,14 +23,19 @@ const (
 // burstOfLinks in a second are an import or its like, which indexing would slow by a third or more.
 const burstOfLinks = 2000
 
-// IndexLinksUnlessBusy is for a server to call every second. It does nothing during a burst of new links.
+// IndexLinksUnlessBusy is for a server to call every second. It does nothing during a burst of new links, and takes
+// a tenth of the second while others want to write.
 func (s *Store) IndexLinksUnlessBusy(ctx context.Context) error {
 	now, err := readProgress(s.Read(ctx))
 	if err != nil || int64(now.Last)-s.lastLinkSeen.Swap(int64(now.Last)) > burstOfLinks {
 		return err
 	}
-	_, err = s.IndexLinks(ctx, time.Second)
-	return err
+	for range 10 {
+		if upToDate, err := s.IndexLinks(ctx, time.Second/10); err != nil || upToDate || s.InDemand() {
+			return err
+		}
+	}
+	return nil
 }
 
 // IndexLinks adds the links that exist to the search index, until that is done or the time is used up.

@@ -59,7 +59,13 @@ func (t linkTx) PatternsOf(workspace account.WorkspaceID) ([]link.StoredPattern,
 }
 
 func (t linkTx) PatternsUnder(prefixes []string) (map[link.Slot][]link.StoredPattern, error) {
-	return patternsWhere(t.Conn, t.DB, t.Conn.InTexts("p.prefix", prefixes))
+	// Every create asks, and most find none. PostgreSQL would plan the whole query each time, which is most of its cost.
+	under := t.Conn.InTexts("p.prefix", prefixes)
+	var found bool
+	if err := t.Raw("SELECT EXISTS (SELECT 1 FROM link_patterns p WHERE ?)", under).Row().Scan(&found); err != nil || !found {
+		return nil, t.Conn.Translate(err)
+	}
+	return patternsWhere(t.Conn, t.DB, under)
 }
 
 func (t linkTx) PrefixIsShared(prefix link.Slot, workspace account.WorkspaceID) (bool, error) {
