@@ -207,6 +207,7 @@ func TestAMarketerFiltersSavesAndSharesAReportInABrowser(t *testing.T) {
 
 	page.Eval("history.back()", nil)
 	waitForText(t, page.Page, ".total", "4")
+	page.WaitURL(c.URL) // the totals come before the rest of the page
 	page.Eval(`document.querySelector('[aria-label="Leave out Austria"]').focus()`, nil)
 	page.Press(browser.Enter)
 	assert.Contains(t, page.Text("#filters"), "Country is not Austria")

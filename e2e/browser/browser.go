@@ -34,6 +34,9 @@ type Page struct {
 // only: the given host names resolve to 127.0.0.1, and all others to nothing.
 func Open(t testing.TB, device Device, loopbackHosts ...string) *Page {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out the tests in Chromium")
+	}
 	program, err := exec.LookPath("chromium")
 	if err != nil {
 		require.Empty(t, os.Getenv("CI"), "CI needs chromium on PATH")
