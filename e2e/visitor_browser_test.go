@@ -47,6 +47,7 @@ func countedVisits(t *testing.T, server *rig.Server, member *rig.Client) (visits
 
 func TestTheHandOffPageTriesTheAppAndThenTheFallback(t *testing.T) {
 	t.Parallel()
+	browser.Need(t)
 	server := rig.Start(t)
 	member := server.Member("ada@example.com")
 	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "The sale") }))

@@ -30,9 +30,8 @@ type Page struct {
 	events *recorder
 }
 
-// Open starts a browser that lasts as long as the test. It reaches loopback
-// only: the given host names resolve to 127.0.0.1, and all others to nothing.
-func Open(t testing.TB, device Device, loopbackHosts ...string) *Page {
+// Need returns Chromium's path, or skips the test.
+func Need(t testing.TB) string {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("-short leaves out the tests in Chromium")
@@ -42,6 +41,14 @@ func Open(t testing.TB, device Device, loopbackHosts ...string) *Page {
 		require.Empty(t, os.Getenv("CI"), "CI needs chromium on PATH")
 		t.Skip("chromium is not on PATH")
 	}
+	return program
+}
+
+// Open starts a browser that lasts as long as the test. It reaches loopback
+// only: the given host names resolve to 127.0.0.1, and all others to nothing.
+func Open(t testing.TB, device Device, loopbackHosts ...string) *Page {
+	t.Helper()
+	program := Need(t)
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options(program, loopbackHosts)...)
 	t.Cleanup(stopAllocator)
 	ctx, stop := chromedp.NewContext(allocator)
@@ -49,7 +56,7 @@ func Open(t testing.TB, device Device, loopbackHosts ...string) *Page {
 
 	// The browser lives as long as the context that starts it, so that has no deadline.
 	watchdog := time.AfterFunc(patience, stopAllocator)
-	err = chromedp.Do(ctx)
+	err := chromedp.Do(ctx)
 	watchdog.Stop()
 	require.NoError(t, err, "start chromium")
 
