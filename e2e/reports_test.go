@@ -222,7 +222,7 @@ func TestAMarketerFiltersSavesAndSharesAReportInABrowser(t *testing.T) {
 	page.Select("#add-filter [name=dimension]", "platform")
 	page.Fill("#add-filter [name=value]", "toaster")
 	page.Click("#add-filter button")
-	assert.Contains(t, page.Text(".flash"), "not added")
+	assert.Contains(t, page.Text(".flash.warning"), "not added")
 	page.inspectAtBothWidths("report-bad-filter")
 
 	page.Click("#views summary")

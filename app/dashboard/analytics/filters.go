@@ -118,7 +118,7 @@ func (r *report) addFilter() error {
 	}
 	filters, err := dimension.ParseFilters(r.Filters.With(by, value, asked.Get("is") == "not").Query())
 	if err != nil {
-		return r.request.Redirect(r.filtered(r.Filters), "The filter was not added: "+err.Error()+".")
+		return r.request.RedirectWithWarning(r.filtered(r.Filters), "The filter was not added: "+err.Error()+".")
 	}
 	return r.request.Redirect(r.filtered(filters), "")
 }

@@ -14,9 +14,10 @@ import (
 const (
 	SessionCookie = "signpost_session"
 	// SSOCookie holds the secret of a single sign-on that is under way.
-	SSOCookie   = "signpost_sso"
-	csrfCookie  = "signpost_csrf"
-	flashCookie = "signpost_flash"
+	SSOCookie     = "signpost_sso"
+	csrfCookie    = "signpost_csrf"
+	flashCookie   = "signpost_flash"
+	warningCookie = "signpost_warning"
 	// wantedCookie holds the page that someone asked for before they were sent to sign in.
 	wantedCookie = "signpost_wanted"
 	// zoneCookie is set by the page's script.

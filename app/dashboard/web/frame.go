@@ -22,8 +22,10 @@ type Frame struct {
 	Path   string
 	Hidden hiddenFields
 	Flash  string
-	Zone   *time.Location
-	Brand  branding
+	// FlashWarning is a flash that says what did not happen.
+	FlashWarning string
+	Zone         *time.Location
+	Brand        branding
 	// AnswersForm is set on a page whose own address cannot be reloaded.
 	AnswersForm bool
 	// Workspaces are those that the member can switch between.

@@ -92,6 +92,12 @@ func (r *Request) Zone() *time.Location {
 	return zone
 }
 
+// RedirectWithWarning is Redirect for a message about what was refused.
+func (r *Request) RedirectWithWarning(path, message string) error {
+	r.SetCookie(warningCookie, message, time.Minute)
+	return r.Redirect(path, "")
+}
+
 // Redirect sends the browser to a page, which shows the message once.
 func (r *Request) Redirect(path, message string) error {
 	if message != "" {

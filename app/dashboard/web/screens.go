@@ -96,6 +96,9 @@ func (r *Request) Render(screen string, v view) error {
 	if around.Flash = r.Cookie(flashCookie); around.Flash != "" {
 		r.ClearCookie(flashCookie)
 	}
+	if around.FlashWarning = r.Cookie(warningCookie); around.FlashWarning != "" {
+		r.ClearCookie(warningCookie)
+	}
 	v.setFrame(around)
 	return r.execute(screen, "layout", v)
 }
