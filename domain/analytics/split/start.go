@@ -17,7 +17,7 @@ func (s *Service) startOf(ctx context.Context, actor account.Actor, id link.ID, 
 	addedAt := map[string]time.Time{}
 	// History is newest first, so the oldest edit that names a URL has the last word.
 	for after := link.RecordID(0); ; {
-		records, err := s.links.History(ctx, actor, id, after, link.MaxBulk)
+		records, err := s.links.History(ctx, actor, id, after, link.MaxPageSize)
 		if err != nil {
 			return time.Time{}, err
 		}

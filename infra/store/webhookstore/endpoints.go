@@ -147,10 +147,14 @@ func findEndpoint(t *db.Tx, wanted endpointURL) (id webhook.EndpointID, err erro
 }
 
 // ensureEndpoint needs the lock on links, which keeps two transactions from both finding nothing.
-func ensureEndpoint(t *db.Tx, wanted endpointURL, creator account.UserID) (id webhook.EndpointID, err error) {
+func ensureEndpoint(t *db.Tx, wanted endpointURL) (id webhook.EndpointID, err error) {
 	if id, err = findEndpoint(t, wanted); err != nil || id != 0 {
 		return id, err
 	}
+	return addEndpoint(t, wanted, 0)
+}
+
+func addEndpoint(t *db.Tx, wanted endpointURL, creator account.UserID) (id webhook.EndpointID, err error) {
 	err = t.Raw(`
 		INSERT INTO endpoints (workspace_id, url_hash, url, secret, created_at, creator_id) VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
 		wanted.workspace, wanted.hash(), wanted.url, webhook.NewSecret(), db.NowMillis(), creator).Scan(&id).Error
@@ -179,7 +183,7 @@ func (t endpointTx) EndpointIDAt(url string) (webhook.EndpointID, error) {
 }
 
 func (t endpointTx) Ensure(url string) (webhook.Endpoint, error) {
-	id, err := ensureEndpoint(t.Tx, endpointURL{t.workspace, url}, 0)
+	id, err := ensureEndpoint(t.Tx, endpointURL{t.workspace, url})
 	if err != nil {
 		return webhook.Endpoint{}, err
 	}

@@ -30,11 +30,12 @@ func AttachEndpoints(t *db.Tx, links []*link.Link, author func(i int) *account.A
 }
 
 // endpointOfLink notes a new endpoint in the audit log, since visits will leave the server through it.
+// Like ensureEndpoint, it needs the lock on links.
 func endpointOfLink(t *db.Tx, wanted endpointURL, author *account.Actor) (id webhook.EndpointID, err error) {
 	if id, err = findEndpoint(t, wanted); err != nil || id != 0 {
 		return id, err
 	}
-	if id, err = ensureEndpoint(t, wanted, author.UserID); err != nil {
+	if id, err = addEndpoint(t, wanted, author.UserID); err != nil {
 		return 0, err
 	}
 	subject := fmt.Sprintf("endpoint %s on %s, as a link's webhookUrl", id, weburl.Host(wanted.url))
