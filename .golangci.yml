@@ -11,6 +11,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - gocognit
     - gocritic
     - misspell
@@ -41,6 +42,9 @@ linters:
           files: ["${config-path}/app/**", "!${config-path}/app/cli/**", "!${config-path}/app/wire/**", "!$test"]
           deny:
             - { pkg: signpost/infra, desc: only app/wire and the commands know the adapters }
+    forbidigo:
+      forbid:
+        - { pattern: '^rapid\.Check$', msg: "use seeded.Check, which draws the same cases on every run" }
     gocognit:
       min-complexity: 25
     misspell:

@@ -10,13 +10,13 @@ import (
 	"pgregory.net/rapid"
 
 	"signpost/domain/account"
-	_ "signpost/e2e/seeded"
+	"signpost/e2e/seeded"
 )
 
 var noon = time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
 
 func TestEveryEventIsEitherSentOrKept(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var batches []QueuedBatch
 		var all []EventID
 		for i := range rapid.IntRange(0, 8).Draw(t, "parcels") {
@@ -125,7 +125,7 @@ func TestFailingEndpointsCannotTakeEverySender(t *testing.T) {
 }
 
 func TestSendersStayWithinOneBudget(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		senders := newBudget()
 		candidate := rapid.Custom(func(t *rapid.T) Candidate {
 			return Candidate{

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	_ "signpost/e2e/seeded"
+	"signpost/e2e/seeded"
 )
 
 // held is all that a backup of one table holds.
@@ -72,7 +72,7 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 	t.Parallel()
 	value := rapid.OneOf(rapid.Just[any](nil), rapid.Bool().AsAny(), rapid.Int64().AsAny(), rapid.String().AsAny(), rapid.SliceOf(rapid.Byte()).AsAny())
 	row := rapid.Custom(func(t *rapid.T) []driver.Value { return []driver.Value{value.Draw(t, "a"), value.Draw(t, "b")} })
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		written := held{
 			records: rapid.SliceOfN(rapid.SliceOf(rapid.Byte()), 1, 5).Draw(t, "records"),
 			rows:    rapid.SliceOfN(row, 1, 20).Draw(t, "rows"),

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"bytes"
-	"flag"
 	"fmt"
 	"log/slog"
 	"math"
@@ -15,16 +14,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"signpost/e2e/seeded"
 )
 
 const noCap = math.MaxInt64
 
 var quiet = slog.New(slog.DiscardHandler)
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // a default: the command line is parsed later
-	m.Run()
-}
 
 func open(t testing.TB, dir string, maxBytes int64, log *slog.Logger) *Journal {
 	t.Helper()
@@ -55,7 +51,7 @@ func segmentFiles(t testing.TB, dir string) []string {
 
 func TestBehavesAsAQueueAcrossReopening(t *testing.T) {
 	root := t.TempDir()
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		const maxBytes = 400
 		dir, err := os.MkdirTemp(root, "")
 		require.NoError(t, err)

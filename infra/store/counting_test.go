@@ -15,7 +15,6 @@ import (
 	"signpost/domain/analytics/visit"
 	"signpost/domain/click/agent"
 	"signpost/domain/link"
-	_ "signpost/e2e/seeded"
 	"signpost/infra/store"
 	"signpost/infra/store/storetest"
 	"signpost/infra/store/visitstore"

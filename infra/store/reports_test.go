@@ -19,6 +19,7 @@ import (
 	"signpost/domain/analytics/visit"
 	"signpost/domain/click/agent"
 	"signpost/domain/link"
+	"signpost/e2e/seeded"
 	"signpost/infra/store/storetest"
 	"signpost/infra/store/visitstore"
 )
@@ -61,7 +62,7 @@ func TestEveryReportOnClickHouseEqualsACountOverTheVisits(t *testing.T) {
 }
 
 func checkReports(t *testing.T, c *counting, queries int) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		w := &world{counting: c, zone: drawZone(t), days: rapid.SliceOfN(rapid.IntRange(0, 35), 1, 3).Draw(t, "days")}
 		w.actor, w.links = c.workspace(t)
 		for _, size := range []int{rapid.IntRange(0, 60).Draw(t, "visits"), rapid.IntRange(0, 8).Draw(t, "later visits")} {

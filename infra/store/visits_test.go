@@ -16,6 +16,7 @@ import (
 	"signpost/domain/click/agent"
 	"signpost/domain/link"
 	"signpost/domain/webhook"
+	"signpost/e2e/seeded"
 )
 
 // history is a workspace's visits, in batches of one to thousands that it shares with another workspace.
@@ -112,7 +113,7 @@ func anyOrNone[Value comparable](wanted []Value, value Value) bool {
 func TestPagesOfVisitsHoldExactlyThoseThatPassTheFilter(t *testing.T) {
 	t.Parallel()
 	h := newHistory(t)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		f := h.drawFilter(t)
 		want := h.where(func(v *visit.Visit) bool {
 			values := map[dimension.Name]string{
@@ -133,7 +134,7 @@ func TestPagesOfVisitsHoldExactlyThoseThatPassTheFilter(t *testing.T) {
 func TestAWebhookFindsItsVisitsByID(t *testing.T) {
 	t.Parallel()
 	h := newHistory(t)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		// Some are another workspace's, and some are not there at all.
 		ids := rapid.SliceOfN(rapid.Map(rapid.IntRange(1, 6000), func(id int) webhook.EventID { return webhook.EventID(id) }), 0, 50).Draw(t, "ids")
 		found, err := h.store.Webhooks.Events(h.Context(), h.actor.WorkspaceID, ids)

@@ -10,11 +10,11 @@ import (
 	"pgregory.net/rapid"
 
 	"signpost/domain/base/plaintext"
-	_ "signpost/e2e/seeded"
+	"signpost/e2e/seeded"
 )
 
 func TestARecordReadsBackAsWritten(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		written := Record{Visitor: rapid.Uint64().Draw(t, "visitor"), Facts: Facts{Bot: rapid.Bool().Draw(t, "bot"), QR: rapid.Bool().Draw(t, "qr")}}
 		var millis int64
 		for _, number := range written.numbers(&millis) {

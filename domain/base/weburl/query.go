@@ -6,14 +6,14 @@ import (
 )
 
 // AddQuery appends the pairs of query to a cleaned URL, before its fragment.
-// A name that the URL already has is skipped, and no byte of the URL is rewritten.
+// A name that the URL already has is skipped, as is a pair with no name, and no byte of the URL is rewritten.
 func AddQuery(cleaned, query string) string {
 	if query == "" {
 		return cleaned
 	}
 	address, fragment, hasFragment := strings.Cut(cleaned, "#")
 	_, present, hasQuery := strings.Cut(address, "?")
-	taken := map[string]bool{}
+	taken := map[string]bool{"": true}
 	for pair := range strings.SplitSeq(present, "&") {
 		taken[pairName(pair)] = true
 	}
@@ -21,7 +21,7 @@ func AddQuery(cleaned, query string) string {
 	var added []string
 	for pair := range strings.SplitSeq(query, "&") {
 		pair = strings.ReplaceAll(escape(pair), "#", "%23")
-		if pair != "" && !taken[pairName(pair)] {
+		if !taken[pairName(pair)] {
 			added = append(added, pair)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"signpost/domain/base/weburl"
+	"signpost/e2e/seeded"
 )
 
 func TestAddQuery(t *testing.T) {
@@ -22,6 +23,8 @@ func TestAddQuery(t *testing.T) {
 		{"https://e.example/?ref=own", "ref=other&x", "https://e.example/?ref=own&x"},
 		{"https://e.example/?ref=own", "r%65f=other", "https://e.example/?ref=own"},
 		{"https://e.example/?a%5B%5D=1", "a[]=2", "https://e.example/?a%5B%5D=1"},
+		{"https://e.example/", "=1&a=2", "https://e.example/?a=2"},
+		{"https://e.example/?b", "=1&a=2", "https://e.example/?b&a=2"},
 		{"shop://item", "q=é #\r\n", "shop://item?q=%C3%A9%20%23%0D%0A"},
 	} {
 		assert.Equal(t, c.want, weburl.AddQuery(c.cleaned, c.query))
@@ -29,7 +32,7 @@ func TestAddQuery(t *testing.T) {
 }
 
 func TestAddQueryOnlyInserts(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		cleaned, query := validURLs().Draw(t, "url"), rapid.String().Draw(t, "query")
 		got := weburl.AddQuery(cleaned, query)
 
@@ -42,7 +45,7 @@ func TestAddQueryOnlyInserts(t *testing.T) {
 }
 
 func TestEscapeNeedsNoPlusDecoding(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		value := rapid.String().Draw(t, "value")
 		escaped := weburl.Escape(value)
 		decoded, err := url.PathUnescape(escaped)

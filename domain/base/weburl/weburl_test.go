@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"signpost/domain/base/weburl"
+	"signpost/e2e/seeded"
 )
 
 var tidied = map[string]string{
@@ -123,7 +124,7 @@ func validURLs() *rapid.Generator[string] {
 }
 
 func TestValidURLsComeOutByteForByte(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		raw := validURLs().Draw(t, "url")
 		got, err := weburl.Clean(raw)
 		require.NoError(t, err)

@@ -11,7 +11,7 @@ import (
 	"signpost/domain/click/route"
 	"signpost/domain/domains/appstore"
 	"signpost/domain/link"
-	_ "signpost/e2e/seeded"
+	"signpost/e2e/seeded"
 )
 
 // parseIntent reads an intent: URL as Android does: it splits at the last #, ends each value
@@ -38,7 +38,7 @@ var awkward = rapid.Custom(func(t *rapid.T) string {
 })
 
 func TestAnIntentParsesBackToItsParts(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		l := linkOf(link.Spec{Android: link.Android{
 			DeepLink: "shop://" + awkward.Draw(t, "deep link"), FallbackURL: get + awkward.Draw(t, "fallback"), Package: "example.shop",
 		}})
@@ -51,7 +51,7 @@ func TestAnIntentParsesBackToItsParts(t *testing.T) {
 }
 
 func TestPlaysReferrerSurvivesAnIntent(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		l := linkOf(link.Spec{Android: deepOnly.Android, ForwardQuery: new(true), UTM: link.UTM{Campaign: awkward.Draw(t, "campaign")}})
 		visitor := route.Visitor{Agent: chrome, Apps: shop, Query: awkward.Draw(t, "the visitor's query")}
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	_ "signpost/e2e/seeded"
+	"signpost/e2e/seeded"
 )
 
 func (a alphabet) decode(digits string) (number int64) {
@@ -21,7 +21,7 @@ func (a alphabet) decode(digits string) (number int64) {
 }
 
 func TestEncodingIsOneToOne(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		digits := rapid.SampledFrom([]alphabet{base62, printable}).Draw(t, "alphabet")
 		number := rapid.Int64Range(1, math.MaxInt64).Draw(t, "number")
 		require.Equal(t, number, digits.decode(digits.encode(number)))
@@ -47,7 +47,7 @@ func TestSequenceAtTheBoundariesOfLength(t *testing.T) {
 }
 
 func TestAPrintKeySurvivesAnyMisreading(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		drawn := Print(rapid.Int64Range(1, 1<<40).Draw(t, "id"))
 		require.NotRegexp(t, `[^a-z0-9]|[ilou]`, drawn.Text)
 		misread := strings.Map(func(r rune) rune {
@@ -72,7 +72,7 @@ func TestSnowflakeHoldsTimeWorkerAndSequence(t *testing.T) {
 }
 
 func TestSnowflakeOnlyGoesUpWhateverTheClockDoes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var flake Snowflake
 		now, last := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC), int64(0)
 		steps := []time.Duration{0, time.Millisecond, -time.Millisecond, -time.Hour, -10 * 365 * 24 * time.Hour}

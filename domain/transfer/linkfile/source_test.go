@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"signpost/domain/base/fault"
+	"signpost/e2e/seeded"
 )
 
 type textFile struct{ *strings.Reader }
@@ -137,7 +138,7 @@ func TestAnUnreadableFileIsRefusedWithTheCause(t *testing.T) {
 
 func TestWhatEncodingCSVWritesIsReadBack(t *testing.T) {
 	cell := rapid.StringMatching(`a[a,;"\n\té ]{0,8}`)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		want := rapid.SliceOfN(rapid.SliceOfN(cell, 1, 4), 1, 5).Draw(t, "rows")
 		var file strings.Builder
 		writer := csv.NewWriter(&file)
