@@ -23,15 +23,23 @@ func (s *Schedule) add(run func(context.Context)) {
 }
 
 // Every takes a step that runs at the start and then after each pause. A failure is logged, and the next run tries again.
+// The step has a time limit, so that a dead connection cannot end the task for good.
 func (s *Schedule) Every(pause time.Duration, doing string, step func(context.Context) error) {
+	s.everyWithoutLimit(pause, doing, func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, max(pause, time.Minute))
+		defer cancel()
+		return step(ctx)
+	})
+}
+
+// everyWithoutLimit is Every for a step that may have millions of rows to get through.
+func (s *Schedule) everyWithoutLimit(pause time.Duration, doing string, step func(context.Context) error) {
 	s.add(func(ctx context.Context) {
 		warning := rate.Sometimes{Interval: time.Minute}
 		for ctx.Err() == nil {
-			limited, cancel := context.WithTimeout(ctx, max(pause, time.Minute))
-			if err := step(limited); err != nil && ctx.Err() == nil {
+			if err := step(ctx); err != nil && ctx.Err() == nil {
 				warning.Do(func() { s.Log.Warn(doing+" failed", "error", err) })
 			}
-			cancel()
 			clock.Sleep(ctx, pause)
 		}
 	})

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"signpost/domain/analytics/stats"
-	"signpost/domain/base/clock"
 	"signpost/domain/link"
 	"signpost/domain/link/health"
 	"signpost/infra/outbound"
@@ -21,10 +20,10 @@ func (s *serving) tasks() *Schedule {
 		tasks.Every(time.Minute, "erasing deleted workspaces in ClickHouse", s.ClickHouse.EraseWorkspaces)
 	} else {
 		tasks.add(func(ctx context.Context) {
-			stats.RollUp(ctx, s.Stores.Visits, func() bool { return s.journal.Backlog() > 0 }, s.Log)
+			stats.RollUp(ctx, s.Stores.Visits, s.journal.Backlog, s.Log)
 		})
 	}
-	tasks.add(s.purgeWorkspaces)
+	tasks.everyWithoutLimit(time.Second, "emptying a deleted workspace", s.Stores.Accounts.PurgeWorkspaces)
 	tasks.add(s.stopImportsAtEnd)
 	tasks.Every(200*time.Millisecond, "hearing of changes", s.Stores.PollChanges)
 	tasks.Every(time.Second, "indexing links for search", s.Stores.Links.IndexLinksUnlessBusy)
@@ -52,7 +51,7 @@ func (s *serving) tasks() *Schedule {
 		})
 	}
 	if kept := s.Config.VisitRetention; kept > 0 {
-		tasks.Every(min(max(kept, time.Second), time.Minute), "expiring visits", func(ctx context.Context) error {
+		tasks.everyWithoutLimit(min(max(kept, time.Second), time.Minute), "expiring visits", func(ctx context.Context) error {
 			before := time.Now().Add(-kept)
 			if kept >= 24*time.Hour {
 				before = before.Truncate(stats.Quarter) // visits that expire together are kept as fewer rows
@@ -64,16 +63,6 @@ func (s *serving) tasks() *Schedule {
 		tasks.Every(24*time.Hour, "sweeping certificates", s.certificates.Sweep)
 	}
 	return tasks
-}
-
-// purgeWorkspaces is no step for schedule.every, whose time limit a large workspace would outlast.
-func (s *serving) purgeWorkspaces(ctx context.Context) {
-	for clock.Sleep(ctx, time.Second) {
-		if err := s.Stores.Accounts.PurgeWorkspaces(ctx); err != nil && ctx.Err() == nil {
-			s.Log.Warn("emptying a deleted workspace failed", "error", err)
-			clock.Sleep(ctx, time.Minute)
-		}
-	}
 }
 
 func (s *serving) stopImportsAtEnd(ctx context.Context) {

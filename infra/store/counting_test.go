@@ -3,6 +3,7 @@ package store_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -205,4 +206,61 @@ func TestLongReportsReadWeeksAndMonthsOfRollUps(t *testing.T) {
 	assert.Equal(t, want, report.Counts)
 	require.Len(t, report.Breakdown, 1)
 	assert.Equal(t, want, report.Breakdown[0].Counts)
+}
+
+func TestTheTopLineNeedNotLeadOnAnyDay(t *testing.T) {
+	t.Parallel()
+	c := newCounting(t)
+	c.store.Visits.RollUpFrom = visitstore.Thresholds{Visits: 2, LinkClicks: 100}
+	actor, links := c.workspace(t)
+	start := time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
+	click := func(l link.Link, day, times int) {
+		c.commit(t, slices.Repeat([]visit.Record{clickAt(l, start.AddDate(0, 0, day))}, times)...)
+	}
+	top := func() stats.Line {
+		lines, err := c.stats.Breakdown(t.Context(), actor, stats.Query{From: start, To: start.AddDate(0, 0, 3), Limit: 1})
+		require.NoError(t, err)
+		return lines[0]
+	}
+	for day, leader := range links[:2] {
+		click(leader, day, 9)
+		click(links[2], day, 5)
+	}
+	click(links[0], 1, 1)
+	click(links[2], 1, 1)
+	require.NoError(t, c.store.Visits.RollUp(t.Context(), func() {}))
+	assert.Equal(t, []int64{int64(links[2].ID), 11}, []int64{int64(top().LinkID), top().Clicks})
+
+	click(links[0], 2, 2)
+	assert.Equal(t, []int64{int64(links[0].ID), 12}, []int64{int64(top().LinkID), top().Clicks})
+}
+
+func TestRollUpsKeepTheFirstReleasesCounts(t *testing.T) {
+	t.Parallel()
+	c := newCounting(t)
+	c.store.Visits.RollUpFrom = visitstore.Thresholds{Visits: 1, LinkClicks: 1}
+	actor, links := c.workspace(t)
+	start := time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
+	c.commit(t, clickAt(links[0], start))
+	// Seven clicks by four of the link's visitors, of whom three were new to the workspace. Five are known to be from DE.
+	c.exec(`
+		INSERT INTO expired_visits (workspace_id, link_id, at, day, kind, bot, qr, only_for, visits, new_on_link, new_in_workspace, country)
+		SELECT workspace_id, link_id, at, day, kind, bot, qr, '', 7, 4, 3, NULL FROM visits
+		UNION ALL SELECT workspace_id, link_id, at, day, kind, bot, qr, 'country', 5, 0, 0, 'DE' FROM visits`)
+	c.exec("UPDATE visit_days SET first_id = 0")
+	reports := func() (all []stats.Report) {
+		for _, filters := range []dimension.Filters{nil, dimension.OnlyLink(links[0].ID)} {
+			for _, by := range dimension.Names() {
+				report, err := c.stats.Report(t.Context(), actor, stats.Query{Filters: filters, From: start, To: start.AddDate(0, 0, 1), By: by})
+				require.NoError(t, err)
+				all = append(all, report)
+			}
+		}
+		return all
+	}
+	fromRows := reports()
+	require.Equal(t, stats.Counts{Clicks: 8, Visitors: 4}, fromRows[0].Counts)
+	require.NoError(t, c.store.Visits.RollUp(t.Context(), func() {}))
+	require.NotZero(t, c.count("visit_rollups WHERE link_id <> 0"))
+	assert.Equal(t, fromRows, reports())
 }

@@ -82,6 +82,7 @@ func checkReports(t *testing.T, c *counting, queries int) {
 			report, err := c.stats.Report(c.Context(), w.actor, query)
 			require.NoError(t, err)
 			w.check(t, query, report)
+			w.checkTop(t, query, report.Breakdown)
 		}
 	})
 }
@@ -195,6 +196,19 @@ func countsOf(records []*visit.Record) (c stats.Counts) {
 		visitors[r.Visitor] = visitors[r.Visitor] || r.IsClick()
 	}
 	return c
+}
+
+// checkTop asks for the first few of a breakdown's lines, which must have the figures that they have among all.
+func (w *world) checkTop(t *rapid.T, query stats.Query, all []stats.Line) {
+	query.Limit, query.Sort = rapid.IntRange(1, 2).Draw(t, "limit"), rapid.SampledFrom(stats.Figures).Draw(t, "sort")
+	top, err := w.stats.Breakdown(w.Context(), w.actor, query)
+	require.NoError(t, err)
+	require.Subset(t, all, top)
+	slices.SortFunc(all, func(a, b stats.Line) int { return cmp.Compare(query.Sort.Of(b.Counts), query.Sort.Of(a.Counts)) })
+	require.Len(t, top, min(query.Limit, len(all)))
+	for i := range top {
+		require.Equal(t, query.Sort.Of(all[i].Counts), query.Sort.Of(top[i].Counts))
+	}
 }
 
 func (w *world) check(t *rapid.T, query stats.Query, report stats.Report) {

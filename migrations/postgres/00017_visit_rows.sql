@@ -133,7 +133,7 @@ CREATE TABLE rollup_lines (
     opens            BIGINT NOT NULL,
     installs         BIGINT NOT NULL,
     value            TEXT NOT NULL,
-    PRIMARY KEY (rollup_id, line)
+    PRIMARY KEY (rollup_id, value_id, line)
 );
 
 -- A day by quarter of an hour, and by the quarter in which the same visitors clicked before, or 0.

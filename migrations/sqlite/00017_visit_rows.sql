@@ -134,7 +134,7 @@ CREATE TABLE rollup_lines (
     opens            INTEGER NOT NULL,
     installs         INTEGER NOT NULL,
     value            TEXT NOT NULL,
-    PRIMARY KEY (rollup_id, line)
+    PRIMARY KEY (rollup_id, value_id, line)
 ) WITHOUT ROWID;
 
 -- A day by quarter of an hour, and by the quarter in which the same visitors clicked before, or 0.

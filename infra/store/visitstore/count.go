@@ -14,31 +14,36 @@ import (
 
 const isClick = "kind = 'web' AND NOT bot"
 
-// figures are the counts that come from visits, each with its column in roll-ups and the SQL that counts it.
+// figures are the counts that come from visits, each with its column in roll-ups and the visits that it counts.
 var figures = []struct {
-	column, count string
-	field         func(*stats.Counts) *int64
+	column, counts string
+	field          func(*stats.Counts) *int64
 }{
-	{"clicks", sumWhere(isClick), func(c *stats.Counts) *int64 { return &c.Clicks }},
-	// A row that stands for no visits only names a visitor whom a roll-up has counted.
-	{"visitors", "COUNT(DISTINCT visitor) - COUNT(DISTINCT CASE WHEN visits = 0 THEN visitor END) + SUM(unhashed)",
-		func(c *stats.Counts) *int64 { return &c.Visitors }},
-	{"scans", sumWhere(isClick + " AND qr"), func(c *stats.Counts) *int64 { return &c.Scans }},
-	{"suspects", sumWhere("suspect <> ''"), func(c *stats.Counts) *int64 { return &c.Suspects }},
-	{"bots", sumWhere("kind = 'web' AND bot"), func(c *stats.Counts) *int64 { return &c.Bots }},
-	{"opens", sumWhere("kind = 'open'"), func(c *stats.Counts) *int64 { return &c.Opens }},
-	{"installs", sumWhere("kind = 'install'"), func(c *stats.Counts) *int64 { return &c.Installs }},
+	{"clicks", isClick, func(c *stats.Counts) *int64 { return &c.Clicks }},
+	{"visitors", "", func(c *stats.Counts) *int64 { return &c.Visitors }},
+	{"scans", isClick + " AND qr", func(c *stats.Counts) *int64 { return &c.Scans }},
+	{"suspects", "suspect <> ''", func(c *stats.Counts) *int64 { return &c.Suspects }},
+	{"bots", "kind = 'web' AND bot", func(c *stats.Counts) *int64 { return &c.Bots }},
+	{"opens", "kind = 'open'", func(c *stats.Counts) *int64 { return &c.Opens }},
+	{"installs", "kind = 'install'", func(c *stats.Counts) *int64 { return &c.Installs }},
 }
 
-func sumWhere(condition string) string {
-	return "SUM(CASE WHEN " + condition + " THEN visits ELSE 0 END)"
+// countVisitors leaves out those whom a roll-up has counted, whose earlier clicks come as rows that stand for no visits.
+const countVisitors = "COUNT(DISTINCT visitor) - COUNT(DISTINCT CASE WHEN visits = 0 THEN visitor END) + SUM(unhashed)"
+
+func visitsWhere(condition string) string {
+	return "CASE WHEN " + condition + " THEN visits ELSE 0 END"
 }
 
 // eachFigure lists a format for every figure, in which %[1]s is its column and %[2]s its count.
 func eachFigure(format string) string {
 	list := make([]string, len(figures))
 	for i, figure := range figures {
-		list[i] = fmt.Sprintf(format, figure.column, figure.count)
+		count := countVisitors
+		if figure.counts != "" {
+			count = "SUM(" + visitsWhere(figure.counts) + ")"
+		}
+		list[i] = fmt.Sprintf(format, figure.column, count)
 	}
 	return strings.Join(list, ", ")
 }
@@ -71,7 +76,7 @@ type idRange struct {
 func (r *report) rows(g grouping, days span, ids idRange) []clause.Expr {
 	return []clause.Expr{
 		r.selectRows(g, "visits", "1", r.inStored(days, ids)),
-		r.selectRows(g, "expired_visits", "visits", r.inExpired(g, days, ids)),
+		r.selectRows(g, "expired_visits", "visits", r.knownInExpired(g, days, ids)),
 	}
 }
 
@@ -81,16 +86,20 @@ func (r *report) rowsAfterRollUp(g grouping, days span, rolledUp visit.ID) []cla
 	returning := gorm.Expr("visitor IN (SELECT visitor FROM (?) AS later)", join(r.rows(g, days, later), " UNION ALL "))
 	return append(r.rows(g, days, later),
 		r.selectRows(g, "visits", "0", gorm.Expr("? AND ?", r.inStored(days, earlier), returning)),
-		r.selectRows(g, "expired_visits", "0", gorm.Expr("? AND ?", r.inExpired(g, days, earlier), returning)))
+		r.selectRows(g, "expired_visits", "0", gorm.Expr("? AND ?", r.knownInExpired(g, days, earlier), returning)))
 }
 
 // UnhashedVisitors returns the column that counts the first release's visitors. That release kept no hashes,
 // but it knew which clicks were new to their link, and which to the workspace.
 func UnhashedVisitors(filters dimension.Filters, by dimension.Name) string {
-	if len(filters) > 0 || by.Definition().OfLink || by == dimension.Campaign {
+	if countsLinkVisitors(filters, by) {
 		return "new_on_link"
 	}
 	return "new_in_workspace"
+}
+
+func countsLinkVisitors(filters dimension.Filters, by dimension.Name) bool {
+	return len(filters) > 0 || by.Definition().OfLink || by == dimension.Campaign
 }
 
 func (r *report) selectRows(g grouping, table, visits string, where clause.Expr) clause.Expr {
@@ -117,7 +126,11 @@ func KnownFor(by dimension.Name) string {
 	return "only_for = ''"
 }
 
-func (r *report) inExpired(g grouping, days span, ids idRange) clause.Expr {
-	return gorm.Expr("at >= ? AND at < ? AND day BETWEEN ? AND ? AND visit_id BETWEEN ? AND ? AND "+KnownFor(g.by),
+func (r *report) knownInExpired(g grouping, days span, ids idRange) clause.Expr {
+	return gorm.Expr("? AND "+KnownFor(g.by), r.inExpired(days, ids))
+}
+
+func (r *report) inExpired(days span, ids idRange) clause.Expr {
+	return gorm.Expr("at >= ? AND at < ? AND day BETWEEN ? AND ? AND visit_id BETWEEN ? AND ?",
 		max(r.from, days.FirstAt), min(r.to, days.LastAt+1), days.Day, days.last, ids.first, ids.last)
 }

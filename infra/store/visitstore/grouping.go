@@ -30,6 +30,14 @@ func byDimension(by dimension.Name) grouping {
 	return g
 }
 
+// key names the column that tells lines apart.
+func (g grouping) key() string {
+	if g.valueID == "0" {
+		return "value"
+	}
+	return "value_id"
+}
+
 func byTime(start string) grouping {
 	return grouping{valueID: start, value: "''"}
 }

@@ -102,11 +102,10 @@ func (r *report) touches(d day) bool {
 	return d.LastAt >= r.from && d.FirstAt < r.to
 }
 
-// byDimension returns selects of value_id, value and the figures, which together count each visit once.
-func (r *report) byDimension(by dimension.Name) ([]clause.Expr, error) {
+// byDimension returns the ids of roll-ups, the longest first, and selects like linesOf for the visits that they lack.
+func (r *report) byDimension(by dimension.Name) (recent []clause.Expr, ids []int64, err error) {
 	candidates, err := r.rollUps(by)
 	var used []rollUp
-	var ids []int64
 	for _, one := range candidates {
 		covered := slices.ContainsFunc(used, func(longer rollUp) bool {
 			return one.FirstDay >= longer.FirstDay && one.FirstDay < longer.FirstDay+longer.Days
@@ -115,11 +114,16 @@ func (r *report) byDimension(by dimension.Name) ([]clause.Expr, error) {
 			used, ids = append(used, one), append(ids, one.ID)
 		}
 	}
-	lines := gorm.Expr("SELECT value_id, value, "+eachFigure("%[1]s")+" FROM rollup_lines WHERE rollup_id IN ?", ids)
-	return append(r.outside(used, byDimension(by)), lines), err
+	return r.outside(used, byDimension(by)), ids, err
 }
 
-// byPeriod is byDimension for periods, whose starts are in value_id. The first starts with the range.
+// linesOf selects value_id, value and the figures of some roll-ups.
+func linesOf(rollUps []int64) clause.Expr {
+	return gorm.Expr("SELECT value_id, value, "+eachFigure("%[1]s")+" FROM rollup_lines WHERE rollup_id IN ?", rollUps)
+}
+
+// byPeriod returns selects that together count each visit once, with the start of its period in value_id.
+// The first period starts with the range.
 func (r *report) byPeriod(starts periods) ([]clause.Expr, error) {
 	used, err := r.rollUps("")
 	var whole, divided []int64

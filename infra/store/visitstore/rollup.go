@@ -2,10 +2,10 @@ package visitstore
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
@@ -14,106 +14,104 @@ import (
 	"signpost/infra/store/db"
 )
 
-// maxRollUpLines bounds a roll-up's memory. Reports read a period with more values from its visits.
-const maxRollUpLines = 250_000
+const (
+	// maxRollUpLines bounds a roll-up's memory. Reports read a period with more values from its visits.
+	maxRollUpLines = 250_000
+	// linesPerWrite lets small roll-ups share a transaction, without keeping other writers waiting.
+	linesPerWrite = 5000
+)
 
-// countedPeriod is a roll-up that has yet to be stored.
-type countedPeriod struct {
+// rollUpVersion says what some roll-ups were counted from.
+type rollUpVersion struct {
 	lastID   visit.ID
 	tagEdits int64
+}
+
+// rollUpContent is a roll-up that has yet to be stored. It is by time where by is empty.
+type rollUpContent struct {
+	by       dimension.Name
 	lines    []line
 	quarters []quarter
 }
 
 // quarter is a row of rollup_quarters.
 type quarter struct {
-	start, previous int64
+	quarterKey
 	stats.Counts
 }
 
-// makeRollUp counts a period for one link or all, by a dimension or by time. It counts as a report does, and on a
-// reading connection, where INSERT … SELECT would keep SQLite's other writers waiting for as long as it took.
-func (s *Store) makeRollUp(ctx context.Context, p period, id link.ID, by dimension.Name) error {
+type quarterKey struct {
+	start, previous int64
+}
+
+// makeRollUps counts a period for one link or all, by each of some dimensions. It counts on a reading connection,
+// where INSERT … SELECT would keep SQLite's other writers waiting for as long as it took.
+func (s *Store) makeRollUps(ctx context.Context, p period, id link.ID, dimensions []dimension.Name) error {
 	// A date begins and ends within a day of when it does in UTC.
 	query := &stats.Query{
 		WorkspaceID: p.workspace, Filters: dimension.OnlyLink(id),
 		From: time.Unix(0, 0).UTC().AddDate(0, 0, int(p.first)-1), To: time.Unix(0, 0).UTC().AddDate(0, 0, int(p.first+p.days)+1),
 	}
-	var counted countedPeriod
+	var version rollUpVersion
+	var counted []rollUpContent
 	err := s.readReport(ctx, query, "a period", func(r *report) (err error) {
-		if r.days = r.daysFrom(p.first, p.days); len(r.days) > 0 {
-			counted, err = s.countPeriod(r, p, by)
+		if r.days = r.daysFrom(p.first, p.days); len(r.days) == 0 {
+			return nil
+		}
+		version.lastID = spanOf(r.days).LastID
+		if err := r.q.Raw("?", tagEdits(p.workspace)).Scan(&version.tagEdits).Error; err != nil {
+			return err
+		}
+		if p.days == 1 {
+			// Not from the day's last roll-up, since clicks in it may have been marked as suspect since.
+			counted, err = s.countDay(r, dimensions)
+		} else {
+			counted, err = s.sumDays(r, dimensions)
 		}
 		return err
 	})
-	if err != nil || len(counted.lines) > maxRollUpLines {
-		return err
+	counted = slices.DeleteFunc(counted, func(c rollUpContent) bool { return len(c.lines) > maxRollUpLines })
+	for err == nil && len(counted) > 0 {
+		err = s.Write(ctx, func(t *db.Tx) (err error) {
+			for lines := 0; err == nil && len(counted) > 0 && lines < linesPerWrite; counted = counted[1:] {
+				lines, err = lines+len(counted[0].lines), saveRollUp(t, p, id, version, &counted[0])
+			}
+			return err
+		})
 	}
-	return s.Write(ctx, func(t *db.Tx) error { return saveRollUp(t, p, id, by, &counted) })
+	return err
 }
 
-func (s *Store) countPeriod(r *report, p period, by dimension.Name) (counted countedPeriod, err error) {
-	days := spanOf(r.days)
-	counted.lastID = days.LastID
-	if err := r.q.Raw("?", tagEdits(p.workspace)).Scan(&counted.tagEdits).Error; err != nil {
-		return counted, err
-	}
-	var statement clause.Expr
-	switch {
-	case by == "":
-		var next quarter
-		err = s.ScanEach(r.q.Raw("?", r.quarters(days)), func() { counted.quarters = append(counted.quarters, next) },
-			append([]any{&next.start, &next.previous}, figureFields(&next.Counts)...)...)
-		counted.lines = []line{{lineKey: lineKey{valueID: days.FirstAt}, Counts: sumOf(counted.quarters)}}
-		return counted, err
-	case p.days == 1:
-		// Not from the day's last roll-up, since clicks in it may have been marked as suspect since.
-		statement = r.outside(nil, byDimension(by))[0]
-	default:
-		parts, err := r.byDimension(by)
+// sumDays adds up shorter roll-ups, as a report does.
+func (s *Store) sumDays(r *report, dimensions []dimension.Name) (counted []rollUpContent, err error) {
+	for _, by := range dimensions {
+		recent, rollUps, err := r.byDimension(by)
 		if err != nil {
-			return counted, err
+			return nil, err
 		}
-		statement = summedBy("value_id, value", parts...)
-	}
-	counted.lines, err = s.readLines(r, gorm.Expr("? LIMIT ?", statement, maxRollUpLines+1))
-	return counted, err
-}
-
-// quarters selects a day's figures by quarter of an hour, and by the quarter in which their visitors last clicked
-// before it, or 0. From those, the distinct visitors of any part of the day are a sum.
-func (r *report) quarters(days span) clause.Expr {
-	rows := r.rows(byTime(truncated("at", stats.Quarter)), days, idRange{days.FirstID, days.LastID})
-	withPrevious := gorm.Expr(`
-		SELECT value_id, `+eachFigure("%[1]s")+`,
-			CASE WHEN visitor IS NULL THEN 0 ELSE COALESCE(LAG(value_id) OVER (PARTITION BY visitor ORDER BY value_id), 0) END AS previous
-		FROM (?) AS by_visitor`, countedBy("visitor, value_id", rows))
-	return summedBy("value_id, previous", withPrevious)
-}
-
-func sumOf(quarters []quarter) (sum stats.Counts) {
-	for _, one := range quarters {
-		if one.previous != 0 {
-			one.Visitors = 0
+		sums := summedBy("value_id, value", append(recent, linesOf(rollUps))...)
+		lines, err := s.readLines(r, gorm.Expr("? LIMIT ?", sums, maxRollUpLines+1))
+		if err != nil {
+			return nil, err
 		}
-		sum.Add(one.Counts)
+		counted = append(counted, rollUpContent{by: by, lines: lines})
 	}
-	return sum
+	return counted, nil
 }
 
-func saveRollUp(t *db.Tx, p period, id link.ID, by dimension.Name, counted *countedPeriod) error {
+func saveRollUp(t *db.Tx, p period, id link.ID, version rollUpVersion, counted *rollUpContent) error {
 	// Taking an id also keeps other replicas out until this one has replaced the roll-up.
 	rollUp, err := t.Advance("rollups", 1)
 	if err != nil {
 		return err
 	}
-	if err := t.Exec("DELETE FROM visit_rollups WHERE link_id = ? AND dimension = ? AND ?", id, by, p.condition()).Error; err != nil {
+	if err := t.Exec("DELETE FROM visit_rollups WHERE link_id = ? AND dimension = ? AND ?", id, counted.by, p.condition()).Error; err != nil {
 		return err
 	}
 	added := t.Exec(`
 		INSERT INTO visit_rollups (id, workspace_id, link_id, dimension, first_day, days, last_id, tag_edits)
 		SELECT ?, id, ?, ?, ?, ?, ?, ? FROM workspaces WHERE id = ? AND NOT deleted`,
-		rollUp, id, by, p.first, p.days, counted.lastID, counted.tagEdits, p.workspace)
+		rollUp, id, counted.by, p.first, p.days, version.lastID, version.tagEdits, p.workspace)
 	if added.Error != nil || added.RowsAffected == 0 {
 		return added.Error
 	}

@@ -34,7 +34,9 @@ type period struct {
 // RollUp implements stats.RollUpStore. A late visit needs no care, since it marks its day like any other.
 func (s *Store) RollUp(ctx context.Context, rest func()) error {
 	var due []day
-	if err := s.Read(ctx).Table("visit_days").Where("NOT rolled_up").Order("workspace_id, day").Find(&due).Error; err != nil {
+	err := s.Read(ctx).Table("visit_days").Where("NOT rolled_up AND (visits >= ? OR day <= ?)", s.RollUpFrom.Visits, lastDayOver()).
+		Order("workspace_id, day").Find(&due).Error
+	if err != nil {
 		return fmt.Errorf("finding the days to roll up: %w", err)
 	}
 	for len(due) > 0 {
@@ -52,6 +54,11 @@ func (s *Store) RollUp(ctx context.Context, rest func()) error {
 	return nil
 }
 
+// lastDayOver returns the last date that has ended in every time zone.
+func lastDayOver() visit.Day {
+	return visit.DayOf(time.Now()) - 2
+}
+
 func periodOf(d day, length visit.Day) period {
 	return period{d.WorkspaceID, d.Day - d.Day%length, length}
 }
@@ -63,7 +70,7 @@ func (s *Store) rollUpDays(ctx context.Context, due []day, rest func()) error {
 		return err
 	}
 	// A week is rolled up when its last day is, so a day stays due until it is over everywhere.
-	over := visit.DayOf(time.Now()) - 2
+	over := lastDayOver()
 	var periods []period
 	for _, length := range rollUpLengths {
 		for _, d := range due {
@@ -93,20 +100,13 @@ func (s *Store) rollUpPeriod(ctx context.Context, p period, rest func()) error {
 	if err != nil || len(days) == 0 || spanOf(days).Visits < s.RollUpFrom.Visits {
 		return err
 	}
-	type key struct {
-		LinkID    link.ID
-		Dimension dimension.Name
-	}
-	var current []key
+	var current []rollUpKey
 	err = s.Read(ctx).Table("visit_rollups").Where(p.condition()).
 		Where("last_id = ? AND (dimension <> 'tag' OR tag_edits = (?))", spanOf(days).LastID, tagEdits(p.workspace)).Find(&current).Error
 	refresh := func(id link.ID) {
-		for _, by := range append([]dimension.Name{""}, dimension.Names()...) {
-			needed := (by != "" || p.days == 1) && (id == 0 || !by.Definition().OfLink)
-			if err == nil && needed && !slices.Contains(current, key{id, by}) {
-				err = s.makeRollUp(ctx, p, id, by)
-				rest()
-			}
+		if behind := p.behind(id, current); err == nil && len(behind) > 0 {
+			err = s.makeRollUps(ctx, p, id, behind)
+			rest()
 		}
 	}
 	if refresh(0); err != nil {
@@ -121,6 +121,27 @@ func (s *Store) rollUpPeriod(ctx context.Context, p period, rest func()) error {
 		refresh(id)
 	}
 	return err
+}
+
+// rollUpKey names a roll-up within its period.
+type rollUpKey struct {
+	LinkID    link.ID
+	Dimension dimension.Name
+}
+
+// behind returns the dimensions by which a link, or the workspace for 0, has to be counted. "" stands for time.
+func (p period) behind(id link.ID, current []rollUpKey) []dimension.Name {
+	wanted := dimension.Names()
+	switch {
+	case p.days == 1 && slices.Contains(current, rollUpKey{id, ""}):
+		// A day's roll-up by time is saved last, so another that is missing had too many values to be kept.
+		wanted = []dimension.Name{dimension.Tag}
+	case p.days == 1:
+		wanted = append(wanted, "")
+	}
+	return slices.DeleteFunc(wanted, func(by dimension.Name) bool {
+		return id != 0 && by.Definition().OfLink || slices.Contains(current, rollUpKey{id, by})
+	})
 }
 
 func (p period) condition() clause.Expr {

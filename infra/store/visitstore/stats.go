@@ -82,7 +82,7 @@ func (s *Store) countPeriods(r *report, starts periods) ([]line, error) {
 // Breakdown implements stats.Store.
 func (s *Store) Breakdown(ctx context.Context, query *stats.Query) (named []stats.Line, err error) {
 	err = s.readReport(ctx, query, "a breakdown", func(r *report) error {
-		parts, err := r.byDimension(query.By)
+		top, err := r.topLines()
 		if err != nil {
 			return err
 		}
@@ -90,7 +90,7 @@ func (s *Store) Breakdown(ctx context.Context, query *stats.Query) (named []stat
 		if err != nil {
 			return err
 		}
-		lines, err := s.readLines(r, r.topLines(parts))
+		lines, err := s.readLines(r, top)
 		if err != nil {
 			return err
 		}
@@ -101,20 +101,6 @@ func (s *Store) Breakdown(ctx context.Context, query *stats.Query) (named []stat
 		return s.NameLines(r.q, query.By, named, ids)
 	})
 	return named, err
-}
-
-// topLines selects the first of a breakdown's lines. A value may have conversions and no visits in the range.
-func (r *report) topLines(parts []clause.Expr) clause.Expr {
-	g := byDimension(r.By)
-	return gorm.Expr(`
-		SELECT value_id, value, `+eachFigure("CAST(SUM(%[1]s) AS BIGINT) AS %[1]s")+` FROM (
-			SELECT *, 0 AS conversions, 0 AS leads, 0 AS sales FROM (?) AS visited
-			UNION ALL
-			SELECT `+g.valueID+`, `+g.value+`, `+eachFigure("0 AS %[1]s")+`, 1, `+ofType("lead", "1")+`, `+ofType("sale", "1")+` FROM ?
-		) AS parts
-		GROUP BY value_id, value HAVING SUM(clicks + opens + installs + conversions) > 0
-		ORDER BY SUM(parts.`+string(r.Sort)+`) DESC, SUM(parts.clicks) DESC, value_id, value LIMIT ?`,
-		join(parts, " UNION ALL "), r.conversions(g), r.Limit)
 }
 
 // NameLines looks up the values that are rows of other tables. ids has one for each line.
