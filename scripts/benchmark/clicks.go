@@ -11,11 +11,7 @@ import (
 // settle waits until the journal is empty, and checks that the store then holds a visit for every redirect that was answered.
 // took leaves out that check, which for millions of visits is a long report.
 func (s *signpost) settle() (answers int64, took time.Duration, err error) {
-	took, err = waitUntil(2*time.Minute, func() (bool, error) {
-		backlog, err := s.metric("journal_backlog_bytes")
-		return backlog == 0, err
-	})
-	if err != nil {
+	if took, err = s.awaitStored(); err != nil {
 		return 0, 0, err
 	}
 	var stored int64
@@ -30,6 +26,14 @@ func (s *signpost) settle() (answers int64, took time.Duration, err error) {
 		err = fmt.Errorf("%d visits stored for %d answers: %w", stored, answers, err)
 	}
 	return answers, took, err
+}
+
+// awaitStored returns how long the journal took to empty.
+func (s *signpost) awaitStored() (time.Duration, error) {
+	return waitUntil(2*time.Minute, func() (bool, error) {
+		backlog, err := s.metric("journal_backlog_bytes")
+		return backlog == 0, err
+	})
 }
 
 func (b *bench) redirects(database string) error {

@@ -6,11 +6,18 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"signpost/domain/link"
+	"signpost/infra/store"
 )
 
 // The crowd is the traffic of a busy installation: a few links, agents and referrers are common, and most are rare.
@@ -92,13 +99,14 @@ func (b *bench) crowdClicks(keys []string) (clicks, error) {
 	}, errors.Join(write("keys", keys), write("people", people), write("referrers", referrers))
 }
 
-// crowd keeps the crowd clicking for minutes, from a cold start.
+// crowd keeps the crowd clicking for minutes, from a cold start, and then reads the day's report.
+// It makes its links through the API, so that it can measure an earlier release too.
 func (b *bench) crowd(database string) error {
-	var keys []string
-	place, err := b.seed(database, func(s seeder) (err error) {
-		keys, err = s.links(crowdLinks, crowdLinks)
+	place, err := b.newPlace(database)
+	if err != nil {
 		return err
-	})
+	}
+	keys, err := b.makeCrowdLinks(place)
 	if err != nil {
 		return err
 	}
@@ -111,5 +119,87 @@ func (b *bench) crowd(database string) error {
 	if err != nil {
 		return err
 	}
+	if err := b.sustainLoad(server, click); err != nil || !b.page {
+		return err
+	}
+	return b.timeAnalyticsPage(server, keys)
+}
+
+func (b *bench) makeCrowdLinks(place store.Options) (keys []string, err error) {
+	server, err := b.startSignpost(place)
+	if err != nil {
+		return nil, err
+	}
+	defer server.stop()
+	for len(keys) < crowdLinks {
+		specs := make([]link.Spec, 1000)
+		for i := range specs {
+			specs[i] = crowdLink(len(keys) + i)
+		}
+		made, err := call[struct{ Results []struct{ Link link.Link } }](server, http.MethodPost, "/api/v1/links/bulk/create",
+			map[string][]link.Spec{"links": specs})
+		if err != nil {
+			return nil, err
+		}
+		for _, result := range made.Results {
+			keys = append(keys, result.Link.Key)
+		}
+	}
+	rand.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
+	_, err = awaitIndex(place, crowdLinks)
+	return keys, err
+}
+
+func crowdLink(number int) link.Spec {
+	return link.Spec{URL: destination + "/" + strconv.Itoa(number), Tags: []string{"tag" + strconv.Itoa(number%crowdTags)}}
+}
+
+// longTail fills the cache with half a million links, and then lets the crowd click on a million.
+func (b *bench) longTail(database string) error {
+	keys := make([]string, b.large/10)
+	place, err := b.seed(database, func(s seeder) error { return s.linksBySQL(len(keys)) })
+	if err != nil {
+		return err
+	}
+	for i, id := range rand.Perm(len(keys)) {
+		keys[i] = seededKey(id + 1)
+	}
+	server, err := b.startSignpost(place)
+	if err != nil {
+		return err
+	}
+	defer server.stop()
+	if err := fillCache(server, keys[:len(keys)/2]); err != nil {
+		return err
+	}
+	click, err := b.crowdClicks(keys)
+	if err != nil {
+		return err
+	}
 	return b.sustainLoad(server, click)
+}
+
+// fillCache clicks each key twice, and counts the reads that the second time took.
+func fillCache(server *signpost, keys []string) error {
+	var reads [2]int64
+	for round := range reads {
+		var clicking errgroup.Group
+		for some := range slices.Chunk(keys, len(keys)/clickConnections+1) {
+			clicking.Go(func() (err error) {
+				for i := 0; i < len(some) && err == nil; i++ {
+					err = server.follow(some[i])
+				}
+				return err
+			})
+		}
+		err := clicking.Wait()
+		if err == nil {
+			reads[round], err = server.metric("cache_misses_total")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	report(fmt.Sprintf("%d links clicked twice", len(keys)), "%d were read again, peak %.0f MB resident", reads[1]-reads[0], server.megabytes("VmHWM"))
+	return nil
 }

@@ -61,7 +61,7 @@ func (s *signpost) timeWrites(capped *link.Link, going func() bool) (p99 []time.
 			_, err := s.send(http.MethodPatch, "/api/v1/links/"+capped.ID.String(), link.Spec{URL: destination, Title: unique()})
 			return err
 		},
-		func() error { return s.followAs(capped.Key, fmt.Sprintf(agentForms[2], 40)) },
+		func() error { return s.followAs(capped.Key, person{userAgent: fmt.Sprintf(agentForms[2], 40)}) },
 	}
 	times := make([][]time.Duration, len(writes))
 	for going() {

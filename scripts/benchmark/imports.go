@@ -5,11 +5,8 @@ import (
 	"encoding/csv"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"strconv"
 	"time"
-
-	"signpost/domain/transfer"
 )
 
 // imports compares the import of a shortener's export with single creates.
@@ -52,11 +49,7 @@ func (b *bench) importRows(database string, rows int, singleRate float64) error 
 }
 
 func (s *signpost) importAll(file []byte, rows int) error {
-	outcome, err := decode[transfer.Report](s.sendBytes(http.MethodPost, "/api/v1/imports", file))
-	for err == nil && !outcome.Done {
-		time.Sleep(100 * time.Millisecond)
-		outcome, err = call[transfer.Report](s, http.MethodGet, "/api/v1/imports/"+outcome.ID.String(), nil)
-	}
+	outcome, err := s.importFile(file)
 	if err != nil || outcome.Created != rows {
 		return fmt.Errorf("%d of %d rows went in (%s): %w", outcome.Created, rows, outcome.Error, err)
 	}

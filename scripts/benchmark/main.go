@@ -23,6 +23,7 @@ type bench struct {
 	sustain   time.Duration
 	large     int
 	keep      bool
+	page      bool
 	databases []string
 	// postgresURL is set once the private server runs.
 	postgresURL string
@@ -41,6 +42,8 @@ var scenarios = []scenario{
 	{"sustained", (*bench).sustained},
 	{"patterns", (*bench).patterns},
 	{"crowd", (*bench).crowd},
+	{"tail", (*bench).longTail},
+	{"files", (*bench).largeFiles},
 	{"links", (*bench).manyLinks},
 	{"search", (*bench).search},
 	{"stats", (*bench).manyVisits},
@@ -55,10 +58,12 @@ func main() {
 	flag.DurationVar(&b.sustain, "sustain", 3*time.Minute, "the length of the sustained load and of the crowd's")
 	flag.IntVar(&b.large, "large", 10_000_000, "the links or visits that are compared with 100,000; imports and search take a tenth as many")
 	flag.BoolVar(&b.keep, "keep", false, "leave the stores on disk, to look into or to profile")
+	flag.BoolVar(&b.page, "page", true, "time the analytics page after the crowd")
 	databases := flag.String("databases", "sqlite,postgres", "where Signpost stores")
 	bareAddress := flag.String("serve-bare", "", "be the bare Fiber handler on this address")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "scripts/bench [flags] [redirects creates webhooks imports sustained patterns crowd links search stats clickhouse]\nWith no scenario, the first three run.")
+		fmt.Fprintln(os.Stderr, "scripts/bench [flags]", mapped(scenarios, func(s scenario) string { return s.name }))
+		fmt.Fprintln(os.Stderr, "With no scenario, the first three run.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()

@@ -41,7 +41,9 @@ func startProcess(listenOn func(address string) (*exec.Cmd, error)) (*process, e
 	if err != nil {
 		return nil, err
 	}
-	command.Stderr = os.Stderr
+	if command.Stderr == nil {
+		command.Stderr = os.Stderr
+	}
 	if err := command.Start(); err != nil {
 		return nil, err
 	}

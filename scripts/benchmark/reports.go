@@ -39,7 +39,8 @@ func (b *bench) manyVisits(database string) error {
 				return err
 			}
 		}
-		return errors.Join(b.againstPlainSQL(both[1], path+filteredReport, from), b.clicksBesideReports(both[1], path+filteredReport))
+		return errors.Join(b.againstPlainSQL(both[1], path+filteredReport, from), b.clicksBesideReports(both[1], path+filteredReport),
+			b.expireBesideClicks(both[1]))
 	})
 }
 
@@ -88,23 +89,9 @@ func openSQL(place store.Options) (*sql.DB, error) {
 	return sql.Open("sqlite", "file:"+filepath.Join(place.DataDir, "signpost.db")+"?mode=ro")
 }
 
-// clicksBesideReports clicks 100 times a second, first alone and then while reports follow on each other.
+// clicksBesideReports clicks first alone, and then while reports follow on each other.
 func (b *bench) clicksBesideReports(large *sized, path string) error {
-	slowest := func(until time.Time) (redirect, storing time.Duration, err error) {
-		for ; time.Now().Before(until); time.Sleep(10 * time.Millisecond) {
-			started := time.Now()
-			if err := large.follow(large.keys[0]); err != nil {
-				return 0, 0, err
-			}
-			redirect = max(redirect, time.Since(started))
-		}
-		storing, err = waitUntil(time.Minute, func() (bool, error) {
-			backlog, err := large.metric("journal_backlog_bytes")
-			return backlog == 0, err
-		})
-		return redirect, storing, err
-	}
-	for reports := range 2 {
+	for reports, what := range []string{"clicks alone", "clicks beside reports"} {
 		until := time.Now().Add(2 * b.duration)
 		var asking errgroup.Group
 		asking.Go(func() (err error) {
@@ -113,12 +100,10 @@ func (b *bench) clicksBesideReports(large *sized, path string) error {
 			}
 			return err
 		})
-		redirect, storing, err := slowest(until)
+		err := large.timeClicks(what, large.keys, func() (bool, error) { return time.Now().Before(until), nil })
 		if err := errors.Join(err, asking.Wait()); err != nil {
 			return err
 		}
-		report([]string{"clicks alone", "clicks beside reports"}[reports], "slowest redirect %s, stored %s after the end",
-			redirect.Round(100*time.Microsecond), storing.Round(time.Millisecond))
 	}
 	return nil
 }

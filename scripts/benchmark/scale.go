@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"time"
 
-	"signpost/domain/link"
 	"signpost/infra/store"
 )
 
@@ -21,7 +20,7 @@ type sized struct {
 }
 
 // compareSizes seeds a small and a large store, serves both, and passes them to compare.
-func (b *bench) compareSizes(database, rows string, fill func(seeder, *sized) error, compare func(both [2]*sized) error) error {
+func (b *bench) compareSizes(database, rows string, fill func(seeder, *sized) error, compare func(both [2]*sized) error) (err error) {
 	both := [2]*sized{{count: small}, {count: b.large}}
 	for _, one := range both {
 		place, err := b.seed(database, func(s seeder) error { return fill(s, one) })
@@ -34,7 +33,9 @@ func (b *bench) compareSizes(database, rows string, fill func(seeder, *sized) er
 			return err
 		}
 		report(fmt.Sprintf("disk at %d %s", one.count, rows), "%d bytes each, with indexes and roll-ups", bytes/int64(one.count))
-		if one.signpost, err = b.startSignpost(place); err != nil {
+	}
+	for _, one := range both {
+		if one.signpost, err = b.startSignpost(one.place); err != nil {
 			return err
 		}
 		defer one.stop() // both serve until the comparison ends
@@ -64,30 +65,22 @@ func (s *sized) timeCalls(path string, calls int) (load, error) {
 	return load{rate: median(rates)}, nil
 }
 
-// timeUncached follows keys that this server has not been asked for, one after the other.
-func (s *sized) timeUncached(rounds int) (load, error) {
-	count := min(5000, small/rounds)
-	started := time.Now()
-	for _, key := range s.keys[:count] {
-		if err := s.follow(key); err != nil {
-			return load{}, err
-		}
-	}
-	s.keys = s.keys[count:]
-	return load{rate: float64(count) / time.Since(started).Seconds()}, nil
-}
-
 func (s *signpost) follow(key string) error {
-	return s.followAs(key, "Go-http-client/1.1")
+	return s.followAs(key, person{userAgent: "Go-http-client/1.1"})
 }
 
-func (s *signpost) followAs(key, userAgent string) error {
+// clicker keeps a connection for each of the clicks that are made at once.
+var clicker = &http.Transport{MaxIdleConnsPerHost: clickConnections}
+
+func (s *signpost) followAs(key string, who person) error {
 	request, err := http.NewRequest(http.MethodGet, s.url+"/"+key, http.NoBody)
 	if err != nil {
 		return err
 	}
-	request.Header.Set("User-Agent", userAgent)
-	response, err := http.DefaultTransport.RoundTrip(request)
+	if request.Header.Set("User-Agent", who.userAgent); who.address != "" {
+		request.Header.Set("X-Forwarded-For", who.address)
+	}
+	response, err := clicker.RoundTrip(request)
 	if err != nil {
 		return err
 	}
@@ -95,29 +88,4 @@ func (s *signpost) followAs(key, userAgent string) error {
 		return fmt.Errorf("/%s answered %s", key, response.Status)
 	}
 	return nil
-}
-
-func (b *bench) manyLinks(database string) error {
-	fill := func(s seeder, one *sized) (err error) {
-		one.keys, err = s.links(one.count, small)
-		return err
-	}
-	return b.compareSizes(database, "links", fill, func(both [2]*sized) error {
-		for _, work := range []struct {
-			what string
-			run  func(*sized) (load, error)
-		}{
-			{"first page of the list", func(s *sized) (load, error) { return s.timeCalls("/api/v1/links", 9) }},
-			{"deep page of the list", func(s *sized) (load, error) {
-				return s.timeCalls("/api/v1/links?after="+link.Position{ID: link.ID(s.count / 10)}.Cursor(link.Newest), 9)
-			}},
-			{"uncached redirect", func(s *sized) (load, error) { return s.timeUncached(b.rounds) }},
-			{"create, 32 connections", func(s *sized) (load, error) { return b.create(s.signpost) }},
-		} {
-			if err := b.compareCost(work.what, both, work.run); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

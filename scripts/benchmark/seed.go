@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net/url"
 	"os"
@@ -30,6 +31,7 @@ const (
 // seeder fills a store through the product's own code, without HTTP.
 type seeder struct {
 	context.Context
+	place store.Options
 	store *store.Stores
 	actor account.Actor
 }
@@ -39,7 +41,7 @@ func (b *bench) seed(database string, fill func(seeder) error) (store.Options, e
 	if err != nil {
 		return place, err
 	}
-	s := seeder{Context: context.Background()}
+	s := seeder{Context: context.Background(), place: place}
 	if s.store, err = store.Open(s, place); err != nil {
 		return place, err
 	}
@@ -64,8 +66,7 @@ func (s seeder) links(count, wanted int) (keys []string, err error) {
 	for made := 0; made < count; made += linkBatch {
 		entries := make([]*link.Entry, min(linkBatch, count-made))
 		for i := range entries {
-			spec := link.Spec{URL: destination + "/" + strconv.Itoa(made+i), Tags: []string{"tag" + strconv.Itoa((made+i)%crowdTags)}}
-			if entries[i], err = service.Prepare(s.actor, link.Request{Spec: spec}); err != nil {
+			if entries[i], err = service.Prepare(s.actor, link.Request{Spec: crowdLink(made + i)}); err != nil {
 				return nil, err
 			}
 		}
@@ -112,7 +113,10 @@ func (s seeder) visits(count int) error {
 			return err
 		}
 	}
-	return s.store.Visits.RollUp(s, func() {})
+	started := time.Now()
+	err = s.store.Visits.RollUp(s, func() {})
+	report(fmt.Sprintf("rolling up %d visits", count), "%.0f s", time.Since(started).Seconds())
+	return err
 }
 
 func crowdVisit(random *rand.Rand, people []person, agents *useragent.Classifier) visit.Record {

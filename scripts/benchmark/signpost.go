@@ -28,7 +28,7 @@ const benchEmail = "bench@example.com"
 // signpost is the binary on a database of its own.
 type signpost struct {
 	*process
-	token string
+	token, logPath string
 }
 
 // newPlace returns an empty data directory and database. PostgreSQL runs with its default, durable settings.
@@ -86,13 +86,18 @@ func (b *bench) startSignpost(place store.Options, settings ...string) (s *signp
 		command.Env = append(command.Env, settings...)
 		return command
 	}
-	s = &signpost{}
+	s = &signpost{logPath: filepath.Join(place.DataDir, "log")}
+	log, err := os.Create(s.logPath) // it closes with the benchmark
+	if err != nil {
+		return nil, err
+	}
 	if s.token, err = output(command("token", "--email", benchEmail)); err != nil {
 		return nil, err
 	}
 	s.process, err = startProcess(func(address string) (*exec.Cmd, error) {
 		serve := command("serve")
-		serve.Env = append(serve.Env, "SIGNPOST_ADDR="+address)
+		serve.Env = append(serve.Env, "SIGNPOST_ADDR="+address, "SIGNPOST_BASE_URL=http://"+address)
+		serve.Stderr = io.MultiWriter(os.Stderr, log)
 		return serve, nil
 	})
 	return s, err
