@@ -182,6 +182,56 @@ func TestRetentionMovesOnlyWhatClickHouseHas(t *testing.T) {
 	}
 }
 
+func TestRetentionShipsAgainWhatClickHouseHasLost(t *testing.T) {
+	c, engine := newCounting(t), storetest.StartClickHouse(t)
+	actor, links := c.workspace(t)
+	house := c.useClickHouse(engine)
+	c.clickHourly(links[0], 4)
+	c.clickHourly(links[1], 4)
+	// The ids that are left, 3, 4, 7 and 8, lie around two that only ClickHouse has.
+	require.NoError(t, house.ExpireVisits(t.Context(), autumn.Add(2*time.Hour)))
+	engine.Query("ALTER TABLE signpost.visits DELETE WHERE id = 7 SETTINGS mutations_sync = 1")
+	require.ErrorContains(t, house.ExpireVisits(t.Context(), autumn.Add(3*time.Hour)), "lacked 1 visits")
+	assert.Equal(t, 2, c.count("visits"))
+	assert.EqualValues(t, 8, c.autumnTotals(actor).Clicks)
+
+	// Like a replica that lags, this table takes rows and does not show them.
+	engine.Query("RENAME TABLE signpost.visits TO signpost.kept")
+	engine.Query("CREATE TABLE signpost.visits AS signpost.kept ENGINE = Null")
+	house.BatchSize = 1
+	require.ErrorContains(t, house.ExpireVisits(t.Context(), time.Now()), "none has expired")
+	assert.Equal(t, 2, c.count("visits"))
+
+	engine.Query("DROP TABLE signpost.visits")
+	engine.Query("RENAME TABLE signpost.kept TO signpost.visits")
+	require.NoError(t, house.ExpireVisits(t.Context(), time.Now()))
+	assert.Zero(t, c.count("visits"))
+	assert.EqualValues(t, 8, c.autumnTotals(actor).Clicks)
+}
+
+func TestANewDimensionReachesExistingClickHouseTables(t *testing.T) {
+	c, engine := newCounting(t), storetest.StartClickHouse(t)
+	actor, links := c.workspace(t)
+	c.commit(t, clickAt(links[0], autumn))
+	require.NoError(t, c.useClickHouse(engine).Ship(t.Context()))
+	for _, table := range []string{"visits", "conversions"} {
+		engine.Query("ALTER TABLE signpost." + table + " DROP COLUMN country")
+	}
+
+	c.useClickHouse(engine)
+	click := clickAt(links[0], autumn)
+	click.ClickID, click.Country = "click", "KR"
+	c.commit(t, click)
+	c.convert(links[0], "click", conversion.Event{Type: conversion.Lead})
+	report, err := c.autumnReport(actor, dimension.Country)
+	require.NoError(t, err)
+	counted := map[string][2]int64{}
+	for _, line := range report.Breakdown {
+		counted[line.Value] = [2]int64{line.Clicks, line.Leads}
+	}
+	assert.Equal(t, map[string][2]int64{"": {1, 0}, "KR": {1, 1}}, counted)
+}
+
 func TestErasingReachesClickHouse(t *testing.T) {
 	c, engine := newCounting(t), storetest.StartClickHouse(t)
 	house := c.useClickHouse(engine)

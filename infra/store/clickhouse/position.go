@@ -52,13 +52,16 @@ func (s *Store) refuseIfRewound(ctx context.Context, at position) error {
 	return cmp.Or(s.savePosition(ctx, at), errOtherDatabase)
 }
 
-// storedPositions creates the schema if that is missing.
+// storedPositions creates the schema if that is missing, and otherwise brings it up to date.
 func (s *Store) storedPositions(ctx context.Context) ([]position, error) {
 	stored, err := selectRows[position](ctx, s.client, "SELECT "+positionColumns+" FROM positions FINAL")
 	if errors.Is(err, errNoSchema) {
 		return nil, s.createSchema(ctx)
 	}
-	return stored, err
+	if err != nil {
+		return nil, err
+	}
+	return stored, s.addDimensions(ctx)
 }
 
 // position refuses another database's rows, whose ids mean other workspaces and links.

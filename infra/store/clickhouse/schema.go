@@ -9,7 +9,7 @@ import (
 )
 
 // dimensionColumns can be NULL, as in the first release's rows of expired_visits.
-func dimensionColumns() string {
+func dimensionColumns() []string {
 	columns := visitstore.DimensionColumns()
 	for i, name := range columns {
 		switch name {
@@ -20,10 +20,26 @@ func dimensionColumns() string {
 		case "suspect":
 			columns[i] += " LowCardinality(String)"
 		default:
-			columns[i] += " LowCardinality(Nullable(String))"
+			// The default is what the rows from before a new dimension have for it.
+			columns[i] += " LowCardinality(Nullable(String)) DEFAULT ''"
 		}
 	}
-	return strings.Join(columns, ", ")
+	return columns
+}
+
+// addDimensions gives the tables of an earlier version the columns that they lack, once after the start.
+func (s *Store) addDimensions(ctx context.Context) error {
+	if s.hasDimensions.Load() {
+		return nil
+	}
+	const add = " ADD COLUMN IF NOT EXISTS "
+	for _, table := range []string{"visits", "conversions"} {
+		if err := s.client.exec(ctx, "ALTER TABLE "+table+add+strings.Join(dimensionColumns(), ","+add)); err != nil {
+			return err
+		}
+	}
+	s.hasDimensions.Store(true)
+	return nil
 }
 
 // tables take the engine, and the dimensions' columns. Of the rows with one key, FINAL reads that with the highest version.
@@ -59,7 +75,7 @@ func (s *Store) createSchema(ctx context.Context) error {
 		if err == nil {
 			// A replicated table would drop a batch that it has seen, though Adopt has deleted its rows since.
 			// Without fsync, a power cut could keep a position and lose the rows before it.
-			err = s.client.exec(ctx, "CREATE TABLE IF NOT EXISTS "+fmt.Sprintf(table, engine, dimensionColumns())+
+			err = s.client.exec(ctx, "CREATE TABLE IF NOT EXISTS "+fmt.Sprintf(table, engine, strings.Join(dimensionColumns(), ", "))+
 				" SETTINGS replicated_deduplication_window = 0, fsync_after_insert = 1, fsync_part_directory = 1")
 		}
 	}

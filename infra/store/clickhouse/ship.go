@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"signpost/domain/analytics/stats"
 	"signpost/infra/store/db"
@@ -30,15 +31,6 @@ func (s *Store) Ship(ctx context.Context) error {
 		return err
 	}
 	return nil
-}
-
-// ExpireVisits deletes the visits from before a time from the main database, once ClickHouse has them.
-func (s *Store) ExpireVisits(ctx context.Context, before time.Time) error {
-	at, err := s.catchUp(ctx, shortCatchUp)
-	if err != nil {
-		return err
-	}
-	return s.main.DeleteShipped(ctx, before, at.Visits)
 }
 
 func (s *Store) catchUp(ctx context.Context, batches int) (position, error) {
@@ -110,9 +102,12 @@ func (s *Store) shipVisits(ctx context.Context, at *position, last int64) error 
 	if err != nil {
 		return err
 	}
+	return s.copyVisits(ctx, gorm.Expr("id > ? AND id <= ? AND (id > ? OR suspect <> '')", after-visitstore.MayBecomeSuspect, end, after))
+}
+
+func (s *Store) copyVisits(ctx context.Context, which clause.Expr) error {
 	return s.copyRows(ctx, "visits", "id, at, visits, "+visitColumns, s.main.Read(ctx).Raw(
-		"SELECT id, at - at % ?, 1, "+visitColumns+" FROM visits WHERE id > ? AND id <= ? AND (id > ? OR suspect <> '')",
-		stats.Quarter.Milliseconds(), after-visitstore.MayBecomeSuspect, end, after))
+		"SELECT id, at - at % ?, 1, "+visitColumns+" FROM visits WHERE ?", stats.Quarter.Milliseconds(), which))
 }
 
 // shipExpiredVisits sends those that expired without ClickHouse. Each has the key that it had as a visit.

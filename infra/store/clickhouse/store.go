@@ -4,6 +4,7 @@ package clickhouse
 import (
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -20,7 +21,8 @@ type Store struct {
 	client client
 	main   *visitstore.Store
 	// shipping only saves work: a row that is sent twice counts once.
-	shipping *semaphore.Weighted
+	shipping      *semaphore.Weighted
+	hasDimensions atomic.Bool
 }
 
 // New makes no request, so that a server starts while ClickHouse is away. The URL's path is a plain name of a database.

@@ -43,6 +43,12 @@ func (s *Store) DividesADay(ctx context.Context, query *stats.Query, starts []in
 	return slices.ContainsFunc(days, periods(starts[1:]).divide), err
 }
 
+// LastIDBefore returns an id that no visit from before a time exceeds.
+func (s *Store) LastIDBefore(ctx context.Context, before time.Time) (int64, error) {
+	ids, err := idsBetween(s.Read(ctx), time.Time{}, before)
+	return int64(ids.last), err
+}
+
 // DeleteShipped is ExpireVisits where ClickHouse has the visits up to an id. It spares later ones, and keeps no expired_visits.
 func (s *Store) DeleteShipped(ctx context.Context, before time.Time, shipped int64) error {
 	return s.removeVisits(ctx, before, visit.ID(shipped), func(t *db.Tx, which clause.Expr, last visit.ID) error {
