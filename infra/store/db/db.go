@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -233,8 +235,20 @@ func (t translator) Translate(err error) error {
 }
 
 // Translate turns an error that is the database's state, and not the statement's fault, into an Unavailable fault.
+// It also says what was being done, by naming the store's function that ran the statement.
 func (s *DB) Translate(err error) error {
-	if err != nil && fault.As(err) == nil && (errors.Is(err, context.DeadlineExceeded) || s.dialect.unavailable(err)) {
+	if err == nil || fault.As(err) != nil || errors.Is(err, gorm.ErrRecordNotFound) {
+		return err
+	}
+	var stack [32]uintptr
+	for frames, more := runtime.CallersFrames(stack[:runtime.Callers(0, stack[:])]), true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		if name, ok := strings.CutPrefix(frame.Function, "signpost/infra/store/"); ok && !strings.HasPrefix(name, "db.") {
+			err, more = fmt.Errorf("%s: %w", name, err), false
+		}
+	}
+	if errors.Is(err, context.DeadlineExceeded) || s.dialect.unavailable(err) {
 		return fmt.Errorf("%w: %w", fault.New(fault.Unavailable, "the database is not available; try again shortly"), err)
 	}
 	return err
