@@ -158,12 +158,12 @@ func (s *sender) readAhead(ctx context.Context, coming []request) error {
 	}
 	visit.Present(stored.Visits, s.domains)
 	for i := range stored.Visits {
-		v, id := &stored.Visits[i], EventID(stored.Visits[i].ID)
+		v, id := &stored.Visits[i], VisitEventID(stored.Visits[i].ID)
 		s.payloads[id] = &Event[*visit.Visit]{ID: id.String(), Type: typeOfVisit(v.Kind), Timestamp: v.At, Data: v}
 	}
 	conversion.Present(stored.Conversions, s.domains)
 	for _, c := range stored.Conversions {
-		id := -EventID(c.ID)
+		id := ConversionEventID(c.ID)
 		s.payloads[id] = &Event[conversion.Detail]{ID: id.String(), Type: LinkConverted, Timestamp: c.At, Data: c}
 	}
 	for _, e := range stored.LinkEvents {

@@ -86,8 +86,8 @@ func insertBatches(t *db.Tx, batches []endpointBatch) error {
 
 func oldestVisitOf(events []webhook.EventID) (oldest int64) {
 	for _, id := range events {
-		if id.IsVisit() && (oldest == 0 || int64(id) < oldest) {
-			oldest = int64(id)
+		if id.IsVisit() && (oldest == 0 || id.RowID() < oldest) {
+			oldest = id.RowID()
 		}
 	}
 	return oldest

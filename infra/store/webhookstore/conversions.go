@@ -24,7 +24,7 @@ func QueueConversion(t *db.Tx, workspace account.WorkspaceID, c *conversion.Conv
 	events := eventsByEndpoint{}
 	for _, to := range audience.subscribed[workspace] {
 		if !to.disabled && to.Wants(webhook.LinkConverted, c.LinkID) {
-			events[to.id] = []webhook.EventID{-webhook.EventID(c.ID)}
+			events[to.id] = []webhook.EventID{webhook.ConversionEventID(c.ID)}
 		}
 	}
 	if clickPending {
@@ -39,12 +39,12 @@ func (s *Store) pastConversions(
 	if !slices.Contains(endpoint.Events, webhook.LinkConverted) {
 		return nil, nil
 	}
-	var id webhook.EventID
+	var id conversion.ID
 	var about link.ID
 	query := s.conversions.Filtered(ctx, endpoint.WorkspaceID, conversion.Filter{From: from, To: to})
 	err = s.ScanEach(query.Select("id, link_id").Order("at, id"), func() {
 		if len(events) < limit && endpoint.Wants(webhook.LinkConverted, about) {
-			events = append(events, -id)
+			events = append(events, webhook.ConversionEventID(id))
 		}
 	}, &id, &about)
 	return events, err

@@ -17,9 +17,9 @@ func (s *Store) Events(ctx context.Context, workspace account.WorkspaceID, ids [
 	var visitIDs, linkEventIDs []int64
 	for _, id := range ids {
 		if id.IsVisit() {
-			visitIDs = append(visitIDs, int64(id))
+			visitIDs = append(visitIDs, id.RowID())
 		} else {
-			linkEventIDs = append(linkEventIDs, int64(-id))
+			linkEventIDs = append(linkEventIDs, id.RowID())
 		}
 	}
 	if found.Visits, err = s.visits.VisitsByID(ctx, workspace, visitIDs); err != nil {
@@ -36,13 +36,13 @@ func (s *Store) linkEventsByID(ctx context.Context, workspace account.WorkspaceI
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	var id webhook.EventID
+	var id int64
 	var eventType webhook.EventType
 	var at db.Millis
 	var body []byte
 	query := s.Read(ctx).Table("link_events").Select("id, type, at, link").Where("workspace_id = ?", workspace).Where(s.In("id", ids))
 	err = s.ScanEach(query, func() {
-		events = append(events, webhook.LinkEvent{ID: -id, Type: eventType, At: at.Time(), Link: body})
+		events = append(events, webhook.LinkEvent{ID: webhook.LinkEventID(id), Type: eventType, At: at.Time(), Link: body})
 	}, &id, &eventType, &at, &body)
 	return events, err
 }
@@ -50,14 +50,14 @@ func (s *Store) linkEventsByID(ctx context.Context, workspace account.WorkspaceI
 // PastEvents implements webhook.Store.
 func (s *Store) PastEvents(ctx context.Context, endpoint webhook.Endpoint, from, to time.Time, limit int) ([]webhook.EventID, error) {
 	var events []webhook.EventID
-	var id webhook.EventID
+	var id int64
 	var eventType webhook.EventType
 	var about link.ID
 	query := s.Read(ctx).Table("link_events").Select("id, type, link_id").
 		Where("workspace_id = ? AND at >= ? AND at < ?", endpoint.WorkspaceID, from.UnixMilli(), to.UnixMilli()).Order("at, id")
 	err := s.ScanEach(query, func() {
 		if len(events) < limit && endpoint.Wants(eventType, about) {
-			events = append(events, -id)
+			events = append(events, webhook.LinkEventID(id))
 		}
 	}, &id, &eventType, &about)
 	if err != nil {
@@ -89,7 +89,7 @@ func (s *Store) pastVisits(ctx context.Context, endpoint *webhook.Endpoint, from
 	err = s.ScanEach(visits.Select("id, link_id, kind, bot").Order("id"), func() {
 		_, named := slices.BinarySearch(naming, facts.LinkID)
 		if len(events) < limit && endpoint.WantsVisit(&facts, named) {
-			events = append(events, webhook.EventID(id))
+			events = append(events, webhook.VisitEventID(visit.ID(id)))
 		}
 	}, &id, (*int64)(&facts.LinkID), (*string)(&facts.Kind), &facts.Bot)
 	return events, err

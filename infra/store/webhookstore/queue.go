@@ -87,7 +87,7 @@ func QueueVisitEvents(t *db.Tx, first visit.ID, records []visit.Record) error {
 	for i := range records {
 		record := &records[i]
 		if to := audience.others[record.EndpointID]; to != nil && to.wantsVisit(record) {
-			events[to.id] = append(events[to.id], webhook.EventID(first)+webhook.EventID(i))
+			events[to.id] = append(events[to.id], webhook.VisitEventID(first+visit.ID(i)))
 		}
 		if len(audience.subscribed[record.WorkspaceID]) > 0 {
 			byWorkspace[record.WorkspaceID] = append(byWorkspace[record.WorkspaceID], i)
@@ -111,7 +111,7 @@ func (e eventsByEndpoint) addVisits(subscribers []*subscriber, first visit.ID, r
 		wanted = wanted[:0]
 		for _, i := range indexes {
 			if to.wantsVisit(&records[i]) {
-				wanted = append(wanted, webhook.EventID(first)+webhook.EventID(i))
+				wanted = append(wanted, webhook.VisitEventID(first+visit.ID(i)))
 			}
 		}
 		if len(wanted) == 0 {
@@ -160,7 +160,7 @@ func QueueLinkEvents(t *db.Tx, event webhook.EventType, links []*link.Link) erro
 	for i, interested := range recipients {
 		for _, to := range interested {
 			if !to.disabled {
-				events[to.id] = append(events[to.id], -webhook.EventID(first+int64(i)))
+				events[to.id] = append(events[to.id], webhook.LinkEventID(first+int64(i)))
 			}
 		}
 	}
