@@ -115,6 +115,7 @@ func TestReportingConversions(t *testing.T) {
 		for _, mangled := range []string{"", id[:len(id)-1], id + "A", id[:9] + "\n" + id[9:], strings.ToUpper(id), "\x00", strings.Repeat("é", 9000)} {
 			assert.Contains(t, convert(shop.In(t), saleOf("lost", rig.JSON{"clickId": mangled}), http.StatusOK).Reason, "no such click")
 		}
+		assert.Contains(t, convert(shop.In(t), saleOf("lost", rig.JSON{"clickId": nil}), http.StatusOK).Reason, "no such click")
 		assert.False(t, convert(server.Member("bob@example.com").In(t), saleOf("lost", rig.JSON{"clickId": id}), http.StatusOK).Attributed)
 		assert.False(t, convert(shop.In(t), saleOf("lost", rig.JSON{"customerId": "stranger"}), http.StatusOK).Attributed)
 	})
@@ -135,13 +136,15 @@ func TestReportingConversions(t *testing.T) {
 	t.Run("bad input is named", func(t *testing.T) {
 		for field, values := range map[string][]any{
 			"amount": {0, -1, 12.5, "12", 1e13, 1e30, nil}, "currency": {"", "EURO", "ABC", nil}, "type": {"click"},
-			"eventId": {"", "a\x00", strings.Repeat("x", 256)}, "clickId": {nil}, "at": {"1999-01-01T00:00:00Z"},
+			"eventId": {"", "a\x00", strings.Repeat("x", 256)}, "at": {"1999-01-01T00:00:00Z", "2201-01-01T00:00:00Z"},
 		} {
 			for _, value := range values {
 				refusal := shop.In(t).Post("/api/v1/conversions", saleOf("bad", rig.JSON{"clickId": id, field: value}))
 				assert.Contains(t, refusal.Expect(http.StatusUnprocessableEntity).Body, field, value)
 			}
 		}
+		unnamed := shop.In(t).Post("/api/v1/conversions", saleOf("bad", nil)).Expect(http.StatusUnprocessableEntity)
+		assert.Contains(t, unnamed.Body, "or customerId is required")
 		shop.In(t).With("Origin", "https://shop.example").Post("/api/v1/conversions", saleOf("bad", rig.JSON{"clickId": id})).Expect(http.StatusForbidden)
 	})
 
@@ -276,7 +279,7 @@ func TestAnABTestComparesOnlyThoseWhoCouldConvert(t *testing.T) {
 	assert.EqualValues(t, 10, visitorsAfter(10), "those before could not get C")
 }
 
-func TestARefundFollowsItsSaleAndATrackTokenReadsNothing(t *testing.T) {
+func TestWhereARefundGoesAndThatATrackTokenReadsNothing(t *testing.T) {
 	t.Parallel()
 	server := rig.Start(t)
 	member, shop := server.Member("ada@example.com"), server.Member("ada@example.com", "--scopes", "track")
@@ -296,10 +299,11 @@ func TestARefundFollowsItsSaleAndATrackTokenReadsNothing(t *testing.T) {
 	refund := func(eventID, field, value string) rig.JSON {
 		return saleOf(eventID, rig.JSON{"type": "refund", "amount": 100, field: value, "at": time.Now().AddDate(0, 0, 95)})
 	}
-	assert.Equal(t, first.ID, convert(shop, refund("by customer", "customerId", "ann-secret"), http.StatusCreated).LinkID)
+	assert.Equal(t, second.ID, convert(shop, refund("by customer", "customerId", "ann-secret"), http.StatusCreated).LinkID)
 	assert.Equal(t, first.ID, convert(shop, refund("by click", "clickId", sold), http.StatusCreated).LinkID)
 	assert.False(t, convert(shop, refund("of no sale", "clickId", later), http.StatusOK).Attributed)
 	assert.Equal(t, second.ID, convert(shop, saleOf("order-2", rig.JSON{"customerId": "ann-secret"}), http.StatusCreated).LinkID)
+	assert.Equal(t, later, convert(shop, saleOf("order-3", rig.JSON{"customerId": "ann-secret", "clickId": nil}), http.StatusCreated).ClickID)
 }
 
 func TestABurstOverAPatternsValuesMarksItsConversionsToo(t *testing.T) {

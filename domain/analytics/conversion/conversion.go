@@ -4,6 +4,7 @@ package conversion
 
 import (
 	"cmp"
+	"encoding/json"
 	"time"
 
 	"signpost/domain/base/clock"
@@ -60,10 +61,26 @@ type Event struct {
 // Request reports an event.
 type Request struct {
 	Event
-	ClickID *string `json:"clickId,omitempty" doc:"The sp_click that the customer came with. Any text is taken, an empty one too."`
+	ClickID *string `json:"clickId,omitempty" nullable:"true" doc:"The sp_click that the customer came with. Any text is taken, and so is null."`
 
 	// FromBrowser is set for a request that a web page made.
 	FromBrowser bool `json:"-"`
+}
+
+// UnmarshalJSON reads a clickId of null as an empty one. A shop sends it for a visitor who came with no id, which
+// unlike a field that was left out is no mistake.
+func (r *Request) UnmarshalJSON(data []byte) error {
+	type fields Request
+	var sent struct {
+		ClickID json.RawMessage `json:"clickId"`
+	}
+	if err := cmp.Or(json.Unmarshal(data, (*fields)(r)), json.Unmarshal(data, &sent)); err != nil {
+		return err
+	}
+	if r.ClickID == nil && sent.ClickID != nil {
+		r.ClickID = new("")
+	}
+	return nil
 }
 
 // Conversion is an event that was credited to a click.

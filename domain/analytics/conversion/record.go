@@ -15,8 +15,8 @@ import (
 type Tx interface {
 	// ByEventID and LastOfCustomer return nil if there is none.
 	ByEventID(id string) (*Conversion, error)
-	// LastOfCustomer with salesFirst returns the last sale, if there is one.
-	LastOfCustomer(id string, salesFirst bool) (*Conversion, error)
+	// LastOfCustomer returns their last lead or sale.
+	LastOfCustomer(id string) (*Conversion, error)
 	HasSale(clickID string) (bool, error)
 	// Insert gives the conversion its id, and its click's dimensions as soon as that is stored. It queues link.converted.
 	Insert(c *Conversion) error
@@ -63,7 +63,7 @@ func repeated(earlier Conversion, request *Request, mayRead bool) Outcome {
 	return Outcome{Conversion: earlier, Attributed: true, Reason: "this eventId was reported before with other fields, and only that counts"}
 }
 
-// attribute lets a refund follow its sale, however old the click is and whatever the customer has clicked since.
+// attribute lets a refund that names its sale's click go to that click, however old it is.
 func (s *Service) attribute(tx Tx, workspace account.WorkspaceID, request *Request) (Outcome, error) {
 	credited := func(clickID string, linkID link.ID) Outcome {
 		return Outcome{Attributed: true, Conversion: Conversion{Event: request.Event, ClickID: clickID, LinkID: linkID}}
@@ -92,7 +92,7 @@ func (s *Service) attribute(tx Tx, workspace account.WorkspaceID, request *Reque
 	if request.CustomerID == "" {
 		return refused, nil
 	}
-	last, err := tx.LastOfCustomer(request.CustomerID, request.Type == Refund)
+	last, err := tx.LastOfCustomer(request.CustomerID)
 	if err != nil || last == nil {
 		return refused, err
 	}

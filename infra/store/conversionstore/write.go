@@ -55,13 +55,9 @@ func (t conversionTx) ByEventID(id string) (*conversion.Conversion, error) {
 	return t.first(t.tx.Where("event_id = ?", id))
 }
 
-func (t conversionTx) LastOfCustomer(id string, salesFirst bool) (*conversion.Conversion, error) {
-	query := t.tx.Where("customer_id = ?", id)
-	if salesFirst {
-		query = query.Order("type = 'sale' DESC")
-	}
-	// A refund follows its sale, which may have come from an earlier click than the customer's last.
-	return t.first(query.Where("type <> 'refund'").Order("id DESC"))
+func (t conversionTx) LastOfCustomer(id string) (*conversion.Conversion, error) {
+	// A refund may name an earlier click than the customer's last.
+	return t.first(t.tx.Where("customer_id = ? AND type <> 'refund'", id).Order("id DESC"))
 }
 
 func (t conversionTx) HasSale(clickID string) (bool, error) {
