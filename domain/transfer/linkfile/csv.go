@@ -45,8 +45,23 @@ func openCSV(file File) (source, error) {
 		}
 		best = found
 	}
+	if best.firstRowMayBeCut() {
+		best.names = best.names[:len(best.names)-best.unnamed]
+	}
 	best.maxCells = best.widestSoundRow()
 	return best.source()
+}
+
+// firstRowMayBeCut reports whether the cells that the header has no name for may come from a separator in a URL.
+func (g grid) firstRowMayBeCut() bool {
+	data := g.headData()
+	if g.unnamed == 0 || len(data) == 0 {
+		return false
+	}
+	cells := data[0].cells
+	next := slices.IndexFunc(cells, isAddress) + 1
+	return next > 0 && next < len(cells) && next <= len(g.names)-g.unnamed &&
+		cells[next] != "" && !strings.Contains(cells[next], " ")
 }
 
 // widestSoundRow returns how many cells a row can have that was cut in the right places. It is the header's

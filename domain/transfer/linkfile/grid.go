@@ -23,6 +23,8 @@ type grid struct {
 	refusal error
 	// header is the number of the last row above the data.
 	header int
+	// unnamed counts the last of names, for which the first row of data has cells and the header has none.
+	unnamed int
 	// known counts the names that mean a field.
 	known int
 	// single is set where the table is one column wide.
@@ -75,7 +77,7 @@ func (g *grid) findByURLs() {
 	// A title fills only the first cell.
 	if len(above.cells) > 0 && (len(g.names) == 1 || !blank(above.cells[1:])) {
 		g.names = slices.Concat(above.cells, g.names[min(len(above.cells), len(g.names)):])
-		g.known = countKnown(g.names)
+		g.known, g.unnamed = countKnown(g.names), len(g.names)-len(above.cells)
 	}
 }
 

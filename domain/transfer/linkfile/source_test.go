@@ -87,6 +87,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"a quote left open":         {"url,title\nhttps://e.example,\"a\nhttps://e.example,\"b\"\n", "2! " + errQuote.Error() + "|3 https://e.example b"},
 		"an unquoted comma":         {"url,title\nhttps://e.example/a,b,Title\n", "2! " + errExtraCells.Error()},
 		"a cut that leaves a blank": {"url,key,title\nhttps://e.example/?ids=1,2,sale,\n", "2! " + errExtraCells.Error()},
+		"a cut under unknown names": {"Kampagne,Ziel\nDie Karte,https://e.example/?q=52,13\nDas Buch,https://e.example/b\n", "2! " + errExtraCells.Error() + "|3 https://e.example/b"},
+		"a remark with no name":     {"Kampagne,Ziel\nIm Mai,https://e.example,ask Ada\n", "2 https://e.example"},
 		"a comma after every row":   {"url,key\nhttps://e.example,a,\nhttps://e.example,b,\n", "2 a https://e.example|3 b https://e.example"},
 		"_redirects": {
 			"# a note, with a comma\n\n/a   https://e.example/a,b   301!\n/b\thttps://e.example # why\n/c/* https://e.example/:splat\n" +
