@@ -136,5 +136,10 @@ func TestQRCodesComeAsOneZipInTheSavedStyle(t *testing.T) {
 	}, unzip("tag=print"))
 	assert.Equal(t, map[string]string{"web.svg": plain}, unzip("format=svg&color=000&size=512&margin=4&id="+untagged.ID.String()))
 	assert.Empty(t, unzip("tag=none"))
+
+	pattern := member.CreateLink(rig.JSON{"url": "https://shop.example/p/{id}", "key": "p/{id}", "tags": []string{"print"}})
+	withPattern := unzip("tag=print")
+	assert.Len(t, withPattern, 4)
+	assert.Contains(t, withPattern["PATTERNS-LEFT-OUT.txt"], "\n"+strings.TrimSuffix(untagged.ShortURL, "web")+pattern.Key+"\n")
 	member.Get("/api/v1/exports/qr?size=64&margin=16").Expect(http.StatusUnprocessableEntity)
 }

@@ -25,7 +25,8 @@ func (a *API) MountCodes(codes *qr.Service) {
 	}, ops.get)
 	register(a, operation{
 		id: "export-qr-codes", method: http.MethodGet, path: "/exports/qr", tag: tag, summary: "Export QR codes", exports: "QR codes",
-		description: "The codes of the links that List links gives for the same filter, up to 10,000. Patterns are left out.",
+		description: "The codes of the links that List links gives for the same filter, up to 10,000. " +
+			"A pattern gets no code, and is listed in PATTERNS-LEFT-OUT.txt.",
 		refine: func(op *huma.Operation) {
 			respondsWith(op, http.StatusOK, "A file for each link, named by its key.", asFile("application/zip"))
 		},

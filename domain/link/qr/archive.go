@@ -27,7 +27,7 @@ func (s *Service) ForLinks(ctx context.Context, actor account.Actor, filter link
 	if err != nil {
 		return nil, err
 	}
-	files, err := s.listFiles(ctx, actor, filter)
+	files, patterns, err := s.listFiles(ctx, actor, filter)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,16 @@ func (s *Service) ForLinks(ctx context.Context, actor account.Actor, filter link
 	if _, err := s.paint(ctx, longest, design); err != nil {
 		return nil, err
 	}
-	return func(ctx context.Context, out io.Writer) error { return s.writeArchive(ctx, out, files, design) }, nil
+	return func(ctx context.Context, out io.Writer) error {
+		archive := zip.NewWriter(out)
+		if err := writeLeftOut(archive, patterns); err != nil {
+			return err
+		}
+		if err := s.writeCodes(ctx, archive, files, design); err != nil {
+			return err
+		}
+		return archive.Close()
+	}, nil
 }
 
 // file is a code that is yet to be painted. Its name has no extension.
@@ -51,17 +60,19 @@ type file struct {
 // unsafeInNames are the characters of a key that a file system would refuse, or take for a folder.
 var unsafeInNames = regexp.MustCompile(`^\.|[/\\:*?"<>|]`)
 
-func (s *Service) listFiles(ctx context.Context, actor account.Actor, filter link.Filter) (files []file, err error) {
+// listFiles sets apart the short URLs of patterns, which have no one address for a code to hold.
+func (s *Service) listFiles(ctx context.Context, actor account.Actor, filter link.Filter) (files []file, patterns []string, err error) {
 	filter.After, filter.Limit, filter.Order = "", link.MaxPageSize, cmp.Or(filter.Order, link.Oldest)
 	taken := map[string]bool{}
 	for more := true; more; {
 		page, err := s.links.List(ctx, actor, filter)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, l := range page.Links {
 			if l.Pattern() != nil {
-				continue // it has no one address
+				patterns = append(patterns, l.ShortURL)
+				continue
 			}
 			// Keys may differ only by domain or by letter case, which Windows and macOS ignore.
 			name := unsafeInNames.ReplaceAllString(l.Key, "_")
@@ -71,27 +82,44 @@ func (s *Service) listFiles(ctx context.Context, actor account.Actor, filter lin
 			files, taken[strings.ToLower(name)] = append(files, file{name: name, shortURL: l.ShortURL}), true
 		}
 		if len(files) > MaxArchiveCodes {
-			return nil, fault.New(fault.Invalid, "one zip holds at most %d codes; pick fewer links, such as those of a tag", MaxArchiveCodes)
+			return nil, nil, fault.New(fault.Invalid, "one zip holds at most %d codes; pick fewer links, such as those of a tag", MaxArchiveCodes)
 		}
 		filter.After, more = page.Next, page.More
 	}
-	return files, nil
+	return files, patterns, nil
 }
 
-func (s *Service) writeArchive(ctx context.Context, out io.Writer, files []file, design Design) error {
-	archive, now := zip.NewWriter(out), time.Now()
+const leftOutNote = `These links are patterns, so this zip has no codes for them. A code leads to one path, such as p/42.
+To get one, open the link in the dashboard and give the path for its QR code, or call GET /api/v1/links/{id}/qr?path=p/42.
+
+`
+
+// writeLeftOut names the patterns in the zip itself, since a download has no other place for a message.
+func writeLeftOut(archive *zip.Writer, patterns []string) error {
+	if len(patterns) == 0 {
+		return nil
+	}
+	return writeEntry(archive, "PATTERNS-LEFT-OUT.txt", []byte(leftOutNote+strings.Join(patterns, "\n")+"\n"))
+}
+
+func (s *Service) writeCodes(ctx context.Context, archive *zip.Writer, files []file, design Design) error {
 	for _, file := range files {
 		code, err := s.paint(ctx, file.shortURL, design)
 		if err != nil {
 			return err
 		}
-		entry, err := archive.CreateHeader(&zip.FileHeader{Name: file.name + "." + string(design.Format), Method: zip.Deflate, Modified: now})
-		if err != nil {
-			return err
-		}
-		if _, err := entry.Write(code.Content); err != nil {
+		if err := writeEntry(archive, file.name+"."+string(design.Format), code.Content); err != nil {
 			return err
 		}
 	}
-	return archive.Close()
+	return nil
+}
+
+func writeEntry(archive *zip.Writer, name string, content []byte) error {
+	entry, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Now()})
+	if err != nil {
+		return err
+	}
+	_, err = entry.Write(content)
+	return err
 }
