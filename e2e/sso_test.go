@@ -149,6 +149,27 @@ func TestRolesFollowGroupsAtEachSignIn(t *testing.T) {
 	assert.Contains(t, c.boss.Get("/api/v1/audit-log").Body, ada+", from owner to viewer")
 }
 
+func TestAnOwnerIsToldThatARemovedMemberCanJoinAgain(t *testing.T) {
+	t.Parallel()
+	const ada, warning = "ada@example.com", "they join again at their next sign-in"
+	c := openCompany(t, "SIGNPOST_OIDC_JOIN=domain:example.com=viewer")
+	membersPageOf := func(email string) string {
+		return c.signIn(verified(email, email), nil).client.get("/-/settings/members").Body
+	}
+	c.signIn(verified(ada, ada), nil)
+	assert.Contains(t, membersPageOf("boss@example.com"), "their webhooks. If a single sign-on rule matches them, "+warning)
+
+	c.boss.Delete("/api/v1/members/2").Expect(http.StatusNoContent)
+	assert.Empty(t, c.roleOf(ada))
+	c.signIn(verified(ada, ada), nil)
+	assert.Equal(t, account.Viewer, c.roleOf(ada))
+
+	c.server.Member("owner@agency.example")
+	withNoRule := membersPageOf("owner@agency.example")
+	assert.Contains(t, withNoRule, "Invite someone")
+	assert.NotContains(t, withNoRule, warning)
+}
+
 func TestRequiredSingleSignOnEndsMailAndLeavesAWayBack(t *testing.T) {
 	t.Parallel()
 	c := openCompany(t, "SIGNPOST_SIGNUP=open")

@@ -31,6 +31,8 @@ type membersView struct {
 	Orphaned []webhook.Endpoint
 	Roles    []web.Option
 	Form     *web.Form
+	// HasJoinRule is set where single sign-on can let a removed member back in.
+	HasJoinRule bool
 }
 
 type memberLine struct {
@@ -57,6 +59,11 @@ func (s memberScreens) list(r *web.Request) error {
 			return err
 		}
 		if v.Orphaned, err = s.Webhooks.Orphaned(r, r.Actor, 0, endpointsOnAPage); err != nil {
+			return err
+		}
+	}
+	if r.Actor.Can(account.Manage) && s.SSO != nil {
+		if v.HasJoinRule, err = s.SSO.HasRuleFor(r, r.Actor.WorkspaceID); err != nil {
 			return err
 		}
 	}

@@ -82,6 +82,12 @@ func (s *Service) resolveRules(ctx context.Context) (resolved, orphaned []Rule, 
 	return resolved, orphaned, nil
 }
 
+// HasRuleFor reports whether a rule lets people join the workspace, and so lets a removed member back in.
+func (s *Service) HasRuleFor(ctx context.Context, workspace account.WorkspaceID) (bool, error) {
+	rules, _, err := s.resolveRules(ctx)
+	return slices.ContainsFunc(rules, func(r Rule) bool { return r.WorkspaceID == workspace }), err
+}
+
 // CheckRules is for the doctor.
 func (s *Service) CheckRules(ctx context.Context) error {
 	_, orphaned, err := s.resolveRules(ctx)
