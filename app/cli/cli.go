@@ -14,6 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"signpost/app/wire"
+	"signpost/domain/account"
 	"signpost/infra/config"
 )
 
@@ -65,6 +66,17 @@ func run(command *kong.Context) error {
 	context.AfterFunc(ctx, stop)
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: settings.LogLevel}))
 	return command.Run(wire.Process{Context: ctx, Config: settings, Log: log})
+}
+
+// asMember runs a command with the rights of the member who has an address.
+func asMember(in wire.Process, email string, use func(*wire.Product, account.Actor) error) error {
+	return wire.WithProduct(in, func(p *wire.Product) error {
+		actor, err := p.Accounts.Assume(p, email)
+		if err != nil {
+			return err
+		}
+		return use(p, actor)
+	})
 }
 
 func printHelp(options kong.HelpOptions, command *kong.Context) error {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"signpost/app/wire"
+	"signpost/domain/account"
 )
 
 type domainCommands struct {
@@ -22,11 +23,7 @@ type (
 )
 
 func (c domainAddCommand) Run(in wire.Process) error {
-	return wire.WithProduct(in, func(p *wire.Product) error {
-		actor, err := p.Accounts.Assume(p, c.Email)
-		if err != nil {
-			return err
-		}
+	return asMember(in, c.Email, func(p *wire.Product, actor account.Actor) error {
 		domain, _, err := p.Domains.Add(p, actor, c.Host)
 		switch {
 		case err != nil:
@@ -41,11 +38,7 @@ func (c domainAddCommand) Run(in wire.Process) error {
 }
 
 func (c domainVerifyCommand) Run(in wire.Process) error {
-	return wire.WithProduct(in, func(p *wire.Product) error {
-		actor, err := p.Accounts.Assume(p, c.Email)
-		if err != nil {
-			return err
-		}
+	return asMember(in, c.Email, func(p *wire.Product, actor account.Actor) error {
 		domain, err := p.Domains.Vouch(p, actor, c.Host)
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"signpost/app/wire"
+	"signpost/domain/account"
 	"signpost/domain/base/ident"
 	"signpost/domain/transfer"
 	"signpost/domain/transfer/linkfile"
@@ -29,7 +30,7 @@ type importCommand struct {
 func (c importCommand) Run(in wire.Process) error {
 	switch {
 	case c.Undo != "" && c.File == "" && !c.DryRun:
-		return wire.WithProduct(in, c.undo)
+		return asMember(in, c.Email, c.undo)
 	case c.Undo != "":
 		return errors.New("--undo takes no file, and has no dry run")
 	case c.File == "":
@@ -41,11 +42,7 @@ func (c importCommand) Run(in wire.Process) error {
 	}
 	// Only the server has a quota: whoever can run a command holds the database.
 	in.Config.CreateLimit = 0
-	return wire.WithProduct(in, func(p *wire.Product) error {
-		actor, err := p.Accounts.Assume(p, c.Email)
-		if err != nil {
-			return err
-		}
+	return asMember(in, c.Email, func(p *wire.Product, actor account.Actor) error {
 		bar := newProgressBar(100)
 		options := transfer.Options{
 			Name: filepath.Base(c.File), DryRun: c.DryRun, Domain: c.Domain, BesideServer: true,
@@ -70,11 +67,7 @@ func (c importCommand) Run(in wire.Process) error {
 	})
 }
 
-func (c importCommand) undo(p *wire.Product) error {
-	actor, err := p.Accounts.Assume(p, c.Email)
-	if err != nil {
-		return err
-	}
+func (c importCommand) undo(p *wire.Product, actor account.Actor) error {
 	report, err := p.NewTransfers(spool.Folder(os.TempDir())).Undo(p, actor, ident.Parse[transfer.ID](c.Undo))
 	if err == nil {
 		fmt.Printf("%d removed, %d kept because they have been edited.\n", report.Undone.Removed, report.Undone.Kept)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"signpost/app/wire"
+	"signpost/domain/account"
 )
 
 type signinCommand struct {
@@ -12,11 +13,7 @@ type signinCommand struct {
 }
 
 func (c signinCommand) Run(in wire.Process) error {
-	return wire.WithProduct(in, func(p *wire.Product) error {
-		member, err := p.Accounts.Assume(p, c.Email)
-		if err != nil {
-			return err
-		}
+	return asMember(in, c.Email, func(p *wire.Product, member account.Actor) error {
 		if c.Unlink {
 			if err := p.Accounts.UnlinkSSO(p, member); err != nil {
 				return err
