@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -108,7 +109,7 @@ func (t teamTx) Members() ([]team.Member, error) {
 func (t teamTx) Editable() (current team.Editable, err error) {
 	var settings string
 	if err := t.tx.Raw("SELECT name, settings FROM workspaces WHERE id = ?", t.workspace).Row().Scan(&current.Name, &settings); err != nil {
-		return current, err
+		return current, fmt.Errorf("reading the workspace's settings: %w", err)
 	}
 	return current, json.Unmarshal([]byte(settings), &current.Settings)
 }
