@@ -83,14 +83,14 @@ func (b *Blocklist) hash(host string) uint64 {
 // so that blocking a host stops the links that exist, and a click pays nothing for it.
 type ScreenedLinks struct {
 	Source interface {
-		LinksInSlot(ctx context.Context, slot link.Slot) ([]key.Key, []*link.Link, error)
+		LinksAt(ctx context.Context, slot link.Slot, path string) ([]key.Key, []*link.Link, error)
 	}
 	Blocklist *Blocklist
 }
 
-// LinksInSlot implements cache.SlotSource.
-func (s ScreenedLinks) LinksInSlot(ctx context.Context, slot link.Slot) ([]key.Key, []*link.Link, error) {
-	keys, links, err := s.Source.LinksInSlot(ctx, slot)
+// LinksAt implements cache.SlotSource.
+func (s ScreenedLinks) LinksAt(ctx context.Context, slot link.Slot, path string) ([]key.Key, []*link.Link, error) {
+	keys, links, err := s.Source.LinksAt(ctx, slot, path)
 	for _, l := range links {
 		for destination := range l.Destinations() {
 			l.Disabled = l.Disabled || s.Blocklist.Blocks(destination)

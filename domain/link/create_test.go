@@ -261,3 +261,34 @@ func TestBatchesOfOneTransactionSeeEachOtherAndFailTogether(t *testing.T) {
 	}))
 	assert.Zero(t, f.leadsTo("b"))
 }
+
+func TestAReadByIDGivesTheWholeSlot(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	var made [5]link.Link
+	for i := range made {
+		made[i] = f.create(f.ada, to(fmt.Sprint(destination, i)))
+	}
+	alone, crowded, renamed, deleted := made[0], made[1], made[2], made[3]
+	f.insert(f.imported(keyed(strings.ToUpper(crowded.Key)), link.Past{}))
+	f.update(renamed.ID, link.Edit{Key: "spring"})
+	require.NoError(t, f.links.Delete(t.Context(), f.ada, deleted.ID))
+	require.NoError(t, f.store.Links.IndexLinksUnlessBusy(t.Context()))
+
+	idsAt := func(domain domains.ID, path string) (ids []link.ID) {
+		_, links, err := f.store.Links.LinksAt(t.Context(), link.SlotOf(domain, path), path)
+		require.NoError(t, err)
+		for _, l := range links {
+			ids = append(ids, l.ID)
+		}
+		return ids
+	}
+	assert.Len(t, idsAt(domains.BaseID, crowded.Key), 2)
+	assert.Equal(t, []link.ID{renamed.ID}, idsAt(domains.BaseID, renamed.Key))
+	assert.Empty(t, idsAt(domains.BaseID, deleted.Key))
+	assert.Empty(t, idsAt(domains.BaseID+1, alone.Key))
+
+	require.NoError(t, f.store.Writer(t.Context()).Exec("DELETE FROM link_keys").Error)
+	assert.Equal(t, []link.ID{alone.ID}, idsAt(domains.BaseID, alone.Key), "it is read by its id")
+	assert.Empty(t, idsAt(domains.BaseID, alone.Key[:4]+string(alone.Key[4]^1)))
+}

@@ -30,9 +30,9 @@ const (
 
 var errNoLink = fault.Missing("link")
 
-// SlotSource reads a slot's live links, each beside the key that leads to it.
+// SlotSource reads all of a slot's live links, each beside the key that leads to it. path may help it to find them.
 type SlotSource interface {
-	LinksInSlot(ctx context.Context, slot link.Slot) ([]key.Key, []*link.Link, error)
+	LinksAt(ctx context.Context, slot link.Slot, path string) ([]key.Key, []*link.Link, error)
 }
 
 // Links finds links by path. However many ask for a missing one at once, it is read once.
@@ -108,7 +108,7 @@ func (c *Links) findExact(ctx context.Context, in link.Slot, path string) (*link
 	content, cached := c.slots.GetIfPresent(slot)
 	if !cached {
 		var err error
-		if content, err = c.load(ctx, slot); err != nil {
+		if content, err = c.load(ctx, slot, path); err != nil {
 			return nil, err
 		}
 	}
@@ -118,7 +118,7 @@ func (c *Links) findExact(ctx context.Context, in link.Slot, path string) (*link
 	return nil, nil
 }
 
-func (c *Links) load(ctx context.Context, slot slotKey) (*slotContent, error) {
+func (c *Links) load(ctx context.Context, slot slotKey, path string) (*slotContent, error) {
 	if !utf8.ValidString(slot.Fold) || strings.Contains(slot.Fold, "\x00") {
 		return nil, errNoLink
 	}
@@ -126,7 +126,7 @@ func (c *Links) load(ctx context.Context, slot slotKey) (*slotContent, error) {
 	return c.slots.Get(ctx, slot, otter.LoaderFunc[slotKey, *slotContent](func(ctx context.Context, slot slotKey) (*slotContent, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadTimeout)
 		defer cancel()
-		keys, links, err := c.packed.LinksInSlot(ctx, slot.Slot)
+		keys, links, err := c.packed.LinksAt(ctx, slot.Slot, path)
 		return &slotContent{keys: keys, links: links}, err
 	}))
 }

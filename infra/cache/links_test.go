@@ -15,7 +15,7 @@ import (
 
 type sourceFunc func(context.Context, link.Slot) ([]key.Key, []*link.Link, error)
 
-func (f sourceFunc) LinksInSlot(ctx context.Context, slot link.Slot) ([]key.Key, []*link.Link, error) {
+func (f sourceFunc) LinksAt(ctx context.Context, slot link.Slot, _ string) ([]key.Key, []*link.Link, error) {
 	return f(ctx, slot)
 }
 
@@ -34,10 +34,10 @@ func TestAPackedLinkEqualsTheStoredOne(t *testing.T) {
 	require.NoError(t, err)
 
 	packed, slot := newPackedLinks(stores.Links, 1), link.SlotOf(domains.BaseID, "old")
-	storedKeys, stored, err := packed.LinksInSlot(ctx, slot)
+	storedKeys, stored, err := packed.LinksAt(ctx, slot, "")
 	require.NoError(t, err)
 	require.Len(t, stored, 1)
-	keys, unpacked, err := packed.LinksInSlot(ctx, slot)
+	keys, unpacked, err := packed.LinksAt(ctx, slot, "")
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, packed.reads.Load())
 	assert.Equal(t, storedKeys, keys)

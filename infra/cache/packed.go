@@ -49,8 +49,8 @@ type packedLink struct {
 	Spec         link.Spec `json:"s"`
 }
 
-// LinksInSlot implements SlotSource.
-func (p *packedLinks) LinksInSlot(ctx context.Context, slot link.Slot) ([]key.Key, []*link.Link, error) {
+// LinksAt implements SlotSource.
+func (p *packedLinks) LinksAt(ctx context.Context, slot link.Slot, path string) ([]key.Key, []*link.Link, error) {
 	name := []byte(slot.String())
 	if encoded, found := p.slots.HasGet(nil, name); found {
 		return unpack(slot, encoded)
@@ -59,7 +59,7 @@ func (p *packedLinks) LinksInSlot(ctx context.Context, slot link.Slot) ([]key.Ke
 	p.mutex.Lock()
 	changesBefore := *p.changesOf(slot)
 	p.mutex.Unlock()
-	keys, links, err := p.source.LinksInSlot(ctx, slot)
+	keys, links, err := p.source.LinksAt(ctx, slot, path)
 	if err != nil || len(links) == 0 {
 		return nil, nil, err
 	}

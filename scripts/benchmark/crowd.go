@@ -161,8 +161,8 @@ func (b *bench) longTail(database string) error {
 	if err != nil {
 		return err
 	}
-	for i, id := range rand.Perm(len(keys)) {
-		keys[i] = seededKey(id + 1)
+	for i, number := range rand.Perm(len(keys)) {
+		keys[i] = seededKey(number)
 	}
 	server, err := b.startSignpost(place)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"math/big"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 )
@@ -37,6 +38,20 @@ func Sequence(id int64) Key {
 	return Key{Text: base62.numbered(id)}
 }
 
+// SequenceIDs returns the ids for which Sequence could have drawn a text. Only one of eight characters has two.
+func SequenceIDs(text string) (ids []int64) {
+	const longest = 9 // for 57 billion links
+	if len(text) > longest || strings.Trim(text, string(base62)) != "" {
+		return nil
+	}
+	for digits := len(text) - 3; digits > 0 && digits >= len(text)-4; digits-- {
+		if digits+randomAfter(digits) == len(text) {
+			ids = append(ids, base62.decode(text[:digits]))
+		}
+	}
+	return ids
+}
+
 // Print is Sequence in an alphabet that survives being read off a poster.
 func Print(id int64) Key {
 	return Key{Text: printable.numbered(id), Matching: AnyLookAlike}
@@ -59,13 +74,24 @@ func Unguessable() Key {
 
 type alphabet string
 
-// numbered gives up one random character once the id takes five, to stay within eight for as long as it can.
 func (a alphabet) numbered(id int64) string {
 	prefix := a.encode(id)
-	if len(prefix) > 4 {
-		return prefix + a.random(3)
+	return prefix + a.random(randomAfter(len(prefix)))
+}
+
+// randomAfter gives up one random character once the id takes five, to stay within eight for as long as it can.
+func randomAfter(digits int) int {
+	if digits > 4 {
+		return 3
 	}
-	return prefix + a.random(4)
+	return 4
+}
+
+func (a alphabet) decode(digits string) (number int64) {
+	for i := range len(digits) {
+		number = number*int64(len(a)) + int64(strings.IndexByte(string(a), digits[i])) + 1
+	}
+	return number
 }
 
 // encode writes a positive number in bijective numeration, which has no zero and so wastes no string.

@@ -13,11 +13,15 @@ import (
 	"signpost/e2e/seeded"
 )
 
-func (a alphabet) decode(digits string) (number int64) {
-	for _, digit := range digits {
-		number = number*int64(len(a)) + int64(strings.IndexRune(string(a), digit)) + 1
+func TestASequenceKeyGivesItsIDBack(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		id := rapid.Int64Range(1, 57_000_000_000).Draw(t, "id")
+		require.Contains(t, SequenceIDs(Sequence(id).Text), id)
+	})
+	assert.Equal(t, []int64{15_018_571, 242_235}, SequenceIDs("aaaaaaaa"))
+	for _, other := range []string{"", "abcd", "ab-cde", "ab/cdef", "aäcde", "aaaaaaaaaa"} {
+		assert.Empty(t, SequenceIDs(other), other)
 	}
-	return number
 }
 
 func TestEncodingIsOneToOne(t *testing.T) {

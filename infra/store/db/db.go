@@ -150,6 +150,14 @@ func (s *DB) EmptyLog(ctx context.Context) error {
 	return s.dialect.emptyLog(s.Writer(ctx))
 }
 
+// Checkpoint copies SQLite's write-ahead log into the database, while others go on writing. Otherwise the commit that
+// fills the log does so, and they wait for it. That is also why a failure here does not matter.
+func (s *DB) Checkpoint(ctx context.Context) {
+	if !s.IsPostgres() {
+		s.Read(ctx).Exec("PRAGMA wal_checkpoint(PASSIVE)")
+	}
+}
+
 // Writer is for a write of one statement.
 func (s *DB) Writer(ctx context.Context) *gorm.DB {
 	return s.writer.WithContext(ctx)
@@ -200,6 +208,10 @@ func (s *DB) Write(ctx context.Context, work func(*Tx) error) error {
 	t := &Tx{Conn: s}
 	err := s.writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
 		t.DB = db
+		if !s.IsPostgres() {
+			// The driver would start and await a goroutine for each statement. The transaction still ends with ctx.
+			t.DB = db.WithContext(context.WithoutCancel(ctx))
+		}
 		return InOrder(
 			func() error { return s.dialect.begin(db) },
 			func() error { return work(t) },
@@ -207,6 +219,9 @@ func (s *DB) Write(ctx context.Context, work func(*Tx) error) error {
 			t.shareChanges,
 		)
 	})
+	if errors.Is(err, sql.ErrTxDone) {
+		return s.Translate(cmp.Or(ctx.Err(), err))
+	}
 	if err == nil {
 		_, _ = s.feed.tell(ctx, t.changes) // a listener that fails hears again from PollChanges
 	}

@@ -150,7 +150,7 @@ func sqliteInsertRange(t *Tx, rows *Rows, from, to, step int) (returned []int64,
 	if from == to {
 		return nil, nil
 	}
-	ctx := context.WithoutCancel(t.Statement.Context) // the driver starts a goroutine for each call that can be cancelled
+	ctx := t.Statement.Context
 	tuple := ",(?" + strings.Repeat(",?", len(rows.columns)-1) + ")"
 	// OR FAIL spares SQLite a journal for undoing each statement. A failure rolls back the whole transaction anyway.
 	statement, err := t.Statement.ConnPool.PrepareContext(ctx, rows.sql("INSERT OR FAIL", "VALUES "+strings.Repeat(tuple, step)[1:]))

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gorm.io/gorm"
+
 	"signpost/domain/base/change"
 	"signpost/domain/domains"
 	"signpost/domain/link"
@@ -12,18 +14,48 @@ import (
 	"signpost/infra/store/db"
 )
 
-// LinksInSlot returns the live links that the keys of a slot lead to, each beside its key. It is a click's one read.
-func (s *Store) LinksInSlot(ctx context.Context, slot link.Slot) (keys []key.Key, links []*link.Link, err error) {
+// clickColumns are what a click needs of a link l.
+var clickColumns = "l.id, l.workspace_id, l.domain_id, l.endpoint_id, " + SwitchedOff("l") +
+	", l.key, l.password_hash, l.spec, l.fetched_head, l.split_history"
+
+// In both statements, a cast keeps SQLite from planning them again whenever a parameter gets a new value.
+var (
+	selectByID = `
+		SELECT l.key, 0, ` + clickColumns + `
+		FROM links l JOIN workspaces w ON w.id = l.workspace_id AND NOT w.deleted
+		WHERE l.id = CAST(? AS BIGINT) AND l.sole_key AND l.key = CAST(? AS TEXT) AND NOT l.deleted`
+	selectBySlot = `
+		SELECT k.key, k.matching, ` + clickColumns + `
+		FROM link_keys k JOIN links l ON l.id = k.link_id JOIN workspaces w ON w.id = l.workspace_id AND NOT w.deleted
+		WHERE k.domain_id = CAST(? AS BIGINT) AND k.fold = CAST(? AS TEXT) AND NOT l.deleted
+		ORDER BY k.matching DESC`
+)
+
+// LinksAt is LinksInSlot for a click on a path of the slot. A default key holds its link's id, and reading by that
+// saves a page from disk where the keys no longer fit in memory.
+func (s *Store) LinksAt(ctx context.Context, slot link.Slot, path string) ([]key.Key, []*link.Link, error) {
+	for _, id := range key.SequenceIDs(path) {
+		if id > s.lastLinkSeen.Load() {
+			continue // most texts that are no default key end here
+		}
+		keys, links, err := s.readForClick(s.LookUp(ctx).Raw(selectByID, id, path))
+		if err != nil || len(links) > 0 && links[0].DomainID == slot.DomainID {
+			return keys, links, err
+		}
+	}
+	return s.LinksInSlot(ctx, slot)
+}
+
+// LinksInSlot returns the live links that the keys of a slot lead to, each beside its key.
+func (s *Store) LinksInSlot(ctx context.Context, slot link.Slot) ([]key.Key, []*link.Link, error) {
+	return s.readForClick(s.LookUp(ctx).Raw(selectBySlot, slot.DomainID, slot.Fold))
+}
+
+func (s *Store) readForClick(query *gorm.DB) (keys []key.Key, links []*link.Link, err error) {
 	var held key.Key
 	var row linkRow
 	var rows []linkRow
-	// SQLite plans a statement again whenever a bare parameter that it compared with an index gets a new value. A cast hides it.
-	err = s.ScanEach(s.LookUp(ctx).Raw(`
-		SELECT k.key, k.matching, l.id, l.workspace_id, l.domain_id, l.endpoint_id, `+SwitchedOff("l")+`,
-			l.key, l.password_hash, l.spec, l.fetched_head, l.split_history
-		FROM link_keys k JOIN links l ON l.id = k.link_id JOIN workspaces w ON w.id = l.workspace_id AND NOT w.deleted
-		WHERE k.domain_id = CAST(? AS BIGINT) AND k.fold = CAST(? AS TEXT) AND NOT l.deleted
-		ORDER BY k.matching DESC`, slot.DomainID, slot.Fold),
+	err = s.ScanEach(query,
 		func() { keys, rows = append(keys, held), append(rows, row) },
 		&held.Text, &held.Matching, &row.ID, &row.WorkspaceID, &row.DomainID, &row.EndpointID, &row.Disabled,
 		&row.Key, &row.PasswordHash, &row.Spec, &row.FetchedHead, &row.SplitHistory)
@@ -80,10 +112,12 @@ func insertKeys(t *db.Tx, entries []*link.Entry) error {
 		fold string
 	}
 	rows, ending := make([]row, len(entries)), ""
+	crowded := map[domains.ID][]string{}
 	for i, entry := range entries {
 		slot := link.SlotOf(entry.DomainID, entry.Key)
 		rows[i] = row{entry, slot.Fold}
 		if entry.Crowded {
+			crowded[slot.DomainID] = append(crowded[slot.DomainID], slot.Fold)
 			t.Announce(change.Keys, slot.String())
 			// Only here can the key exist, and both databases pay for this clause on every row.
 			ending = "ON CONFLICT (domain_id, fold, key) DO UPDATE SET matching = excluded.matching, former = FALSE, link_id = excluded.link_id"
@@ -96,7 +130,7 @@ func insertKeys(t *db.Tx, entries []*link.Entry) error {
 	}
 	// In the order of the index, a large batch visits each of its pages once.
 	slices.SortFunc(rows, func(a, b row) int { return strings.Compare(a.fold, b.fold) })
-	return t.InsertRows(db.Into("link_keys", len(rows)).
+	err := t.InsertRows(db.Into("link_keys", len(rows)).
 		Number("domain_id", func(i int) int64 { return int64(rows[i].DomainID) }).
 		Text("fold", func(i int) string { return rows[i].fold }).
 		Text("key", func(i int) string { return rows[i].Key }).
@@ -104,6 +138,13 @@ func insertKeys(t *db.Tx, entries []*link.Entry) error {
 		Number("workspace_id", func(i int) int64 { return int64(rows[i].WorkspaceID) }).
 		Number("link_id", func(i int) int64 { return int64(rows[i].ID) }).
 		Ending(ending))
+	for domain, folds := range crowded {
+		if err == nil {
+			err = t.Exec("UPDATE links SET sole_key = FALSE WHERE sole_key AND id IN (SELECT link_id FROM link_keys WHERE domain_id = ? AND ?)",
+				domain, t.Conn.InTexts("fold", folds)).Error
+		}
+	}
+	return err
 }
 
 func renameKey(t *db.Tx, revision *link.Revision) error {

@@ -3,6 +3,9 @@ package linkstore
 
 import (
 	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"signpost/infra/store/db"
 )
@@ -12,13 +15,14 @@ type Store struct {
 	*db.DB
 	// fetchPreviews queues a fetch for each new link that wants one.
 	fetchPreviews bool
-	// lastLinkSeen is the id of the newest link at the last call of IndexLinksUnlessBusy.
+	// lastLinkSeen is the id of the newest link at the last call of IndexLinksUnlessBusy, so about a second ago.
 	lastLinkSeen atomic.Int64
+	checkpoints  rate.Sometimes
 	// demandUntil is in milliseconds since 1970.
 	demandUntil atomic.Int64
 }
 
 // New returns the store on an open database.
 func New(database *db.DB, fetchPreviews bool) *Store {
-	return &Store{DB: database, fetchPreviews: fetchPreviews}
+	return &Store{checkpoints: rate.Sometimes{Interval: 100 * time.Millisecond}, DB: database, fetchPreviews: fetchPreviews}
 }

@@ -27,7 +27,7 @@ type linkTx struct {
 // WriteLinks implements link.Store.
 func (s *Store) WriteLinks(ctx context.Context, write func(link.Tx) error) error {
 	s.noteDemand()
-	return s.ImportLinks(ctx, write)
+	return s.writeLinks(ctx, write)
 }
 
 // demandLasts covers the pauses between a busy user's requests.
@@ -44,6 +44,14 @@ func (s *Store) InDemand() bool {
 
 // ImportLinks implements link.Store.
 func (s *Store) ImportLinks(ctx context.Context, write func(link.Tx) error) error {
+	err := s.writeLinks(ctx, write)
+	if s.InDemand() {
+		s.checkpoints.Do(func() { s.Checkpoint(ctx) })
+	}
+	return err
+}
+
+func (s *Store) writeLinks(ctx context.Context, write func(link.Tx) error) error {
 	return s.Write(ctx, func(t *db.Tx) error {
 		last, err := t.Advance("links", 0)
 		if err != nil {

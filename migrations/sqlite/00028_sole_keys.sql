@@ -1,0 +1,4 @@
+-- +goose Up
+
+-- Set while a link's key holds its id, and no other key has the same fold. A click then needs no row of link_keys.
+ALTER TABLE links ADD COLUMN sole_key BOOLEAN NOT NULL DEFAULT FALSE;
