@@ -10,6 +10,7 @@ import (
 	"signpost/domain/base/weburl"
 	"signpost/domain/link"
 	"signpost/domain/link/key"
+	"signpost/domain/link/preview"
 )
 
 // HostSource reads the stored blocklist.
@@ -66,6 +67,12 @@ func (b *Blocklist) BlocksHost(host string) bool {
 	return b.covers(host)
 }
 
+func (b *Blocklist) empty() bool {
+	b.mutex.RLock()
+	defer b.mutex.RUnlock()
+	return len(b.hashes) == 0
+}
+
 func (b *Blocklist) covers(host string) bool {
 	for more := true; more; _, host, more = strings.Cut(host, ".") {
 		if _, found := slices.BinarySearch(b.hashes, b.hash(host)); found {
@@ -95,9 +102,14 @@ func (s ScreenedLinks) LinksAt(ctx context.Context, slot link.Slot, path string)
 		for destination := range l.Destinations() {
 			l.Disabled = l.Disabled || s.Blocklist.Blocks(destination)
 		}
-		if s.Blocklist.Blocks(l.Preview.Image) {
-			l.Preview.Image = ""
-		}
+		s.Blocklist.screenPreview(l)
 	}
 	return keys, links, err
+}
+
+func (b *Blocklist) screenPreview(l *link.Link) {
+	if b.empty() {
+		return // most servers block nothing, and need not parse each link's head
+	}
+	l.Preview, l.FetchedHead = l.Preview.WithoutURLs(b.Blocks), preview.HeadWithoutURLs(l.FetchedHead, b.Blocks)
 }

@@ -11,6 +11,8 @@ import (
 
 	"signpost/domain/base/fault"
 	"signpost/domain/base/weburl"
+	"signpost/domain/link"
+	"signpost/domain/link/preview"
 )
 
 type listedHosts []string
@@ -120,4 +122,22 @@ func FuzzAHostThatIsReadBlocksItself(f *testing.F) {
 			assert.True(t, list.Blocks("https://"+host+"/"), host)
 		}
 	})
+}
+
+func TestAPreviewShowsNothingFromABlockedHost(t *testing.T) {
+	list, _ := blocklistOf(t, []string{"bad.example"})
+	const (
+		blocked = `<meta property="og:image" content="https://CDN.bad.example/a.png"><meta property="og:image:alt" content="Bad">` +
+			`<meta name="twitter:image" content="https://bad.example/a.png"><link rel="icon" href="https://bad.example/a.ico">` +
+			`<meta name="thumbnail" content="//bad.example/a.png">`
+		allowed = `<title>Sale</title><meta property="og:image" content="https://good.example/a.png">` +
+			`<meta property="og:image:alt" content="Good"><link rel="icon" href="https://good.example/a.ico">`
+	)
+	var own, fetched link.Link
+	own.Preview = preview.Preview{Image: "https://bad.example/b.png", HeadHTML: blocked + allowed}
+	fetched.FetchedHead = blocked + allowed
+	for _, l := range []*link.Link{&own, &fetched} {
+		list.screenPreview(l)
+		assert.Equal(t, preview.Compose(preview.Preview{}, allowed), l.Card())
+	}
 }
