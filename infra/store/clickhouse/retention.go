@@ -24,15 +24,16 @@ func (s *Store) ExpireVisits(ctx context.Context, before time.Time) error {
 	}
 	last = min(last, at.Visits)
 	lost := 0
-	for after, end := int64(0), int64(0); after < last; after = end {
-		if end, err = s.batchEnd(ctx, "visits", after, last); err != nil {
+	for after := int64(0); after < last; {
+		end, err := s.batchEnd(ctx, "visits", after, last)
+		if err != nil {
 			return err
 		}
 		resent, err := s.ensureShipped(ctx, gorm.Expr("id > ? AND id <= ? AND at < ?", after, end, before.UnixMilli()))
 		if err != nil {
 			return err
 		}
-		lost += resent
+		after, lost = end, lost+resent
 	}
 	if err := s.main.DeleteShipped(ctx, before, at.Visits); err != nil || lost == 0 {
 		return err
