@@ -20,7 +20,7 @@ func tuneRuntime(cacheBytes int64) {
 	}
 	// That pace lets garbage grow to twice what is in use, which under a heavy load is more than a small machine has.
 	// The cache of links lies outside the heap, but for its index.
-	softLimit := 112<<20 + cacheBytes/4
+	softLimit := 88<<20 + cacheBytes/4
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softLimit)
 	}

@@ -3,6 +3,7 @@ package cache
 
 import (
 	"context"
+	"math/rand/v2"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -17,8 +18,10 @@ import (
 )
 
 const (
-	// maxDecodedBytes holds about 15,000 plain links.
-	maxDecodedBytes = 20 << 20
+	// maxDecodedBytes holds about 7,000 plain links. The garbage collector walks them all, several times a second.
+	maxDecodedBytes = 10 << 20
+	// One in promoteEvery clicks on a packed link keeps it decoded. A busy link soon is, and the long tail pushes none out.
+	promoteEvery = 8
 	// unknownKeyMemory is also how long another replica can take to see a new link at a key that it was just asked for.
 	unknownKeyMemory = 500 * time.Millisecond
 	// knownKeyMemory is no refresh interval: a link stays until it changes or is pushed out, so it outlasts an outage.
@@ -106,6 +109,9 @@ func (c *Links) findExact(ctx context.Context, in link.Slot, path string) (*link
 	slot := slotKey{Slot: in, generation: c.generation.Load()}
 	c.finds.Add(1)
 	content, cached := c.slots.GetIfPresent(slot)
+	if !cached && rand.N(promoteEvery) > 0 {
+		content, cached = c.packed.held(in)
+	}
 	if !cached {
 		var err error
 		if content, err = c.load(ctx, slot, path); err != nil {

@@ -51,9 +51,8 @@ type packedLink struct {
 
 // LinksAt implements SlotSource.
 func (p *packedLinks) LinksAt(ctx context.Context, slot link.Slot, path string) ([]key.Key, []*link.Link, error) {
-	name := []byte(slot.String())
-	if encoded, found := p.slots.HasGet(nil, name); found {
-		return unpack(slot, encoded)
+	if content, found := p.held(slot); found {
+		return content.keys, content.links, nil
 	}
 	p.reads.Add(1)
 	p.mutex.Lock()
@@ -67,9 +66,19 @@ func (p *packedLinks) LinksAt(ctx context.Context, slot link.Slot, path string) 
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if err == nil && *p.changesOf(slot) == changesBefore {
-		p.slots.Set(name, encoded) // it passes over one above 64 KB
+		p.slots.Set([]byte(slot.String()), encoded) // it passes over one above 64 KB
 	}
 	return keys, links, err
+}
+
+// held asks the memory alone.
+func (p *packedLinks) held(slot link.Slot) (*slotContent, bool) {
+	encoded, found := p.slots.HasGet(nil, []byte(slot.String()))
+	if !found {
+		return nil, false
+	}
+	keys, links, err := unpack(slot, encoded)
+	return &slotContent{keys: keys, links: links}, err == nil
 }
 
 func (p *packedLinks) changesOf(slot link.Slot) *int {

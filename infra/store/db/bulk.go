@@ -1,6 +1,7 @@
 package db
 
 import (
+	"context"
 	"database/sql"
 	"slices"
 	"strconv"
@@ -140,6 +141,15 @@ func (s *DB) ScanEach(query *gorm.DB, use func(), variables ...any) error {
 		return err
 	}
 	return s.Translate(eachRow(rows, use, variables...))
+}
+
+// LookUpEach is ScanEach for the reads of a click, where GORM would take a quarter of the time. Parameters are $1, $2.
+func (s *DB) LookUpEach(ctx context.Context, query string, arguments []any, use func(), variables ...any) error {
+	rows, err := s.pools.express.QueryContext(s.forShortStatements(ctx), query, arguments...)
+	if err == nil {
+		err = eachRow(rows, use, variables...)
+	}
+	return s.Translate(err)
 }
 
 // NumbersOf returns a map's keys in order, as a dialect's in takes them.

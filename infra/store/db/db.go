@@ -120,8 +120,6 @@ func (s *DB) session(pool *sql.DB) (*gorm.DB, error) {
 		Logger:                 logger.Discard,
 		TranslateError:         true,
 		SkipDefaultTransaction: true,
-		// Compiling a look-up costs SQLite several times what running it does. PostgreSQL's driver keeps statements itself.
-		PrepareStmt: pool == s.pools.express && !s.IsPostgres(),
 	})
 	if err != nil {
 		return nil, err
@@ -207,11 +205,7 @@ func (t *Tx) BeforeCommit(work func() error) {
 func (s *DB) Write(ctx context.Context, work func(*Tx) error) error {
 	t := &Tx{Conn: s}
 	err := s.writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
-		t.DB = db
-		if !s.IsPostgres() {
-			// The driver would start and await a goroutine for each statement. The transaction still ends with ctx.
-			t.DB = db.WithContext(context.WithoutCancel(ctx))
-		}
+		t.DB = db.WithContext(s.forShortStatements(ctx)) // the transaction still ends with ctx
 		return InOrder(
 			func() error { return s.dialect.begin(db) },
 			func() error { return work(t) },
@@ -226,6 +220,14 @@ func (s *DB) Write(ctx context.Context, work func(*Tx) error) error {
 		_, _ = s.feed.tell(ctx, t.changes) // a listener that fails hears again from PollChanges
 	}
 	return err
+}
+
+// forShortStatements lets those run to their end on SQLite, whose driver would otherwise start and await a goroutine for each.
+func (s *DB) forShortStatements(ctx context.Context) context.Context {
+	if s.IsPostgres() {
+		return ctx
+	}
+	return context.WithoutCancel(ctx)
 }
 
 // Advance adds to a counter and returns its new value. The counter's row stays locked until the

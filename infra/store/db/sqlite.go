@@ -44,32 +44,37 @@ func (d sqlite) connect() (p pools, err error) {
 	}
 	// synchronous(FULL) because the journal is released on the word of a commit.
 	// secure_delete so that a destroyed salt does not linger in a free page.
-	// The driver rounds each cached page up to twice its size, so this cache takes 32 MB.
-	p.write, err = d.open(1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(FAST)",
-		"temp_store(MEMORY)", "cache_size(-16000)", "wal_autocheckpoint(24000)", "journal_size_limit(167772160)")
+	// The driver rounds each cached page up to twice its size, so this cache takes 20 MB.
+	writing, err := d.source("journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(FAST)",
+		"temp_store(MEMORY)", "cache_size(-10000)", "wal_autocheckpoint(24000)", "journal_size_limit(167772160)")
 	if err != nil {
 		return p, err
 	}
-	if p.read, err = d.open(sqliteReaders, "query_only(ON)"); err != nil {
+	reading, err := d.source("query_only(ON)")
+	if err != nil {
 		return p, err
 	}
-	p.express, err = d.open(sqliteExpress, "query_only(ON)")
-	return p, err
+	// Every commit empties a reader's cache, so one for look-ups need only hold the tops of the indexes.
+	lookingUp, err := d.source("query_only(ON)", "cache_size(-400)")
+	if err != nil {
+		return p, err
+	}
+	// The statements of lists and reports are seldom the same twice.
+	if p.read, err = sql.Open("sqlite", reading); err != nil {
+		return p, err
+	}
+	p.write, p.express = sql.OpenDB(sqliteConnector{writing}), sql.OpenDB(sqliteConnector{lookingUp})
+	for pool, connections := range map[*sql.DB]int{p.write: 1, p.read: sqliteReaders, p.express: sqliteExpress} {
+		pool.SetMaxOpenConns(connections)
+		pool.SetMaxIdleConns(connections)
+	}
+	return p, nil
 }
 
-func (d sqlite) open(connections int, pragmas ...string) (*sql.DB, error) {
+func (d sqlite) source(pragmas ...string) (string, error) {
 	path, err := filepath.Abs(filepath.Join(d.dir, SQLiteFile))
-	if err != nil {
-		return nil, err
-	}
 	settings := url.Values{"_txlock": {"immediate"}, "_pragma": append([]string{sqliteBusyTimeout}, pragmas...)}
-	pool, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String())
-	if err != nil {
-		return nil, err
-	}
-	pool.SetMaxOpenConns(connections)
-	pool.SetMaxIdleConns(connections)
-	return pool, nil
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String(), err
 }
 
 func (sqlite) begin(*gorm.DB) error {
@@ -141,7 +146,7 @@ func (sqlite) insert(t *Tx, rows *Rows) (returned []int64, err error) {
 	if returned, err = sqliteInsertRange(t, rows, 0, whole, sqliteRowsPerInsert); err != nil {
 		return nil, err
 	}
-	rest, err := sqliteInsertRange(t, rows, whole, rows.count, rows.count-whole)
+	rest, err := sqliteInsertRange(t, rows, whole, rows.count, 1)
 	return append(returned, rest...), err
 }
 

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"signpost/domain/base/change"
 	"signpost/domain/domains"
 	"signpost/domain/link"
@@ -23,11 +21,11 @@ var (
 	selectByID = `
 		SELECT l.key, 0, ` + clickColumns + `
 		FROM links l JOIN workspaces w ON w.id = l.workspace_id AND NOT w.deleted
-		WHERE l.id = CAST(? AS BIGINT) AND l.sole_key AND l.key = CAST(? AS TEXT) AND NOT l.deleted`
+		WHERE l.id = CAST($1 AS BIGINT) AND l.sole_key AND l.key = CAST($2 AS TEXT) AND NOT l.deleted`
 	selectBySlot = `
 		SELECT k.key, k.matching, ` + clickColumns + `
 		FROM link_keys k JOIN links l ON l.id = k.link_id JOIN workspaces w ON w.id = l.workspace_id AND NOT w.deleted
-		WHERE k.domain_id = CAST(? AS BIGINT) AND k.fold = CAST(? AS TEXT) AND NOT l.deleted
+		WHERE k.domain_id = CAST($1 AS BIGINT) AND k.fold = CAST($2 AS TEXT) AND NOT l.deleted
 		ORDER BY k.matching DESC`
 )
 
@@ -38,7 +36,7 @@ func (s *Store) LinksAt(ctx context.Context, slot link.Slot, path string) ([]key
 		if id > s.lastLinkSeen.Load() {
 			continue // most texts that are no default key end here
 		}
-		keys, links, err := s.readForClick(s.LookUp(ctx).Raw(selectByID, id, path))
+		keys, links, err := s.readForClick(ctx, selectByID, id, path)
 		if err != nil || len(links) > 0 && links[0].DomainID == slot.DomainID {
 			return keys, links, err
 		}
@@ -48,14 +46,14 @@ func (s *Store) LinksAt(ctx context.Context, slot link.Slot, path string) ([]key
 
 // LinksInSlot returns the live links that the keys of a slot lead to, each beside its key.
 func (s *Store) LinksInSlot(ctx context.Context, slot link.Slot) ([]key.Key, []*link.Link, error) {
-	return s.readForClick(s.LookUp(ctx).Raw(selectBySlot, slot.DomainID, slot.Fold))
+	return s.readForClick(ctx, selectBySlot, int64(slot.DomainID), slot.Fold)
 }
 
-func (s *Store) readForClick(query *gorm.DB) (keys []key.Key, links []*link.Link, err error) {
+func (s *Store) readForClick(ctx context.Context, query string, number int64, text string) (keys []key.Key, links []*link.Link, err error) {
 	var held key.Key
 	var row linkRow
 	var rows []linkRow
-	err = s.ScanEach(query,
+	err = s.LookUpEach(ctx, query, []any{number, text},
 		func() { keys, rows = append(keys, held), append(rows, row) },
 		&held.Text, &held.Matching, &row.ID, &row.WorkspaceID, &row.DomainID, &row.EndpointID, &row.Disabled,
 		&row.Key, &row.PasswordHash, &row.Spec, &row.FetchedHead, &row.SplitHistory)

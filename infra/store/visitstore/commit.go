@@ -29,7 +29,10 @@ func JournalPosition(q *gorm.DB, journalID string) (position int64, err error) {
 
 // CommitVisits implements visit.Sink.
 func (s *Store) CommitVisits(ctx context.Context, batch visit.Batch) error {
+	s.committing.Lock()
+	defer s.committing.Unlock()
 	if err := s.Write(ctx, func(t *db.Tx) error { return s.commitVisits(t, batch) }); err != nil {
+		s.texts = knownTexts{} // the database may have failed over to a copy that lacks some
 		return fmt.Errorf("storing %d visits: %w", len(batch.Records), err)
 	}
 	return nil
@@ -49,7 +52,7 @@ func (s *Store) commitVisits(t *db.Tx, batch visit.Batch) error {
 		return err
 	}
 	return db.InOrder(
-		func() error { return insertVisits(t, first, records) },
+		func() error { return s.insertVisits(t, first, records) },
 		func() error { return noteQuarters(t, first, records) },
 		func() error { return s.trackClicks(t, first, records) },
 		func() error { return s.queueEvents(t, first, records) },
@@ -97,8 +100,8 @@ var textColumns = []struct {
 }
 
 // insertVisits stores the records under ids that count up from first.
-func insertVisits(t *db.Tx, first visit.ID, records []visit.Record) error {
-	texts, err := storeTexts(t, records)
+func (s *Store) insertVisits(t *db.Tx, first visit.ID, records []visit.Record) error {
+	texts, err := s.texts.storeTexts(t, records)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@
 package visitstore
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"signpost/domain/analytics/visit"
@@ -16,6 +17,9 @@ type Store struct {
 	*db.DB
 	RollUpFrom               Thresholds
 	trackClicks, queueEvents Hook
+	// committing guards texts.
+	committing sync.Mutex
+	texts      knownTexts
 	// logEmptiedOn is the last day on which the copies of destroyed salts were removed.
 	logEmptiedOn atomic.Int64
 }

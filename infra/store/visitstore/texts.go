@@ -50,15 +50,28 @@ type visitTexts struct {
 	destination, referrer, userAgent *textRow
 }
 
+// maxKnownTexts take about 10 MB.
+const maxKnownTexts = 250_000
+
+// knownTexts saves looking up the texts that the database has shown to be marked as used today. Those cannot expire.
+type knownTexts struct {
+	day      visit.Day
+	idByHash map[int64]int64
+}
+
 // storeTexts returns the rows of each record's texts. It adds those that are new, and marks the rest as used today.
 // The caller holds the visits counter.
-func storeTexts(t *db.Tx, records []visit.Record) ([]visitTexts, error) {
+func (known *knownTexts) storeTexts(t *db.Tx, records []visit.Record) ([]visitTexts, error) {
+	today := visit.DayOf(time.Now())
+	if known.day != today || len(known.idByHash) > maxKnownTexts {
+		*known = knownTexts{day: today, idByHash: map[int64]int64{}}
+	}
 	byKey, byHash := map[textKey]*textRow{}, map[int64]*textRow{}
 	rowOf := func(key textKey) *textRow {
 		row := byKey[key]
 		if row == nil {
 			row = &textRow{textKey: key, hash: key.hash()}
-			if byKey[key] = row; key.value != "" {
+			if byKey[key], row.id = row, known.idByHash[row.hash]; row.id == 0 && key.value != "" {
 				byHash[row.hash] = row
 			}
 		}
@@ -76,16 +89,19 @@ func storeTexts(t *db.Tx, records []visit.Record) ([]visitTexts, error) {
 
 	var hash, id, lastUsed int64
 	stored := t.Raw("SELECT hash, id, last_used FROM texts WHERE ?", t.Conn.In("hash", db.NumbersOf(byHash)))
-	err := t.Conn.ScanEach(stored, func() { byHash[hash].id, byHash[hash].lastUsed = id, visit.Day(lastUsed) }, &hash, &id, &lastUsed)
+	err := t.Conn.ScanEach(stored, func() {
+		if byHash[hash].id, byHash[hash].lastUsed = id, visit.Day(lastUsed); visit.Day(lastUsed) >= today {
+			known.idByHash[hash] = id
+		}
+	}, &hash, &id, &lastUsed)
 	if err != nil {
 		return nil, err
 	}
-	return texts, saveTexts(t, byHash)
+	return texts, saveTexts(t, byHash, today)
 }
 
-func saveTexts(t *db.Tx, byHash map[int64]*textRow) error {
+func saveTexts(t *db.Tx, byHash map[int64]*textRow, today visit.Day) error {
 	var added, changed []*textRow
-	today := visit.DayOf(time.Now())
 	for _, row := range byHash {
 		if row.id == 0 {
 			added = append(added, row)
