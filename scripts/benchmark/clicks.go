@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -131,19 +132,30 @@ func (b *bench) sustainLoad(server *signpost, click clicks) error {
 		return err
 	}
 	watcher.Go(watch)
+	serverTime, machineTime := server.cpuMicroseconds(), machineMicroseconds()
 	result, err := click(server.process, b.sustain)
 	if err != nil {
 		return err
 	}
+	serverTime, machineTime = server.cpuMicroseconds()-serverTime, machineMicroseconds()-machineTime
 	peak := server.megabytes("VmHWM") // before the report that checks the count
-	answers, lag, err := server.settle()
+	lag, err := server.awaitStored()
+	if err := errors.Join(err, watcher.Wait()); err != nil {
+		return err
+	}
+	// The machine's speed drifts, so bare Fiber runs again, while the server is kept from its background work.
+	resume := server.pause()
+	bareAfter, err := b.againstBare(click)
+	if resume(); err != nil {
+		return err
+	}
+	bareRate := (bare[0].rate() + bareAfter[0].rate()) / 2
+	answers, _, err := server.settle()
 	if err != nil {
 		return err
 	}
-	if err := watcher.Wait(); err != nil {
-		return err
-	}
-	report("Signpost for "+b.sustain.String(), "%.3f of bare (%.0f/s), p99 %s", result.rate/bare[0].rate(), result.rate, result.p99)
+	report("Signpost for "+b.sustain.String(), "%.3f of bare (%.0f/s), p99 %s", result.rate/bareRate, result.rate, result.p99)
+	report("CPU for a click", "%.0f µs in the server, and %.0f µs in all", serverTime/float64(result.answers), machineTime/float64(result.answers))
 	report("largest backlog by thirds", "%.0f, %.0f and %.0f MB", float64(backlogs[0])/1e6, float64(backlogs[1])/1e6, float64(backlogs[2])/1e6)
 	report("visits stored", "all %d answers, %.1f s after the end", answers, lag.Seconds())
 	report("peak", "%.0f MB resident", peak)

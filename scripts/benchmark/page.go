@@ -29,10 +29,7 @@ func (b *bench) timeAnalyticsPage(server *signpost, keys []string) error {
 	if err != nil {
 		return err
 	}
-	caughtUp, err := awaitIdle()
-	if err != nil {
-		return err
-	}
+	caughtUp := awaitIdle()
 	report("background work", "ended %.0f s later, peak %.0f MB resident", caughtUp.Seconds(), server.megabytes("VmHWM"))
 	timePage := func(what string, atOnce int) error {
 		results, err := b.interleave(func() (load, error) {
@@ -117,21 +114,16 @@ func pageOf(response *http.Response, err error) (string, error) {
 	return string(page), err
 }
 
-// awaitIdle returns how long the machine went on working. It needs Linux.
-func awaitIdle() (time.Duration, error) {
-	const longerThanAPause, busyTicksPerSecond = 12 * time.Second, 30
+// awaitIdle returns how long the machine went on working.
+func awaitIdle() time.Duration {
+	const longerThanAPause, thirdOfACore = 12 * time.Second, 1e6 / 3
 	started := time.Now()
-	lastBusy, ticksBefore := started, int64(0)
-	for ; time.Since(lastBusy) < longerThanAPause; time.Sleep(time.Second) {
-		stat, err := os.ReadFile("/proc/stat")
-		var user, nice, system int64
-		if _, scanErr := fmt.Sscanf(string(stat), "cpu %d %d %d", &user, &nice, &system); err != nil || scanErr != nil {
-			return 0, errors.Join(err, scanErr)
-		}
-		if user+system-ticksBefore > busyTicksPerSecond {
+	lastBusy := started
+	for time.Since(lastBusy) < longerThanAPause {
+		before := machineMicroseconds()
+		if time.Sleep(time.Second); machineMicroseconds()-before > thirdOfACore {
 			lastBusy = time.Now()
 		}
-		ticksBefore = user + system
 	}
-	return lastBusy.Sub(started), nil
+	return lastBusy.Sub(started)
 }

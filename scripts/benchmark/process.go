@@ -8,7 +8,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -72,6 +74,32 @@ func (p *process) megabytes(line string) float64 {
 	}
 	kilobytes, _ := strconv.ParseFloat(string(match[1]), 64)
 	return kilobytes * 1024 / 1e6
+}
+
+func (p *process) pause() (resume func()) {
+	_ = p.command.Process.Signal(syscall.SIGSTOP) // a process that has ended fails the next request
+	return func() { _ = p.command.Process.Signal(syscall.SIGCONT) }
+}
+
+// cpuMicroseconds adds up the process's user and system time.
+func (p *process) cpuMicroseconds() float64 {
+	return sumOfTicks(fmt.Sprintf("/proc/%d/stat", p.command.Process.Pid), 13, 14)
+}
+
+// machineMicroseconds adds up the time in which any core was busy.
+func machineMicroseconds() float64 {
+	return sumOfTicks("/proc/stat", 1, 2, 3, 6, 7)
+}
+
+// sumOfTicks reads fields that count hundredths of a second. It is 0 outside Linux.
+func sumOfTicks(path string, places ...int) (microseconds float64) {
+	stat, _ := os.ReadFile(path)
+	for place, field := range strings.Fields(string(stat)) {
+		if ticks, _ := strconv.ParseFloat(field, 64); slices.Contains(places, place) {
+			microseconds += ticks * 1e4
+		}
+	}
+	return microseconds
 }
 
 // waitUntil returns how long done took to report true.
