@@ -131,7 +131,9 @@ func (b *bench) compareReads(s *sized) error {
 	}
 	defer byID.Close()
 	timed := func(read func(number int) *sql.Row) func() (load, error) {
-		return func() (load, error) { return s.timeEach(func(number int) error { return read(number).Scan(new(string)) }) }
+		return func() (load, error) {
+			return s.timeEach(func(number int) error { return read(number).Scan(new(string)) })
+		}
 	}
 	results, err := b.interleave(
 		timed(func(number int) *sql.Row { return byKey.QueryRow(key.Fold(seededKey(number))) }),
