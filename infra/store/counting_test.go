@@ -235,6 +235,40 @@ func TestTheTopLineNeedNotLeadOnAnyDay(t *testing.T) {
 	assert.Equal(t, []int64{int64(links[0].ID), 12}, []int64{int64(top().LinkID), top().Clicks})
 }
 
+func TestVisitorsLagOnlyOnABusyDayAndWhereTheyMay(t *testing.T) {
+	t.Parallel()
+	c := newCounting(t)
+	c.store.Visits.RollUpFrom = visitstore.Thresholds{Visits: 2, LinkClicks: 100, BusyDay: 22}
+	actor, links := c.workspace(t)
+	start := time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
+	click := func(visitor uint64) {
+		record := clickAt(links[0], start.Add(time.Duration(visitor)*time.Minute))
+		record.Visitor = visitor
+		c.commit(t, record)
+	}
+	expect := func(mayLag bool, want stats.Counts, until time.Time) {
+		t.Helper()
+		report, err := c.stats.Report(t.Context(), actor, stats.Query{From: start, To: start.AddDate(0, 0, 1), By: dimension.Link, VisitorsMayLag: mayLag})
+		require.NoError(t, err)
+		assert.Equal(t, want, report.Counts)
+		assert.Equal(t, want, report.Breakdown[0].Counts)
+		assert.Equal(t, until, report.VisitorsUntil.UTC())
+	}
+	for visitor := range uint64(20) {
+		click(visitor + 1)
+	}
+	require.NoError(t, c.store.Visits.RollUp(t.Context(), func() {}))
+	click(21)
+	expect(true, stats.Counts{Clicks: 21, Visitors: 21}, time.Time{})
+
+	click(22)
+	expect(true, stats.Counts{Clicks: 22, Visitors: 20}, start.Add(20*time.Minute))
+	expect(false, stats.Counts{Clicks: 22, Visitors: 22}, time.Time{})
+
+	require.NoError(t, c.store.Visits.RollUp(t.Context(), func() {}))
+	expect(true, stats.Counts{Clicks: 22, Visitors: 22}, time.Time{})
+}
+
 func TestRollUpsKeepTheFirstReleasesCounts(t *testing.T) {
 	t.Parallel()
 	c := newCounting(t)

@@ -40,6 +40,8 @@ type report struct {
 	Sort  stats.Figure
 	// expanded is the breakdown that shows more of its lines.
 	expanded dimension.Name
+	// exact is set for a download, which cannot say that its visitors lag.
+	exact bool
 
 	stats.Totals
 	Figures  []total
@@ -77,7 +79,7 @@ func newReport(r *web.Request, path string, source reportSource) (*report, error
 // exactReport is newReport for a download or a form, which has no field to show a mistake at.
 func exactReport(r *web.Request, path string, source reportSource) (*report, error) {
 	made, err := newReport(r, path, source)
-	if err == nil && made.Range.Refused() {
+	if made.exact = true; err == nil && made.Range.Refused() {
 		err = made.Range.Fault
 	}
 	return made, err
@@ -86,6 +88,7 @@ func exactReport(r *web.Request, path string, source reportSource) (*report, err
 func (r *report) query() stats.Query {
 	return stats.Query{
 		Filters: r.Filters, From: r.Period.From, To: r.Period.To, Zone: r.request.Zone(), Interval: r.Period.interval, Sort: r.Sort,
+		VisitorsMayLag: !r.exact,
 	}
 }
 

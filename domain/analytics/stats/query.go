@@ -30,6 +30,8 @@ type Query struct {
 	Limit int
 	// Compare adds the period before.
 	Compare bool
+	// VisitorsMayLag lets a very busy day's visitors be those of its last roll-up. See Totals.VisitorsUntil.
+	VisitorsMayLag bool
 
 	// WorkspaceID is filled in for the Store.
 	WorkspaceID account.WorkspaceID

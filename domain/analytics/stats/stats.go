@@ -58,6 +58,8 @@ type Totals struct {
 	Counts
 	Series       []Point   `json:"series" nullable:"false" doc:"Every interval of the range, the empty ones too."`
 	CompleteFrom time.Time `json:"completeFrom,omitzero" doc:"Set where earlier visits are missing: they expired under the first release, and these filters cannot be applied to them, or they moved to a ClickHouse that is no longer used."`
+	// VisitorsUntil is set where the later clicks are in every figure but visitors.
+	VisitorsUntil time.Time `json:"-"`
 }
 
 // Point is one interval of a series.

@@ -28,7 +28,7 @@ var figures = []struct {
 	{"installs", "kind = 'install'", func(c *stats.Counts) *int64 { return &c.Installs }},
 }
 
-// countVisitors leaves out those whom a roll-up has counted, whose earlier clicks come as rows that stand for no visits.
+// countVisitors subtracts the visitors who are in a roll-up already. Rows with visits = 0 name those.
 const countVisitors = "COUNT(DISTINCT visitor) - COUNT(DISTINCT CASE WHEN visits = 0 THEN visitor END) + SUM(unhashed)"
 
 func visitsWhere(condition string) string {
@@ -87,6 +87,13 @@ func (r *report) rowsAfterRollUp(g grouping, days span, rolledUp visit.ID) []cla
 	return append(r.rows(g, days, later),
 		r.selectRows(g, "visits", "0", gorm.Expr("? AND ?", r.inStored(days, earlier), returning)),
 		r.selectRows(g, "expired_visits", "0", gorm.Expr("? AND ?", r.knownInExpired(g, days, earlier), returning)))
+}
+
+// withoutVisitors keeps the selects of report.rows in every figure but visitors.
+func withoutVisitors(rows []clause.Expr) []clause.Expr {
+	return []clause.Expr{gorm.Expr(`
+		SELECT value_id, value, visits, unhashed, CAST(NULL AS BIGINT) AS visitor, kind, bot, qr, suspect
+		FROM (?) AS later`, join(rows, " UNION ALL "))}
 }
 
 // UnhashedVisitors returns the column that counts the first release's visitors. That release kept no hashes,

@@ -28,13 +28,16 @@ type report struct {
 	from, to int64
 	ids      idRange
 	// days go beyond the range, as far as any roll-up that touches it.
-	days []day
+	days    []day
+	busyDay int64
+	// lagging is the earliest roll-up whose later visitors were left out.
+	lagging *rollUp
 }
 
 // readReport runs read on one snapshot, so that no visit is missed or counted twice as it is rolled up or expires.
 func (s *Store) readReport(ctx context.Context, query *stats.Query, what string, read func(*report) error) error {
 	err := s.Read(ctx).Transaction(func(q *gorm.DB) (err error) {
-		r := &report{Query: query, q: q, from: query.From.UnixMilli(), to: query.To.UnixMilli()}
+		r := &report{Query: query, q: q, from: query.From.UnixMilli(), to: query.To.UnixMilli(), busyDay: s.RollUpFrom.BusyDay}
 		if r.ids, err = idsBetween(q, query.From, query.To); err != nil {
 			return err
 		}
@@ -157,7 +160,14 @@ func (r *report) outside(used []rollUp, g grouping) (parts []clause.Expr) {
 		for day := range one.Days {
 			covered[one.FirstDay+day] = true
 		}
-		if one.LastID < one.covers.LastID && r.touches(one.covers.day) {
+		switch {
+		case one.LastID >= one.covers.LastID || !r.touches(one.covers.day):
+		case r.VisitorsMayLag && one.covers.Visits >= r.busyDay:
+			groups = append(groups, withoutVisitors(r.rows(g, one.covers, idRange{one.LastID + 1, one.covers.LastID})))
+			if r.lagging == nil || one.LastID < r.lagging.LastID {
+				r.lagging = &one
+			}
+		default:
 			groups = append(groups, r.rowsAfterRollUp(g, one.covers, one.LastID))
 		}
 	}
@@ -176,6 +186,16 @@ func (r *report) outside(used []rollUp, g grouping) (parts []clause.Expr) {
 		parts = append(parts, countedBy("value_id, value", slices.Concat(some...)))
 	}
 	return parts
+}
+
+// visitorsUntil returns the time up to which the visitors were counted, or the zero time if they all were.
+func (r *report) visitorsUntil() (time.Time, error) {
+	if r.lagging == nil {
+		return time.Time{}, nil
+	}
+	at := r.lagging.covers.FirstAt // in case the visit has expired
+	err := r.q.Raw("SELECT at FROM visits WHERE id = ?", r.lagging.LastID).Scan(&at).Error
+	return time.UnixMilli(at).In(r.Zone), err
 }
 
 // CompleteFrom returns the end of the visits that a report lacks, or the zero time. Those are the ones before

@@ -23,6 +23,9 @@ var rollUpLengths = []visit.Day{1, 7, 28}
 type Thresholds struct {
 	// Visits is for a workspace in a period, and LinkClicks for a link in each day of one.
 	Visits, LinkClicks int64
+	// BusyDay is the visits from which a day's visitors may lag. To tell whether the visitors since a roll-up
+	// are new, a report has to look through the whole day.
+	BusyDay int64
 }
 
 // period is some days of a workspace.

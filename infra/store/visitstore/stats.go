@@ -61,6 +61,9 @@ func (s *Store) Totals(ctx context.Context, query *stats.Query, series []stats.P
 			}
 			totals.Visitors = lines[0].Visitors
 		}
+		if totals.VisitorsUntil, err = r.visitorsUntil(); err != nil {
+			return err
+		}
 		var moved db.Millis
 		if err := r.q.Raw(movedBefore).Scan(&moved).Error; err != nil {
 			return err
