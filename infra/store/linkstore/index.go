@@ -27,6 +27,11 @@ const burstOfLinks = 2000
 // a tenth of the second while others want to write.
 func (s *Store) IndexLinksUnlessBusy(ctx context.Context) error {
 	now, err := readProgress(s.Read(ctx))
+	if err == nil && s.lastLinkSeen.Load() == 0 {
+		var last int64
+		err = s.Read(ctx).Raw("SELECT value FROM counters WHERE name = 'links_before_sole_key'").Scan(&last).Error
+		s.lastUnmarked.Store(last)
+	}
 	if err != nil || int64(now.Last)-s.lastLinkSeen.Swap(int64(now.Last)) > burstOfLinks {
 		return err
 	}

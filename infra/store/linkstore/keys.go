@@ -33,7 +33,7 @@ var (
 // saves a page from disk where the keys no longer fit in memory.
 func (s *Store) LinksAt(ctx context.Context, slot link.Slot, path string) ([]key.Key, []*link.Link, error) {
 	for _, id := range key.SequenceIDs(path) {
-		if id > s.lastLinkSeen.Load() {
+		if id > s.lastLinkSeen.Load() || id <= s.lastUnmarked.Load() {
 			continue // most texts that are no default key end here
 		}
 		keys, links, err := s.readForClick(ctx, selectByID, id, path)

@@ -17,6 +17,8 @@ type Store struct {
 	fetchPreviews bool
 	// lastLinkSeen is the id of the newest link at the last call of IndexLinksUnlessBusy, so about a second ago.
 	lastLinkSeen atomic.Int64
+	// lastUnmarked is the newest link from before sole_key existed, which a read by id would not find.
+	lastUnmarked atomic.Int64
 	checkpoints  rate.Sometimes
 	// demandUntil is in milliseconds since 1970.
 	demandUntil atomic.Int64
