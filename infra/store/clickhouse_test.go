@@ -247,6 +247,7 @@ func TestErasingReachesClickHouse(t *testing.T) {
 
 	require.NoError(t, c.store.Accounts.ChangeTeam(t.Context(), owners[0].WorkspaceID, team.Tx.Delete))
 	require.NoError(t, house.EraseWorkspaces(t.Context()))
+	require.NoError(t, house.ExpireVisits(t.Context(), time.Now()), "erased visits are not lost ones")
 	for _, table := range []string{"visits", "conversions"} {
 		assert.Equal(t, owners[1].WorkspaceID.String(), engine.Query("SELECT workspace_id FROM signpost."+table))
 	}

@@ -29,7 +29,9 @@ func (s *Store) ExpireVisits(ctx context.Context, before time.Time) error {
 		if err != nil {
 			return err
 		}
-		resent, err := s.ensureShipped(ctx, gorm.Expr("id > ? AND id <= ? AND at < ?", after, end, before.UnixMilli()))
+		// A deleted workspace may be erased in ClickHouse before its visits are gone from here.
+		resent, err := s.ensureShipped(ctx, gorm.Expr(
+			"id > ? AND id <= ? AND at < ? AND workspace_id NOT IN (SELECT id FROM workspaces WHERE deleted)", after, end, before.UnixMilli()))
 		if err != nil {
 			return err
 		}
