@@ -145,7 +145,12 @@ func (s *DB) ScanEach(query *gorm.DB, use func(), variables ...any) error {
 
 // LookUpEach is ScanEach for the reads of a click, where GORM would take a quarter of the time. Parameters are $1, $2.
 func (s *DB) LookUpEach(ctx context.Context, query string, arguments []any, use func(), variables ...any) error {
-	rows, err := s.pools.express.QueryContext(s.forShortStatements(ctx), query, arguments...)
+	conn, err := s.pools.express.Conn(ctx) // the wait for a connection keeps its deadline on SQLite too
+	if err != nil {
+		return s.Translate(err)
+	}
+	defer conn.Close()
+	rows, err := conn.QueryContext(s.forShortStatements(ctx), query, arguments...)
 	if err == nil {
 		err = eachRow(rows, use, variables...)
 	}
