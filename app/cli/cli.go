@@ -24,7 +24,7 @@ type commands struct {
 	Token      tokenCommand       `cmd:"" help:"Print an API token, making the account and its workspace if they are missing."`
 	Signin     signinCommand      `cmd:"" help:"Print a link that signs a member in, also where single sign-on is required or down."`
 	Domain     domainCommands     `cmd:"" help:"Add and verify short domains."`
-	Import     importCommand      `cmd:"" help:"Import links from a CSV, XLSX, JSON or JSON Lines file."`
+	Import     importCommand      `cmd:"" help:"Import links from a CSV, XLSX, JSON, JSON Lines or _redirects file."`
 	Test       testCommand        `cmd:"" help:"Say what a link does on each device, and why, without counting a visit."`
 	Tail       tailCommand        `cmd:"" help:"Print a server's visits as JSON Lines, as they happen."`
 	Block      blockCommand       `cmd:"" help:"Block destination hosts, with their subdomains."`

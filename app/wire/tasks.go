@@ -52,11 +52,7 @@ func (s *serving) tasks() *Schedule {
 	}
 	if kept := s.Config.VisitRetention; kept > 0 {
 		tasks.everyWithoutLimit(min(max(kept, time.Second), time.Minute), "expiring visits", func(ctx context.Context) error {
-			before := time.Now().Add(-kept)
-			if kept >= 24*time.Hour {
-				before = before.Truncate(stats.Quarter) // visits that expire together are kept as fewer rows
-			}
-			return s.reportStore().ExpireVisits(ctx, before)
+			return s.reportStore().ExpireVisits(ctx, time.Now().Add(-kept))
 		})
 	}
 	if s.certificates != nil {

@@ -49,7 +49,7 @@ type packedLink struct {
 	Spec         link.Spec `json:"s"`
 }
 
-// LinksAt implements SlotSource.
+// LinksAt reads from the source what the memory does not hold.
 func (p *packedLinks) LinksAt(ctx context.Context, slot link.Slot, path string) ([]key.Key, []*link.Link, error) {
 	if content, found := p.held(slot); found {
 		return content.keys, content.links, nil

@@ -14,7 +14,7 @@ func (c *Config) settings() []Setting {
 		{"SIGNPOST_SMTP_URL", "", "smtp://user:pass@host:port (STARTTLS) or smtps://. Unset: mail goes to the log.", into(&c.SMTPURL, smtpURL)},
 		{"SIGNPOST_MAIL_FROM", "", "The sender of mail. Unset: signpost@ and the base host.", into(&c.MailFrom, mailAddress)},
 		{"SIGNPOST_FETCH_PREVIEWS", "true", "false never fetches a destination, for its preview or to check that it works.", into(&c.FetchPreviews, boolean)},
-		{"SIGNPOST_OUTBOUND_ALLOW", "", "Private CIDRs, comma-separated, that webhooks and preview fetches may reach.", into(&c.OutboundAllow, networks)},
+		{"SIGNPOST_OUTBOUND_ALLOW", "", "Private CIDRs, comma-separated, that webhooks, preview fetches and checks of destinations may reach.", into(&c.OutboundAllow, networks)},
 		{"SIGNPOST_TRUSTED_PROXIES", "127.0.0.0/8,::1", "CIDRs, comma-separated, whose X-Forwarded-* and country headers count, or none.", into(&c.TrustedProxies, networksOrNone)},
 		{"SIGNPOST_COUNTRY_HEADER", "", "The header in which a trusted proxy names the country, such as CF-IPCountry.", into(&c.CountryHeader, headerName)},
 		{"SIGNPOST_REGION_HEADER", "", "The same for the region, such as CF-Region.", into(&c.RegionHeader, headerName)},

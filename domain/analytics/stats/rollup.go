@@ -12,8 +12,8 @@ const (
 	rollUpPause = 10 * time.Second
 	// restFactor keeps roll-ups to a tenth of a core while clicks are coming in.
 	restFactor = 9
-	// rushBacklog is about a thousand visits, which only wait in the journal when thousands arrive in a second.
-	rushBacklog = 256 << 10
+	// busyBacklogBytes is about a thousand visits, which only wait in the journal when thousands arrive in a second.
+	busyBacklogBytes = 256 << 10
 )
 
 // RollUpStore keeps roll-ups, which make reports faster and change no figure.
@@ -22,23 +22,23 @@ type RollUpStore interface {
 	RollUp(ctx context.Context, rest func()) error
 }
 
-// RollUp works until ctx ends, and leaves the machine to the clicks during a rush.
+// RollUp works until ctx ends, and leaves the machine to the clicks at a peak.
 // backlog returns the bytes of visits that are waiting to be stored.
 func RollUp(ctx context.Context, store RollUpStore, backlog func() int64, log *slog.Logger) {
 	var started time.Time
-	awaitTurn := func() {
-		for backlog() > rushBacklog && clock.Sleep(ctx, time.Second) {
+	waitUntilQuiet := func() {
+		for backlog() > busyBacklogBytes && clock.Sleep(ctx, time.Second) {
 			continue
 		}
 		started = time.Now()
 	}
 	for ctx.Err() == nil {
-		awaitTurn()
+		waitUntilQuiet()
 		err := store.RollUp(ctx, func() {
 			if backlog() > 0 {
 				clock.Sleep(ctx, restFactor*time.Since(started))
 			}
-			awaitTurn()
+			waitUntilQuiet()
 		})
 		if err != nil && ctx.Err() == nil {
 			log.Warn("rolling up visits failed", "error", err)

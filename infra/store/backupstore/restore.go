@@ -38,7 +38,7 @@ func CheckRestorable(manifest backup.Manifest) error {
 // Restore fills an empty database, and leaves it empty if it fails. The rows go into the schema that they came
 // from, in one transaction, and are then migrated as they would have been by an upgrade.
 func Restore(ctx context.Context, options db.Options, from Restoration) error {
-	options.Patient = true // the backup may come down a slow pipe
+	options.NoIdleTimeout = true // the backup may come down a slow pipe
 	s, err := db.Connect(options, func(s *db.DB) error {
 		return db.InOrder(
 			func() error { return s.Migrate(ctx, 1) }, // so that there are tables to lock and look into

@@ -30,8 +30,8 @@ type Options struct {
 	DataDir     string
 	// Log gets the progress of a long migration. It may be nil.
 	Log *slog.Logger
-	// Patient lets a transaction wait for its input for any time.
-	Patient bool
+	// NoIdleTimeout lets a transaction wait for its input for any time.
+	NoIdleTimeout bool
 }
 
 // DB is safe for concurrent use, also beside other processes on the same database.
@@ -86,7 +86,7 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 func Connect(options Options, prepare func(*DB) error) (_ *DB, err error) {
 	s := &DB{options: options, dialect: sqlite{dir: options.DataDir}}
 	if options.DatabaseURL != "" {
-		s.dialect = &postgres{url: options.DatabaseURL, patient: options.Patient}
+		s.dialect = &postgres{url: options.DatabaseURL, noIdleTimeout: options.NoIdleTimeout}
 	}
 	if s.pools, err = s.dialect.connect(); err != nil {
 		return nil, err
@@ -180,7 +180,7 @@ func (s *DB) Read(ctx context.Context) *gorm.DB {
 	return s.reader.WithContext(ctx)
 }
 
-// LookUp is read on the express connections.
+// LookUp starts a query on the connections that are reserved for clicks.
 func (s *DB) LookUp(ctx context.Context) *gorm.DB {
 	return s.express.WithContext(ctx)
 }
@@ -222,7 +222,7 @@ func (s *DB) Write(ctx context.Context, work func(*Tx) error) error {
 	return err
 }
 
-// forShortStatements lets those run to their end on SQLite, whose driver would otherwise start and await a goroutine for each.
+// forShortStatements removes cancellation on SQLite, whose driver starts a goroutine for each statement that can be cancelled.
 func (s *DB) forShortStatements(ctx context.Context) context.Context {
 	if s.IsPostgres() {
 		return ctx
@@ -240,10 +240,9 @@ func (t *Tx) Advance(counter string, by int) (value int64, err error) {
 	return value, err
 }
 
-// translator lets GORM pass every error through Store.translate.
+// translator lets GORM pass every error through DB.Translate.
 type translator struct {
 	gorm.Dialector
-	// Conn is the database, for its helpers. A query on it would be outside the transaction.
 	Conn *DB
 }
 

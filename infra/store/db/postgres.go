@@ -34,8 +34,8 @@ const (
 )
 
 type postgres struct {
-	url     string
-	patient bool
+	url           string
+	noIdleTimeout bool
 	// pooled is set behind a pooler such as PgBouncer, where each transaction may get another session.
 	pooled bool
 }
@@ -106,7 +106,7 @@ func dropOldPlans(ctx context.Context, conn *pgx.Conn) error {
 // limitSilence has the database end a transaction whose process is frozen or cut off, since its locks stop
 // every other replica. A limit that the operator has set stays. It is no start-up parameter, which poolers refuse.
 func (d postgres) limitSilence(ctx context.Context, conn *pgx.Conn) error {
-	if d.patient {
+	if d.noIdleTimeout {
 		return nil
 	}
 	_, err := conn.Exec(ctx, fmt.Sprintf(limitSilenceSQL, "FALSE"))
@@ -120,7 +120,7 @@ const limitSilenceSQL = `
 
 // begin is limitSilence for a session that is lent for one transaction.
 func (d postgres) begin(db *gorm.DB) error {
-	if !d.pooled || d.patient {
+	if !d.pooled || d.noIdleTimeout {
 		return nil
 	}
 	return db.Exec(fmt.Sprintf(limitSilenceSQL, "TRUE")).Error

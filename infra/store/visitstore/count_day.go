@@ -22,7 +22,7 @@ const tagSeparator = "\n"
 type dayVisit struct {
 	visitor sql.NullInt64
 	quarter int64
-	// counts lack the visitors, who depend on the visits before.
+	// counts has no Visitors, which addTo works out.
 	counts stats.Counts
 	// These three are for the rows of the first release. See KnownFor and UnhashedVisitors.
 	onlyFor                   string
@@ -30,11 +30,12 @@ type dayVisit struct {
 }
 
 // countDay counts a day by several dimensions, and by time, in one reading of its visits. A GROUP BY for each
-// would read and sort them two dozen times. They come in the order of visitors, so a line need only remember its last.
+// would read and sort them two dozen times. They are sorted by visitor, so a line counts distinct visitors by
+// comparing each with its previous one.
 func (s *Store) countDay(r *report, dimensions []dimension.Name) ([]rollUpContent, error) {
 	var next dayVisit
 	var columns []string
-	var tallies []*tally
+	var counters []*dimensionCounter
 	fields := []any{&next.visitor, &next.quarter, &next.onlyFor, &next.newOnLink, &next.newInWorkspace}
 	for _, figure := range figures {
 		if figure.counts != "" {
@@ -43,21 +44,23 @@ func (s *Store) countDay(r *report, dimensions []dimension.Name) ([]rollUpConten
 	}
 	for _, by := range dimensions {
 		if by != "" {
-			one := &tally{by: by.Definition(), ofLink: countsLinkVisitors(r.Filters, by), lines: map[string]*talliedLine{}}
-			tallies, columns, fields = append(tallies, one), append(columns, columnOf(by)), append(fields, &one.value)
+			one := &dimensionCounter{by: by.Definition(), ofLink: countsLinkVisitors(r.Filters, by), lines: map[string]*countedLine{}}
+			counters, columns, fields = append(counters, one), append(columns, columnOf(by)), append(fields, &one.value)
 		}
 	}
-	quarters := quarterTally{ofLink: countsLinkVisitors(r.Filters, ""), quarters: map[quarterKey]*quarter{}}
+	quarters := quarterCounter{ofLink: countsLinkVisitors(r.Filters, ""), quarters: map[quarterKey]*quarter{}}
 	err := s.ScanEach(r.q.Raw("?", r.dayVisits(columns)), func() {
 		quarters.add(&next)
-		for _, one := range tallies {
+		for _, one := range counters {
 			one.add(&next)
 		}
 	}, fields...)
 
 	var counted []rollUpContent
-	for _, one := range tallies {
-		counted = append(counted, one.content())
+	for _, one := range counters {
+		if one.lines != nil {
+			counted = append(counted, one.content())
+		}
 	}
 	if slices.Contains(dimensions, "") {
 		counted = append(counted, quarters.content(spanOf(r.days).FirstAt))
@@ -101,22 +104,26 @@ func (v *dayVisit) addTo(line *stats.Counts, isNew, ofLink bool) {
 	}
 }
 
-// tally counts by one dimension.
-type tally struct {
+// dimensionCounter counts by one dimension.
+type dimensionCounter struct {
 	by     dimension.Definition
 	ofLink bool
 	// value is that of the visit being read.
 	value sql.NullString
-	lines map[string]*talliedLine
+	// lines is nil once there are too many for a roll-up.
+	lines map[string]*countedLine
 }
 
-type talliedLine struct {
+type countedLine struct {
 	stats.Counts
 	lastVisitor sql.NullInt64
 }
 
-func (t *tally) add(v *dayVisit) {
-	if !t.value.Valid || v.onlyFor != "" && v.onlyFor != t.by.Column || len(t.lines) > maxRollUpLines {
+func (t *dimensionCounter) add(v *dayVisit) {
+	if len(t.lines) > maxRollUpLines {
+		t.lines = nil
+	}
+	if t.lines == nil || !t.value.Valid || v.onlyFor != "" && v.onlyFor != t.by.Column {
 		return
 	}
 	if t.by.Name != dimension.Tag {
@@ -128,17 +135,17 @@ func (t *tally) add(v *dayVisit) {
 	}
 }
 
-func (t *tally) count(value string, v *dayVisit) {
+func (t *dimensionCounter) count(value string, v *dayVisit) {
 	line := t.lines[value]
 	if line == nil {
-		line = &talliedLine{}
+		line = &countedLine{}
 		t.lines[value] = line
 	}
 	v.addTo(&line.Counts, line.lastVisitor != v.visitor, t.ofLink)
 	line.lastVisitor = v.visitor
 }
 
-func (t *tally) content() rollUpContent {
+func (t *dimensionCounter) content() rollUpContent {
 	lines, byID := make([]line, 0, len(t.lines)), byDimension(t.by.Name).key() == "value_id"
 	for value, counted := range t.lines {
 		key := lineKey{value: value}
@@ -153,16 +160,16 @@ func (t *tally) content() rollUpContent {
 	return rollUpContent{by: t.by.Name, lines: lines}
 }
 
-// quarterTally counts by quarter of an hour, and by the quarter in which the visitor last clicked before it, or 0.
+// quarterCounter counts by quarter of an hour, and by the quarter in which the visitor last clicked before it, or 0.
 // From those, the distinct visitors of any part of the day are a sum.
-type quarterTally struct {
+type quarterCounter struct {
 	ofLink      bool
 	quarters    map[quarterKey]*quarter
 	last        quarterKey
 	lastVisitor sql.NullInt64
 }
 
-func (t *quarterTally) add(v *dayVisit) {
+func (t *quarterCounter) add(v *dayVisit) {
 	if v.onlyFor != "" {
 		return
 	}
@@ -180,7 +187,7 @@ func (t *quarterTally) add(v *dayVisit) {
 }
 
 // content has one line, for the whole day.
-func (t *quarterTally) content(start int64) rollUpContent {
+func (t *quarterCounter) content(start int64) rollUpContent {
 	whole := line{lineKey: lineKey{valueID: start}}
 	var quarters []quarter
 	for _, one := range t.quarters {
