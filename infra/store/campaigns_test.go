@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signpost/domain/link"
-	"signpost/migrations"
 )
 
 func TestALinkBelongsToTheCampaignInItsURL(t *testing.T) {
@@ -25,7 +24,8 @@ func TestALinkBelongsToTheCampaignInItsURL(t *testing.T) {
 	assert.Equal(t, []int{1, 1}, inCampaigns())
 
 	c.exec("UPDATE links SET campaign = '' WHERE campaign = 'Spring sale'") // as the first release stored it
-	c.exec("DELETE FROM goose_db_version WHERE version_id = 27")
-	require.NoError(t, c.store.Migrate(t.Context(), migrations.Latest()))
+	const fillsCampaigns = 27
+	c.exec("DELETE FROM goose_db_version WHERE version_id >= ?", fillsCampaigns)
+	require.NoError(t, c.store.Migrate(t.Context(), fillsCampaigns))
 	assert.Equal(t, []int{1, 1}, inCampaigns())
 }
