@@ -51,16 +51,17 @@ func StartReal(t testing.TB, issuer string, server *rig.Server) (stop func()) {
 	script := filepath.Join(t.TempDir(), "real.mjs")
 	require.NoError(t, os.WriteFile(script, realScript, 0o600))
 	node := exec.Command("node", script, RealFolder(t), issuer, server.URL+"/-/sso/callback")
+	node.Stdout, node.Stderr = t.Output(), t.Output()
 	require.NoError(t, node.Start())
 	stop = sync.OnceFunc(func() {
 		assert.NoError(t, node.Process.Kill())
 		_ = node.Wait() // it reports the signal
 	})
 	t.Cleanup(stop)
-	rig.Eventually(t, "the provider answers", func() bool {
+	require.EventuallyWithT(t, func(attempt *assert.CollectT) {
 		_, err := oidc.NewProvider(t.Context(), issuer)
-		return err == nil
-	})
+		assert.NoError(attempt, err)
+	}, time.Minute, 25*time.Millisecond, "the provider does not answer")
 	return stop
 }
 

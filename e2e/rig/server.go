@@ -174,6 +174,9 @@ func Eventually(t testing.TB, what string, done func() bool) {
 	}
 }
 
+// givenAddresses keeps a test from taking the address of another's server while that is not running.
+var givenAddresses sync.Map
+
 // FreeAddress returns a loopback address that nothing listens on. It stays below the ports that the
 // system hands out, so that no other connection takes it before the server has started, or during a restart.
 func FreeAddress(t testing.TB) string {
@@ -181,6 +184,9 @@ func FreeAddress(t testing.TB) string {
 	const lowest, count = 10_000, 22_000
 	for {
 		address := net.JoinHostPort("127.0.0.1", strconv.Itoa(lowest+rand.IntN(count)))
+		if _, given := givenAddresses.LoadOrStore(address, true); given {
+			continue
+		}
 		if listener, err := net.Listen("tcp", address); err == nil {
 			require.NoError(t, listener.Close())
 			return address
