@@ -18,7 +18,7 @@ const (
 	batchBytes = 2 << 20
 	batchTime  = time.Second
 	// batchItemsInDemand take about as long to store as other writers take for their own commits.
-	batchItemsInDemand = 50
+	batchItemsInDemand = 40
 )
 
 // batch is some rows on their way from the file to the store.

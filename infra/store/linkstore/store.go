@@ -3,9 +3,6 @@ package linkstore
 
 import (
 	"sync/atomic"
-	"time"
-
-	"golang.org/x/time/rate"
 
 	"signpost/infra/store/db"
 )
@@ -19,12 +16,11 @@ type Store struct {
 	lastLinkSeen atomic.Int64
 	// lastUnmarked is the newest link from before sole_key existed, which a read by id would not find.
 	lastUnmarked atomic.Int64
-	checkpoints  rate.Sometimes
 	// demandUntil is in milliseconds since 1970.
 	demandUntil atomic.Int64
 }
 
 // New returns the store on an open database.
 func New(database *db.DB, fetchPreviews bool) *Store {
-	return &Store{checkpoints: rate.Sometimes{Interval: 100 * time.Millisecond}, DB: database, fetchPreviews: fetchPreviews}
+	return &Store{DB: database, fetchPreviews: fetchPreviews}
 }

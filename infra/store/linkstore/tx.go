@@ -46,7 +46,7 @@ func (s *Store) InDemand() bool {
 func (s *Store) ImportLinks(ctx context.Context, write func(link.Tx) error) error {
 	err := s.writeLinks(ctx, write)
 	if s.InDemand() {
-		s.checkpoints.Do(func() { s.Checkpoint(ctx) })
+		s.Checkpoint(ctx) // after each batch, since other commits wait for the disk behind a large checkpoint
 	}
 	return err
 }
