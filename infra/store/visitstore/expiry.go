@@ -62,13 +62,17 @@ func (s *Store) expireBelow(ctx context.Context, before time.Time, end visit.ID,
 		Pluck("id", &workspaces).Error
 	for _, workspace := range workspaces {
 		for after := visit.ID(0); err == nil; {
-			due := gorm.Expr("workspace_id = ? AND id > ? AND id < ? AND at < ?", workspace, after, cmp.Or(held[workspace], end), before.UnixMilli())
-			err = s.Read(ctx).Raw("SELECT COALESCE(MAX(id), 0) FROM (SELECT id FROM visits WHERE ? ORDER BY id LIMIT ?) AS step", due, db.SweepStep).
-				Scan(&after).Error
+			from := after
+			// Each statement has one upper bound, since of two SQLite may choose the far one, and read all that is between.
+			dueUpTo := func(last visit.ID) clause.Expr {
+				return gorm.Expr("workspace_id = ? AND id > ? AND id <= ? AND at < ?", workspace, from, last, before.UnixMilli())
+			}
+			err = s.Read(ctx).Raw("SELECT COALESCE(MAX(id), 0) FROM (SELECT id FROM visits WHERE ? ORDER BY id LIMIT ?) AS step",
+				dueUpTo(cmp.Or(held[workspace], end)-1), db.SweepStep).Scan(&after).Error
 			if err != nil || after == 0 {
 				break
 			}
-			err = s.Write(ctx, func(t *db.Tx) error { return remove(t, gorm.Expr("? AND id <= ?", due, after), after) })
+			err = s.Write(ctx, func(t *db.Tx) error { return remove(t, dueUpTo(after), after) })
 		}
 	}
 	return err
