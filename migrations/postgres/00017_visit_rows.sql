@@ -134,7 +134,10 @@ CREATE TABLE rollup_lines (
     installs         BIGINT NOT NULL,
     value            TEXT NOT NULL,
     PRIMARY KEY (rollup_id, value_id, line)
-);
+) WITH (parallel_workers = 0); -- starting them takes longer than reading most roll-ups
+
+-- It finds a breakdown's top lines without reading the long tail.
+CREATE INDEX rollup_lines_by_clicks ON rollup_lines (rollup_id, clicks) WHERE clicks >= 10;
 
 -- A day by quarter of an hour, and by the quarter in which the same visitors clicked before, or 0.
 CREATE TABLE rollup_quarters (

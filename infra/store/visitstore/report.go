@@ -37,6 +37,12 @@ type report struct {
 // readReport runs read on one snapshot, so that no visit is missed or counted twice as it is rolled up or expires.
 func (s *Store) readReport(ctx context.Context, query *stats.Query, what string, read func(*report) error) error {
 	err := s.Read(ctx).Transaction(func(q *gorm.DB) (err error) {
+		if s.IsPostgres() {
+			// PostgreSQL overrates what a report reads by index, and would compile the query or scan every roll-up.
+			if err := q.Exec("SELECT set_config('jit', 'off', TRUE), set_config('random_page_cost', '1.1', TRUE)").Error; err != nil {
+				return err
+			}
+		}
 		r := &report{Query: query, q: q, from: query.From.UnixMilli(), to: query.To.UnixMilli(), busyDay: s.RollUpFrom.BusyDay}
 		if r.ids, err = idsBetween(q, query.From, query.To); err != nil {
 			return err
