@@ -21,7 +21,7 @@ const (
 )
 
 var errNoResult = fault.New(fault.Gone,
-	"this import's rows are not kept: they go after 24 hours, and a dry run or a file over 10 MiB without reuse=false has none")
+	"this import's rows are not kept: they go after 24 hours or an undo, and a dry run or a file over 10 MiB without reuse=false has none")
 
 // Sheet is what is kept for a short time of a file's cells, apart from its rows.
 type Sheet struct {

@@ -3,6 +3,7 @@ package store_test
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"testing"
 	"time"
@@ -267,6 +268,22 @@ func TestVisitorsLagOnlyOnABusyDayAndWhereTheyMay(t *testing.T) {
 
 	require.NoError(t, c.store.Visits.RollUp(t.Context(), func() {}))
 	expect(true, stats.Counts{Clicks: 22, Visitors: 22}, time.Time{})
+}
+
+func TestAFilterDoesNotMultiplyTheFirstReleasesVisitors(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, c *counting) {
+		actor, links := c.workspace(t)
+		c.commit(t, clickAt(links[0], autumn), clickAt(links[1], autumn), clickAt(links[2], autumn))
+		// One person, who was new to each link.
+		c.exec("UPDATE visits SET visitor = NULL, new_on_link = 1, new_in_workspace = CASE WHEN id = 1 THEN 1 ELSE 0 END")
+		for _, query := range []url.Values{{}, {"suspect": {"false"}}, {"platform": {"desktop"}}, {"linkId": {links[2].ID.String()}}} {
+			filters, err := dimension.ParseFilters(query)
+			require.NoError(t, err)
+			report, err := c.stats.Report(t.Context(), actor, stats.Query{Filters: filters, From: autumn, To: autumn.Add(time.Hour)})
+			require.NoError(t, err)
+			assert.EqualValues(t, 1, report.Visitors, query)
+		}
+	})
 }
 
 func TestRollUpsKeepTheFirstReleasesCounts(t *testing.T) {

@@ -2,6 +2,7 @@ package visitstore
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -106,7 +107,12 @@ func UnhashedVisitors(filters dimension.Filters, by dimension.Name) string {
 }
 
 func countsLinkVisitors(filters dimension.Filters, by dimension.Name) bool {
-	return len(filters) > 0 || by.Definition().OfLink || by == dimension.Campaign
+	return followsLink(by) || slices.ContainsFunc(filters, func(f dimension.Filter) bool { return followsLink(f.Dimension) })
+}
+
+// followsLink reports whether the first release took a dimension's value from the link, and not from the visit.
+func followsLink(by dimension.Name) bool {
+	return by.Definition().OfLink || by == dimension.Campaign
 }
 
 func (r *report) selectRows(g grouping, table, visits string, where clause.Expr) clause.Expr {

@@ -210,9 +210,7 @@ func CompleteFrom(q *gorm.DB, query *stats.Query, missingBefore db.Millis) (time
 	if missingBefore != 0 && query.From.Before(missingBefore.Time()) {
 		return missingBefore.Time().In(query.Zone), nil
 	}
-	if !slices.ContainsFunc(query.Filters, func(f dimension.Filter) bool {
-		return !f.Dimension.Definition().OfLink && f.Dimension != dimension.Campaign
-	}) {
+	if !slices.ContainsFunc(query.Filters, func(f dimension.Filter) bool { return !followsLink(f.Dimension) }) {
 		return time.Time{}, nil
 	}
 	var last sql.NullInt64
