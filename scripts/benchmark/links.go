@@ -70,7 +70,10 @@ func (s seeder) linksBySQL(count int) error {
 			return err
 		}
 	}
-	return nil
+	// One key in fifty differs from another only by letter case or a look-alike.
+	return s.store.Links.Writer(s).Exec(`
+		UPDATE links SET sole_key = FALSE WHERE id IN (SELECT link_id FROM link_keys WHERE domain_id = 1 AND fold IN (
+			SELECT fold FROM link_keys WHERE domain_id = 1 GROUP BY fold HAVING COUNT(*) > 1))`).Error
 }
 
 // timeEach calls read for links that are drawn at random, one after the other. Few are drawn twice.
