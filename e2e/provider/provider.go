@@ -58,10 +58,10 @@ func StartReal(t testing.TB, issuer string, server *rig.Server) (stop func()) {
 		_ = node.Wait() // it reports the signal
 	})
 	t.Cleanup(stop)
-	require.EventuallyWithT(t, func(attempt *assert.CollectT) {
+	rig.Eventually(t, "the provider answers", func() bool {
 		_, err := oidc.NewProvider(t.Context(), issuer)
-		assert.NoError(attempt, err)
-	}, time.Minute, 25*time.Millisecond, "the provider does not answer")
+		return err == nil
+	})
 	return stop
 }
 
