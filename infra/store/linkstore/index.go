@@ -27,13 +27,12 @@ const burstOfLinks = 2000
 // a tenth of the second while others want to write.
 func (s *Store) IndexLinksUnlessBusy(ctx context.Context) error {
 	now, err := readProgress(s.Read(ctx))
-	if err == nil && s.lastLinkSeen.Load() == 0 {
-		var last int64
-		err = s.Read(ctx).Raw("SELECT value FROM counters WHERE name = 'links_before_sole_key'").Scan(&last).Error
-		s.lastUnmarked.Store(last)
-	}
-	if err != nil || int64(now.Last)-s.lastLinkSeen.Swap(int64(now.Last)) > burstOfLinks {
+	if err != nil {
 		return err
+	}
+	s.lastUnmarked.Store(int64(now.Unmarked))
+	if int64(now.Last)-s.lastLinkSeen.Swap(int64(now.Last)) > burstOfLinks {
+		return nil
 	}
 	for range 10 {
 		if upToDate, err := s.IndexLinks(ctx, time.Second/10); err != nil || upToDate || s.InDemand() {
@@ -61,14 +60,15 @@ func (s *Store) IndexLinks(ctx context.Context, budget time.Duration) (upToDate 
 	return now.Indexed == now.Last, nil
 }
 
-// progress holds the ids of the last link in the search index, and of the last that was created.
+// progress holds the ids of the last link in the search index, of the last that was created, and of the last from before sole_key.
 type progress struct {
-	Indexed, Last link.ID
+	Indexed, Last, Unmarked link.ID
 }
 
 func readProgress(q *gorm.DB) (p progress, err error) {
 	err = q.Raw(`
-		SELECT COALESCE((SELECT last_link_id FROM search_progress), 0) AS "indexed", value AS last
+		SELECT COALESCE((SELECT last_link_id FROM search_progress), 0) AS "indexed", value AS last,
+			(SELECT value FROM counters WHERE name = 'links_before_sole_key') AS unmarked
 		FROM counters WHERE name = 'links'`).Scan(&p).Error
 	return p, err
 }
