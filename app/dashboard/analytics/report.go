@@ -79,7 +79,8 @@ func newReport(r *web.Request, path string, source reportSource) (*report, error
 // exactReport is newReport for a download or a form, which has no field to show a mistake at.
 func exactReport(r *web.Request, path string, source reportSource) (*report, error) {
 	made, err := newReport(r, path, source)
-	if made.exact = true; err == nil && made.Range.Refused() {
+	made.exact = true
+	if err == nil && made.Range.Refused() {
 		err = made.Range.Fault
 	}
 	return made, err

@@ -166,15 +166,8 @@ func (r *report) outside(used []rollUp, g grouping) (parts []clause.Expr) {
 		for day := range one.Days {
 			covered[one.FirstDay+day] = true
 		}
-		switch {
-		case one.LastID >= one.covers.LastID || !r.touches(one.covers.day):
-		case r.VisitorsMayLag && one.covers.Visits >= r.busyDay:
-			groups = append(groups, withoutVisitors(r.rows(g, one.covers, idRange{one.LastID + 1, one.covers.LastID})))
-			if r.lagging == nil || one.LastID < r.lagging.LastID {
-				r.lagging = &one
-			}
-		default:
-			groups = append(groups, r.rowsAfterRollUp(g, one.covers, one.LastID))
+		if one.LastID < one.covers.LastID && r.touches(one.covers.day) {
+			groups = append(groups, r.lackedBy(one, g))
 		}
 	}
 	var run []day
@@ -192,6 +185,17 @@ func (r *report) outside(used []rollUp, g grouping) (parts []clause.Expr) {
 		parts = append(parts, countedBy("value_id, value", slices.Concat(some...)))
 	}
 	return parts
+}
+
+// lackedBy selects the visits since a roll-up. On a busy day it leaves out their visitors, if those may lag.
+func (r *report) lackedBy(one rollUp, g grouping) []clause.Expr {
+	if !r.VisitorsMayLag || one.covers.Visits < r.busyDay {
+		return r.rowsAfterRollUp(g, one.covers, one.LastID)
+	}
+	if r.lagging == nil || one.LastID < r.lagging.LastID {
+		r.lagging = &one
+	}
+	return withoutVisitors(r.rows(g, one.covers, idRange{one.LastID + 1, one.covers.LastID}))
 }
 
 // visitorsUntil returns the time up to which the visitors were counted, or the zero time if they all were.
