@@ -98,8 +98,8 @@ func TestEveryTableArrivesOrIsKnownToBeLeftOut(t *testing.T) {
 		}
 		execute(t, before, "REPLACE INTO "+table+" VALUES ("+strings.Join(row, ", ")+")")
 	}
-	execute(t, before, "UPDATE endpoints SET due_at = NULL", "UPDATE tickets SET errand = x''",
-		"UPDATE attempts SET events = NULL, error = ''", "UPDATE texts SET hash = -9223372036854775808",
+	execute(t, before, "UPDATE endpoints SET due_at = NULL", "UPDATE tickets SET pending_link = x''",
+		"UPDATE links SET request_hash = NULL", "UPDATE attempts SET error = ''", "UPDATE texts SET hash = -9223372036854775808",
 		"UPDATE sqlite_sequence SET seq = 70", // as if later rows had been deleted
 		"CREATE TABLE operators_notes (weight REAL)")
 

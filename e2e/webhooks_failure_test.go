@@ -191,7 +191,7 @@ func TestABacklogOfAMillionIsReadInParts(t *testing.T) {
 	// A million clicks would take too long, so the one visit is queued again and again.
 	queue := storetest.OpenAt(t, store.Options{Options: db.Options{DatabaseURL: database, DataDir: c.server.DataDir}})
 	require.NoError(t, queue.Webhooks.WriteEndpoints(t.Context(), 0, func(tx webhook.Tx) error {
-		return tx.Queue(c.endpoint.ID, slices.Repeat([]webhook.EventID{webhook.EventID(stored.ID)}, backlog-1))
+		return tx.Queue(c.endpoint.ID, slices.Repeat([]webhook.EventID{webhook.VisitEventID(stored.ID)}, backlog-1))
 	}))
 	c.waitBacklog(backlog)
 	batches, err := queue.Webhooks.DueBatches(t.Context(), c.endpoint.ID, part)

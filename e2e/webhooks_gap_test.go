@@ -32,7 +32,7 @@ func TestABacklogThatExpiresIsAnnouncedShownAndReplayed(t *testing.T) {
 	// A server sweeps when it starts.
 	age := func(by time.Duration) {
 		server.Stop()
-		storetest.Exec(t, server.StoreOptions(), "UPDATE parcels SET created_at = created_at - $1", by.Milliseconds())
+		storetest.Exec(t, server.StoreOptions(), "UPDATE queued_batches SET created_at = created_at - $1", by.Milliseconds())
 		server.Start()
 	}
 	age(6 * 24 * time.Hour)

@@ -23,9 +23,6 @@ import (
 //go:embed sqlite postgres
 var Files embed.FS
 
-// lastInGo is the number of the last migration that is no file.
-const lastInGo = 27
-
 // Target is a database to migrate.
 type Target struct {
 	DB       *sql.DB
@@ -45,7 +42,8 @@ func NewProvider(target Target) (*goose.Provider, error) {
 	return goose.NewProvider(dialect, target.DB, must(fs.Sub(Files, folder)), goose.WithGoMigrations(
 		goose.NewGoMigration(16, &goose.GoFunc{RunDB: upgrade.CheckDisk}, nil),
 		goose.NewGoMigration(18, &goose.GoFunc{RunDB: upgrade.Run}, nil),
-		goose.NewGoMigration(lastInGo, &goose.GoFunc{RunTx: fillCampaigns}, nil),
+		goose.NewGoMigration(27, &goose.GoFunc{RunTx: fillCampaigns}, nil),
+		goose.NewGoMigration(30, &goose.GoFunc{RunTx: unpack.EventIDs}, nil),
 	))
 }
 
@@ -62,10 +60,10 @@ func CountVisits(ctx context.Context, db unpack.Querier, schema int64) (rows int
 	return rows + packed, err
 }
 
-// Latest is the number of this release's last migration.
+// Latest is the number of this release's last migration, which is always a file.
 func Latest() int64 {
 	names := must(fs.Glob(Files, "sqlite/*.sql"))
-	return max(must(goose.NumericComponent(names[len(names)-1])), lastInGo)
+	return must(goose.NumericComponent(names[len(names)-1]))
 }
 
 // Tables names every table that a migration creates, which tells them from others in the same database.

@@ -59,7 +59,7 @@ type Subscription struct {
 	Bots    bool        `json:"bots" doc:"Whether it gets visits by bots."`
 }
 
-// Wants results whether the subscription covers an event of a link.
+// Wants reports whether the subscription covers an event of a link.
 func (s *Subscription) Wants(event EventType, about link.ID) bool {
 	_, chosen := slices.BinarySearch(s.LinkIDs, about)
 	return (chosen || len(s.LinkIDs) == 0) && slices.Contains(s.Events, event)

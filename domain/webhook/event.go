@@ -2,14 +2,9 @@
 package webhook
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"strconv"
 	"time"
 
-	"signpost/domain/analytics/conversion"
 	"signpost/domain/analytics/visit"
-	"signpost/domain/webhook/packed"
 )
 
 // EventType says what happened.
@@ -48,41 +43,6 @@ func typeOfVisit(kind visit.Kind) EventType {
 	default:
 		return LinkVisited
 	}
-}
-
-// EventID is a visit's id, or minus the id of a link event or a conversion, which share a counter.
-// That way neither a visit nor a conversion needs a second row to be an event. Queues and attempts store it so,
-// and only the functions below know of the sign.
-type EventID int64
-
-// VisitEventID returns the id of a visit's event.
-func VisitEventID(id visit.ID) EventID { return EventID(id) }
-
-// LinkEventID returns the id of the event in a row of link_events.
-func LinkEventID(row int64) EventID { return EventID(-row) }
-
-// ConversionEventID returns the id of a conversion's event.
-func ConversionEventID(id conversion.ID) EventID { return LinkEventID(int64(id)) }
-
-// RowID returns the id of the visit, the link event or the conversion.
-func (id EventID) RowID() int64 { return int64(max(id, -id)) }
-
-// IsVisit reports whether the id is a visit's.
-func (id EventID) IsVisit() bool {
-	return id > 0
-}
-
-func (id EventID) String() string {
-	if id.IsVisit() {
-		return "visit_" + strconv.FormatInt(id.RowID(), 10)
-	}
-	return "link_" + strconv.FormatInt(id.RowID(), 10)
-}
-
-// batchID follows from the events alone, so a batch has the same id whenever it is sent.
-func batchID(ids []EventID) string {
-	sum := sha256.Sum256(packed.Pack(ids))
-	return "batch_" + hex.EncodeToString(sum[:16])
 }
 
 // Event is the body of a request, or an item of a batch.

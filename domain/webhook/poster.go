@@ -43,12 +43,12 @@ func (r *Reply) tooLarge() bool {
 	return r.Status == 413
 }
 
-// throttled results whether the receiver is there, but wants fewer requests.
+// throttled reports whether the receiver is there, but wants fewer requests.
 func (r *Reply) throttled() bool {
 	return !r.ok() && (r.RetryAfter > 0 || r.Status == 429 || r.Status >= 502 && r.Status <= 504)
 }
 
-// rejected results whether the receiver turned the request down in a way that its events may be to blame for.
+// rejected reports whether the receiver turned the request down in a way that its events may be to blame for.
 func (r *Reply) rejected() bool {
 	return r.Status != 0 && !r.ok() && !r.gone() && !r.throttled()
 }

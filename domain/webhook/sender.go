@@ -163,7 +163,7 @@ func (s *sender) readAhead(ctx context.Context, coming []request) error {
 	}
 	conversion.Present(stored.Conversions, s.domains)
 	for _, c := range stored.Conversions {
-		id := ConversionEventID(c.ID)
+		id := LinkEventID(c.ID)
 		s.payloads[id] = &Event[conversion.Detail]{ID: id.String(), Type: LinkConverted, Timestamp: c.At, Data: c}
 	}
 	for _, e := range stored.LinkEvents {

@@ -19,10 +19,10 @@ func TestEveryEventIsEitherSentOrKept(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		var batches []QueuedBatch
 		var all []EventID
-		for i := range rapid.IntRange(0, 8).Draw(t, "parcels") {
+		for i := range rapid.IntRange(0, 8).Draw(t, "batches") {
 			batch := QueuedBatch{ID: int64(i + 1), Fixed: rapid.Bool().Draw(t, "sealed"), DueAt: noon.Add(time.Duration(i-4) * time.Second)}
 			for range rapid.IntRange(1, 12).Draw(t, "size") {
-				all = append(all, EventID(len(all)+1))
+				all = append(all, LinkEventID(int64(len(all)+1)))
 				batch.Events = append(batch.Events, all[len(all)-1])
 			}
 			batches = append(batches, batch)
@@ -47,14 +47,14 @@ func TestEveryEventIsEitherSentOrKept(t *testing.T) {
 }
 
 func TestABatchLeavesWhenFullOrOld(t *testing.T) {
-	batches := []QueuedBatch{{Events: []EventID{1, 2}, DueAt: noon}, {Events: []EventID{3, 4}, DueAt: noon.Add(time.Second)}}
+	batches := []QueuedBatch{{Events: visits(1, 2), DueAt: noon}, {Events: visits(3, 4), DueAt: noon.Add(time.Second)}}
 	assert.Len(t, plan(batches, 5, 10, noon.Add(-time.Millisecond)), 0)
 	assert.Len(t, plan(batches, 5, 10, noon), 1)
 	assert.Len(t, plan(batches, 3, 10, noon.Add(-time.Millisecond)), 1)
 }
 
 func TestAnEventIsRetriedForAboutThreeDays(t *testing.T) {
-	at, failed := noon, request{QueuedBatch: QueuedBatch{Events: []EventID{1}}, reply: Reply{Status: 500}}
+	at, failed := noon, request{QueuedBatch: QueuedBatch{Events: visits(1)}, reply: Reply{Status: 500}}
 	for next := failed.retries(at); next != nil; next = failed.retries(at) {
 		failed.QueuedBatch, at = next[0], next[0].DueAt
 	}
@@ -63,14 +63,14 @@ func TestAnEventIsRetriedForAboutThreeDays(t *testing.T) {
 
 func TestOnlyARejectionHalvesABatch(t *testing.T) {
 	for status, parts := range map[int]int{0: 1, 429: 1, 503: 1, 400: 2, 500: 2} {
-		failed := request{QueuedBatch: QueuedBatch{Events: []EventID{1, 2, 3}, Attempts: triesBeforeBisecting}, reply: Reply{Status: status}}
+		failed := request{QueuedBatch: QueuedBatch{Events: visits(1, 2, 3), Attempts: triesBeforeBisecting}, reply: Reply{Status: status}}
 		assert.Len(t, failed.retries(noon), parts, status)
 	}
 }
 
 // resultOf ends a send loop of one request.
 func resultOf(health Health, batch QueuedBatch, status int, at time.Time) Result {
-	batch.Events = []EventID{1}
+	batch.Events = visits(1)
 	ended := sender{
 		Dispatcher: NewDispatcher(DispatcherParts{}), endpoint: Endpoint{Health: health},
 		requests: []request{{QueuedBatch: batch, webhookID: "visit_1", ended: true, reply: Reply{Status: status}}},
@@ -165,7 +165,7 @@ func TestTryingNowKeepsTheStartOfAnOutage(t *testing.T) {
 func TestAnEventWhoseLastTryFailsLeavesAGap(t *testing.T) {
 	period := Gap{}.Including(noon)
 	last := sender{Dispatcher: NewDispatcher(DispatcherParts{}), requests: []request{{
-		QueuedBatch: QueuedBatch{Events: []EventID{1}, Attempts: maxTries - 1}, webhookID: "visit_1", period: period, ended: true,
+		QueuedBatch: QueuedBatch{Events: visits(1), Attempts: maxTries - 1}, webhookID: "visit_1", period: period, ended: true,
 	}}}
 	assert.Equal(t, period, last.result(noon.Add(time.Hour)).Missed)
 }

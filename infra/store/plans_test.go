@@ -68,7 +68,7 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 		must(c.visits.Latest(ctx, actor, nil, 10))
 		must(c.visits.Latest(ctx, actor, dimension.OnlyLink(links[0].ID), 10))
 		must(c.store.Visits.Visits(ctx, workspace, visit.Filter{Filters: dimension.OnlyLink(links[0].ID), From: autumn, To: time.Now(), Limit: 10}))
-		must(c.store.Webhooks.Events(ctx, workspace, []webhook.EventID{1, 5}))
+		must(c.store.Webhooks.Events(ctx, workspace, []webhook.EventID{webhook.VisitEventID(1), webhook.VisitEventID(5)}))
 		_, _, err := c.store.Links.FindLinks(ctx, &link.Query{WorkspaceID: workspace, Archived: link.Both, Limit: 10})
 		require.NoError(t, err)
 		must(c.store.Domains.Apps(ctx, workspace))
@@ -98,5 +98,5 @@ func TestRecurringWorkScansNoTableThatGrows(t *testing.T) {
 			}
 		}
 	}
-	assert.Subset(t, read, []string{"visits", "texts", "links", "attempts", "parcels"})
+	assert.Subset(t, read, []string{"visits", "texts", "links", "attempts", "queued_batches"})
 }

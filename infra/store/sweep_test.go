@@ -48,11 +48,11 @@ func TestEventsThatWaitTooLongAreCountedAndLogged(t *testing.T) {
 	t.Parallel()
 	c := newCounting(t)
 	actor, _ := c.workspace(t)
-	endpoint := c.queue(actor, 1)
-	const parcels, size = webhookstore.BatchesPerSweep + 1, 3
-	c.exec(upTo(parcels)+`
-		INSERT INTO parcels (id, endpoint_id, created_at, due_at, sealed, half, suspect, attempts, oldest_visit, size, events)
-		SELECT -i, endpoint_id, created_at - ?, 0, sealed, half, suspect, 0, 1, ?, events FROM n, parcels`,
+	endpoint := c.queue(actor, webhook.VisitEventID(1))
+	const batches, size = webhookstore.BatchesPerSweep + 1, 3
+	c.exec(upTo(batches)+`
+		INSERT INTO queued_batches (id, endpoint_id, created_at, due_at, fixed, bisected, failed_alone, attempts, oldest_visit, size, event_ids)
+		SELECT -i, endpoint_id, created_at - ?, 0, fixed, bisected, failed_alone, 0, 1, ?, event_ids FROM n, queued_batches`,
 		(webhook.QueuedFor + time.Minute).Milliseconds(), size)
 	for _, at := range []time.Time{time.Now().AddDate(0, 0, -31), time.Now()} {
 		require.NoError(t, c.store.Webhooks.LogAttempt(t.Context(), endpoint.ID, &webhook.Attempt{At: at}))
@@ -64,9 +64,9 @@ func TestEventsThatWaitTooLongAreCountedAndLogged(t *testing.T) {
 		Queue: c.store.Webhooks, Log: logger, Notices: webhook.NewNotices(c.store.Webhooks, mail.NewLog(logger), ""),
 	})
 	require.NoError(t, dispatcher.Sweep(t.Context()))
-	assert.EqualValues(t, parcels*size, dispatcher.Abandoned())
-	assert.Contains(t, log.String(), fmt.Sprintf("endpoint=%d events=%d", endpoint.ID, parcels*size))
-	assert.Equal(t, []int{1, 1, 1}, []int{c.count("parcels"), c.count("attempts"), c.count("attempts WHERE id = 2")})
+	assert.EqualValues(t, batches*size, dispatcher.Abandoned())
+	assert.Contains(t, log.String(), fmt.Sprintf("endpoint=%d events=%d", endpoint.ID, batches*size))
+	assert.Equal(t, []int{1, 1, 1}, []int{c.count("queued_batches"), c.count("attempts"), c.count("attempts WHERE id = 2")})
 }
 
 func TestAWebhookThatIsBehindHoldsOnlyItsOwnWorkspacesVisits(t *testing.T) {
@@ -80,7 +80,7 @@ func TestAWebhookThatIsBehindHoldsOnlyItsOwnWorkspacesVisits(t *testing.T) {
 		c.commit(t, record)
 		c.exec("UPDATE texts SET last_used = ? WHERE value = ?", visit.DayOf(record.At), record.UserAgent)
 	}
-	endpoint := c.queue(behind, 2)
+	endpoint := c.queue(behind, webhook.VisitEventID(2))
 	const userAgents = "texts WHERE value IN ('delivered', 'queued', 'other')"
 
 	require.NoError(t, c.store.Visits.ExpireVisits(t.Context(), time.Now()))

@@ -136,10 +136,10 @@ func TestAWebhookFindsItsVisitsByID(t *testing.T) {
 	h := newHistory(t)
 	seeded.Check(t, func(t *rapid.T) {
 		// Some are another workspace's, and some are not there at all.
-		ids := rapid.SliceOfN(rapid.Map(rapid.IntRange(1, 6000), func(id int) webhook.EventID { return webhook.EventID(id) }), 0, 50).Draw(t, "ids")
+		ids := rapid.SliceOfN(rapid.Map(rapid.IntRange(1, 6000), func(id int) webhook.EventID { return webhook.VisitEventID(visit.ID(id)) }), 0, 50).Draw(t, "ids")
 		found, err := h.store.Webhooks.Events(h.Context(), h.actor.WorkspaceID, ids)
 		require.NoError(t, err)
-		require.Equal(t, h.where(func(v *visit.Visit) bool { return slices.Contains(ids, webhook.EventID(v.ID)) }), found.Visits)
+		require.Equal(t, h.where(func(v *visit.Visit) bool { return slices.Contains(ids, webhook.VisitEventID(v.ID)) }), found.Visits)
 	})
 }
 

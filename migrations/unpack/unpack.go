@@ -1,4 +1,4 @@
-// Package unpack turns the packed visits and roll-ups of the first release into plain rows.
+// Package unpack turns the packed visits, roll-ups and event ids of the first release into plain rows.
 // Nothing else knows that format.
 //
 // Each step is one transaction that writes some rows and deletes what they came from, so an upgrade that is

@@ -14,7 +14,7 @@ type ticketRow struct {
 	ID          string
 	Purpose     account.Purpose
 	Email       string
-	PendingLink []byte `gorm:"column:errand"`
+	PendingLink []byte
 	ExpiresAt   db.Millis
 }
 

@@ -234,7 +234,7 @@ func (s *DB) forShortStatements(ctx context.Context) context.Context {
 // transaction ends, so advancing it by 0 takes it as a lock.
 //
 // Against deadlocks, a transaction takes the locks that it needs in this order: its workspace's row, and
-// then the counters links, rollups, visits, texts, link_events, conversions, parcels and changes.
+// then the counters links, rollups, visits, texts, link_events, conversions, queued_batches and changes.
 func (t *Tx) Advance(counter string, by int) (value int64, err error) {
 	err = t.Raw("UPDATE counters SET value = value + ? WHERE name = ? RETURNING value", by, counter).Scan(&value).Error
 	return value, err

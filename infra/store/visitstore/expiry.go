@@ -51,7 +51,7 @@ func (s *Store) holdsBelow(ctx context.Context, end visit.ID) (holds, error) {
 	var workspace account.WorkspaceID
 	var first visit.ID
 	return held, s.ScanEach(s.Read(ctx).Raw(`
-		SELECT e.workspace_id, MIN(p.oldest_visit) FROM parcels p JOIN endpoints e ON e.id = p.endpoint_id
+		SELECT e.workspace_id, MIN(p.oldest_visit) FROM queued_batches p JOIN endpoints e ON e.id = p.endpoint_id
 		WHERE p.oldest_visit > 0 AND p.oldest_visit < ? GROUP BY e.workspace_id`, end),
 		func() { held[workspace] = first }, &workspace, &first)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"signpost/domain/webhook"
-	"signpost/domain/webhook/packed"
 	"signpost/infra/store/db"
 )
 
@@ -22,16 +21,15 @@ type attemptRow struct {
 	WebhookID  string
 	Error      string
 	Response   string
-	Events     []byte
+	EventIDs   eventIDs `gorm:"type:text"`
 }
 
 func (attemptRow) TableName() string { return "attempts" }
 
 func (r *attemptRow) attempt() webhook.Attempt {
-	events := packed.Unpack[webhook.EventID](r.Events)
 	return webhook.Attempt{
 		ID: r.ID, At: r.At.Time(), OK: r.OK, Try: r.Try, Status: r.Status, DurationMS: r.DurationMS, NextTryAt: r.NextTryAt.Time(),
-		WebhookID: r.WebhookID, Error: r.Error, Response: r.Response, Events: events, EventCount: max(len(events), 1),
+		WebhookID: r.WebhookID, Error: r.Error, Response: r.Response, Events: r.EventIDs, EventCount: max(len(r.EventIDs), 1),
 	}
 }
 
@@ -108,7 +106,7 @@ func insertAttempts(t *db.Tx, endpoints []webhook.EndpointID, attempts []*webhoo
 		Text("webhook_id", func(i int) string { return attempts[i].WebhookID }).
 		Text("error", func(i int) string { return attempts[i].Error }).
 		Text("response", func(i int) string { return attempts[i].Response }).
-		Bytes("events", func(i int) []byte { return packed.Pack(attempts[i].Events) }))
+		Text("event_ids", func(i int) string { return webhook.FormatEventIDs(attempts[i].Events) }))
 }
 
 // trimLogs counts successes and failures apart, so that a busy endpoint's rare failure stays in sight.

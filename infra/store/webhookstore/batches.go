@@ -2,12 +2,12 @@ package webhookstore
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"time"
 
 	"signpost/domain/webhook"
-	"signpost/domain/webhook/packed"
 	"signpost/infra/store/db"
 )
 
@@ -20,7 +20,7 @@ type endpointBatch struct {
 
 // lockQueue serialises the transactions that change queues or endpoints.
 func lockQueue(t *db.Tx) error {
-	_, err := t.Advance("parcels", 0)
+	_, err := t.Advance("queued_batches", 0)
 	return err
 }
 
@@ -61,11 +61,11 @@ func insertBatches(t *db.Tx, batches []endpointBatch) error {
 	if len(batches) == 0 {
 		return nil
 	}
-	last, err := t.Advance("parcels", len(batches))
+	last, err := t.Advance("queued_batches", len(batches))
 	if err != nil {
 		return err
 	}
-	return t.InsertRows(db.Into("parcels", len(batches)).
+	return t.InsertRows(db.Into("queued_batches", len(batches)).
 		Number("id", func(i int) int64 {
 			if batches[i].ID != 0 {
 				return batches[i].ID
@@ -75,19 +75,27 @@ func insertBatches(t *db.Tx, batches []endpointBatch) error {
 		Number("endpoint_id", func(i int) int64 { return int64(batches[i].endpoint) }).
 		Number("created_at", func(i int) int64 { return int64(db.MillisOf(batches[i].CreatedAt)) }).
 		Number("due_at", func(i int) int64 { return int64(db.MillisOf(batches[i].DueAt)) }).
-		Flag("sealed", func(i int) bool { return batches[i].Fixed }).
-		Flag("half", func(i int) bool { return batches[i].Bisected }).
-		Flag("suspect", func(i int) bool { return batches[i].FailedAlone }).
+		Flag("fixed", func(i int) bool { return batches[i].Fixed }).
+		Flag("bisected", func(i int) bool { return batches[i].Bisected }).
+		Flag("failed_alone", func(i int) bool { return batches[i].FailedAlone }).
 		Number("attempts", func(i int) int64 { return int64(batches[i].Attempts) }).
 		Number("oldest_visit", func(i int) int64 { return oldestVisitOf(batches[i].Events) }).
 		Number("size", func(i int) int64 { return int64(len(batches[i].Events)) }).
-		Bytes("events", func(i int) []byte { return packed.Pack(batches[i].Events) }))
+		Text("event_ids", func(i int) string { return webhook.FormatEventIDs(batches[i].Events) }))
+}
+
+// eventIDs reads a column event_ids.
+type eventIDs []webhook.EventID
+
+func (ids *eventIDs) Scan(stored any) (err error) {
+	*ids, err = webhook.ParseEventIDs(fmt.Sprintf("%s", stored))
+	return err
 }
 
 func oldestVisitOf(events []webhook.EventID) (oldest int64) {
 	for _, id := range events {
-		if id.IsVisit() && (oldest == 0 || id.RowID() < oldest) {
-			oldest = id.RowID()
+		if id.IsVisit && (oldest == 0 || id.Row < oldest) {
+			oldest = id.Row
 		}
 	}
 	return oldest
@@ -95,7 +103,7 @@ func oldestVisitOf(events []webhook.EventID) (oldest int64) {
 
 // reschedule works out when the endpoints next have work: at once with a full batch, else when a batch falls due.
 func reschedule(t *db.Tx, endpoints []int64) error {
-	const own = "FROM parcels WHERE endpoint_id = endpoints.id AND sealed = "
+	const own = "FROM queued_batches WHERE endpoint_id = endpoints.id AND fixed = "
 	return t.Exec(`
 		UPDATE endpoints SET due_at = CASE
 			WHEN batch_size > 1 AND batch_size <= (SELECT SUM(size) FROM (SELECT size `+own+`FALSE LIMIT ?) AS waiting) THEN 0
@@ -117,8 +125,8 @@ func (s *Store) DueBatches(ctx context.Context, id webhook.EndpointID, events in
 func (s *Store) readBatches(ctx context.Context, id webhook.EndpointID, fixed bool, dueBy db.Millis, events int) ([]webhook.QueuedBatch, error) {
 	// A batch's worth of rows fills a batch even if each holds one event.
 	rows, err := s.Read(ctx).Raw(`
-		SELECT id, created_at, due_at, half, suspect, attempts, events FROM parcels
-		WHERE endpoint_id = ? AND sealed = ? AND due_at <= ? ORDER BY due_at, id LIMIT ?`, id, fixed, dueBy, webhook.MaxBatchSize).Rows()
+		SELECT id, created_at, due_at, bisected, failed_alone, attempts, event_ids FROM queued_batches
+		WHERE endpoint_id = ? AND fixed = ? AND due_at <= ? ORDER BY due_at, id LIMIT ?`, id, fixed, dueBy, webhook.MaxBatchSize).Rows()
 	if err != nil {
 		return nil, err
 	}
@@ -127,11 +135,11 @@ func (s *Store) readBatches(ctx context.Context, id webhook.EndpointID, fixed bo
 	for events > 0 && rows.Next() {
 		batch := webhook.QueuedBatch{Fixed: fixed}
 		var createdAt, dueAt db.Millis
-		var ids []byte
-		if err := rows.Scan(&batch.ID, &createdAt, &dueAt, &batch.Bisected, &batch.FailedAlone, &batch.Attempts, &ids); err != nil {
+		err := rows.Scan(&batch.ID, &createdAt, &dueAt, &batch.Bisected, &batch.FailedAlone, &batch.Attempts, (*eventIDs)(&batch.Events))
+		if err != nil {
 			return nil, err
 		}
-		batch.CreatedAt, batch.DueAt, batch.Events = createdAt.Time(), dueAt.Time(), packed.Unpack[webhook.EventID](ids)
+		batch.CreatedAt, batch.DueAt = createdAt.Time(), dueAt.Time()
 		batches, events = append(batches, batch), events-len(batch.Events)
 	}
 	return batches, s.Translate(rows.Err())
@@ -139,6 +147,6 @@ func (s *Store) readBatches(ctx context.Context, id webhook.EndpointID, fixed bo
 
 // WebhookBacklog counts the events that all endpoints have yet to get.
 func (s *Store) WebhookBacklog(ctx context.Context) (events int64, err error) {
-	err = s.Read(ctx).Raw("SELECT COALESCE(SUM(size), 0) FROM parcels").Scan(&events).Error
+	err = s.Read(ctx).Raw("SELECT COALESCE(SUM(size), 0) FROM queued_batches").Scan(&events).Error
 	return events, err
 }

@@ -10,34 +10,33 @@ import (
 	"signpost/domain/base/fault"
 	"signpost/domain/link"
 	"signpost/domain/webhook"
-	"signpost/domain/webhook/packed"
 	"signpost/infra/store/db"
 )
 
 type endpointRow struct {
-	ID           webhook.EndpointID
-	WorkspaceID  account.WorkspaceID
-	URLHash      []byte
-	URL          string
-	Secret       string
-	CreatedAt    db.Millis `gorm:"autoCreateTime:false"`
-	FormerSecret string
-	FormerUntil  db.Millis
-	Subscribed   bool
-	Events       []webhook.EventType `gorm:"serializer:json"`
-	LinkIDs      []link.ID           `gorm:"serializer:json"`
-	Bots         bool
-	Headers      map[string]string `gorm:"serializer:json"`
-	BatchSize    int
-	State        webhook.State
-	SucceededAt  db.Millis
-	FailingSince db.Millis
-	Failures     int
-	RestingUntil db.Millis
-	ResumedAt    db.Millis
-	GapFrom      db.Millis
-	GapTo        db.Millis
-	CreatorID    account.UserID
+	ID            webhook.EndpointID
+	WorkspaceID   account.WorkspaceID
+	URLHash       []byte
+	URL           string
+	Secret        string
+	CreatedAt     db.Millis `gorm:"autoCreateTime:false"`
+	FormerSecret  string
+	FormerUntil   db.Millis
+	Subscribed    bool
+	Events        []webhook.EventType `gorm:"serializer:json"`
+	LinkIDs       []link.ID           `gorm:"serializer:json"`
+	Bots          bool
+	Headers       map[string]string `gorm:"serializer:json"`
+	BatchSize     int
+	State         webhook.State
+	SucceededAt   db.Millis
+	FailingSince  db.Millis
+	Failures      int
+	NextRequestAt db.Millis
+	ResumedAt     db.Millis
+	GapFrom       db.Millis
+	GapTo         db.Millis
+	CreatorID     account.UserID
 
 	Backlog      int64     `gorm:"->"`
 	OldestQueued db.Millis `gorm:"->"`
@@ -58,7 +57,7 @@ func (r *endpointRow) endpoint() webhook.Endpoint {
 		Subscription: r.subscription(), Headers: r.Headers, BatchSize: r.BatchSize, State: r.State, Backlog: r.Backlog,
 		Health: webhook.Health{
 			SucceededAt: r.SucceededAt.Time(), FailingSince: r.FailingSince.Time(), Failures: r.Failures,
-			NextRequestAt: r.RestingUntil.Time(), ResumedAt: r.ResumedAt.Time(),
+			NextRequestAt: r.NextRequestAt.Time(), ResumedAt: r.ResumedAt.Time(),
 		},
 		Gap:       webhook.Gap{From: r.GapFrom.Time(), To: r.GapTo.Time()},
 		CreatorID: r.CreatorID, CreatedBy: r.CreatedBy, Orphaned: r.Orphaned,
@@ -93,10 +92,10 @@ const (
 		SELECT 1 FROM members m JOIN users u ON u.id = m.user_id
 		WHERE m.workspace_id = endpoints.workspace_id AND m.user_id = creator_id AND m.role <> 'viewer' AND NOT u.disabled))`
 	endpointColumns = `endpoints.*,
-		(SELECT COALESCE(SUM(size), 0) FROM parcels WHERE endpoint_id = endpoints.id) AS backlog,
+		(SELECT COALESCE(SUM(size), 0) FROM queued_batches WHERE endpoint_id = endpoints.id) AS backlog,
 		(SELECT COALESCE(MIN(created_at), 0) FROM (
-			SELECT created_at FROM parcels WHERE endpoint_id = endpoints.id AND sealed = TRUE UNION ALL SELECT created_at FROM (
-				SELECT created_at FROM parcels WHERE endpoint_id = endpoints.id AND sealed = FALSE ORDER BY due_at LIMIT 1
+			SELECT created_at FROM queued_batches WHERE endpoint_id = endpoints.id AND fixed = TRUE UNION ALL SELECT created_at FROM (
+				SELECT created_at FROM queued_batches WHERE endpoint_id = endpoints.id AND fixed = FALSE ORDER BY due_at LIMIT 1
 			) AS first_due
 		) AS candidates) AS oldest_queued,
 		COALESCE((SELECT email FROM users WHERE users.id = creator_id), '') AS created_by, ` + endpointIsOrphaned + " AS orphaned"
@@ -205,7 +204,7 @@ func (t endpointTx) Update(e webhook.Endpoint) error {
 		Subscribed: len(e.Events) > 0, Events: e.Events, LinkIDs: e.LinkIDs, Bots: e.Bots,
 		Headers: e.Headers, BatchSize: e.BatchSize, State: e.State,
 		SucceededAt: db.MillisOf(e.SucceededAt), FailingSince: db.MillisOf(e.FailingSince), Failures: e.Failures,
-		RestingUntil: db.MillisOf(e.NextRequestAt), ResumedAt: db.MillisOf(e.ResumedAt),
+		NextRequestAt: db.MillisOf(e.NextRequestAt), ResumedAt: db.MillisOf(e.ResumedAt),
 		GapFrom: db.MillisOf(e.Gap.From), GapTo: db.MillisOf(e.Gap.To), CreatorID: e.CreatorID,
 	}).Error
 }
@@ -235,7 +234,8 @@ func (t endpointTx) Queue(id webhook.EndpointID, events []webhook.EventID) error
 
 func (t endpointTx) QueueAgain(id webhook.EndpointID, events []webhook.EventID) error {
 	at := db.NowMillis()
-	waiting := t.Exec("UPDATE parcels SET due_at = ? WHERE endpoint_id = ? AND sealed AND events = ?", at, id, packed.Pack(events))
+	waiting := t.Exec("UPDATE queued_batches SET due_at = ? WHERE endpoint_id = ? AND fixed AND event_ids = ?",
+		at, id, webhook.FormatEventIDs(events))
 	if waiting.Error != nil {
 		return waiting.Error
 	}

@@ -16,10 +16,10 @@ import (
 func (s *Store) Events(ctx context.Context, workspace account.WorkspaceID, ids []webhook.EventID) (found webhook.StoredEvents, err error) {
 	var visitIDs, linkEventIDs []int64
 	for _, id := range ids {
-		if id.IsVisit() {
-			visitIDs = append(visitIDs, id.RowID())
+		if id.IsVisit {
+			visitIDs = append(visitIDs, id.Row)
 		} else {
-			linkEventIDs = append(linkEventIDs, id.RowID())
+			linkEventIDs = append(linkEventIDs, id.Row)
 		}
 	}
 	if found.Visits, err = s.visits.VisitsByID(ctx, workspace, visitIDs); err != nil {

@@ -11,7 +11,7 @@ import (
 	"signpost/infra/store/db"
 )
 
-const endpointIsDue = "due_at IS NOT NULL AND state = 'active' AND resting_until <= ? AND due_at <= ? AND leased_until <= ?"
+const endpointIsDue = "due_at IS NOT NULL AND state = 'active' AND next_request_at <= ? AND due_at <= ? AND leased_until <= ?"
 
 // DueEndpoints implements webhook.Queue.
 func (s *Store) DueEndpoints(ctx context.Context, skip webhook.Saturated, limit int) (due []webhook.Candidate, err error) {
@@ -25,7 +25,7 @@ func (s *Store) DueEndpoints(ctx context.Context, skip webhook.Saturated, limit 
 		query = query.Where("NOT (workspace_id = ? AND "+condition+" = ?)", full.WorkspaceID, full.Condition)
 	}
 	var next webhook.Candidate
-	err = s.ScanEach(query.Order("resting_until").Limit(limit), func() { due = append(due, next) }, &next.ID, &next.WorkspaceID, &next.BatchSize, &next.Condition)
+	err = s.ScanEach(query.Order("next_request_at").Limit(limit), func() { due = append(due, next) }, &next.ID, &next.WorkspaceID, &next.BatchSize, &next.Condition)
 	return due, err
 }
 
@@ -92,7 +92,7 @@ func (s *Store) SaveResults(ctx context.Context, holder string, results []webhoo
 			}
 		}
 		return db.InOrder(
-			func() error { return t.Exec("DELETE FROM parcels WHERE ?", s.In("id", done)).Error },
+			func() error { return t.Exec("DELETE FROM queued_batches WHERE ?", s.In("id", done)).Error },
 			func() error { return bringForward(t, recovered) },
 			func() error { return insertBatches(t, queued) },
 			func() error { return reschedule(t, endpoints) },
@@ -109,7 +109,7 @@ func (s *Store) SaveResults(ctx context.Context, holder string, results []webhoo
 func releaseLease(t *db.Tx, holder string, result *webhook.Result) (held bool, err error) {
 	e := &result.Endpoint
 	same := t.Exec(`
-		UPDATE endpoints SET leased_by = '', leased_until = 0, succeeded_at = ?, failing_since = ?, failures = ?, resting_until = ?,
+		UPDATE endpoints SET leased_by = '', leased_until = 0, succeeded_at = ?, failing_since = ?, failures = ?, next_request_at = ?,
 			state = CASE WHEN ? THEN 'disabled' ELSE state END
 		WHERE id = ? AND leased_by = ? AND url = ?`,
 		db.MillisOf(e.SucceededAt), db.MillisOf(e.FailingSince), e.Failures, db.MillisOf(e.NextRequestAt), result.DisabledFor != "", e.ID, holder, e.URL)
@@ -126,6 +126,6 @@ func bringForward(t *db.Tx, endpoints []int64) error {
 	if len(endpoints) == 0 {
 		return nil
 	}
-	return t.Exec("UPDATE parcels SET due_at = ?, suspect = TRUE WHERE ? AND sealed = TRUE AND attempts > 0 AND NOT suspect",
+	return t.Exec("UPDATE queued_batches SET due_at = ?, failed_alone = TRUE WHERE ? AND fixed = TRUE AND attempts > 0 AND NOT failed_alone",
 		db.NowMillis(), t.Conn.In("endpoint_id", endpoints)).Error
 }

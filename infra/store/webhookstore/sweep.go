@@ -10,7 +10,6 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/webhook"
-	"signpost/domain/webhook/packed"
 	"signpost/infra/store/db"
 )
 
@@ -25,7 +24,7 @@ const (
 func (s *Store) ClaimExpiryWarnings(ctx context.Context, queuedBefore time.Time) ([]webhook.Endpoint, error) {
 	var ids []int64
 	err := s.writeQueue(ctx, func(t *db.Tx) error {
-		old := gorm.Expr("(SELECT endpoint_id FROM parcels WHERE created_at < ?)", db.MillisOf(queuedBefore))
+		old := gorm.Expr("(SELECT endpoint_id FROM queued_batches WHERE created_at < ?)", db.MillisOf(queuedBefore))
 		if err := t.Exec("UPDATE endpoints SET expiry_warned = FALSE WHERE expiry_warned AND id NOT IN ?", old).Error; err != nil {
 			return err
 		}
@@ -56,7 +55,7 @@ type expiredBatch struct {
 	EndpointID  webhook.EndpointID
 	WorkspaceID account.WorkspaceID
 	Size        int64
-	Events      []byte
+	EventIDs    eventIDs `gorm:"type:text"`
 }
 
 func (s *Store) dropBatches(ctx context.Context, before time.Time) (map[webhook.EndpointID]int64, error) {
@@ -64,8 +63,8 @@ func (s *Store) dropBatches(ctx context.Context, before time.Time) (map[webhook.
 	for {
 		var expired []expiredBatch
 		err := s.Read(ctx).Raw(`
-			SELECT id, endpoint_id, events, (SELECT workspace_id FROM endpoints WHERE endpoints.id = endpoint_id) AS workspace_id
-			FROM parcels WHERE created_at < ? LIMIT ?`, db.MillisOf(before), BatchesPerSweep).Scan(&expired).Error
+			SELECT id, endpoint_id, event_ids, (SELECT workspace_id FROM endpoints WHERE endpoints.id = endpoint_id) AS workspace_id
+			FROM queued_batches WHERE created_at < ? LIMIT ?`, db.MillisOf(before), BatchesPerSweep).Scan(&expired).Error
 		if err != nil || len(expired) == 0 {
 			return dropped, err
 		}
@@ -97,7 +96,7 @@ func (s *Store) moveToGaps(ctx context.Context, expired []expiredBatch) (deleted
 				return err
 			}
 		}
-		return t.Raw("DELETE FROM parcels WHERE ? RETURNING endpoint_id, size", s.In("id", ids)).Scan(&deleted).Error
+		return t.Raw("DELETE FROM queued_batches WHERE ? RETURNING endpoint_id, size", s.In("id", ids)).Scan(&deleted).Error
 	})
 	return deleted, err
 }
@@ -107,7 +106,7 @@ func (s *Store) periodOf(ctx context.Context, batches []expiredBatch) (period we
 	const eventsPerRead = 10_000
 	var ids []webhook.EventID
 	for _, batch := range batches {
-		ids = append(ids, packed.Unpack[webhook.EventID](batch.Events)...)
+		ids = append(ids, batch.EventIDs...)
 	}
 	for some := range slices.Chunk(ids, eventsPerRead) {
 		stored, err := s.Events(ctx, batches[0].WorkspaceID, some)
