@@ -236,6 +236,35 @@ func TestTheTopLineNeedNotLeadOnAnyDay(t *testing.T) {
 	assert.Equal(t, []int64{int64(links[0].ID), 12}, []int64{int64(top().LinkID), top().Clicks})
 }
 
+func TestARangeThatCutsADayReadsItsQuarters(t *testing.T) {
+	t.Parallel()
+	c := newCounting(t)
+	c.store.Visits.RollUpFrom = visitstore.Thresholds{Visits: 2, LinkClicks: 100}
+	actor, links := c.workspace(t)
+	hour := func(hours time.Duration) time.Time {
+		return time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC).Add(hours * time.Hour)
+	}
+	for visitor, hours := range [][]time.Duration{{1, 2}, {3, 12, 13}, {4, 20}, {14}, {15}} {
+		for _, at := range hours {
+			record := clickAt(links[0], hour(at))
+			record.Visitor = uint64(visitor)
+			c.commit(t, record)
+		}
+	}
+	require.NoError(t, c.store.Visits.RollUp(t.Context(), func() {}))
+	counts := func(from, to time.Duration) stats.Counts {
+		lines, err := c.stats.Breakdown(t.Context(), actor, stats.Query{From: hour(from), To: hour(to), By: dimension.Platform})
+		require.NoError(t, err)
+		require.Len(t, lines, 1)
+		return lines[0].Counts
+	}
+	assert.Equal(t, stats.Counts{Clicks: 3, Visitors: 2}, counts(12, 15), "a range cut at both ends reads visits")
+
+	c.exec("DELETE FROM visits")
+	assert.Equal(t, stats.Counts{Clicks: 4, Visitors: 3}, counts(-48, 12))
+	assert.Equal(t, stats.Counts{Clicks: 5, Visitors: 4}, counts(12, 48))
+}
+
 func TestVisitorsLagOnlyOnABusyDayAndWhereTheyMay(t *testing.T) {
 	t.Parallel()
 	c := newCounting(t)

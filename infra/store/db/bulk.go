@@ -96,10 +96,14 @@ func (b *Rows) sql(verb, source string) string {
 	return verb + " INTO " + b.table + " (" + strings.Join(names, ", ") + ") " + source + " " + b.tail
 }
 
-// InsertRows stores the rows.
-func (t *Tx) InsertRows(rows *Rows) error {
-	_, err := t.InsertReturning(rows)
-	return err
+// InsertRows stores the rows of each table in turn.
+func (t *Tx) InsertRows(tables ...*Rows) error {
+	for _, rows := range tables {
+		if _, err := t.InsertReturning(rows); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // InsertReturning is InsertRows for rows whose ending has a RETURNING clause.

@@ -49,6 +49,9 @@ func eachFigure(format string) string {
 	return strings.Join(list, ", ")
 }
 
+// sumOfEachFigure adds up counts. PostgreSQL would make their sums decimals.
+var sumOfEachFigure = eachFigure("CAST(SUM(%[1]s) AS BIGINT) AS %[1]s")
+
 // figureFields returns where to scan the figures.
 func figureFields(counts *stats.Counts) (fields []any) {
 	for _, figure := range figures {
@@ -64,8 +67,7 @@ func countedBy(keys string, rows []clause.Expr) clause.Expr {
 
 // summedBy adds up selects that have keys and the figures.
 func summedBy(keys string, parts ...clause.Expr) clause.Expr {
-	return gorm.Expr("SELECT "+keys+", "+eachFigure("CAST(SUM(%[1]s) AS BIGINT) AS %[1]s")+" FROM (?) AS parts GROUP BY "+keys,
-		join(parts, " UNION ALL "))
+	return gorm.Expr("SELECT "+keys+", "+sumOfEachFigure+" FROM (?) AS parts GROUP BY "+keys, join(parts, " UNION ALL "))
 }
 
 // idRange includes both ends. It is empty where last is below first.

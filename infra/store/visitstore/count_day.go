@@ -1,11 +1,9 @@
 package visitstore
 
 import (
-	"cmp"
 	"database/sql"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gorm.io/gorm"
@@ -22,7 +20,7 @@ const tagSeparator = "\n"
 type dayVisit struct {
 	visitor sql.NullInt64
 	quarter int64
-	// counts has no Visitors, which addTo works out.
+	// counts has no Visitors, which figures works out.
 	counts stats.Counts
 	// These three are for the rows of the first release. See KnownFor and UnhashedVisitors.
 	onlyFor                   string
@@ -36,6 +34,7 @@ func (s *Store) countDay(r *report, dimensions []dimension.Name) ([]rollUpConten
 	var next dayVisit
 	var columns []string
 	var counters []*dimensionCounter
+	var visits int64
 	fields := []any{&next.visitor, &next.quarter, &next.onlyFor, &next.newOnLink, &next.newInWorkspace}
 	for _, figure := range figures {
 		if figure.counts != "" {
@@ -44,12 +43,13 @@ func (s *Store) countDay(r *report, dimensions []dimension.Name) ([]rollUpConten
 	}
 	for _, by := range dimensions {
 		if by != "" {
-			one := &dimensionCounter{by: by.Definition(), ofLink: countsLinkVisitors(r.Filters, by), lines: map[string]*countedLine{}}
+			one := newDimensionCounter(by, countsLinkVisitors(r.Filters, by))
 			counters, columns, fields = append(counters, one), append(columns, columnOf(by)), append(fields, &one.value)
 		}
 	}
 	quarters := quarterCounter{ofLink: countsLinkVisitors(r.Filters, ""), quarters: map[quarterKey]*quarter{}}
 	err := s.ScanEach(r.q.Raw("?", r.dayVisits(columns)), func() {
+		visits++
 		quarters.add(&next)
 		for _, one := range counters {
 			one.add(&next)
@@ -58,6 +58,9 @@ func (s *Store) countDay(r *report, dimensions []dimension.Name) ([]rollUpConten
 
 	var counted []rollUpContent
 	for _, one := range counters {
+		if visits < max(s.RollUpFrom.ByQuarter, s.RollUpFrom.PerLineQuarter*int64(len(one.quarters))) {
+			one.quarters = nil
+		}
 		if one.lines != nil {
 			counted = append(counted, one.content())
 		}
@@ -91,73 +94,18 @@ func columnOf(by dimension.Name) string {
 	return ValueOf(by)
 }
 
-// addTo adds the visit's figures to a line's. isNew is set if the line has no earlier visit of the same visitor.
-func (v *dayVisit) addTo(line *stats.Counts, isNew, ofLink bool) {
-	line.Add(v.counts)
+// figures returns what the visit adds to a line. isNew is set if the line has no earlier visit of the same visitor.
+func (v *dayVisit) figures(isNew, ofLink bool) stats.Counts {
+	counts := v.counts
 	switch {
 	case v.visitor.Valid && isNew:
-		line.Visitors++
+		counts.Visitors = 1
 	case ofLink:
-		line.Visitors += v.newOnLink
+		counts.Visitors = v.newOnLink
 	default:
-		line.Visitors += v.newInWorkspace
+		counts.Visitors = v.newInWorkspace
 	}
-}
-
-// dimensionCounter counts by one dimension.
-type dimensionCounter struct {
-	by     dimension.Definition
-	ofLink bool
-	// value is that of the visit being read.
-	value sql.NullString
-	// lines is nil once there are too many for a roll-up.
-	lines map[string]*countedLine
-}
-
-type countedLine struct {
-	stats.Counts
-	lastVisitor sql.NullInt64
-}
-
-func (t *dimensionCounter) add(v *dayVisit) {
-	if len(t.lines) > maxRollUpLines {
-		t.lines = nil
-	}
-	if t.lines == nil || !t.value.Valid || v.onlyFor != "" && v.onlyFor != t.by.Column {
-		return
-	}
-	if t.by.Name != dimension.Tag {
-		t.count(t.value.String, v)
-		return
-	}
-	for tag := range strings.SplitSeq(t.value.String, tagSeparator) {
-		t.count(tag, v)
-	}
-}
-
-func (t *dimensionCounter) count(value string, v *dayVisit) {
-	line := t.lines[value]
-	if line == nil {
-		line = &countedLine{}
-		t.lines[value] = line
-	}
-	v.addTo(&line.Counts, line.lastVisitor != v.visitor, t.ofLink)
-	line.lastVisitor = v.visitor
-}
-
-func (t *dimensionCounter) content() rollUpContent {
-	lines, byID := make([]line, 0, len(t.lines)), byDimension(t.by.Name).key() == "value_id"
-	for value, counted := range t.lines {
-		key := lineKey{value: value}
-		if byID {
-			key.value = ""
-			key.valueID, _ = strconv.ParseInt(value, 10, 64) // its column holds integers
-		}
-		lines = append(lines, line{key, counted.Counts})
-	}
-	t.lines = nil
-	slices.SortFunc(lines, func(a, b line) int { return cmp.Compare(a.valueID, b.valueID) }) // the order of the index
-	return rollUpContent{by: t.by.Name, lines: lines}
+	return counts
 }
 
 // quarterCounter counts by quarter of an hour, and by the quarter in which the visitor last clicked before it, or 0.
@@ -183,7 +131,7 @@ func (t *quarterCounter) add(v *dayVisit) {
 	if t.quarters[t.last] == nil {
 		t.quarters[t.last] = &quarter{quarterKey: t.last}
 	}
-	v.addTo(&t.quarters[t.last].Counts, isNew, t.ofLink)
+	t.quarters[t.last].Add(v.figures(isNew, t.ofLink))
 }
 
 // content has one line, for the whole day.

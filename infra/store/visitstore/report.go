@@ -65,7 +65,9 @@ type rollUp struct {
 	FirstDay visit.Day
 	Days     visit.Day
 	LastID   visit.ID
-	covers   span
+	// ByQuarter is set where it has rows in rollup_line_quarters.
+	ByQuarter bool
+	covers    span
 }
 
 // rollUps returns those that hold the query's figures for a dimension, or for time, the longest first.
@@ -75,8 +77,8 @@ func (r *report) rollUps(by dimension.Name) (usable []rollUp, err error) {
 	}
 	var stored []rollUp
 	err = r.q.Raw(`
-		SELECT id, first_day, days, last_id FROM visit_rollups
-		WHERE workspace_id = ? AND link_id = ? AND dimension = ? AND first_day BETWEEN ? AND ?
+		SELECT id, first_day, days, last_id, (SELECT MIN(line) FROM rollup_line_quarters WHERE rollup_id = id) IS NOT NULL AS by_quarter
+		FROM visit_rollups WHERE workspace_id = ? AND link_id = ? AND dimension = ? AND first_day BETWEEN ? AND ?
 			AND (dimension <> 'tag' OR tag_edits = (?))
 		ORDER BY days DESC`,
 		r.WorkspaceID, r.Link(), by, visit.DayOf(r.From)-1, visit.DayOf(r.To)+1, tagEdits(r.WorkspaceID)).Scan(&stored).Error
@@ -111,24 +113,46 @@ func (r *report) touches(d day) bool {
 	return d.LastAt >= r.from && d.FirstAt < r.to
 }
 
-// byDimension returns the ids of roll-ups, the longest first, and selects like linesOf for the visits that they lack.
-func (r *report) byDimension(by dimension.Name) (recent []clause.Expr, ids []int64, err error) {
+// byDimension returns the roll-ups that lie within the range, the longest first, and selects like linesOf for the rest of it.
+func (r *report) byDimension(by dimension.Name) (parts []clause.Expr, whole []rollUp, err error) {
 	candidates, err := r.rollUps(by)
 	var used []rollUp
 	for _, one := range candidates {
 		covered := slices.ContainsFunc(used, func(longer rollUp) bool {
 			return one.FirstDay >= longer.FirstDay && one.FirstDay < longer.FirstDay+longer.Days
 		})
-		if r.holds(one.covers.day) && !covered {
-			used, ids = append(used, one), append(ids, one.ID)
+		switch d := one.covers.day; {
+		case covered || !r.touches(d):
+		case r.holds(d):
+			used, whole = append(used, one), append(whole, one)
+		case one.ByQuarter && one.LastID == d.LastID && (d.FirstAt >= r.from || d.LastAt < r.to):
+			used, parts = append(used, one), append(parts, r.partOfDay(one))
 		}
 	}
-	return r.outside(used, byDimension(by)), ids, err
+	return append(parts, r.outside(used, byDimension(by))...), whole, err
+}
+
+// partOfDay counts the start or the end of a day. Its start has the visitors whose first click is in it,
+// and its end those whose last one is.
+func (r *report) partOfDay(one rollUp) clause.Expr {
+	sums := sumOfEachFigure
+	if one.covers.FirstAt < r.from {
+		sums = strings.Replace(sums, "visitors", "last_visitors", 1)
+	}
+	return gorm.Expr("SELECT value_id, value, "+sums+
+		" FROM rollup_line_quarters WHERE rollup_id = ? AND start >= ? AND start < ? GROUP BY value_id, value", one.ID, r.from, r.to)
 }
 
 // linesOf selects value_id, value and the figures of some roll-ups.
-func linesOf(rollUps []int64) clause.Expr {
-	return gorm.Expr("SELECT value_id, value, "+eachFigure("%[1]s")+" FROM rollup_lines WHERE rollup_id IN ?", rollUps)
+func linesOf(rollUps []rollUp) clause.Expr {
+	return gorm.Expr("SELECT value_id, value, "+eachFigure("%[1]s")+" FROM rollup_lines WHERE rollup_id IN ?", idsOf(rollUps))
+}
+
+func idsOf(rollUps []rollUp) (ids []int64) {
+	for _, one := range rollUps {
+		ids = append(ids, one.ID)
+	}
+	return ids
 }
 
 // byPeriod returns selects that together count each visit once, with the start of its period in value_id.

@@ -29,9 +29,16 @@ type rollUpVersion struct {
 
 // rollUpContent is a roll-up that has yet to be stored. It is by time where by is empty.
 type rollUpContent struct {
-	by       dimension.Name
-	lines    []line
-	quarters []quarter
+	by           dimension.Name
+	lines        []line
+	quarters     []quarter
+	lineQuarters []*lineQuarter
+}
+
+// lineQuarter is a row of rollup_line_quarters.
+type lineQuarter struct {
+	line
+	start, lastVisitors int64
 }
 
 // quarter is a row of rollup_quarters.
@@ -74,7 +81,7 @@ func (s *Store) makeRollUps(ctx context.Context, p period, id link.ID, dimension
 	for err == nil && len(counted) > 0 {
 		err = s.Write(ctx, func(t *db.Tx) (err error) {
 			for lines := 0; err == nil && len(counted) > 0 && lines < linesPerWrite; counted = counted[1:] {
-				lines, err = lines+len(counted[0].lines), saveRollUp(t, p, id, version, &counted[0])
+				lines, err = lines+len(counted[0].lines)+len(counted[0].lineQuarters), saveRollUp(t, p, id, version, &counted[0])
 			}
 			return err
 		})
@@ -115,17 +122,26 @@ func saveRollUp(t *db.Tx, p period, id link.ID, version rollUpVersion, counted *
 	if added.Error != nil || added.RowsAffected == 0 {
 		return added.Error
 	}
-	lines, quarters := counted.lines, counted.quarters
-	err = t.InsertRows(withFigures("rollup_lines", rollUp, len(lines), func(i int) *stats.Counts { return &lines[i].Counts }).
+	return counted.insert(t, rollUp)
+}
+
+func (c *rollUpContent) insert(t *db.Tx, rollUp int64) error {
+	return t.InsertRows(
+		withLines("rollup_lines", rollUp, len(c.lines), func(i int) *line { return &c.lines[i] }),
+		withLines("rollup_line_quarters", rollUp, len(c.lineQuarters), func(i int) *line { return &c.lineQuarters[i].line }).
+			Number("start", func(i int) int64 { return c.lineQuarters[i].start }).
+			Number("last_visitors", func(i int) int64 { return c.lineQuarters[i].lastVisitors }),
+		withFigures("rollup_quarters", rollUp, len(c.quarters), func(i int) *stats.Counts { return &c.quarters[i].Counts }).
+			Number("start", func(i int) int64 { return c.quarters[i].start }).
+			Number("previous", func(i int) int64 { return c.quarters[i].previous }),
+	)
+}
+
+func withLines(table string, rollUp int64, count int, lines func(row int) *line) *db.Rows {
+	return withFigures(table, rollUp, count, func(i int) *stats.Counts { return &lines(i).Counts }).
 		Number("line", func(i int) int64 { return int64(i) }).
-		Number("value_id", func(i int) int64 { return lines[i].valueID }).
-		Text("value", func(i int) string { return lines[i].value }))
-	if err != nil {
-		return err
-	}
-	return t.InsertRows(withFigures("rollup_quarters", rollUp, len(quarters), func(i int) *stats.Counts { return &quarters[i].Counts }).
-		Number("start", func(i int) int64 { return quarters[i].start }).
-		Number("previous", func(i int) int64 { return quarters[i].previous }))
+		Number("value_id", func(i int) int64 { return lines(i).valueID }).
+		Text("value", func(i int) string { return lines(i).value })
 }
 
 func withFigures(table string, rollUp int64, count int, counts func(row int) *stats.Counts) *db.Rows {

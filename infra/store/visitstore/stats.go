@@ -85,7 +85,7 @@ func (s *Store) countPeriods(r *report, starts periods) ([]line, error) {
 // Breakdown implements stats.Store.
 func (s *Store) Breakdown(ctx context.Context, query *stats.Query) (named []stats.Line, err error) {
 	err = s.readReport(ctx, query, "a breakdown", func(r *report) error {
-		top, err := r.topLines()
+		top, err := s.topLines(r)
 		if err != nil {
 			return err
 		}
