@@ -100,11 +100,7 @@ func (o webhookOperations) list(call caller, input *struct {
 	if err != nil {
 		return nil, err
 	}
-	list := o.webhooks.List
-	if input.Orphaned {
-		list = o.webhooks.Orphaned
-	}
-	endpoints, err := list(call, call.Actor, after, input.Limit)
+	endpoints, err := o.webhooks.List(call, call.Actor, webhook.EndpointFilter{Orphaned: input.Orphaned, After: after, Limit: input.Limit})
 	return answer(pageOf(endpoints, func(e *webhook.Endpoint) webhook.EndpointID { return e.ID }), err)
 }
 

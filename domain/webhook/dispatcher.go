@@ -79,12 +79,7 @@ type DispatcherParts struct {
 // Dispatcher delivers the queue. It starts a sender for each endpoint with work,
 // and does all the writing itself, so that many senders share a transaction.
 type Dispatcher struct {
-	queue   Queue
-	poster  Poster
-	domains *domains.Directory
-	notices *Notices
-	holder  string
-	log     *slog.Logger
+	DispatcherParts
 
 	reads   chan struct{}
 	results chan Result
@@ -102,8 +97,7 @@ type Dispatcher struct {
 // NewDispatcher returns a dispatcher. Only one may run for a holder.
 func NewDispatcher(parts DispatcherParts) *Dispatcher {
 	return &Dispatcher{
-		queue: parts.Queue, poster: parts.Poster, domains: parts.Domains, notices: parts.Notices, holder: parts.Holder, log: parts.Log,
-		reads: make(chan struct{}, concurrentReads), results: make(chan Result, endpointsPerClaim), budget: newBudget(),
+		DispatcherParts: parts, reads: make(chan struct{}, concurrentReads), results: make(chan Result, endpointsPerClaim), budget: newBudget(),
 		logging: rate.NewLimiter(loggedPerSecond, loggedInBurst), warning: rate.Sometimes{Interval: 30 * time.Second},
 	}
 }
@@ -121,7 +115,7 @@ func (d *Dispatcher) Abandoned() int64 { return d.abandoned.Load() }
 func (d *Dispatcher) Run(ctx context.Context) {
 	abort, abortNow := context.WithCancel(context.WithoutCancel(ctx))
 	defer abortNow()
-	d.warn(ctx, d.queue.DropLeases(ctx, d.holder))
+	d.warn(ctx, d.Queue.DropLeases(ctx, d.Holder))
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
 	for ctx.Err() == nil {
@@ -146,12 +140,12 @@ func (d *Dispatcher) Run(ctx context.Context) {
 }
 
 func (d *Dispatcher) claim(ctx context.Context, start func(*sender)) error {
-	candidates, err := d.queue.DueEndpoints(ctx, d.budget.saturated(), endpointsPerClaim)
+	candidates, err := d.Queue.DueEndpoints(ctx, d.budget.saturated(), endpointsPerClaim)
 	ids := d.budget.reserve(candidates)
 	if len(ids) == 0 {
 		return err
 	}
-	leased, err := d.queue.LeaseEndpoints(ctx, d.holder, ids, time.Now().Add(lease))
+	leased, err := d.Queue.LeaseEndpoints(ctx, d.Holder, ids, time.Now().Add(lease))
 	for _, id := range ids {
 		if i := slices.IndexFunc(leased, func(e Endpoint) bool { return e.ID == id }); i >= 0 {
 			start(&sender{Dispatcher: d, endpoint: leased[i], slots: d.budget.running[id].slots})
@@ -170,7 +164,7 @@ func (d *Dispatcher) renew(ctx context.Context) error {
 		return nil
 	}
 	d.renewedAt = time.Now()
-	return d.queue.RenewLeases(ctx, d.holder, d.budget.endpoints(), time.Now().Add(lease))
+	return d.Queue.RenewLeases(ctx, d.Holder, d.budget.endpoints(), time.Now().Add(lease))
 }
 
 func (d *Dispatcher) runSender(stop, abort context.Context, s *sender) {
@@ -196,13 +190,13 @@ func (d *Dispatcher) save(ctx context.Context, first Result) {
 	}
 	limited, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	saved, err := d.queue.SaveResults(limited, d.holder, results)
+	saved, err := d.Queue.SaveResults(limited, d.Holder, results)
 	d.warn(ctx, err)
 	for _, result := range saved {
 		if result.DisabledFor != "" {
-			d.log.Warn("a webhook endpoint was disabled", "endpoint", result.Endpoint.ID, "reason", result.DisabledFor)
+			d.Log.Warn("a webhook endpoint was disabled", "endpoint", result.Endpoint.ID, "reason", result.DisabledFor)
 			d.mailing.Go(func() {
-				d.warn(ctx, d.notices.disabled(context.WithoutCancel(ctx), result.Endpoint, result.DisabledFor))
+				d.warn(ctx, d.Notices.disabled(context.WithoutCancel(ctx), result.Endpoint, result.DisabledFor))
 			})
 		}
 	}
@@ -217,6 +211,6 @@ func (d *Dispatcher) beginRead() (end func()) {
 // warn is for the server's own failures. What a receiver says goes to its endpoint's log only.
 func (d *Dispatcher) warn(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
-		d.warning.Do(func() { d.log.Warn("delivering webhooks ran into trouble", "error", err) })
+		d.warning.Do(func() { d.Log.Warn("delivering webhooks failed", "error", err) })
 	}
 }

@@ -29,20 +29,20 @@ type ExpiryStore interface {
 // and deletes old history.
 func (d *Dispatcher) Sweep(ctx context.Context) error {
 	warningErr := d.warnOfExpiry(ctx)
-	dropped, err := d.queue.SweepWebhooks(ctx, time.Now())
+	dropped, err := d.Queue.SweepWebhooks(ctx, time.Now())
 	for endpoint, events := range dropped {
 		d.abandoned.Add(events)
-		d.log.Warn("webhook events waited too long, and were dropped", "endpoint", endpoint, "events", events)
+		d.Log.Warn("webhook events waited too long, and were dropped", "endpoint", endpoint, "events", events)
 	}
 	return errors.Join(warningErr, err)
 }
 
 func (d *Dispatcher) warnOfExpiry(ctx context.Context) error {
-	endpoints, err := d.queue.ClaimExpiryWarnings(ctx, time.Now().Add(-warnAfter))
+	endpoints, err := d.Queue.ClaimExpiryWarnings(ctx, time.Now().Add(-warnAfter))
 	for _, endpoint := range endpoints {
-		if mailErr := d.notices.expiring(ctx, endpoint); mailErr != nil {
+		if mailErr := d.Notices.expiring(ctx, endpoint); mailErr != nil {
 			// The next sweep tries again.
-			err = errors.Join(err, mailErr, d.queue.ReleaseExpiryWarning(context.WithoutCancel(ctx), endpoint.ID))
+			err = errors.Join(err, mailErr, d.Queue.ReleaseExpiryWarning(context.WithoutCancel(ctx), endpoint.ID))
 		}
 	}
 	return err

@@ -84,7 +84,7 @@ func (s *sender) send(stop, abort context.Context) (err error) {
 func (s *sender) prepare(ctx context.Context) (err error) {
 	defer s.beginRead()()
 	events := s.slots * queuedEventsPerSlot
-	if s.batches, err = s.queue.DueBatches(ctx, s.endpoint.ID, events); err != nil {
+	if s.batches, err = s.Queue.DueBatches(ctx, s.endpoint.ID, events); err != nil {
 		return err
 	}
 	s.requests = plan(s.batches, s.endpoint.BatchSize, events, time.Now())
@@ -148,7 +148,7 @@ func (s *sender) readAhead(ctx context.Context, coming []request) error {
 			break
 		}
 	}
-	stored, err := s.queue.Events(ctx, s.endpoint.WorkspaceID, ids)
+	stored, err := s.Queue.Events(ctx, s.endpoint.WorkspaceID, ids)
 	if err != nil {
 		return err
 	}
@@ -156,12 +156,12 @@ func (s *sender) readAhead(ctx context.Context, coming []request) error {
 	for _, id := range ids {
 		s.payloads[id] = nil // stays so if the event is no longer stored
 	}
-	visit.Present(stored.Visits, s.domains)
+	visit.Present(stored.Visits, s.Domains)
 	for i := range stored.Visits {
 		v, id := &stored.Visits[i], VisitEventID(stored.Visits[i].ID)
 		s.payloads[id] = &Event[*visit.Visit]{ID: id.String(), Type: typeOfVisit(v.Kind), Timestamp: v.At, Data: v}
 	}
-	conversion.Present(stored.Conversions, s.domains)
+	conversion.Present(stored.Conversions, s.Domains)
 	for _, c := range stored.Conversions {
 		id := LinkEventID(c.ID)
 		s.payloads[id] = &Event[conversion.Detail]{ID: id.String(), Type: LinkConverted, Timestamp: c.At, Data: c}
@@ -184,7 +184,7 @@ func (s *sender) post(ctx context.Context, r *request, events []payload) {
 	if body, err := json.Marshal(event); err != nil {
 		r.reply = Reply{At: time.Now(), Error: err.Error()}
 	} else {
-		r.reply = s.poster.Post(ctx, s.endpoint.message(r.webhookID, body))
+		r.reply = s.Poster.Post(ctx, s.endpoint.message(r.webhookID, body))
 	}
 	// A request that the server's own stop cut off says nothing about the receiver.
 	r.ended = r.reply.Status != 0 || ctx.Err() == nil

@@ -23,8 +23,7 @@ const (
 // Store keeps endpoints and their logs.
 type Store interface {
 	Endpoint(ctx context.Context, workspace account.WorkspaceID, id EndpointID) (Endpoint, error)
-	Endpoints(ctx context.Context, workspace account.WorkspaceID, after EndpointID, limit int) ([]Endpoint, error)
-	OrphanedEndpoints(ctx context.Context, workspace account.WorkspaceID, after EndpointID, limit int) ([]Endpoint, error)
+	Endpoints(ctx context.Context, workspace account.WorkspaceID, filter EndpointFilter) ([]Endpoint, error)
 	// WriteEndpoints runs write in a transaction, during which no link and no queue changes.
 	WriteEndpoints(ctx context.Context, workspace account.WorkspaceID, write func(Tx) error) error
 	Attempts(ctx context.Context, id EndpointID, filter AttemptFilter) ([]Attempt, error)
@@ -40,8 +39,8 @@ type Tx interface {
 	Endpoint(id EndpointID) (Endpoint, error)
 	// EndpointIDAt returns 0 for a URL that has no endpoint.
 	EndpointIDAt(url string) (EndpointID, error)
-	// Ensure returns the URL's endpoint, making one with no events if it is missing.
-	Ensure(url string) (Endpoint, error)
+	// Add makes an endpoint with no events.
+	Add(url string) (Endpoint, error)
 	// Update returns a Conflict fault if another endpoint has the URL.
 	Update(endpoint Endpoint) error
 	Delete(id EndpointID) error
@@ -80,29 +79,24 @@ func (s *Service) Get(ctx context.Context, actor account.Actor, id EndpointID) (
 	return found.shownTo(actor), err
 }
 
-// List returns a page of endpoints, oldest first.
-func (s *Service) List(ctx context.Context, actor account.Actor, after EndpointID, limit int) ([]Endpoint, error) {
+// EndpointFilter picks a page of endpoints, oldest first.
+type EndpointFilter struct {
+	// Orphaned keeps to those whose URL was chosen by someone who can no longer edit the workspace.
+	Orphaned bool
+	After    EndpointID
+	Limit    int
+}
+
+// List returns a page of endpoints.
+func (s *Service) List(ctx context.Context, actor account.Actor, filter EndpointFilter) ([]Endpoint, error) {
 	if err := actor.May(account.Read); err != nil {
 		return nil, err
 	}
-	endpoints, err := s.store.Endpoints(ctx, actor.WorkspaceID, after, limit)
-	return allShownTo(actor, endpoints), err
-}
-
-// Orphaned returns the endpoints whose URL was chosen by someone who can no longer edit the workspace.
-func (s *Service) Orphaned(ctx context.Context, actor account.Actor, after EndpointID, limit int) ([]Endpoint, error) {
-	if err := actor.May(account.Read); err != nil {
-		return nil, err
-	}
-	endpoints, err := s.store.OrphanedEndpoints(ctx, actor.WorkspaceID, after, limit)
-	return allShownTo(actor, endpoints), err
-}
-
-func allShownTo(actor account.Actor, endpoints []Endpoint) []Endpoint {
+	endpoints, err := s.store.Endpoints(ctx, actor.WorkspaceID, filter)
 	for i := range endpoints {
 		endpoints[i] = endpoints[i].shownTo(actor)
 	}
-	return endpoints
+	return endpoints, err
 }
 
 // Adopt records that an owner wants an orphaned endpoint to go on.
@@ -146,7 +140,7 @@ func (s *Service) Add(ctx context.Context, actor account.Actor, settings Setting
 		if settings.Events == nil {
 			settings.Events = []EventType{LinkVisited}
 		}
-		added, err := tx.Ensure(settings.URL)
+		added, err := tx.Add(settings.URL)
 		added.setCreator(actor)
 		return added, err
 	})

@@ -7,15 +7,21 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
 )
 
 func TestAnErrorSaysWhatTheStoreWasDoing(t *testing.T) {
 	c := newCounting(t)
+	actor, _ := c.workspace(t)
 	c.exec("DROP TABLE invitations")
 	err := c.store.Accounts.SweepInvitations(t.Context())
 	assert.Regexp(t, `^accountstore\.\(\*Store\)\.SweepInvitations: [^*]*invitations`, err)
 	assert.Nil(t, fault.As(err))
+
+	c.exec("DROP TABLE visit_days")
+	_, err = c.stats.Report(t.Context(), actor, stats.Query{})
+	assert.Regexp(t, `^reading totals: visitstore\.readDays: [^*]*visit_days`, err)
 
 	late, cancel := context.WithDeadline(t.Context(), time.Time{})
 	defer cancel()

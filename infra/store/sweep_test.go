@@ -25,7 +25,7 @@ func upTo(last int) string {
 
 func (c *counting) queue(actor account.Actor, events ...webhook.EventID) (endpoint webhook.Endpoint) {
 	require.NoError(c, c.store.Webhooks.WriteEndpoints(c.Context(), actor.WorkspaceID, func(tx webhook.Tx) (err error) {
-		if endpoint, err = tx.Ensure("https://hooks.example/"); err != nil {
+		if endpoint, err = tx.Add("https://hooks.example/"); err != nil {
 			return err
 		}
 		return tx.Queue(endpoint.ID, events)

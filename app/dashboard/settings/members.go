@@ -58,7 +58,7 @@ func (s memberScreens) list(r *web.Request) error {
 		if v.Invitations, err = s.Teams.Invitations(r, r.Actor); err != nil {
 			return err
 		}
-		if v.Orphaned, err = s.Webhooks.Orphaned(r, r.Actor, 0, endpointsOnAPage); err != nil {
+		if v.Orphaned, err = s.Webhooks.List(r, r.Actor, webhook.EndpointFilter{Orphaned: true, Limit: endpointsOnAPage}); err != nil {
 			return err
 		}
 	}

@@ -48,7 +48,8 @@ type endpointsView struct {
 }
 
 func (s webhookScreens) list(r *web.Request) error {
-	endpoints, err := s.Webhooks.List(r, r.Actor, ident.Parse[webhook.EndpointID](r.HTTP.Query("after")), endpointsOnAPage+1)
+	filter := webhook.EndpointFilter{After: ident.Parse[webhook.EndpointID](r.HTTP.Query("after")), Limit: endpointsOnAPage + 1}
+	endpoints, err := s.Webhooks.List(r, r.Actor, filter)
 	if err != nil {
 		return err
 	}

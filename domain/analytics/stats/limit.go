@@ -17,16 +17,14 @@ const (
 
 var errTooSlow = fault.New(fault.Unavailable, "the report took more than %v; choose a shorter range, or try again shortly", readTimeout)
 
-// limited runs a read whose cost grows with the range that was asked for. The wait for a free slot is part of its time.
-func (s *Service) limited(ctx context.Context, read func(context.Context) error) (err error) {
+// withReader runs a read whose cost grows with the range that was asked for. The wait for a free reader is part of its time.
+func (s *Service) withReader(ctx context.Context, read func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	select {
-	case s.readers <- struct{}{}:
-		defer func() { <-s.readers }()
+	err := s.readers.Acquire(ctx, 1)
+	if err == nil {
+		defer s.readers.Release(1)
 		err = read(ctx)
-	case <-ctx.Done():
-		err = ctx.Err()
 	}
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return errTooSlow

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"signpost/domain/account"
 	"signpost/domain/analytics/dimension"
 	"signpost/domain/domains"
@@ -30,12 +32,12 @@ type Service struct {
 	store   Store
 	domains *domains.Directory
 	Zones
-	readers chan struct{}
+	readers *semaphore.Weighted
 }
 
 // NewService returns the stats use cases.
 func NewService(store Store, directory *domains.Directory, zones Zones) *Service {
-	return &Service{store: store, domains: directory, Zones: zones, readers: make(chan struct{}, concurrentReads)}
+	return &Service{store: store, domains: directory, Zones: zones, readers: semaphore.NewWeighted(concurrentReads)}
 }
 
 // Report returns totals, a series and, if they are asked for, a breakdown and the period before.
@@ -88,7 +90,7 @@ func (s *Service) totals(ctx context.Context, query Query) (totals Totals, err e
 	if err != nil {
 		return Totals{}, err
 	}
-	err = s.limited(ctx, func(ctx context.Context) (err error) {
+	err = s.withReader(ctx, func(ctx context.Context) (err error) {
 		totals, err = s.store.Totals(ctx, &query, series)
 		return err
 	})
@@ -96,7 +98,7 @@ func (s *Service) totals(ctx context.Context, query Query) (totals Totals, err e
 }
 
 func (s *Service) breakdown(ctx context.Context, query Query) (lines []Line, err error) {
-	err = s.limited(ctx, func(ctx context.Context) (err error) {
+	err = s.withReader(ctx, func(ctx context.Context) (err error) {
 		lines, err = s.store.Breakdown(ctx, &query)
 		return err
 	})

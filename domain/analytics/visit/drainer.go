@@ -23,7 +23,7 @@ const (
 	batchTimeout  = time.Minute
 )
 
-// Batch is a stretch of one journal.
+// Batch is the records between two positions of one journal.
 type Batch struct {
 	JournalID string
 	From, To  int64

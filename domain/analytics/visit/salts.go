@@ -71,13 +71,13 @@ func (s *Salts) Rotate(ctx context.Context) error {
 func (s *Salts) Visitor(day Day, address netip.Addr, userAgent string) uint64 {
 	salt, ok := (*s.byDay.Load())[day]
 	if !ok {
-		salt = s.improvise(day)
+		salt = s.localSalt(day)
 	}
 	return salt.Hash(address, userAgent)
 }
 
-// improvise covers a store that has been down for over a day. Replicas then count a visitor once each.
-func (s *Salts) improvise(day Day) Salt {
+// localSalt covers a store that has been down for over a day. Replicas then count a visitor once each.
+func (s *Salts) localSalt(day Day) Salt {
 	s.swapping.Lock()
 	defer s.swapping.Unlock()
 	salt, ok := (*s.byDay.Load())[day]

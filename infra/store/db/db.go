@@ -7,10 +7,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"log/slog"
-	"runtime"
-	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -19,7 +16,6 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/base/change"
-	"signpost/domain/base/fault"
 	"signpost/migrations"
 )
 
@@ -246,36 +242,6 @@ func (s *DB) forShortStatements(ctx context.Context) context.Context {
 func (t *Tx) Advance(counter string, by int) (value int64, err error) {
 	err = t.Raw("UPDATE counters SET value = value + ? WHERE name = ? RETURNING value", by, counter).Scan(&value).Error
 	return value, err
-}
-
-// translator lets GORM pass every error through DB.Translate.
-type translator struct {
-	gorm.Dialector
-	Conn *DB
-}
-
-func (t translator) Translate(err error) error {
-	return t.Conn.Translate(err)
-}
-
-// Translate turns an error that is the database's state, and not the statement's fault, into an Unavailable fault.
-// It also says what was being done, by naming the store's function that ran the statement.
-func (s *DB) Translate(err error) error {
-	if err == nil || fault.As(err) != nil || errors.Is(err, gorm.ErrRecordNotFound) {
-		return err
-	}
-	var stack [32]uintptr
-	for frames, more := runtime.CallersFrames(stack[:runtime.Callers(0, stack[:])]), true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		if name, ok := strings.CutPrefix(frame.Function, "signpost/infra/store/"); ok && !strings.HasPrefix(name, "db.") {
-			err, more = fmt.Errorf("%s: %w", name, err), false
-		}
-	}
-	if errors.Is(err, context.DeadlineExceeded) || s.dialect.unavailable(err) {
-		return fmt.Errorf("%w: %w", fault.New(fault.Unavailable, "the database is not available; try again shortly"), err)
-	}
-	return err
 }
 
 // Millis is a time as it is stored. The zero time is 0.

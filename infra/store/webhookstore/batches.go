@@ -24,12 +24,8 @@ func lockQueue(t *db.Tx) error {
 	return err
 }
 
-func queueEvents(t *db.Tx, events eventsByEndpoint) error {
-	return queueEventsAfter(t, events, 0)
-}
-
-// queueEventsAfter makes the events due later, though they go along with any that are due before.
-func queueEventsAfter(t *db.Tx, events eventsByEndpoint, delay time.Duration) error {
+// queueEvents makes the events due after a delay, though they go along with any that are due before.
+func queueEvents(t *db.Tx, events eventsByEndpoint, delay time.Duration) error {
 	if len(events) == 0 {
 		return nil
 	}

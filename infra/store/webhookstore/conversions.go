@@ -28,9 +28,9 @@ func QueueConversion(t *db.Tx, workspace account.WorkspaceID, c *conversion.Conv
 		}
 	}
 	if clickPending {
-		return queueEventsAfter(t, events, clickWait)
+		return queueEvents(t, events, clickWait)
 	}
-	return queueEvents(t, events)
+	return queueEvents(t, events, 0)
 }
 
 func (s *Store) pastConversions(

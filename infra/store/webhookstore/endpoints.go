@@ -117,18 +117,13 @@ func (s *Store) Endpoint(ctx context.Context, workspace account.WorkspaceID, id 
 }
 
 // Endpoints implements webhook.Store.
-func (s *Store) Endpoints(ctx context.Context, workspace account.WorkspaceID, after webhook.EndpointID, limit int) ([]webhook.Endpoint, error) {
+func (s *Store) Endpoints(ctx context.Context, workspace account.WorkspaceID, filter webhook.EndpointFilter) ([]webhook.Endpoint, error) {
+	query := endpointsIn(s.Read(ctx), workspace).Where("id > ?", filter.After)
+	if filter.Orphaned {
+		query = query.Where(endpointIsOrphaned)
+	}
 	var rows []endpointRow
-	err := endpointsIn(s.Read(ctx), workspace).Where("id > ?", after).Order("id").Limit(limit).Find(&rows).Error
-	return endpointsOf(rows), err
-}
-
-// OrphanedEndpoints implements webhook.Store.
-func (s *Store) OrphanedEndpoints(
-	ctx context.Context, workspace account.WorkspaceID, after webhook.EndpointID, limit int,
-) ([]webhook.Endpoint, error) {
-	var rows []endpointRow
-	err := endpointsIn(s.Read(ctx), workspace).Where("id > ? AND "+endpointIsOrphaned, after).Order("id").Limit(limit).Find(&rows).Error
+	err := query.Order("id").Limit(filter.Limit).Find(&rows).Error
 	return endpointsOf(rows), err
 }
 
@@ -145,14 +140,7 @@ func findEndpoint(t *db.Tx, wanted endpointURL) (id webhook.EndpointID, err erro
 	return id, err
 }
 
-// ensureEndpoint needs the lock on links, which keeps two transactions from both finding nothing.
-func ensureEndpoint(t *db.Tx, wanted endpointURL) (id webhook.EndpointID, err error) {
-	if id, err = findEndpoint(t, wanted); err != nil || id != 0 {
-		return id, err
-	}
-	return addEndpoint(t, wanted, 0)
-}
-
+// addEndpoint needs the lock on links, which keeps two transactions from both finding none for a URL.
 func addEndpoint(t *db.Tx, wanted endpointURL, creator account.UserID) (id webhook.EndpointID, err error) {
 	err = t.Raw(`
 		INSERT INTO endpoints (workspace_id, url_hash, url, secret, created_at, creator_id) VALUES (?, ?, ?, ?, ?, ?) RETURNING id`,
@@ -181,8 +169,8 @@ func (t endpointTx) EndpointIDAt(url string) (webhook.EndpointID, error) {
 	return findEndpoint(t.Tx, endpointURL{t.workspace, url})
 }
 
-func (t endpointTx) Ensure(url string) (webhook.Endpoint, error) {
-	id, err := ensureEndpoint(t.Tx, endpointURL{t.workspace, url})
+func (t endpointTx) Add(url string) (webhook.Endpoint, error) {
+	id, err := addEndpoint(t.Tx, endpointURL{t.workspace, url}, 0)
 	if err != nil {
 		return webhook.Endpoint{}, err
 	}
@@ -229,7 +217,7 @@ func (t endpointTx) NamedByLink(id webhook.EndpointID) (named bool, err error) {
 }
 
 func (t endpointTx) Queue(id webhook.EndpointID, events []webhook.EventID) error {
-	return queueEvents(t.Tx, eventsByEndpoint{id: events})
+	return queueEvents(t.Tx, eventsByEndpoint{id: events}, 0)
 }
 
 func (t endpointTx) QueueAgain(id webhook.EndpointID, events []webhook.EventID) error {

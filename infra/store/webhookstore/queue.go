@@ -30,7 +30,6 @@ func AttachEndpoints(t *db.Tx, links []*link.Link, author func(i int) *account.A
 }
 
 // endpointOfLink notes a new endpoint in the audit log, since visits will leave the server through it.
-// Like ensureEndpoint, it needs the lock on links.
 func endpointOfLink(t *db.Tx, wanted endpointURL, author *account.Actor) (id webhook.EndpointID, err error) {
 	if id, err = findEndpoint(t, wanted); err != nil || id != 0 {
 		return id, err
@@ -96,7 +95,7 @@ func QueueVisitEvents(t *db.Tx, first visit.ID, records []visit.Record) error {
 	for workspace, indexes := range byWorkspace {
 		events.addVisits(audience.subscribed[workspace], first, records, indexes)
 	}
-	return queueEvents(t, events)
+	return queueEvents(t, events, 0)
 }
 
 func (s *subscriber) wantsVisit(record *visit.Record) bool {
@@ -156,7 +155,7 @@ func QueueLinkEvents(t *db.Tx, event webhook.EventType, links []*link.Link) erro
 		return err
 	}
 	events := eventsByEndpoint{}
-	t.BeforeCommit(func() error { return queueEvents(t, events) })
+	t.BeforeCommit(func() error { return queueEvents(t, events, 0) })
 	for i, interested := range recipients {
 		for _, to := range interested {
 			if !to.disabled {
