@@ -183,3 +183,22 @@ func TestAnUndoNeverOverwritesALaterEdit(t *testing.T) {
 		require.ErrorContains(t, err, "nothing to undo")
 	}
 }
+
+func TestUpsertsInOneTransactionOutdateTheTagReportsOfEachWorkspace(t *testing.T) {
+	f := newFixture(t)
+	var upserts []*link.Entry
+	for _, actor := range []account.Actor{f.ada, f.bob} {
+		request := link.Request{Spec: link.Spec{URL: destination, ExternalID: "sku-1"}}
+		f.create(actor, request)
+		request.Tags = []string{"sale"}
+		entry, err := f.links.Prepare(actor, request)
+		require.NoError(t, err)
+		entry.OnConflict = link.Replace
+		upserts = append(upserts, entry)
+	}
+	f.insert(upserts...)
+
+	var outdated []account.WorkspaceID
+	require.NoError(t, f.store.Read(t.Context()).Table("tag_edits").Pluck("workspace_id", &outdated).Error)
+	assert.ElementsMatch(t, []account.WorkspaceID{f.ada.WorkspaceID, f.bob.WorkspaceID}, outdated)
+}

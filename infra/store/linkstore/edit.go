@@ -2,6 +2,7 @@ package linkstore
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"signpost/domain/account"
@@ -51,14 +52,21 @@ func (t linkTx) Update(revisions []*link.Revision) error {
 		func() error { return t.insertRevisions(revisions) },
 		func() error { return t.reindex(reworded) },
 		func() error { return webhookstore.QueueLinkEvents(t.Tx, webhook.LinkUpdated, links) },
-		func() error {
-			if len(retagged) > 0 {
-				// After the webhook queue, which is the order in which storing visits takes the two locks.
-				t.BeforeCommit(func() error { return visitstore.Retagged(t.Tx, retagged[0].WorkspaceID) })
-			}
-			return nil
-		},
+		func() error { return t.outdateTagReports(retagged) },
 	)
+}
+
+// outdateTagReports takes links of any workspaces, since upserts that arrive together share a transaction.
+func (t linkTx) outdateTagReports(retagged []*link.Link) error {
+	workspaces := map[account.WorkspaceID]bool{}
+	for _, l := range retagged {
+		workspaces[l.WorkspaceID] = true
+	}
+	for _, workspace := range slices.Sorted(maps.Keys(workspaces)) {
+		// After the webhook queue, which is the order in which storing visits takes the two locks.
+		t.BeforeCommit(func() error { return visitstore.Retagged(t.Tx, workspace) })
+	}
+	return nil
 }
 
 func (t linkTx) updateLinks(revisions []*link.Revision) error {
