@@ -95,7 +95,7 @@ func FuzzALongLink(f *testing.F) {
 			return
 		}
 		require.True(t, weburl.IsWeb(request.URL))
-		for field := range request.URLs() {
+		for _, field := range request.URLs() {
 			require.Regexp(t, `^[a-z][a-z0-9+.-]*:[!#-;=?-~]+$`, *field.Value, field.Name)
 			require.NotRegexp(t, `^(javascript|data|file):`, *field.Value, field.Name)
 		}

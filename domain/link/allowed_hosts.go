@@ -27,7 +27,7 @@ func (s *Service) checkAllowedHosts(actor *account.Actor, l *Link, before *Spec)
 	if scheme := l.IOS.Scheme; scheme != "" && scheme != before.IOS.Scheme && !allowsScheme(hosts, apps, scheme) {
 		return outside("ios.scheme")
 	}
-	for field := range l.URLs() {
+	for _, field := range l.URLs() {
 		if field.WebOnly || slices.Contains(had, *field.Value) || apps.HasStorePage(*field.Value) {
 			continue
 		}

@@ -39,23 +39,8 @@ type Android struct {
 	MinVersion  string `json:"minVersion,omitempty" doc:"Handed to the app, which alone can enforce it."`
 }
 
-// AppSettings are the fields of a link that concern its app on either platform.
-type AppSettings struct {
-	Data Data `json:"data,omitempty" doc:"Your own names and values, which the app gets when it resolves the link. At most 50, and 4 KB in all."`
-}
-
 // Data means nothing to Signpost, which only hands it to the app.
 type Data map[string]string
-
-func (s *Spec) appURLs() []URLField {
-	return []URLField{
-		{Name: "ios.deepLink", Value: &s.IOS.DeepLink},
-		{Name: "ios.fallbackUrl", Value: &s.IOS.FallbackURL},
-		{Name: "ios.ipadFallbackUrl", Value: &s.IOS.IPadFallbackURL},
-		{Name: "android.deepLink", Value: &s.Android.DeepLink},
-		{Name: "android.fallbackUrl", Value: &s.Android.FallbackURL},
-	}
-}
 
 func (s *Spec) cleanApps() error {
 	return cmp.Or(

@@ -40,7 +40,7 @@ func CheckBulk(field string, count int) error {
 // CreateMany is Create for many requests, in one transaction.
 func (s *Service) CreateMany(ctx context.Context, actor account.Actor, requests []Request) ([]Result, error) {
 	return s.insertMany(ctx, actor, requests, func(request Request, passwords PasswordBatch) (*Entry, error) {
-		return s.prepare(actor, request, passwords.hash)
+		return s.prepare(actor, request, passwords)
 	})
 }
 
@@ -77,22 +77,19 @@ func (s *Service) UpdateMany(ctx context.Context, actor account.Actor, edits []E
 	if err := cmp.Or(actor.May(account.Write), CheckBulk("links", len(edits))); err != nil {
 		return nil, err
 	}
-	results, passwords := make([]Result, len(edits)), NewPasswordBatch(MaxBulkPasswords)
-	var amendments []amendment
-	for i, edit := range edits {
-		if edit.Password != nil {
-			var hash string
-			hash, results[i].Err = passwords.hash(*edit.Password)
-			edit.Password = &hash
-		}
-		if results[i].Err == nil {
-			amendments = append(amendments, amendment{id: edit.ID, edit: edit.Edit, Result: &results[i]})
-		}
+	ids, passwords := make([]ID, len(edits)), NewPasswordBatch(MaxBulkPasswords)
+	for i := range edits {
+		ids[i] = edits[i].ID
 	}
-	if err := s.amend(ctx, actor, amendments); err != nil {
-		return nil, err
-	}
-	return s.showEdited(actor, results), nil
+	return s.editEach(ctx, actor, ids, func(i int) (Edit, error) {
+		edit := edits[i].Edit
+		if edit.Password == nil {
+			return edit, nil
+		}
+		hash, err := passwords.hash(*edit.Password)
+		edit.Password = &hash
+		return edit, err
+	})
 }
 
 // TagMany gives links some tags and takes others away, leaving the rest of their tags.
@@ -100,40 +97,30 @@ func (s *Service) TagMany(ctx context.Context, actor account.Actor, ids []ID, ad
 	if err := cmp.Or(actor.May(account.Write), cleanTags("add", &add), cleanTags("remove", &remove)); err != nil {
 		return nil, err
 	}
-	return s.updateAlike(ctx, actor, ids, func(spec *Spec) error {
+	return s.updateAlike(ctx, actor, ids, func(spec *Spec) {
 		spec.Tags = slices.DeleteFunc(spec.Tags, func(tag string) bool { return slices.Contains(remove, tag) })
 		for _, tag := range add {
 			if !slices.Contains(spec.Tags, tag) {
 				spec.Tags = append(spec.Tags, tag)
 			}
 		}
-		return nil
 	})
 }
 
 // ArchiveMany archives links, or brings them back.
 func (s *Service) ArchiveMany(ctx context.Context, actor account.Actor, ids []ID, archived bool) ([]Result, error) {
-	return s.updateAlike(ctx, actor, ids, func(spec *Spec) error {
-		spec.Archived = archived
-		return nil
-	})
-}
-
-func (s *Service) updateAlike(ctx context.Context, actor account.Actor, ids []ID, change func(*Spec) error) ([]Result, error) {
-	if err := CheckBulk("ids", len(ids)); err != nil {
-		return nil, err
-	}
-	edits := make([]EditOf, len(ids))
-	for i, id := range ids {
-		edits[i] = EditOf{ID: id, Edit: Edit{Spec: change}}
-	}
-	return s.UpdateMany(ctx, actor, edits)
+	return s.updateAlike(ctx, actor, ids, func(spec *Spec) { spec.Archived = archived })
 }
 
 // PauseMany pauses links, or lets them work again.
 func (s *Service) PauseMany(ctx context.Context, actor account.Actor, ids []ID, paused bool) ([]Result, error) {
-	return s.updateAlike(ctx, actor, ids, func(spec *Spec) error {
-		spec.Paused = paused
+	return s.updateAlike(ctx, actor, ids, func(spec *Spec) { spec.Paused = paused })
+}
+
+func (s *Service) updateAlike(ctx context.Context, actor account.Actor, ids []ID, change func(*Spec)) ([]Result, error) {
+	edit := Edit{Spec: func(spec *Spec) error {
+		change(spec)
 		return nil
-	})
+	}}
+	return s.editEach(ctx, actor, ids, func(int) (Edit, error) { return edit, nil })
 }

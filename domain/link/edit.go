@@ -46,15 +46,7 @@ func (r *Revision) OutdatesHealth() bool {
 		!slices.Equal(slices.Collect(r.Before.Destinations()), slices.Collect(r.After.Destinations()))
 }
 
-// amendment is an edit of one link on its way into the store, and then its outcome.
-type amendment struct {
-	id ID
-	// edit holds its Password hashed. Hashing is slow on purpose, so it stays outside the transaction.
-	edit Edit
-	*Result
-}
-
-// Update edits a link. If that changes anything, the link no longer answers for the request that made it.
+// Update edits a link. If that changes anything, repeating the request that made it makes a new link.
 func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit Edit) (Link, error) {
 	return only(s.UpdateMany(ctx, actor, []EditOf{{ID: id, Edit: edit}}))
 }
@@ -66,32 +58,36 @@ func only(results []Result, err error) (Link, error) {
 	return results[0].Link, results[0].Err
 }
 
-// amend stores edits in one transaction, all with the same time. One that is refused does not stop the others.
-func (s *Service) amend(ctx context.Context, actor account.Actor, amendments []amendment) error {
-	ids := make([]ID, len(amendments))
-	for i := range amendments {
-		ids[i] = amendments[i].id
+// editEach stores, in one transaction and with one time, the edit that editFor returns for each index of ids.
+// One that is refused does not stop the others. An edit's Password must be hashed already: that is slow, so editFor
+// runs before the transaction.
+func (s *Service) editEach(ctx context.Context, actor account.Actor, ids []ID, editFor func(int) (Edit, error)) ([]Result, error) {
+	if err := cmp.Or(actor.May(account.Write), CheckBulk("ids", len(ids))); err != nil {
+		return nil, err
 	}
-	return s.store.WriteLinks(ctx, func(tx Tx) error {
-		links, err := s.take(tx, actor, ids, Tx.Links)
-		if err != nil {
-			return err
+	edits, refusals := make([]Edit, len(ids)), make([]error, len(ids))
+	for i := range ids {
+		if edits[i], refusals[i] = editFor(i); refusals[i] != nil && !isItemError(refusals[i]) {
+			return nil, refusals[i]
 		}
-		keys, now := newKeyring(tx), clock.Now()
+	}
+	return s.writeMany(ctx, actor, ids, Tx.Links, func(tx Tx, results []Result) error {
+		keys, now := newKeyClaims(tx), clock.Now()
 		var revisions []*Revision
-		for i, next := range amendments {
-			if *next.Result = links[i]; next.Err != nil {
-				continue
-			}
-			revision := &Revision{Before: next.Link, After: next.Link, Editor: actor}
+		for i, found := range results {
+			revision := &Revision{Before: found.Link, After: found.Link, Editor: actor}
 			revision.After.UpdatedAt = now
-			if err := s.revise(keys, revision, next.edit); err != nil {
-				if !isItemError(err) {
-					return err
-				}
-				*next.Result = Result{Err: err}
-			} else if len(revision.Changes) > 0 {
-				revisions, next.Link, next.Edited = append(revisions, revision), revision.After, true
+			err := cmp.Or(refusals[i], found.Err)
+			if err == nil {
+				err = s.revise(keys, revision, edits[i])
+			}
+			switch {
+			case isItemError(err):
+				results[i] = Result{Err: err}
+			case err != nil:
+				return err
+			case len(revision.Changes) > 0:
+				revisions, results[i] = append(revisions, revision), Result{Link: revision.After, Edited: true}
 			}
 		}
 		return tx.Update(revisions)
@@ -103,31 +99,42 @@ func isItemError(err error) bool {
 	return fault.As(err) != nil && !fault.Is(err, fault.Unavailable)
 }
 
-// linkReader is Tx.Links or Tx.LinksWithTrash.
-type linkReader func(Tx, []ID) (map[ID]Link, error)
-
-// take returns, for each id, the workspace's link or a refusal.
-func (s *Service) take(tx Tx, actor account.Actor, ids []ID, read linkReader) ([]Result, error) {
-	if fitting, err := tx.Fitting(ids, MaxBulkBytes); err != nil || fitting < len(ids) {
-		return nil, cmp.Or[error](err, errBulkTooLarge)
+// writeMany runs write in a transaction, with a result for each id: the workspace's link, if read finds it, or else a
+// refusal. read is Tx.Links or Tx.LinksWithTrash.
+func (s *Service) writeMany(
+	ctx context.Context, actor account.Actor, ids []ID, read func(Tx, []ID) (map[ID]Link, error), write func(Tx, []Result) error,
+) ([]Result, error) {
+	if err := cmp.Or(actor.May(account.Write), CheckBulk("ids", len(ids))); err != nil {
+		return nil, err
 	}
-	stored, err := read(tx, ids)
-	results, seen := make([]Result, len(ids)), map[ID]bool{}
-	for i, id := range ids {
-		switch found, ok := stored[id]; {
-		case !ok || found.WorkspaceID != actor.WorkspaceID:
-			results[i].Err = fault.Missing("link")
-		case seen[id]:
-			results[i].Err = fault.Field("id", "comes twice in this call")
-		default:
-			s.present(&found)
-			results[i].Link, seen[id] = found, true
+	results := make([]Result, len(ids))
+	err := s.store.WriteLinks(ctx, func(tx Tx) error {
+		if err := checkBulkBytes(tx, ids); err != nil {
+			return err
 		}
-	}
-	return results, err
+		stored, err := read(tx, ids)
+		if err != nil {
+			return err
+		}
+		seen := map[ID]bool{}
+		for i, id := range ids {
+			switch found, ok := stored[id]; {
+			case !ok || found.WorkspaceID != actor.WorkspaceID:
+				results[i].Err = fault.Missing("link")
+			case seen[id]:
+				results[i].Err = fault.Field("id", "comes twice in this call")
+			default:
+				s.present(&found)
+				results[i].Link, seen[id] = found, true
+			}
+		}
+		return write(tx, results)
+	})
+	return s.showEdited(actor, results), err
 }
 
-func (s *Service) revise(keys *keyring, revision *Revision, edit Edit) (err error) {
+// revise applies an edit to revision.After, checks the result, and lists the changes.
+func (s *Service) revise(keys *keyClaims, revision *Revision, edit Edit) (err error) {
 	if edit.Domain != "" && !strings.EqualFold(edit.Domain, revision.Before.Domain) {
 		return fault.Field("domain", "cannot be changed; make a new link there")
 	}
@@ -160,6 +167,9 @@ func (s *Service) revise(keys *keyring, revision *Revision, edit Edit) (err erro
 	}
 	if edit.Password != nil {
 		revision.After.PasswordHash = *edit.Password
+	}
+	if revision.After.URL != revision.Before.URL {
+		revision.After.FetchedHead = ""
 	}
 	if revision.OutdatesHealth() {
 		revision.After.Health = Health{}

@@ -22,7 +22,8 @@ func (s *Service) Export(ctx context.Context, actor account.Actor, filter Filter
 				l.ClicksSpent = l.Admitted              // so that a used link stays used where it is imported
 				l.ConversionTotals = ConversionTotals{} // conversions have an export of their own
 				// These belong to the reader and to the server, not to the link.
-				if l.Starred, l.Warnings, l.Variants, l.Health = false, nil, nil, (Health{}); !yield(l, nil) {
+				l.Starred, l.Warnings, l.Variants, l.Health = false, nil, nil, Health{}
+				if !yield(l, nil) {
 					return
 				}
 			}

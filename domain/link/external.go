@@ -12,7 +12,7 @@ import (
 // MaxExternalIDChars bounds a link's id in another system.
 const MaxExternalIDChars = 255
 
-var errExternalIDTaken = &fault.Error{Kind: fault.Conflict, Field: "externalId", Message: "belongs to another link"}
+var errExternalIDTaken = fault.FieldConflict("externalId", "belongs to another link")
 
 // ExternalKey names a link by its id in another system.
 type ExternalKey struct {
@@ -45,9 +45,7 @@ func (s *Service) GetExternal(ctx context.Context, actor account.Actor, external
 	if err != nil {
 		return Link{}, err
 	}
-	links := []Link{found}
-	err = s.show(ctx, actor, links)
-	return links[0], err
+	return s.showOne(ctx, actor, found)
 }
 
 // Upsert makes the link with the request's external id what the request says. The request's key and domain count
@@ -81,11 +79,12 @@ func (s *Service) prepareUpsert(ctx context.Context, actor account.Actor, reques
 	if err := plaintext.RequiredLine("externalId", &request.ExternalID, MaxExternalIDChars); err != nil {
 		return nil, err
 	}
-	entry, err := s.prepare(actor, request, passwords.hash)
+	entry, err := s.prepare(actor, request, passwords)
 	if err != nil {
 		return nil, err
 	}
-	if entry.OnConflict = Replace; request.Password == "" {
+	entry.OnConflict = Replace
+	if request.Password == "" {
 		return entry, nil
 	}
 	// A new hash of the same password would be an edit, and would ask every visitor for it again.

@@ -48,14 +48,14 @@ func (l *Link) WantsFetch() bool {
 	return l.Preview == preview.Preview{} && weburl.IsWeb(l.URL) && !l.Guarded() && l.Pattern() == nil
 }
 
-// FetchPreviews works off the queue of fetches until ctx ends.
+// FetchPreviews processes the queue of fetches until ctx ends.
 func FetchPreviews(ctx context.Context, store FetchStore, fetcher HeadFetcher, log *slog.Logger) {
 	var running errgroup.Group
 	running.SetLimit(concurrentFetches)
 	for ctx.Err() == nil {
 		fetch, err := store.ClaimFetch(ctx, fetchLease)
 		if err != nil || fetch == nil {
-			// An unreachable database is logged by the drainer, and needs no second voice.
+			// The drainer already logs an unreachable database.
 			clock.Sleep(ctx, fetchIdlePoll)
 			continue
 		}
@@ -73,9 +73,9 @@ func runFetch(ctx context.Context, store FetchStore, fetcher HeadFetcher, fetch 
 	head, err := fetcher.FetchHead(ctx, fetch.URL)
 	switch {
 	case ctx.Err() != nil:
-		parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 		defer cancel()
-		return store.ReturnFetch(parting, fetch)
+		return store.ReturnFetch(cleanup, fetch)
 	case err != nil && fetch.Attempt < fetchAttempts:
 		return err
 	}

@@ -23,19 +23,13 @@ type Record struct {
 	Editor  string    `json:"editor" doc:"The email address of the member who made the edit."`
 	Token   string    `json:"token,omitempty" doc:"The name of the API token that was used."`
 	Changes []Change  `json:"changes"`
-}
-
-// HistoryStore reads what Tx.Update has recorded.
-type HistoryStore interface {
-	// LinkHistory returns the records before one, or from the last for 0, newest first.
-	LinkHistory(ctx context.Context, id ID, before RecordID, limit int) ([]Record, error)
-	// LinkRecord also returns the password hash that the edit replaced, if it replaced one.
-	LinkRecord(ctx context.Context, workspace account.WorkspaceID, id ID, record RecordID) (found Record, passwordHash string, err error)
+	// FormerPasswordHash is the hash that the edit replaced, if it changed the password.
+	FormerPasswordHash string `json:"-"`
 }
 
 // History returns a page of a link's edits, newest first. after is the last record of the page before, or 0.
 func (s *Service) History(ctx context.Context, actor account.Actor, id ID, after RecordID, limit int) ([]Record, error) {
-	if err := cmp.Or(actor.May(account.Read), pageSize(&limit, limit)); err != nil {
+	if err := cmp.Or(actor.May(account.Read), cleanLimit(&limit)); err != nil {
 		return nil, err
 	}
 	if _, err := s.store.Link(ctx, actor.WorkspaceID, id); err != nil {
@@ -47,31 +41,20 @@ func (s *Service) History(ctx context.Context, actor account.Actor, id ID, after
 	}
 	for _, record := range records {
 		for i := range record.Changes {
-			if err := record.Changes[i].redact(); err != nil {
-				return nil, err
+			if change := &record.Changes[i]; change.Field == "webhookUrl" {
+				change.Before, change.After = redactURL(change.Before), redactURL(change.After)
 			}
 		}
 	}
 	return records, nil
 }
 
-// redact keeps only the host of a webhook's URL, as a link does for those who cannot edit it.
-func (c *Change) redact() error {
-	if c.Field != "webhookUrl" {
-		return nil
+// redactURL keeps only the host of a webhook's URL, as a link does for those who cannot edit it.
+func redactURL(value json.RawMessage) json.RawMessage {
+	var address string
+	if json.Unmarshal(value, &address) != nil {
+		return nil // the field was empty
 	}
-	for _, value := range []*json.RawMessage{&c.Before, &c.After} {
-		if *value == nil {
-			continue
-		}
-		var address string
-		err := json.Unmarshal(*value, &address)
-		if err == nil {
-			*value, err = json.Marshal(weburl.Redacted(address))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	redacted, _ := json.Marshal(weburl.Redacted(address)) // a string always encodes
+	return redacted
 }

@@ -3,6 +3,8 @@ package link
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"golang.org/x/crypto/bcrypt"
@@ -23,8 +25,8 @@ const (
 
 // Why a row of an import cannot have its key.
 var (
-	ErrKeyInWorkspace = &fault.Error{Kind: fault.Conflict, Field: "key", Message: "is taken by an earlier row or another link of this workspace"}
-	errKeyElsewhere   = &fault.Error{Kind: fault.Conflict, Field: "key", Message: "is taken in another workspace"}
+	ErrKeyInWorkspace = fault.FieldConflict("key", "is taken by an earlier row or another link of this workspace")
+	errKeyElsewhere   = fault.FieldConflict("key", "is taken in another workspace")
 )
 
 type importKind struct{}
@@ -80,7 +82,7 @@ func (s *Service) PrepareImported(actor account.Actor, request Request, past Pas
 var errDryRun = errors.New("a dry run is rolled back")
 
 // DryRun leaves the outcomes in the entries that Insert would with no quota, and stores nothing.
-// The ids and the drawn keys that it shows are not reserved.
+// The ids and the generated keys that it shows are not reserved.
 func (s *Service) DryRun(ctx context.Context, entries []*Entry) error {
 	err := s.store.WriteLinks(ctx, func(tx Tx) error {
 		if err := s.insertBatch(tx, entries, nil, func([]*Entry) error { return nil }); err != nil {
@@ -103,47 +105,37 @@ type ImportBatch struct {
 
 // DeleteUnedited deletes the links of a batch that nobody has edited, and counts those that stay.
 func (s *Service) DeleteUnedited(ctx context.Context, actor account.Actor, batch ImportBatch) (kept int, err error) {
-	if err := actor.May(account.Write); err != nil {
-		return 0, err
-	}
-	var ids []ID
+	var all []ID
 	for id := batch.First; id <= batch.Last; id++ {
-		ids = append(ids, id)
+		all = append(all, id)
 	}
-	err = s.store.WriteLinks(ctx, func(tx Tx) error {
-		results, err := s.take(tx, actor, ids, Tx.Links)
+	for ids := range slices.Chunk(all, MaxBulk) {
+		_, err := s.writeMany(ctx, actor, ids, Tx.Links, func(tx Tx, results []Result) error {
+			live := linksOf(results)
+			unedited := slices.DeleteFunc(live, func(l *Link) bool { return !l.UpdatedAt.Equal(batch.StoredAt) })
+			kept += len(live) - len(unedited)
+			return tx.Delete(unedited)
+		})
 		if err != nil {
-			return err
+			return 0, err
 		}
-		var unedited []*Link
-		for i := range results {
-			switch found := &results[i]; {
-			case found.Err != nil:
-			case found.Link.UpdatedAt.Equal(batch.StoredAt):
-				unedited = append(unedited, &found.Link)
-			default:
-				kept++
-			}
-		}
-		return tx.Delete(unedited)
-	})
-	return kept, err
+	}
+	return kept, nil
 }
 
 // recogniseImported answers each imported entry whose key is taken by the workspace's own link to the same URL.
 // That is the row's link, though it was made some other way or has been edited since.
-func (s *Service) recogniseImported(tx Tx, keys *keyring, refused []*Entry) error {
-	suspects := map[ID][]*Entry{}
-	var ids []ID
+func (s *Service) recogniseImported(tx Tx, keys *keyClaims, refused []*Entry) error {
+	byHolder := map[ID][]*Entry{}
 	for _, entry := range refused {
 		if holder, ok := keys.holderOf(&entry.Link); ok && entry.Imported && holder.LinkID > 0 {
-			suspects[holder.LinkID], ids = append(suspects[holder.LinkID], entry), append(ids, holder.LinkID)
+			byHolder[holder.LinkID] = append(byHolder[holder.LinkID], entry)
 		}
 	}
-	held, err := tx.Links(ids)
+	held, err := tx.Links(slices.Collect(maps.Keys(byHolder)))
 	for _, known := range held {
 		s.present(&known)
-		for _, entry := range suspects[known.ID] {
+		for _, entry := range byHolder[known.ID] {
 			if entry.WorkspaceID == known.WorkspaceID && entry.URL == known.URL {
 				entry.Link, entry.Err = known, nil
 			}

@@ -20,7 +20,7 @@ func (s *Service) Insert(ctx context.Context, entries []*Entry) error {
 	return s.store.WriteLinks(ctx, func(tx Tx) error { return s.insertBatch(tx, entries, s.policy.Quota, tx.Insert) })
 }
 
-// InDemand tells an import to keep its transactions short, since creates, edits or capped clicks are waiting for them.
+// InDemand reports whether creates, edits or capped clicks are waiting, so an import should keep its transactions short.
 func (s *Service) InDemand() bool {
 	return s.store.InDemand()
 }
@@ -60,7 +60,7 @@ func (s *Service) insertDistinct(tx Tx, entries []*Entry, quota Quota, insert fu
 	if err != nil {
 		return err
 	}
-	if fresh, err = onServedDomains(tx, fresh); err != nil {
+	if fresh, err = onActiveDomains(tx, fresh); err != nil {
 		return err
 	}
 	if fresh, err = s.withoutLoops(tx, fresh); err != nil {
@@ -123,9 +123,19 @@ func (s *Service) splitRepeats(tx Tx, entries []*Entry) (fresh []*Entry, repeats
 	return fresh, repeats, nil
 }
 
-// onServedDomains refuses the entries whose domain has gone since they were prepared, and returns the others.
+// keepValid gives each entry that check refuses its Err, and returns the others.
+func keepValid(entries []*Entry, check func(*Entry) error) ([]*Entry, error) {
+	for _, entry := range entries {
+		if entry.Err = check(entry); entry.Err != nil && !isItemError(entry.Err) {
+			return nil, entry.Err
+		}
+	}
+	return slices.DeleteFunc(entries, func(entry *Entry) bool { return entry.Err != nil }), nil
+}
+
+// onActiveDomains refuses the entries whose domain has gone since they were prepared, and returns the others.
 // The base domain cannot go, so its links cost no read.
-func onServedDomains(tx Tx, entries []*Entry) ([]*Entry, error) {
+func onActiveDomains(tx Tx, entries []*Entry) ([]*Entry, error) {
 	var own []domains.ID
 	for _, entry := range entries {
 		if entry.DomainID != domains.BaseID && !slices.Contains(own, entry.DomainID) {
@@ -135,28 +145,28 @@ func onServedDomains(tx Tx, entries []*Entry) ([]*Entry, error) {
 	if own == nil {
 		return entries, nil
 	}
-	served, err := tx.TakingLinks(own)
+	active, err := tx.ActiveDomains(own)
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(entries, func(entry *Entry) bool {
-		if entry.DomainID != domains.BaseID && !slices.Contains(served, entry.DomainID) {
-			entry.Err = fault.Field("domain", "has just been removed, or made a second host")
+	return keepValid(entries, func(entry *Entry) error {
+		if entry.DomainID != domains.BaseID && !slices.Contains(active, entry.DomainID) {
+			return fault.Field("domain", "has just been removed, or made a second host")
 		}
-		return entry.Err != nil
-	}), nil
+		return nil
+	})
 }
 
 // claimKeys gives each entry an id and its key, and returns those that got one.
-// Chosen keys go first, so that no key drawn in the same transaction can take their place.
+// Chosen keys go first, so that no key generated in the same transaction can take their place.
 func (s *Service) claimKeys(tx Tx, entries []*Entry, quota Quota) (accepted []*Entry, err error) {
-	keys := newKeyring(tx)
-	var chosen, drawing []*Entry
+	keys := newKeyClaims(tx)
+	var chosen, unkeyed []*Entry
 	for _, entry := range entries {
 		if entry.Key != "" {
 			chosen = append(chosen, entry)
 		} else if entry.spend(quota) {
-			drawing = append(drawing, entry)
+			unkeyed = append(unkeyed, entry)
 		}
 	}
 	refused, err := keys.claim(chosen, quota)
@@ -172,43 +182,43 @@ func (s *Service) claimKeys(tx Tx, entries []*Entry, quota Quota) (accepted []*E
 	if err := s.recogniseImported(tx, keys, refused); err != nil {
 		return nil, err
 	}
-	for clashes := 0; len(drawing) > 0; clashes++ {
-		if err := s.drawKeys(tx, drawing, clashes); err != nil {
+	for clashes := 0; len(unkeyed) > 0; clashes++ {
+		if err := s.generateKeys(tx, unkeyed, clashes); err != nil {
 			return nil, err
 		}
-		if drawing, err = keys.claim(drawing, nil); err != nil {
+		if unkeyed, err = keys.claim(unkeyed, nil); err != nil {
 			return nil, err
 		}
 	}
 	return accepted, nil
 }
 
-func (s *Service) drawKeys(tx Tx, entries []*Entry, clashes int) (err error) {
-	// A stranger could choose every key that one id can draw; a longer tiny key always gets past that.
+func (s *Service) generateKeys(tx Tx, entries []*Entry, clashes int) (err error) {
+	// Someone could have taken every key that one id can give. Tiny keys grow with each clash, so one will be free.
 	const maxClashes = 20
 	worker := -1
 	for _, entry := range entries {
-		var drawn key.Key
+		var generated key.Key
 		switch {
 		case entry.Scheme == key.SchemeTiny || clashes > maxClashes:
-			drawn = key.Tiny(clashes)
+			generated = key.Tiny(clashes)
 		case entry.Scheme == key.SchemePrint:
-			drawn = key.Print(int64(entry.ID))
+			generated = key.Print(int64(entry.ID))
 		case entry.Scheme == key.SchemeUUID:
-			drawn = key.UUID()
+			generated = key.UUID()
 		case entry.Scheme == key.SchemeUnguessable:
-			drawn = key.Unguessable()
+			generated = key.Unguessable()
 		case entry.Scheme == key.SchemeSnowflake:
 			if worker < 0 {
 				if worker, err = tx.LeaseWorker(s.process); err != nil {
 					return err
 				}
 			}
-			drawn = s.snowflake.Next(time.Now(), worker)
+			generated = s.snowflake.Next(time.Now(), worker)
 		default:
-			drawn = key.Sequence(int64(entry.ID))
+			generated = key.Sequence(int64(entry.ID))
 		}
-		entry.Key, entry.Matching = entry.Prefix+drawn.Text, drawn.Matching
+		entry.Key, entry.Matching = entry.Prefix+generated.Text, generated.Matching
 	}
 	return nil
 }

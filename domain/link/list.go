@@ -79,17 +79,6 @@ type Page struct {
 	More bool
 }
 
-// ListStore finds links.
-type ListStore interface {
-	// FindLinks returns up to query.Limit links, fewer where they pass MaxPageBytes, and whether there are more.
-	FindLinks(ctx context.Context, query *Query) (links []Link, more bool, err error)
-	// LinksInSlot returns the live links that the keys of a slot lead to, each beside its key.
-	LinksInSlot(ctx context.Context, slot Slot) ([]key.Key, []*Link, error)
-	// Tags and Campaigns return those of live links that sort after a name.
-	Tags(ctx context.Context, workspace account.WorkspaceID, after string, limit int) ([]string, error)
-	Campaigns(ctx context.Context, workspace account.WorkspaceID, after string, limit int) ([]string, error)
-}
-
 // List returns a page of links.
 func (s *Service) List(ctx context.Context, actor account.Actor, filter Filter) (Page, error) {
 	if err := actor.May(account.Read); err != nil {
@@ -111,7 +100,7 @@ func (s *Service) List(ctx context.Context, actor account.Actor, filter Filter) 
 func (s *Service) queryOf(actor account.Actor, filter Filter) (query *Query, err error) {
 	query = &Query{
 		WorkspaceID: actor.WorkspaceID, Tag: filter.Tag, Campaign: filter.Campaign,
-		IDs: filter.IDs, Deleted: filter.Deleted, Health: filter.Health,
+		IDs: filter.IDs, Deleted: filter.Deleted, Health: filter.Health, Limit: filter.Limit,
 		Archived: cmp.Or(filter.Archived, InUse), Order: cmp.Or(filter.Order, Newest),
 	}
 	if filter.Deleted || len(filter.IDs) > 0 {
@@ -140,14 +129,14 @@ func (s *Service) queryOf(actor account.Actor, filter Filter) (query *Query, err
 		CheckBulk("id", len(filter.IDs)),
 		query.search(filter.Search),
 		query.After.parse(filter.After, query.Order),
-		pageSize(&query.Limit, filter.Limit),
+		cleanLimit(&query.Limit),
 		plaintext.Line("tag", &query.Tag, MaxTagChars),
 		plaintext.Line("campaign", &query.Campaign, MaxUTMChars),
 	)
 }
 
-func pageSize(size *int, asked int) error {
-	if *size = cmp.Or(asked, DefaultPageSize); *size < 1 || *size > MaxPageSize {
+func cleanLimit(limit *int) error {
+	if *limit = cmp.Or(*limit, DefaultPageSize); *limit < 1 || *limit > MaxPageSize {
 		return fault.Field("limit", "must be from 1 to %d", MaxPageSize)
 	}
 	return nil
@@ -195,7 +184,7 @@ func (s *Service) linkAt(ctx context.Context, workspace account.WorkspaceID, add
 
 // Tags returns a page of the tags that the workspace's links have, in order. A limit of 0 is the default.
 func (s *Service) Tags(ctx context.Context, actor account.Actor, after string, limit int) ([]string, error) {
-	if err := cmp.Or(actor.May(account.Read), pageSize(&limit, limit)); err != nil {
+	if err := cmp.Or(actor.May(account.Read), cleanLimit(&limit)); err != nil {
 		return nil, err
 	}
 	return s.store.Tags(ctx, actor.WorkspaceID, plaintext.Storable(after), limit)
@@ -203,7 +192,7 @@ func (s *Service) Tags(ctx context.Context, actor account.Actor, after string, l
 
 // Campaigns is Tags for the values of utm.campaign.
 func (s *Service) Campaigns(ctx context.Context, actor account.Actor, after string, limit int) ([]string, error) {
-	if err := cmp.Or(actor.May(account.Read), pageSize(&limit, limit)); err != nil {
+	if err := cmp.Or(actor.May(account.Read), cleanLimit(&limit)); err != nil {
 		return nil, err
 	}
 	return s.store.Campaigns(ctx, actor.WorkspaceID, plaintext.Storable(after), limit)

@@ -12,10 +12,10 @@ import (
 // since a site may hand only some of its paths to Signpost.
 var ErrLoop = errors.New("leads back to this server, at a short link; use the address where that link ends up")
 
-// checkLoop is the last word on ErrLoop. Policy.Screen asks before the transaction, and so cannot know
-// of the link's own key, of keys that are stored with it, or of a link that another call has just made.
-func (s *Service) checkLoop(keys *keyring, spec *Spec, pending func(Slot) []key.Key) error {
-	for field := range spec.URLs() {
+// checkLoop repeats Policy.Screen's check for ErrLoop inside the transaction, where it also sees a link that another
+// call has just made. pending holds the keys that this transaction is about to store, such as the link's own.
+func (s *Service) checkLoop(keys *keyClaims, spec *Spec, pending map[Slot][]key.Key) error {
+	for _, field := range spec.URLs() {
 		place, here := s.domains.PlaceOf(*field.Value)
 		if !here {
 			continue
@@ -24,7 +24,7 @@ func (s *Service) checkLoop(keys *keyring, spec *Spec, pending func(Slot) []key.
 		if err := keys.read(slot); err != nil {
 			return err
 		}
-		live := pending(slot)
+		live := slices.Clone(pending[slot])
 		for _, holder := range keys.holders[slot] {
 			if holder.LinkID != 0 {
 				live = append(live, holder.Key)
@@ -39,33 +39,21 @@ func (s *Service) checkLoop(keys *keyring, spec *Spec, pending func(Slot) []key.
 
 // withoutLoops refuses the entries that lead to a short link, and returns the others.
 func (s *Service) withoutLoops(tx Tx, entries []*Entry) ([]*Entry, error) {
-	var chosen map[Slot][]key.Key
-	pending := func(slot Slot) []key.Key {
-		if chosen == nil {
-			chosen = map[Slot][]key.Key{}
-			for _, entry := range entries {
-				if own := SlotOf(entry.DomainID, entry.Key); entry.Key != "" {
-					chosen[own] = append(chosen[own], entry.key())
-				}
-			}
-		}
-		return slices.Clone(chosen[slot])
-	}
-	keys := newKeyring(tx)
+	keys, pending := newKeyClaims(tx), map[Slot][]key.Key{}
 	for _, entry := range entries {
-		if entry.Err = s.checkLoop(keys, &entry.Spec, pending); entry.Err != nil && !isItemError(entry.Err) {
-			return nil, entry.Err
+		if entry.Key != "" {
+			slot := SlotOf(entry.DomainID, entry.Key)
+			pending[slot] = append(pending[slot], entry.key())
 		}
 	}
-	return slices.DeleteFunc(entries, func(entry *Entry) bool { return entry.Err != nil }), nil
+	return keepValid(entries, func(entry *Entry) error { return s.checkLoop(keys, &entry.Spec, pending) })
 }
 
 // checkEditedLoop is checkLoop for an edit, which may give the link a new key.
-func (s *Service) checkEditedLoop(keys *keyring, edited *Link, newKey string) error {
-	return s.checkLoop(keys, &edited.Spec, func(slot Slot) []key.Key {
-		if chosen, err := key.Choose(newKey); err == nil && SlotOf(edited.DomainID, chosen.Text) == slot {
-			return []key.Key{chosen}
-		}
-		return nil
-	})
+func (s *Service) checkEditedLoop(keys *keyClaims, edited *Link, newKey string) error {
+	pending := map[Slot][]key.Key{}
+	if chosen, err := key.Choose(newKey); err == nil {
+		pending[SlotOf(edited.DomainID, chosen.Text)] = []key.Key{chosen}
+	}
+	return s.checkLoop(keys, &edited.Spec, pending)
 }

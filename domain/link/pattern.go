@@ -26,37 +26,24 @@ func (l *Link) Pattern() key.Pattern {
 func (l *Link) FilledWith(path string, values key.Values) *Link {
 	filled := *l
 	filled.Key, filled.Params = path, values
-	for _, url := range [...]*string{
-		&filled.URL, &filled.DesktopURL, &filled.EndedURL, &filled.Preview.Image, &filled.IOS.DeepLink,
-		&filled.IOS.FallbackURL, &filled.IOS.IPadFallbackURL, &filled.Android.DeepLink, &filled.Android.FallbackURL,
-	} {
-		*url = weburl.Fill(*url, values)
+	filled.Rules, filled.Split, filled.SplitHistory = slices.Clone(l.Rules), slices.Clone(l.Split), slices.Clone(l.SplitHistory)
+	for _, field := range filled.URLs() {
+		*field.Value = weburl.Fill(*field.Value, values)
 	}
-	filled.fillTargeting(l)
+	// A variant's letter is found by its URL.
+	for i, url := range l.SplitHistory {
+		filled.SplitHistory[i] = weburl.Fill(url, values)
+	}
 	filled.fillTexts()
 	return &filled
 }
 
-func (l *Link) fillTargeting(pattern *Link) {
-	l.Rules, l.Split, l.SplitHistory = slices.Clone(l.Rules), slices.Clone(l.Split), slices.Clone(pattern.SplitHistory)
-	for i := range l.Rules {
-		l.Rules[i].URL = weburl.Fill(l.Rules[i].URL, l.Params)
-	}
-	for i := range l.Split {
-		l.Split[i].URL = weburl.Fill(l.Split[i].URL, l.Params)
-	}
-	// A variant's letter is found by its URL.
-	for i := range l.SplitHistory {
-		l.SplitHistory[i] = weburl.Fill(l.SplitHistory[i], l.Params)
-	}
-}
-
 func (l *Link) fillTexts() {
 	fill := func(text string) string {
-		return weburl.FillText(text, l.Params, func(_, value string) string { return value })
+		return weburl.FillText(text, l.Params, func(value string) string { return value })
 	}
 	l.Preview.Title, l.Preview.Description = fill(l.Preview.Title), fill(l.Preview.Description)
-	l.Preview.HeadHTML = weburl.FillText(l.Preview.HeadHTML, l.Params, func(_, value string) string { return html.EscapeString(value) })
+	l.Preview.HeadHTML = weburl.FillText(l.Preview.HeadHTML, l.Params, html.EscapeString)
 	l.Data = maps.Clone(l.Data)
 	for name, text := range l.Data {
 		l.Data[name] = fill(text)
@@ -80,7 +67,7 @@ func (l *Link) CheckPlaceholders() error {
 	if len(weburl.Placeholder.FindAll(encoded, maxPlaceholderUses+1)) > maxPlaceholderUses {
 		return fault.New(fault.Invalid, "the link uses placeholders more than %d times", maxPlaceholderUses)
 	}
-	for field := range l.URLs() {
+	for _, field := range l.URLs() {
 		for _, found := range weburl.Placeholder.FindAllStringSubmatch(*field.Value, -1) {
 			if field.Value == &l.WebhookURL {
 				return fault.Field(field.Name, "takes no placeholder; each event has the values in params")
@@ -105,7 +92,7 @@ func (s *Service) checkPattern(l *Link) error {
 	if pattern.Prefix() == "" && s.domains.ByID(l.DomainID).WorkspaceID != l.WorkspaceID {
 		return fault.Field("key", "starts with a placeholder, which only the workspace that owns the domain can do")
 	}
-	for field := range l.URLs() {
+	for _, field := range l.URLs() {
 		place, here := s.domains.PlaceOf(*field.Value)
 		if here && (weburl.Placeholder.MatchString(place.Path) || pattern.Match(place.Path) != nil || pattern.Match(place.Path+"/") != nil) {
 			return fault.At(field.Name, ErrLoop)

@@ -2,7 +2,6 @@ package link
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,7 +25,7 @@ type StoredPattern struct {
 	Disabled bool
 }
 
-var errDisabledPattern = keyConflict("could take the visitors of a pattern that the operator has disabled")
+var errDisabledPattern = fault.FieldConflict("key", "could take the visitors of a pattern that the operator has disabled")
 
 // PatternTx is the part of Tx about patterns. A prefix is what key.Pattern.Prefix returns.
 type PatternTx interface {
@@ -59,28 +58,19 @@ func withoutPatternClashes(tx PatternTx, entries []*Entry) ([]*Entry, error) {
 		return nil, err
 	}
 	claims := patternClaims{tx: tx, under: under, owned: map[account.WorkspaceID][]StoredPattern{}}
-	for _, entry := range entries {
-		if entry.Err = claims.check(entry); entry.Err != nil && !isItemError(entry.Err) {
-			return nil, entry.Err
-		}
-	}
-	return slices.DeleteFunc(entries, func(entry *Entry) bool { return entry.Err != nil }), nil
+	return keepValid(entries, claims.check)
 }
 
-// prefixSlot works before a key has been drawn, too.
+// prefixSlot works before a key has been generated, too.
 func (e *Entry) prefixSlot() Slot {
 	return Slot{DomainID: e.DomainID, Fold: key.PrefixOf(key.Fold(cmp.Or(e.Key, e.Prefix+"x")))}
-}
-
-func keyConflict(format string, args ...any) error {
-	return &fault.Error{Kind: fault.Conflict, Field: "key", Message: fmt.Sprintf(format, args...)}
 }
 
 func (c *patternClaims) check(entry *Entry) error {
 	near := c.under[Slot{DomainID: entry.DomainID}]
 	if prefix := entry.prefixSlot(); prefix.Fold != "" {
 		if slices.ContainsFunc(c.under[prefix], func(held StoredPattern) bool { return held.WorkspaceID != entry.WorkspaceID }) {
-			return keyConflict("starts like a pattern of another workspace")
+			return fault.FieldConflict("key", "starts like a pattern of another workspace")
 		}
 		near = slices.Concat(near, c.under[prefix])
 	}
@@ -95,7 +85,7 @@ func (c *patternClaims) check(entry *Entry) error {
 			return errDisabledPattern
 		case !entry.Creator.Can(account.Write):
 			// An exact key takes visitors from a pattern, also a deleted one's, which a token inside an app may not do.
-			return keyConflict("is taken by a pattern")
+			return fault.FieldConflict("key", "is taken by a pattern")
 		}
 	}
 	return nil
@@ -113,21 +103,21 @@ func (c *patternClaims) checkPattern(entry *Entry, pattern key.Pattern) (err err
 	}
 	isStored := slices.ContainsFunc(owned, func(held StoredPattern) bool { return held.DomainID == entry.DomainID && held.Key == entry.Key })
 	if len(owned) >= MaxPatterns && !isStored {
-		return keyConflict("is one pattern too many: a workspace can have %d", MaxPatterns)
+		return fault.FieldConflict("key", "is one pattern too many: a workspace can have %d", MaxPatterns)
 	}
 	for _, held := range owned {
 		if held.Disabled && !entry.Disabled && held.DomainID == entry.DomainID && sharePrefix(pattern, key.PatternOf(held.Key)) {
 			return errDisabledPattern
 		}
-		// The very same key is for the keyring to judge, which knows a row that was imported before.
+		// The very same key is left to keyClaims, which recognises a row that was imported before.
 		isRival := !held.Deleted && held.DomainID == entry.DomainID && held.Key != entry.Key && (entry.ID == 0 || held.LinkID != entry.ID)
 		if isRival && pattern.Ties(key.PatternOf(held.Key)) {
-			return keyConflict("ties with the pattern %s: some paths match both, and neither is the more specific", held.Key)
+			return fault.FieldConflict("key", "ties with the pattern %s: some paths match both, and neither is the more specific", held.Key)
 		}
 	}
 	if prefix := pattern.Prefix(); prefix != "" {
 		if shared, err := c.tx.PrefixIsShared(Slot{DomainID: entry.DomainID, Fold: prefix}, entry.WorkspaceID); shared || err != nil {
-			return cmp.Or(err, keyConflict("starts like keys of another workspace; choose another first part"))
+			return cmp.Or[error](err, fault.FieldConflict("key", "starts like keys of another workspace; choose another first part"))
 		}
 	}
 	c.owned[entry.WorkspaceID] = append(owned, StoredPattern{Key: entry.Key, DomainID: entry.DomainID, LinkID: entry.ID})

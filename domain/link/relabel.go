@@ -2,8 +2,8 @@ package link
 
 import "slices"
 
-// A link's labels are its title, its tags and whether it is archived. A link whose labels alone were edited
-// still answers for its row of an import, but, like any edited link, not for its request to the API.
+// A link's labels are its title, its tags and whether it is archived. If only those were edited, importing its
+// row again still finds the link. Repeating its API request makes a new link, as after any edit.
 
 // OnlyRelabels reports whether the link keeps its RequestHash through the edit.
 func (r *Revision) OnlyRelabels() bool {
@@ -17,7 +17,7 @@ func (s *Spec) labelledLike(other *Spec) bool {
 		slices.Equal(slices.Sorted(slices.Values(s.Tags)), slices.Sorted(slices.Values(other.Tags)))
 }
 
-// forgetRelabelled takes out of existing the links that no longer answer for their request, and frees their hashes.
+// forgetRelabelled takes out of existing the links whose labels differ from their API request's, and frees their hashes.
 func forgetRelabelled(tx Tx, entries []*Entry, existing map[RequestHash]Link) error {
 	for _, entry := range entries {
 		if made, ok := existing[entry.Hash]; ok && !entry.Imported && !made.labelledLike(&entry.Spec) {

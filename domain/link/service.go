@@ -22,35 +22,53 @@ type Store interface {
 	InDemand() bool
 	Link(ctx context.Context, workspace account.WorkspaceID, id ID) (Link, error)
 	ExternalLink(ctx context.Context, key ExternalKey) (Link, error)
-	ListStore
-	StarStore
-	ConversionStore
-	HistoryStore
-	TemplateStore
+	// FindLinks returns up to query.Limit links, fewer where they pass MaxPageBytes, and whether there are more.
+	FindLinks(ctx context.Context, query *Query) (links []Link, more bool, err error)
+	// LinksInSlot returns the live links that the keys of a slot lead to, each beside its key.
+	LinksInSlot(ctx context.Context, slot Slot) ([]key.Key, []*Link, error)
+	// Tags and Campaigns return those of live links that sort after a name.
+	Tags(ctx context.Context, workspace account.WorkspaceID, after string, limit int) ([]string, error)
+	Campaigns(ctx context.Context, workspace account.WorkspaceID, after string, limit int) ([]string, error)
+	// ConversionTotals leaves out the links that have none.
+	ConversionTotals(ctx context.Context, ids []ID) (map[ID]ConversionTotals, error)
+
+	// Stars returns all the links that a member has starred, oldest first.
+	Stars(ctx context.Context, workspace account.WorkspaceID, user account.UserID) ([]ID, error)
+	SetStar(ctx context.Context, workspace account.WorkspaceID, user account.UserID, id ID, starred bool) error
+
+	// LinkHistory returns the records before one, or from the last for 0, newest first.
+	LinkHistory(ctx context.Context, id ID, before RecordID, limit int) ([]Record, error)
+	LinkRecord(ctx context.Context, workspace account.WorkspaceID, id ID, record RecordID) (Record, error)
+
+	UTMTemplates(ctx context.Context, workspace account.WorkspaceID) ([]Template, error)
+	// SaveUTMTemplate adds a template with no ID and gives it one, and replaces any other.
+	// It first passes the workspace's templates to admit, while no other save can run.
+	SaveUTMTemplate(ctx context.Context, workspace account.WorkspaceID, template *Template, admit func([]Template) error) error
+	DeleteUTMTemplate(ctx context.Context, workspace account.WorkspaceID, id TemplateID) error
 }
 
 // Tx is the store within WriteLinks. Each write also queues its webhook events and announces itself to caches.
 type Tx interface {
 	// LastID is the id of the newest link ever made.
 	LastID() ID
-	// ByRequest returns the links that answer for these requests.
+	// ByRequest returns the links that these requests made before.
 	ByRequest(hashes []RequestHash) (map[RequestHash]Link, error)
 	// ForgetRequest takes a link out of what ByRequest finds.
 	ForgetRequest(id ID) error
 	// Holders returns an element for each slot, with the keys that are in it, those of deleted links too.
 	Holders(slots []Slot) (map[Slot][]Holder, error)
-	// TakingLinks returns those of these domains that still exist, and are no second host.
-	TakingLinks(ids []domains.ID) ([]domains.ID, error)
+	// ActiveDomains returns those of these domains that still exist, and are not a second host.
+	ActiveDomains(ids []domains.ID) ([]domains.ID, error)
 	// LeaseWorker returns a Snowflake worker id that no other running process holds.
 	LeaseWorker(process string) (int, error)
 	Insert(entries []*Entry) error
-	// Fitting returns how many of these links, from the first, are within maxBytes together. That is at least one.
-	Fitting(ids []ID, maxBytes int) (int, error)
+	// CountWithin returns how many of these links, from the first, are within maxBytes together. That is at least one.
+	CountWithin(ids []ID, maxBytes int) (int, error)
 	// Links returns the live links among these, whoever owns them.
 	Links(ids []ID) (map[ID]Link, error)
 	// Update stores edits, each in its link's history too. A key that a link had before goes on leading to it.
 	Update(revisions []*Revision) error
-	// Delete is for good.
+	// Delete deletes links permanently.
 	Delete(links []*Link) error
 	// LinksWithTrash is Links with those in the trash too.
 	LinksWithTrash(ids []ID) (map[ID]Link, error)
@@ -100,9 +118,7 @@ func (s *Service) Get(ctx context.Context, actor account.Actor, id ID) (Link, er
 	if err != nil {
 		return Link{}, err
 	}
-	links := []Link{found}
-	err = s.show(ctx, actor, links)
-	return links[0], err
+	return s.showOne(ctx, actor, found)
 }
 
 func (s *Service) present(link *Link) {
@@ -116,7 +132,7 @@ func (s *Service) checkSpec(spec *Spec, formerBytes int) error {
 	if err := spec.checkSize(formerBytes); err != nil {
 		return err
 	}
-	for field := range spec.URLs() {
+	for _, field := range spec.URLs() {
 		screen := s.policy.Screen
 		if field.Value == &spec.WebhookURL {
 			screen = s.policy.WebhookScreen

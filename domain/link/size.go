@@ -17,8 +17,13 @@ const (
 	MaxBulkBytes = 16 << 20
 )
 
-var errBulkTooLarge = fault.New(fault.TooLarge, "these links are larger than %s together; send fewer at a time",
-	humanize.IBytes(MaxBulkBytes))
+func checkBulkBytes(tx Tx, ids []ID) error {
+	count, err := tx.CountWithin(ids, MaxBulkBytes)
+	if err == nil && count < len(ids) {
+		return fault.New(fault.TooLarge, "these links are larger than %s together; send fewer at a time", humanize.IBytes(MaxBulkBytes))
+	}
+	return err
+}
 
 // checkSize lets a link that is already larger, and has had formerBytes, be edited as long as it does not grow.
 func (s *Spec) checkSize(formerBytes int) error {

@@ -24,29 +24,29 @@ const (
 // Spec is what a link does: everything that its owner can edit but its key and password.
 // Its JSON is stored and hashed, so new fields go at the end and are left out when empty.
 type Spec struct {
-	URL          string          `json:"url" doc:"Where everyone goes whom nothing else catches." example:"https://shop.example/sale"`
-	Title        string          `json:"title,omitempty" doc:"A name for your own lists; visitors never see it."`
-	Tags         []string        `json:"tags,omitempty"`
-	DesktopURL   string          `json:"desktopUrl,omitempty"`
-	IOS          IOS             `json:"ios,omitzero"`
-	Android      Android         `json:"android,omitzero"`
-	Preview      preview.Preview `json:"preview,omitzero" doc:"What chats show. With none, the destination's own is fetched."`
-	WebhookURL   string          `json:"webhookUrl,omitempty" doc:"Gets a signed POST for each visit."`
-	UTM          UTM             `json:"utm,omitzero"`
-	ForwardQuery *bool           `json:"forwardQuery,omitempty" doc:"true passes the visitor's whole query on, and false none of it. Left out, utm_ values and ad click ids are passed on."`
-	Rules        []Rule          `json:"rules,omitempty" doc:"The first rule that matches decides."`
-	Split        []Variant       `json:"split,omitempty" doc:"Shares out the visitors who would go to url."`
-	StartsAt     time.Time       `json:"startsAt,omitzero" doc:"Until then the link answers 404."`
-	ExpiresAt    time.Time       `json:"expiresAt,omitzero" doc:"From then on the link answers 410, or leads to endedUrl."`
-	MaxClicks    int64           `json:"maxClicks,omitempty" doc:"How many people get through before the link ends."`
-	EndedURL     string          `json:"endedUrl,omitempty" doc:"Where visitors go while the link is paused, and once it has expired or reached its cap."`
-	Archived     bool            `json:"archived,omitempty" doc:"Hides the link from lists. It goes on working."`
-	AppSettings
-	Paused           bool   `json:"paused,omitempty" doc:"While it is set the link leads to endedUrl, or answers 404."`
-	ExternalID       string `json:"externalId,omitempty" doc:"The link's id in your own system. No two links of a workspace have the same."`
-	TrackConversions *bool  `json:"trackConversions,omitempty" doc:"Adds sp_click=ID to where a person is sent, for POST /conversions. Left out, as the workspace says."`
-	SharedBy         string `json:"sharedBy,omitempty" doc:"Your app's id for the user who shared the link. Installs return it, and reports rank by it."`
-	DesktopQR        bool   `json:"desktopQr,omitempty" doc:"Desktop visitors get a page with the preview and a code to scan."`
+	URL              string          `json:"url" doc:"Where everyone goes whom nothing else catches." example:"https://shop.example/sale"`
+	Title            string          `json:"title,omitempty" doc:"A name for your own lists; visitors never see it."`
+	Tags             []string        `json:"tags,omitempty"`
+	DesktopURL       string          `json:"desktopUrl,omitempty"`
+	IOS              IOS             `json:"ios,omitzero"`
+	Android          Android         `json:"android,omitzero"`
+	Preview          preview.Preview `json:"preview,omitzero" doc:"What chats show. With none, the destination's own is fetched."`
+	WebhookURL       string          `json:"webhookUrl,omitempty" doc:"Gets a signed POST for each visit."`
+	UTM              UTM             `json:"utm,omitzero"`
+	ForwardQuery     *bool           `json:"forwardQuery,omitempty" doc:"true passes the visitor's whole query on, and false none of it. Left out, utm_ values and ad click ids are passed on."`
+	Rules            []Rule          `json:"rules,omitempty" doc:"The first rule that matches decides."`
+	Split            []Variant       `json:"split,omitempty" doc:"Shares out the visitors who would go to url."`
+	StartsAt         time.Time       `json:"startsAt,omitzero" doc:"Until then the link answers 404."`
+	ExpiresAt        time.Time       `json:"expiresAt,omitzero" doc:"From then on the link answers 410, or leads to endedUrl."`
+	MaxClicks        int64           `json:"maxClicks,omitempty" doc:"How many people get through before the link ends."`
+	EndedURL         string          `json:"endedUrl,omitempty" doc:"Where visitors go while the link is paused, and once it has expired or reached its cap."`
+	Archived         bool            `json:"archived,omitempty" doc:"Hides the link from lists. It goes on working."`
+	Data             Data            `json:"data,omitempty" doc:"Your own names and values, which the app gets when it resolves the link. At most 50, and 4 KB in all."`
+	Paused           bool            `json:"paused,omitempty" doc:"While it is set the link leads to endedUrl, or answers 404."`
+	ExternalID       string          `json:"externalId,omitempty" doc:"The link's id in your own system. No two links of a workspace have the same."`
+	TrackConversions *bool           `json:"trackConversions,omitempty" doc:"Adds sp_click=ID to where a person is sent, for POST /conversions. Left out, as the workspace says."`
+	SharedBy         string          `json:"sharedBy,omitempty" doc:"Your app's id for the user who shared the link. Installs return it, and reports rank by it."`
+	DesktopQR        bool            `json:"desktopQr,omitempty" doc:"Desktop visitors get a page with the preview and a code to scan."`
 }
 
 // ForwardsWholeQuery reports whether every parameter of a visitor's query belongs to the destination.
@@ -63,31 +63,33 @@ type URLField struct {
 	WebOnly bool
 }
 
-// URLs yields every URL that is set, and every one that must be.
-func (s *Spec) URLs() iter.Seq[URLField] {
-	return func(yield func(URLField) bool) {
-		going := yield(URLField{Name: "url", Value: &s.URL})
-		for _, field := range append([]URLField{
-			{Name: "desktopUrl", Value: &s.DesktopURL},
-			{Name: "endedUrl", Value: &s.EndedURL},
-			{Name: "preview.image", Value: &s.Preview.Image, WebOnly: true},
-			{Name: "webhookUrl", Value: &s.WebhookURL, WebOnly: true},
-		}, s.appURLs()...) {
-			going = going && (*field.Value == "" || yield(field))
-		}
-		for i := range s.Rules {
-			going = going && yield(URLField{Name: fmt.Sprintf("rules[%d].url", i), Value: &s.Rules[i].URL})
-		}
-		for i := range s.Split {
-			going = going && yield(URLField{Name: fmt.Sprintf("split[%d].url", i), Value: &s.Split[i].URL})
-		}
+// URLs returns every URL that is set, and every one that must be.
+func (s *Spec) URLs() []URLField {
+	fields := slices.DeleteFunc([]URLField{
+		{Name: "url", Value: &s.URL},
+		{Name: "desktopUrl", Value: &s.DesktopURL},
+		{Name: "endedUrl", Value: &s.EndedURL},
+		{Name: "preview.image", Value: &s.Preview.Image, WebOnly: true},
+		{Name: "webhookUrl", Value: &s.WebhookURL, WebOnly: true},
+		{Name: "ios.deepLink", Value: &s.IOS.DeepLink},
+		{Name: "ios.fallbackUrl", Value: &s.IOS.FallbackURL},
+		{Name: "ios.ipadFallbackUrl", Value: &s.IOS.IPadFallbackURL},
+		{Name: "android.deepLink", Value: &s.Android.DeepLink},
+		{Name: "android.fallbackUrl", Value: &s.Android.FallbackURL},
+	}, func(field URLField) bool { return *field.Value == "" && field.Name != "url" })
+	for i := range s.Rules {
+		fields = append(fields, URLField{Name: fmt.Sprintf("rules[%d].url", i), Value: &s.Rules[i].URL})
 	}
+	for i := range s.Split {
+		fields = append(fields, URLField{Name: fmt.Sprintf("split[%d].url", i), Value: &s.Split[i].URL})
+	}
+	return fields
 }
 
 // Destinations yields the URLs that a visitor can be sent to.
 func (s *Spec) Destinations() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for field := range s.URLs() {
+		for _, field := range s.URLs() {
 			if !field.WebOnly && !yield(*field.Value) {
 				return
 			}
@@ -114,7 +116,7 @@ func (s *Spec) Clean() (err error) {
 }
 
 func (s *Spec) cleanURLs() (err error) {
-	for field := range s.URLs() {
+	for _, field := range s.URLs() {
 		clean := weburl.Clean
 		if field.WebOnly {
 			clean = weburl.CleanWeb

@@ -35,15 +35,6 @@ type TemplateSpec struct {
 	UTM  UTM    `json:"utm"`
 }
 
-// TemplateStore keeps UTM templates.
-type TemplateStore interface {
-	UTMTemplates(ctx context.Context, workspace account.WorkspaceID) ([]Template, error)
-	// SaveUTMTemplate adds a template with no ID and gives it one, and replaces any other.
-	// It first passes the workspace's templates to admit, while no other save can run.
-	SaveUTMTemplate(ctx context.Context, workspace account.WorkspaceID, template *Template, admit func([]Template) error) error
-	DeleteUTMTemplate(ctx context.Context, workspace account.WorkspaceID, id TemplateID) error
-}
-
 // Templates returns all of the workspace's UTM templates, by name.
 func (s *Service) Templates(ctx context.Context, actor account.Actor) ([]Template, error) {
 	if err := actor.May(account.Read); err != nil {
@@ -79,7 +70,7 @@ func (s *Service) SaveTemplate(ctx context.Context, actor account.Actor, templat
 	}
 	err = s.store.SaveUTMTemplate(ctx, actor.WorkspaceID, &template, func(saved []Template) error {
 		if namesake, ok := templateNamed(saved, template.Name); ok && namesake.ID != template.ID {
-			return &fault.Error{Kind: fault.Conflict, Field: "name", Message: "is taken by another template"}
+			return fault.FieldConflict("name", "is taken by another template")
 		}
 		if template.ID == 0 && len(saved) >= MaxTemplates {
 			return fault.New(fault.Invalid, "the workspace has %d UTM templates, which is the most it can", MaxTemplates)

@@ -3,21 +3,19 @@ package link
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"signpost/domain/account"
 	"signpost/domain/base/fault"
 	"signpost/domain/domains"
-	"signpost/domain/link/key"
 )
 
 // TrashKept is how long a deleted link can be restored.
 const TrashKept = 30 * 24 * time.Hour
 
 var (
-	errKeyReused  = &fault.Error{Kind: fault.Conflict, Field: "key", Message: "now belongs to another link; delete that one first"}
-	errDomainGone = &fault.Error{Kind: fault.Conflict, Field: "domain", Message: "has been removed, or made a second host"}
+	errKeyReused  = fault.FieldConflict("key", "now belongs to another link; delete that one first")
+	errDomainGone = fault.FieldConflict("domain", "has been removed, or made a second host")
 )
 
 // Delete moves a link to the trash. It stops working, and keeps its keys, history and visits.
@@ -53,7 +51,7 @@ func (s *Service) PurgeMany(ctx context.Context, actor account.Actor, ids []ID) 
 // RestoreMany is Restore for many links, in one transaction.
 func (s *Service) RestoreMany(ctx context.Context, actor account.Actor, ids []ID) ([]Result, error) {
 	return s.writeMany(ctx, actor, ids, Tx.LinksWithTrash, func(tx Tx, results []Result) error {
-		keys := newKeyring(tx)
+		keys := newKeyClaims(tx)
 		var entries []*Entry
 		for i := range results {
 			if results[i].Err != nil || !results[i].Link.InTrash() {
@@ -73,17 +71,13 @@ func (s *Service) RestoreMany(ctx context.Context, actor account.Actor, ids []ID
 	})
 }
 
-// reclaim gives a link from the trash its key back, unless what has happened since stands in the way.
-func (s *Service) reclaim(tx Tx, keys *keyring, entry *Entry) error {
+// reclaim gives a link from the trash its key back, unless its domain, key or external id is no longer free to use.
+func (s *Service) reclaim(tx Tx, keys *keyClaims, entry *Entry) error {
 	entry.DeletedAt = time.Time{}
-	served, err := tx.TakingLinks([]domains.ID{entry.DomainID})
-	if err != nil {
-		return err
+	if active, err := tx.ActiveDomains([]domains.ID{entry.DomainID}); err != nil || len(active) == 0 {
+		return cmp.Or[error](err, errDomainGone)
 	}
-	if !slices.Contains(served, entry.DomainID) {
-		return errDomainGone
-	}
-	if err := s.checkLoop(keys, &entry.Spec, func(Slot) []key.Key { return nil }); err != nil {
+	if err := s.checkLoop(keys, &entry.Spec, nil); err != nil {
 		return err
 	}
 	if _, err := withoutPatternClashes(tx, []*Entry{entry}); err != nil || entry.Err != nil {
@@ -102,22 +96,6 @@ func (s *Service) reclaim(tx Tx, keys *keyring, entry *Entry) error {
 		return err
 	}
 	return errKeyReused
-}
-
-// writeMany hands write the workspace's links among those that read finds, and a refusal for each other id.
-func (s *Service) writeMany(
-	ctx context.Context, actor account.Actor, ids []ID, read linkReader, write func(Tx, []Result) error,
-) (results []Result, err error) {
-	if err := cmp.Or(actor.May(account.Write), CheckBulk("ids", len(ids))); err != nil {
-		return nil, err
-	}
-	err = s.store.WriteLinks(ctx, func(tx Tx) error {
-		if results, err = s.take(tx, actor, ids, read); err != nil {
-			return err
-		}
-		return write(tx, results)
-	})
-	return s.showEdited(actor, results), err
 }
 
 func linksOf(results []Result) (links []*Link) {

@@ -2,47 +2,62 @@ package link
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"signpost/domain/account"
 	"signpost/domain/base/fault"
 )
 
-var errAlreadyUndone = fault.New(fault.Conflict, "there is nothing to undo: these fields have their earlier values already")
+var (
+	errAlreadyUndone = fault.New(fault.Conflict, "there is nothing to undo: these fields have their earlier values already")
+	errNoSuchEdit    = fault.New(fault.Conflict, "the link's last edit was not at that time; its history can undo any edit")
+	errEditedSince   = fault.New(fault.Conflict, "the link has been edited since; its history can undo any edit")
+)
 
 // Undo gives the fields that an edit changed their values from before it, and leaves all others as they are now.
 // It is refused if a later edit has changed one of those fields. It is an edit itself, checked and recorded like any other.
 func (s *Service) Undo(ctx context.Context, actor account.Actor, id ID, recordID RecordID) (Link, error) {
-	if err := actor.May(account.Write); err != nil {
-		return Link{}, err
-	}
-	record, passwordHash, err := s.store.LinkRecord(ctx, actor.WorkspaceID, id, recordID)
-	if err != nil {
-		return Link{}, err
-	}
-	current, err := s.store.Link(ctx, actor.WorkspaceID, id)
-	if err != nil {
-		return Link{}, err
-	}
-	if err := s.checkUndo(ctx, &current, record, passwordHash); err != nil {
-		return Link{}, err
-	}
-	edit, err := reverse(record.Changes, passwordHash)
-	if err != nil {
-		return Link{}, err
-	}
-	edit.Over = current.UpdatedAt // so that the check still holds when the edit is stored
-	var undone Result
-	if err := s.amend(ctx, actor, []amendment{{id: id, edit: edit, Result: &undone}}); err != nil {
-		return Link{}, err
-	}
-	return only(s.showEdited(actor, []Result{undone}), nil)
+	return only(s.editEach(ctx, actor, []ID{id}, func(int) (Edit, error) {
+		record, err := s.store.LinkRecord(ctx, actor.WorkspaceID, id, recordID)
+		if err != nil {
+			return Edit{}, err
+		}
+		current, err := s.store.Link(ctx, actor.WorkspaceID, id)
+		if err != nil {
+			return Edit{}, err
+		}
+		if err := s.checkUndo(ctx, &current, record); err != nil {
+			return Edit{}, err
+		}
+		return reverse(record, current.UpdatedAt)
+	}))
+}
+
+// UndoMany takes back a bulk edit. at is the UpdatedAt that it gave to all the links that it changed.
+// A link that it did not change, or that has been edited since, is refused.
+func (s *Service) UndoMany(ctx context.Context, actor account.Actor, ids []ID, at time.Time) ([]Result, error) {
+	return s.editEach(ctx, actor, ids, func(i int) (Edit, error) {
+		current, err := s.store.Link(ctx, actor.WorkspaceID, ids[i])
+		if err != nil {
+			return Edit{}, err
+		}
+		if current.UpdatedAt.After(at) {
+			return Edit{}, errEditedSince
+		}
+		last, err := s.store.LinkHistory(ctx, current.ID, 0, 1)
+		if err != nil || len(last) == 0 || !last[0].At.Equal(at) {
+			return Edit{}, cmp.Or[error](err, errNoSuchEdit)
+		}
+		return reverse(last[0], at)
+	})
 }
 
 // checkUndo refuses an undo that would overwrite a later edit, or change nothing.
-func (s *Service) checkUndo(ctx context.Context, current *Link, record Record, formerHash string) error {
+func (s *Service) checkUndo(ctx context.Context, current *Link, record Record) error {
 	values := fieldValues{}
 	if err := values.read(current); err != nil {
 		return err
@@ -55,14 +70,14 @@ func (s *Service) checkUndo(ctx context.Context, current *Link, record Record, f
 			if err != nil {
 				return err
 			}
-			isUndone, isAsEdited = current.PasswordHash == formerHash, current.PasswordHash == editedHash
+			isUndone, isAsEdited = current.PasswordHash == record.FormerPasswordHash, current.PasswordHash == editedHash
 		}
 		switch {
 		case isUndone:
 		case isAsEdited:
 			refusal = nil
 		default:
-			return &fault.Error{Kind: fault.Conflict, Field: change.Field, Message: "was changed again by a later edit; undo that one first"}
+			return fault.FieldConflict(change.Field, "was changed again by a later edit; undo that one first")
 		}
 	}
 	return refusal
@@ -70,7 +85,7 @@ func (s *Service) checkUndo(ctx context.Context, current *Link, record Record, f
 
 // passwordHashAfter returns the hash that an edit set: the one that the next change of password replaced, or else today's.
 func (s *Service) passwordHashAfter(ctx context.Context, current *Link, edit RecordID) (string, error) {
-	var next RecordID
+	hash := current.PasswordHash
 	for before := RecordID(0); before == 0 || before > edit; {
 		records, err := s.store.LinkHistory(ctx, current.ID, before, DefaultPageSize)
 		if err != nil || len(records) == 0 {
@@ -79,29 +94,27 @@ func (s *Service) passwordHashAfter(ctx context.Context, current *Link, edit Rec
 		for _, record := range records {
 			before = record.ID
 			if before > edit && slices.ContainsFunc(record.Changes, func(c Change) bool { return c.Field == passwordField }) {
-				next = record.ID
+				hash = record.FormerPasswordHash
 			}
 		}
 	}
-	if next == 0 {
-		return current.PasswordHash, nil
-	}
-	_, hash, err := s.store.LinkRecord(ctx, current.WorkspaceID, current.ID, next)
-	return hash, err
+	return hash, nil
 }
 
-func reverse(changes []Change, passwordHash string) (edit Edit, err error) {
+// reverse returns the edit that undoes a record. It is refused if the link has changed after updatedAt.
+func reverse(record Record, updatedAt time.Time) (edit Edit, err error) {
 	var inSpec []Change
-	for _, change := range changes {
+	for _, change := range record.Changes {
 		switch change.Field {
 		case keyField:
 			err = json.Unmarshal(change.Before, &edit.Key)
 		case passwordField:
-			edit.Password = &passwordHash
+			edit.Password = &record.FormerPasswordHash
 		default:
 			inSpec = append(inSpec, change)
 		}
 	}
+	edit.Over = updatedAt
 	edit.Spec = func(spec *Spec) error {
 		for _, change := range inSpec {
 			if err := change.revert(spec); err != nil {

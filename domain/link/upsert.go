@@ -1,7 +1,6 @@
 package link
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -11,7 +10,7 @@ import (
 	"signpost/domain/base/mergepatch"
 )
 
-// splitDuplicates puts off each entry that has the external id of an earlier one, so that it finds that one's link.
+// splitDuplicates postpones each entry that has the external id of an earlier one, so that it finds that one's link.
 func splitDuplicates(entries []*Entry) (first, later []*Entry) {
 	seen := map[ExternalKey]bool{}
 	for _, entry := range entries {
@@ -27,7 +26,7 @@ func splitDuplicates(entries []*Entry) (first, later []*Entry) {
 	return first, later
 }
 
-// updateExisting settles the entries whose external id has a link, and returns the others.
+// updateExisting applies the entries whose external id has a link, and returns the others.
 func (s *Service) updateExisting(tx Tx, entries []*Entry) (rest []*Entry, err error) {
 	var keys []ExternalKey
 	for _, entry := range entries {
@@ -43,18 +42,18 @@ func (s *Service) updateExisting(tx Tx, entries []*Entry) (rest []*Entry, err er
 		return nil, err
 	}
 	links := slices.Collect(maps.Values(ids))
-	if fitting, err := tx.Fitting(links, MaxBulkBytes); err != nil || fitting < len(links) {
-		return nil, cmp.Or[error](err, errBulkTooLarge)
+	if err := checkBulkBytes(tx, links); err != nil {
+		return nil, err
 	}
 	stored, err := tx.LinksWithTrash(links)
 	if err != nil {
 		return nil, err
 	}
-	writes := &upserts{Service: s, tx: tx, keys: newKeyring(tx), now: clock.Now()}
+	writes := &upserts{Service: s, tx: tx, keys: newKeyClaims(tx), now: clock.Now()}
 	for _, entry := range entries {
 		existing, found := stored[ids[entry.externalKey()]]
 		if found {
-			if found, err = writes.settle(entry, existing); err != nil {
+			if found, err = writes.apply(entry, existing); err != nil {
 				return nil, err
 			}
 		}
@@ -72,14 +71,14 @@ func (s *Service) updateExisting(tx Tx, entries []*Entry) (rest []*Entry, err er
 type upserts struct {
 	*Service
 	tx        Tx
-	keys      *keyring
+	keys      *keyClaims
 	now       time.Time
 	restored  []*Entry
 	revisions []*Revision
 }
 
-// settle gives an entry its outcome, or reports false if it is to be treated as any other create.
-func (u *upserts) settle(entry *Entry, existing Link) (settled bool, err error) {
+// apply gives an entry its outcome, or reports false if it is to be treated as any other create.
+func (u *upserts) apply(entry *Entry, existing Link) (applied bool, err error) {
 	u.present(&existing)
 	var restored []*Entry
 	switch {
@@ -112,7 +111,7 @@ func (u *upserts) settle(entry *Entry, existing Link) (settled bool, err error) 
 }
 
 // refuseUnlessRepeated lets the request that made a link have that link again, as it would without an external id.
-func (u *upserts) refuseUnlessRepeated(entry *Entry) (settled bool, err error) {
+func (u *upserts) refuseUnlessRepeated(entry *Entry) (applied bool, err error) {
 	made, err := u.tx.ByRequest([]RequestHash{entry.Hash})
 	if same, ok := made[entry.Hash]; ok && same.labelledLike(&entry.Spec) {
 		return false, nil
@@ -144,7 +143,7 @@ func (e *Entry) edit() Edit {
 }
 
 // claimExternalID refuses an external id that another live link has, or has been given in this transaction.
-func (k *keyring) claimExternalID(l *Link) error {
+func (k *keyClaims) claimExternalID(l *Link) error {
 	if l.ExternalID == "" {
 		return nil
 	}

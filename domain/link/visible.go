@@ -1,6 +1,41 @@
 package link
 
-import "signpost/domain/account"
+import (
+	"context"
+	"slices"
+
+	"signpost/domain/account"
+	"signpost/domain/base/weburl"
+)
+
+// show completes stored links for the member who asked for them.
+func (s *Service) show(ctx context.Context, actor account.Actor, links []Link) error {
+	stars, err := s.store.Stars(ctx, actor.WorkspaceID, actor.UserID)
+	if err != nil {
+		return err
+	}
+	ids := make([]ID, len(links))
+	for i := range links {
+		ids[i] = links[i].ID
+	}
+	totals, err := s.store.ConversionTotals(ctx, ids)
+	for i := range links {
+		l := &links[i]
+		s.present(l)
+		_, l.Starred = slices.BinarySearch(stars, l.ID)
+		l.Warnings, l.ConversionTotals = s.Warnings(&l.Spec), totals[l.ID]
+		if !actor.Can(account.Write) {
+			l.WebhookURL = weburl.Redacted(l.WebhookURL) // a webhook's URL is often its credential
+		}
+	}
+	return err
+}
+
+func (s *Service) showOne(ctx context.Context, actor account.Actor, found Link) (Link, error) {
+	links := []Link{found}
+	err := s.show(ctx, actor, links)
+	return links[0], err
+}
 
 // A token may be allowed to make or change links but not to read them, like one that ships inside an app.
 // Its answers then hold nothing that it did not send.

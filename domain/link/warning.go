@@ -10,7 +10,7 @@ type Warning struct {
 
 // Warnings returns what is doubtful in a spec, whether it is saved or not.
 func (s *Service) Warnings(spec *Spec) (warnings []Warning) {
-	for field := range spec.URLs() {
+	for _, field := range spec.URLs() {
 		if !field.WebOnly && s.policy.Blocks != nil && s.policy.Blocks(*field.Value) {
 			warnings = append(warnings, Warning{Field: field.Name, Message: "leads to a host that the operator has blocked, so the link is switched off"})
 		}

@@ -32,7 +32,7 @@ func TestALinkWeighsAboutWhatItHolds(t *testing.T) {
 	for name, spec := range map[string]link.Spec{
 		"plain": {URL: site},
 		"rules": {URL: site, Rules: []link.Rule{rule, rule}},
-		"data":  {URL: site, AppSettings: link.AppSettings{Data: data}},
+		"data":  {URL: site, Data: data},
 		"tags":  {URL: site, Tags: slices.Repeat([]string{strings.Repeat("題", 60)}, 20)},
 	} {
 		stored, err := json.Marshal(spec)

@@ -51,6 +51,11 @@ func Field(field, format string, args ...any) *Error {
 	return &Error{Kind: Invalid, Field: field, Message: fmt.Sprintf(format, args...)}
 }
 
+// FieldConflict returns a Conflict fault for one input.
+func FieldConflict(field, format string, args ...any) *Error {
+	return &Error{Kind: Conflict, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
 // Missing returns a NotFound fault. Another workspace's things get it too, so that ids reveal nothing.
 func Missing(thing string) *Error {
 	return New(NotFound, "no such %s", thing)

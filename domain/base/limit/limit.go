@@ -58,6 +58,16 @@ func (l *Limiter[Key]) Check(key Key) error {
 	return l.ask(key, func(bucket *rate.Limiter) bool { return bucket.Tokens() >= 1 })
 }
 
+// Refund gives back a use that Take spent on something which then did not happen.
+func (l *Limiter[Key]) Refund(key Key) {
+	if l == nil {
+		return
+	}
+	if bucket, ok := l.buckets.GetIfPresent(key); ok {
+		bucket.AllowN(time.Now(), -1)
+	}
+}
+
 func (l *Limiter[Key]) ask(key Key, allow func(*rate.Limiter) bool) error {
 	if l == nil {
 		return nil

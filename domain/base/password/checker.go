@@ -12,16 +12,16 @@ import (
 	"signpost/domain/base/limit"
 )
 
-// timeout bounds the wait behind other people's guesses.
+// timeout bounds the wait while other people's guesses are hashed.
 const timeout = 20 * time.Second
 
-// Checker limits wrong guesses at the passwords of one kind of thing. Right ones are free, so that a whole office gets in.
+// Checker rate-limits wrong passwords. Right ones are not counted, so that a whole office can get in from one address.
 type Checker[ID ~int64] struct {
 	thing         string
 	wrongByClient *limit.Limiter[guesser[ID]]
 	wrongByID     *limit.Limiter[ID]
-	// queues give a thing one guess at a time. That makes the limits exact, and keeps
-	// a flood of guesses at one from standing in line before every other's visitors.
+	// queues allow one guess at a time for each id. That makes the limits exact, and keeps
+	// a flood of guesses at one id from delaying the visitors of the others.
 	queues [64]*semaphore.Weighted
 }
 

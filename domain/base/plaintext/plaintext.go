@@ -38,6 +38,14 @@ func Storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, replacement), "\x00", replacement)
 }
 
+// Truncate cuts a text to maxChars characters, the last of which is then an ellipsis.
+func Truncate(text string, maxChars int) string {
+	if utf8.RuneCountInString(text) <= maxChars {
+		return text
+	}
+	return string([]rune(text)[:maxChars-1]) + "…"
+}
+
 // Excerpt shortens a user's text for a report.
 func Excerpt(text string) string {
 	const maxChars = 60

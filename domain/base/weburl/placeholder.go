@@ -57,36 +57,27 @@ func originOf(cleaned string) string {
 // Fill puts values into a URL that has passed CheckPlaceholders. Only letters, digits and -._~ stay unescaped,
 // and outside the query slashes.
 func Fill(cleaned string, values map[string]string) string {
-	return FillText(cleaned, values, func(before, value string) string {
-		escaped := Escape(value)
-		if strings.Contains(before, "?") {
-			return escaped
-		}
-		return strings.ReplaceAll(escaped, "%2F", "/")
-	})
+	path, query, hasQuery := strings.Cut(cleaned, "?")
+	path = FillText(path, values, func(value string) string { return strings.ReplaceAll(Escape(value), "%2F", "/") })
+	if !hasQuery {
+		return path
+	}
+	return path + "?" + FillText(query, values, Escape)
 }
 
-// FillText replaces the placeholders that have a value with what write makes of it. Other braces stay.
-func FillText(text string, values map[string]string, write func(before, value string) string) string {
-	var filled strings.Builder
-	done := 0
-	for at := 0; ; {
-		length := strings.IndexByte(text[at:], '}')
-		if length < 0 {
-			break
-		}
-		start, end := at+strings.LastIndexByte(text[at:at+length], '{'), at+length
-		if value, known := values[strings.TrimSuffix(text[start+1:end], "...")]; known && start >= at {
-			filled.Grow(len(text) - done + len(value))
-			filled.WriteString(text[done:start])
-			filled.WriteString(write(text[:start], value))
-			done = end + 1
-		}
-		at = end + 1
-	}
-	if done == 0 {
+// FillText replaces each placeholder that has a value with that value, encoded. Other braces stay.
+func FillText(text string, values map[string]string, encode func(string) string) string {
+	if !strings.Contains(text, "{") {
 		return text
 	}
-	filled.WriteString(text[done:])
+	var filled strings.Builder
+	for piece := range strings.SplitAfterSeq(text, "}") {
+		start := strings.LastIndexByte(piece, '{')
+		name, closed := strings.CutSuffix(piece[start+1:], "}")
+		if value, known := values[strings.TrimSuffix(name, "...")]; known && closed && start >= 0 {
+			piece = piece[:start] + encode(value)
+		}
+		filled.WriteString(piece)
+	}
 	return filled.String()
 }

@@ -2,6 +2,7 @@ package weburl
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -54,4 +55,27 @@ func pairName(pair string) string {
 		return decoded
 	}
 	return name
+}
+
+// SetQuery is AddQuery for pairs that win: the URL's own pairs of the same names are taken out first.
+func SetQuery(cleaned, query string) string {
+	address, fragment, hasFragment := strings.Cut(cleaned, "#")
+	if path, present, hasQuery := strings.Cut(address, "?"); hasQuery {
+		var names []string
+		for pair := range strings.SplitSeq(query, "&") {
+			names = append(names, pairName(pair))
+		}
+		address = path + "?" + WithoutNames(present, names...)
+	}
+	if hasFragment {
+		address += "#" + fragment
+	}
+	return AddQuery(address, query)
+}
+
+// WithoutNames returns a raw query less the pairs with these names. The others stay byte for byte.
+func WithoutNames(query string, names ...string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool {
+		return pair != "" && slices.Contains(names, pairName(pair))
+	}), "&")
 }

@@ -33,7 +33,7 @@ var (
 
 	// These run code, or read the visitor's own machine.
 	refusedSchemes = []string{"javascript", "vbscript", "data", "file", "blob", "about", "filesystem", "view-source", "jar"}
-	// Any other unknown scheme may be an app's. These are slips for http.
+	// Any other unknown scheme may be an app's. These are typos of http.
 	mistypedScheme = regexp.MustCompile(`^(h+t+p+s*|ttps?|htts|htt?sp)$`)
 
 	// Real hosts hold underscores and double hyphens, which the strict profile refuses.
@@ -43,7 +43,7 @@ var (
 // Clean returns raw as a URL that is safe in a Location header and in an href.
 // It takes a web address, with or without its scheme, or an app's own scheme such as viber: or mailto:.
 func Clean(raw string) (string, error) {
-	raw = strings.TrimFunc(raw, isPasteDebris)
+	raw = strings.TrimFunc(raw, isInvisible)
 	switch {
 	case raw == "":
 		return "", errors.New("is empty")
@@ -204,7 +204,7 @@ func escape(text string) string {
 	return escaped.String()
 }
 
-func isPasteDebris(r rune) bool {
+func isInvisible(r rune) bool {
 	const zeroWidthSpace, byteOrderMark = '\u200b', '\ufeff'
 	return unicode.IsSpace(r) || r == zeroWidthSpace || r == byteOrderMark
 }

@@ -53,20 +53,26 @@ func (s *Service) mailDigest(ctx context.Context, workspace account.WorkspaceID,
 	if err != nil || len(ids) == 0 {
 		return err
 	}
+	delivered, err := s.sendDigest(ctx, workspace, ids)
+	if err != nil && !delivered {
+		return errors.Join(err, s.Store.ReleaseDigest(context.WithoutCancel(ctx), workspace, now))
+	}
+	return err
+}
+
+// sendDigest reports whether any owner got the mail.
+func (s *Service) sendDigest(ctx context.Context, workspace account.WorkspaceID, ids []link.ID) (delivered bool, err error) {
 	text, textErr := s.digestText(ctx, workspace, ids)
 	owners, ownersErr := s.Owners.OwnerEmails(ctx, workspace)
-	if err = errors.Join(textErr, ownersErr); err == nil {
-		subject, failed := english.Plural(len(ids), "short link is", "short links are")+" broken", 0
-		for _, owner := range owners {
-			if sendErr := s.Mailer.Send(ctx, owner, subject, text); sendErr != nil {
-				err, failed = errors.Join(err, sendErr), failed+1
-			}
-		}
-		if failed < len(owners) || err == nil {
-			return err
-		}
+	if err := errors.Join(textErr, ownersErr); err != nil {
+		return false, err
 	}
-	return errors.Join(err, s.Store.ReleaseDigest(context.WithoutCancel(ctx), workspace, now))
+	subject := english.Plural(len(ids), "short link is", "short links are") + " broken"
+	for _, owner := range owners {
+		sendErr := s.Mailer.Send(ctx, owner, subject, text)
+		delivered, err = delivered || sendErr == nil, errors.Join(err, sendErr)
+	}
+	return delivered, err
 }
 
 func (s *Service) digestText(ctx context.Context, workspace account.WorkspaceID, ids []link.ID) (string, error) {

@@ -41,13 +41,18 @@ type Parts struct {
 // Service checks destinations.
 type Service struct {
 	Parts
-	hosts  *hostLocks
 	checks *limit.Limiter[account.WorkspaceID]
+	// hostLocks are picked by a hash of the host, so that their number is fixed. Hosts that share one wait for each other.
+	hostLocks [256]chan struct{}
 }
 
 // NewService returns the use cases of checking destinations.
 func NewService(parts Parts) *Service {
-	return &Service{Parts: parts, hosts: newHostLocks(), checks: limit.New[account.WorkspaceID]("checks of links", 120, time.Minute)}
+	s := &Service{Parts: parts, checks: limit.New[account.WorkspaceID]("checks of links", 120, time.Minute)}
+	for i := range s.hostLocks {
+		s.hostLocks[i] = make(chan struct{}, 1)
+	}
+	return s
 }
 
 // Enabled reports whether this server checks destinations at all.

@@ -2,7 +2,7 @@ package health
 
 import (
 	"context"
-	"hash/maphash"
+	"hash/crc32"
 	"slices"
 	"time"
 
@@ -70,7 +70,7 @@ func webDestinations(l *link.Link) (urls []string) {
 
 // probePolitely sends a host one request at a time, with a pause after each.
 func (s *Service) probePolitely(ctx context.Context, url string) Answer {
-	lock := s.hosts.of(weburl.Host(url))
+	lock := s.hostLocks[crc32.ChecksumIEEE([]byte(weburl.Host(url)))%uint32(len(s.hostLocks))]
 	select {
 	case lock <- struct{}{}:
 		defer func() { time.AfterFunc(hostPause, func() { <-lock }) }()
@@ -78,22 +78,4 @@ func (s *Service) probePolitely(ctx context.Context, url string) Answer {
 	case <-ctx.Done():
 		return Answer{Unclear, "was not reached in time"}
 	}
-}
-
-// hostLocks are shared out by hash, so that their number is fixed. Two hosts that share one merely take turns.
-type hostLocks struct {
-	seed  maphash.Seed
-	locks [256]chan struct{}
-}
-
-func newHostLocks() *hostLocks {
-	h := &hostLocks{seed: maphash.MakeSeed()}
-	for i := range h.locks {
-		h.locks[i] = make(chan struct{}, 1)
-	}
-	return h
-}
-
-func (h *hostLocks) of(host string) chan struct{} {
-	return h.locks[maphash.String(h.seed, host)%uint64(len(h.locks))]
 }

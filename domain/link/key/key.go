@@ -78,7 +78,7 @@ func check(text string, allowed func(rune) bool) (Key, error) {
 		}
 	}
 	for part := range strings.SplitSeq(text, "/") {
-		if strings.Trim(part, stuckOn) == "" {
+		if strings.Trim(part, trailingPunctuation) == "" {
 			return Key{}, errors.New("has an empty part; / may only stand between letters or digits")
 		}
 	}

@@ -7,21 +7,17 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// stuckOn is the punctuation that prose and chat apps leave at the end of a link.
-const stuckOn = `/.,;:!?)]}>'"*…。、，）」”’ `
+// trailingPunctuation is what prose and chat apps leave at the end of a link.
+const trailingPunctuation = `/.,;:!?)]}>'"*…。、，）」”’ `
 
 // Fold returns the text that all spellings of a key share. Keys are stored and cached by it, so that
 // one read brings every key that a typed path could mean. It is part of the stored format.
 func Fold(text string) string {
-	return strings.Map(foldRune, trimStuckOn(norm.NFC.String(text)))
+	return strings.Map(foldRune, trimPunctuation(norm.NFC.String(text)))
 }
 
-// trimStuckOn looks at the last byte first, since nearly every click ends in a letter or a digit.
-func trimStuckOn(text string) string {
-	if text == "" || strings.IndexByte(string(base62), text[len(text)-1]) >= 0 {
-		return text
-	}
-	return strings.TrimRight(text, stuckOn)
+func trimPunctuation(text string) string {
+	return strings.TrimRight(text, trailingPunctuation)
 }
 
 func foldRune(r rune) rune {
@@ -53,7 +49,7 @@ func (k Key) Accepts(typed string) bool {
 
 // Rivals reports whether a visitor of either key could end up at the other, by a spelling or by punctuation after it.
 func (k Key) Rivals(other Key) bool {
-	k.Text, other.Text = trimStuckOn(k.Text), trimStuckOn(other.Text)
+	k.Text, other.Text = trimPunctuation(k.Text), trimPunctuation(other.Text)
 	return k.Accepts(other.Text) || other.Accepts(k.Text)
 }
 
@@ -61,7 +57,7 @@ func (k Key) Rivals(other Key) bool {
 // The path as it came is tried first, then without the punctuation at its end, one mark at a time.
 func Match(typed string, keys []Key) int {
 	typed = norm.NFC.String(typed)
-	bare := len(trimStuckOn(typed))
+	bare := len(trimPunctuation(typed))
 	for end := len(typed); end >= bare; end-- {
 		if found := matchWhole(typed[:end], keys); found >= 0 {
 			return found

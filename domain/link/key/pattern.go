@@ -29,7 +29,7 @@ type Values map[string]string
 
 // Query writes the values as a query, such as id=42.
 func (v Values) Query() string {
-	pairs := make([]string, 0, MaxPlaceholders)
+	var pairs []string
 	for name, value := range v {
 		pairs = append(pairs, name+"="+url.QueryEscape(value))
 	}
@@ -157,8 +157,7 @@ func (p Pattern) Match(path string) Values {
 	if len(path) > MaxMatchBytes {
 		return nil
 	}
-	var pieces [MaxPlaceholders]string
-	found, rest, more := pieces[:0], path, true
+	values, rest, more := Values{}, path, true
 	for _, part := range p {
 		if !more {
 			return nil
@@ -173,17 +172,11 @@ func (p Pattern) Match(path string) Values {
 			return nil
 		}
 		if part.kind != literal {
-			found = append(found, piece)
+			values[part.text] = piece
 		}
 	}
 	if more || Reserved(path) {
 		return nil
-	}
-	values := make(Values, len(found))
-	for _, part := range p {
-		if part.kind != literal {
-			values[part.text], found = found[0], found[1:]
-		}
 	}
 	return values
 }

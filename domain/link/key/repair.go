@@ -26,7 +26,7 @@ func Repair(path string) (repaired, query string) {
 	isBlank := func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Join_Control, r) }
 	path = strings.TrimLeftFunc(path, isBlank)
 	return strings.TrimRightFunc(path, func(r rune) bool {
-		return isBlank(r) || r == '&' || strings.ContainsRune(stuckOn, r)
+		return isBlank(r) || r == '&' || strings.ContainsRune(trailingPunctuation, r)
 	}), query
 }
 

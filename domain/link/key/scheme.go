@@ -38,7 +38,7 @@ func Sequence(id int64) Key {
 	return Key{Text: base62.numbered(id)}
 }
 
-// SequenceIDs returns the ids for which Sequence could have drawn a text. Only one of eight characters has two.
+// SequenceIDs returns the ids for which Sequence could have generated a text. Only one of eight characters has two.
 func SequenceIDs(text string) (ids []int64) {
 	const longest = 9 // for 57 billion links
 	if len(text) > longest || strings.Trim(text, string(base62)) != "" {
@@ -57,7 +57,7 @@ func Print(id int64) Key {
 	return Key{Text: printable.numbered(id), Matching: AnyLookAlike}
 }
 
-// Tiny draws four characters, and one more for every three clashes, since those show that the space is crowded.
+// Tiny generates four characters, and one more for every three clashes, since those show that the space is crowded.
 func Tiny(clashes int) Key {
 	return Key{Text: base36.random(4 + clashes/3)}
 }
@@ -67,7 +67,7 @@ func UUID() Key {
 	return Key{Text: uuid.NewString()[:8]}
 }
 
-// Unguessable draws 17 characters, about 101 bits.
+// Unguessable generates 17 characters, about 101 bits.
 func Unguessable() Key {
 	return Key{Text: base62.random(17)}
 }

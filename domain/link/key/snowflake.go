@@ -3,7 +3,7 @@ package key
 import "time"
 
 const (
-	// Workers is how many processes can draw Snowflake keys at once: 5 bits of data centre and 5 of worker.
+	// Workers is how many processes can generate Snowflake keys at once: 5 bits of data centre and 5 of worker.
 	Workers = 1 << workerBits
 
 	workerBits   = 10
@@ -12,7 +12,7 @@ const (
 	snowflakeEpoch = 1767225600000
 )
 
-// Snowflake draws keys from the time, a worker id and a sequence. It is not safe for concurrent use.
+// Snowflake generates keys from the time, a worker id and a sequence. It is not safe for concurrent use.
 type Snowflake struct {
 	// tick is the last millisecond and sequence handed out, as one number. Counting it up is all that a
 	// clock that went back, or a millisecond that ran out of sequence, needs.

@@ -32,7 +32,8 @@ func (c Card) Empty() bool {
 
 // Compose builds a link's card. The fields of own beat its head, which beats the fetched head.
 func Compose(own Preview, fetchedHead string) Card {
-	fields := head{title: own.Title}.with("og:description", own.Description).with("og:image", own.Image)
+	metas := []Meta{newMeta("og:description", own.Description), newMeta("og:image", own.Image)}
+	fields := head{title: own.Title, metas: slices.DeleteFunc(metas, func(m Meta) bool { return m.Content == "" })}
 	chosen := fields.over(parseHead(own.HeadHTML, nil))
 	fetched := parseHead(fetchedHead, nil)
 	if chosen.image() != "" {
@@ -93,13 +94,6 @@ func (h head) implied() []Meta {
 		newMeta("description", description), newMeta(cardKey, layout),
 	}
 	return slices.DeleteFunc(wanted, func(m Meta) bool { return m.Content == "" || h.content(m.key()) != "" })
-}
-
-func (h head) with(key, content string) head {
-	if content != "" {
-		h.metas = append(slices.Clip(h.metas), newMeta(key, content))
-	}
-	return h
 }
 
 func (h head) without(drops func(key string) bool) head {

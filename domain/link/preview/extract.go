@@ -7,7 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"signpost/domain/base/plaintext"
 )
 
 // MaxFetchedHeadBytes bounds what is stored of a destination's head.
@@ -32,11 +33,11 @@ func Extract(utf8Page io.Reader, pageURL *url.URL) (head string, err error) {
 		return "", fmt.Errorf("read the page: %w", err)
 	}
 	page := parseHead(string(markup), pageURL)
-	page.title = clip(page.title, MaxTitleChars)
+	page.title = plaintext.Truncate(page.title, MaxTitleChars)
 	page.metas = slices.DeleteFunc(page.metas, func(m Meta) bool { return siteKeyPattern.MatchString(m.key()) })
 	for i, meta := range page.metas {
 		if !urlKeyPattern.MatchString(meta.key()) {
-			page.metas[i].Content = clip(meta.Content, MaxDescriptionChars)
+			page.metas[i].Content = plaintext.Truncate(meta.Content, MaxDescriptionChars)
 		}
 	}
 	return page.within(MaxFetchedHeadBytes).String(), nil
@@ -93,11 +94,4 @@ func usefulness(metas []Meta) []int {
 		seen[key] = true
 	}
 	return uses
-}
-
-func clip(text string, maxChars int) string {
-	if utf8.RuneCountInString(text) <= maxChars {
-		return text
-	}
-	return string([]rune(text)[:maxChars-1]) + "…"
 }

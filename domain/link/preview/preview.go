@@ -3,6 +3,7 @@
 package preview
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -29,55 +30,45 @@ type Preview struct {
 
 // Clean returns p trimmed, with its head in canonical form, or a fault naming the field. Cleaning twice changes nothing.
 func (p Preview) Clean() (Preview, error) {
-	title, err := cleanText(p.Title, MaxTitleChars)
-	if err != nil {
-		return Preview{}, fault.At("preview.title", err)
-	}
-	description, err := cleanText(p.Description, MaxDescriptionChars)
-	if err != nil {
-		return Preview{}, fault.At("preview.description", err)
-	}
-	image, err := cleanImage(p.Image)
-	if err != nil {
-		return Preview{}, fault.At("preview.image", err)
-	}
-	headHTML, err := cleanHead(p.HeadHTML)
-	if err != nil {
-		return Preview{}, fault.At("preview.headHtml", err)
-	}
-	return Preview{Title: title, Description: description, Image: image, HeadHTML: headHTML}, nil
+	err := cmp.Or(
+		fault.At("preview.title", cleanText(&p.Title, MaxTitleChars)),
+		fault.At("preview.description", cleanText(&p.Description, MaxDescriptionChars)),
+		fault.At("preview.image", cleanImage(&p.Image)),
+		fault.At("preview.headHtml", cleanHead(&p.HeadHTML)),
+	)
+	return p, err
 }
 
-func cleanText(text string, maxChars int) (string, error) {
-	text = strings.TrimSpace(text)
-	if utf8.RuneCountInString(text) > maxChars {
-		return "", fmt.Errorf("is longer than %d characters", maxChars)
+func cleanText(text *string, maxChars int) error {
+	*text = strings.TrimSpace(*text)
+	if utf8.RuneCountInString(*text) > maxChars {
+		return fmt.Errorf("is longer than %d characters", maxChars)
 	}
-	return text, checkStorable(text)
+	return checkStorable(*text)
 }
 
-func cleanImage(image string) (string, error) {
-	if strings.TrimSpace(image) == "" {
-		return "", nil
+func cleanImage(image *string) (err error) {
+	if *image = strings.TrimSpace(*image); *image != "" {
+		*image, err = weburl.CleanWeb(*image)
 	}
-	return weburl.CleanWeb(image)
+	return err
 }
 
-func cleanHead(markup string) (string, error) {
-	if markup == "" {
-		return "", nil // the tokenizer's buffer alone is a tenth of what checking a link costs
+func cleanHead(markup *string) error {
+	if *markup == "" {
+		return nil // the tokenizer's buffer alone is a tenth of what checking a link costs
 	}
-	if len(markup) > MaxHeadBytes {
-		return "", fmt.Errorf("is longer than %d bytes", MaxHeadBytes)
+	if len(*markup) > MaxHeadBytes {
+		return fmt.Errorf("is longer than %d bytes", MaxHeadBytes)
 	}
-	if err := checkStorable(markup); err != nil {
-		return "", err
+	if err := checkStorable(*markup); err != nil {
+		return err
 	}
-	canonical := parseHead(markup, nil).String()
-	if len(canonical) > MaxHeadBytes {
-		return "", fmt.Errorf("is longer than %d bytes once its text is escaped", MaxHeadBytes)
+	*markup = parseHead(*markup, nil).String()
+	if len(*markup) > MaxHeadBytes {
+		return fmt.Errorf("is longer than %d bytes once its text is escaped", MaxHeadBytes)
 	}
-	return canonical, nil
+	return nil
 }
 
 func checkStorable(text string) error {

@@ -42,11 +42,21 @@ func (s *Service) ForLinks(ctx context.Context, actor account.Actor, filter link
 	}
 	return func(ctx context.Context, out io.Writer) error {
 		archive := zip.NewWriter(out)
-		if err := writeLeftOut(archive, patterns); err != nil {
-			return err
+		if len(patterns) > 0 {
+			// A download has no other place for a message than the zip itself.
+			note := leftOutNote + strings.Join(patterns, "\n") + "\n"
+			if err := writeEntry(archive, "PATTERNS-LEFT-OUT.txt", []byte(note)); err != nil {
+				return err
+			}
 		}
-		if err := s.writeCodes(ctx, archive, files, design); err != nil {
-			return err
+		for _, file := range files {
+			code, err := s.paint(ctx, file.shortURL, design)
+			if err != nil {
+				return err
+			}
+			if err := writeEntry(archive, file.name+"."+string(design.Format), code.Content); err != nil {
+				return err
+			}
 		}
 		return archive.Close()
 	}, nil
@@ -93,27 +103,6 @@ const leftOutNote = `These links are patterns, so this zip has no codes for them
 To get one, open the link in the dashboard and give the path for its QR code, or call GET /api/v1/links/{id}/qr?path=p/42.
 
 `
-
-// writeLeftOut names the patterns in the zip itself, since a download has no other place for a message.
-func writeLeftOut(archive *zip.Writer, patterns []string) error {
-	if len(patterns) == 0 {
-		return nil
-	}
-	return writeEntry(archive, "PATTERNS-LEFT-OUT.txt", []byte(leftOutNote+strings.Join(patterns, "\n")+"\n"))
-}
-
-func (s *Service) writeCodes(ctx context.Context, archive *zip.Writer, files []file, design Design) error {
-	for _, file := range files {
-		code, err := s.paint(ctx, file.shortURL, design)
-		if err != nil {
-			return err
-		}
-		if err := writeEntry(archive, file.name+"."+string(design.Format), code.Content); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 func writeEntry(archive *zip.Writer, name string, content []byte) error {
 	entry, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Now()})

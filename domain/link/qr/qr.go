@@ -3,6 +3,7 @@ package qr
 
 import (
 	"context"
+	"image/color"
 
 	"signpost/domain/account"
 	"signpost/domain/base/fault"
@@ -25,7 +26,9 @@ type Painter interface {
 
 // Store finds a workspace's style and logos.
 type Store interface {
-	StyleStore
+	// CodeStyle returns the zero style if none is saved, and leaves out a logo that has been deleted.
+	CodeStyle(ctx context.Context, workspace account.WorkspaceID) (SavedStyle, error)
+	SaveCodeStyle(ctx context.Context, workspace account.WorkspaceID, style SavedStyle) error
 	Upload(ctx context.Context, workspace account.WorkspaceID, id upload.ID) (upload.File, error)
 }
 
@@ -56,12 +59,8 @@ func (s *Service) ForLink(ctx context.Context, actor account.Actor, id link.ID, 
 
 // OfAddress returns a plain code that holds an address as it is, for a visitor's page.
 func (s *Service) OfAddress(ctx context.Context, address string) (Code, error) {
-	style := Style{Format: PNG}
-	design, err := style.design()
-	if err != nil {
-		return Code{}, err
-	}
-	return s.painter.PaintCode(ctx, address, design)
+	plain := Design{Format: PNG, Size: DefaultSize, Margin: DefaultMargin, Color: color.Black, Background: color.White}
+	return s.painter.PaintCode(ctx, address, plain)
 }
 
 // Preview returns the code that a link will have once it is saved under a short URL.

@@ -20,13 +20,6 @@ type SavedStyle struct {
 	Logo       upload.ID `json:"logo,omitempty" doc:"The id of an uploaded image to put in the middle."`
 }
 
-// StyleStore keeps each workspace's SavedStyle.
-type StyleStore interface {
-	// CodeStyle returns the zero style if none is saved, and leaves out a logo that has been deleted.
-	CodeStyle(ctx context.Context, workspace account.WorkspaceID) (SavedStyle, error)
-	SaveCodeStyle(ctx context.Context, workspace account.WorkspaceID, style SavedStyle) error
-}
-
 // SavedStyle returns the workspace's style, with the defaults filled in.
 func (s *Service) SavedStyle(ctx context.Context, actor account.Actor) (SavedStyle, error) {
 	if err := actor.May(account.Read); err != nil {

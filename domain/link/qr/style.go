@@ -51,10 +51,11 @@ type Design struct {
 	Logo []byte
 }
 
+// design takes a style whose defaults have been filled in.
 func (s Style) design() (Design, error) {
-	design := Design{Format: cmp.Or(s.Format, PNG), Size: cmp.Or(s.Size, DefaultSize), Margin: *cmp.Or(s.Margin, new(DefaultMargin))}
-	dark, darkErr := colors.Parse("color", cmp.Or(s.Color, "000"))
-	light, lightErr := colors.Parse("background", cmp.Or(s.Background, "fff"))
+	design := Design{Format: cmp.Or(s.Format, PNG), Size: s.Size, Margin: *s.Margin}
+	dark, darkErr := colors.Parse("color", s.Color)
+	light, lightErr := colors.Parse("background", s.Background)
 	design.Color, design.Background = color.RGBAModel.Convert(dark), color.RGBAModel.Convert(light)
 	switch {
 	case design.Format != PNG && design.Format != SVG:

@@ -8,7 +8,7 @@ import (
 	"signpost/infra/store/db"
 )
 
-// ConversionTotals implements link.ConversionStore.
+// ConversionTotals implements link.Store.
 func (s *Store) ConversionTotals(ctx context.Context, ids []link.ID) (map[link.ID]link.ConversionTotals, error) {
 	var id link.ID
 	var currency money.Currency

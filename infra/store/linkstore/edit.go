@@ -30,9 +30,6 @@ func (t linkTx) Update(revisions []*link.Revision) error {
 		if revision.OutdatesHealth() {
 			unchecked = append(unchecked, after)
 		}
-		if before.URL != after.URL {
-			after.FetchedHead = ""
-		}
 		// Any other edit leaves the queue alone, so that tagging imported links starts no flood of fetches.
 		if before.URL != after.URL || before.WantsFetch() != after.WantsFetch() {
 			redirected = append(redirected, after)
@@ -97,28 +94,28 @@ func (t linkTx) updateLinks(revisions []*link.Revision) error {
 }
 
 // Delete takes live links through the trash, which is what tells webhooks and caches.
-func (t linkTx) Delete(doomed []*link.Link) error {
-	if err := t.Trash(slices.DeleteFunc(slices.Clone(doomed), (*link.Link).InTrash)); err != nil {
+func (t linkTx) Delete(links []*link.Link) error {
+	if err := t.Trash(slices.DeleteFunc(slices.Clone(links), (*link.Link).InTrash)); err != nil {
 		return err
 	}
-	return t.erase(doomed)
+	return t.erase(links)
 }
 
 // erase empties links that are in the trash. Their rows stay, so that their visits still have a key.
-func (t linkTx) erase(doomed []*link.Link) error {
-	if len(doomed) == 0 {
+func (t linkTx) erase(links []*link.Link) error {
+	if len(links) == 0 {
 		return nil
 	}
 	return db.InOrder(
 		func() error {
 			// Its tags stay, so that its clicks stay in their reports. Its keys and patterns stay, since they may be in print.
-			return t.deleteRowsOf(doomed, "link_texts", "preview_fetches", "link_stars", "link_revisions", "link_health", "admissions")
+			return t.deleteRowsOf(links, "link_texts", "preview_fetches", "link_stars", "link_revisions", "link_health", "admissions")
 		},
 		func() error {
 			return t.Exec(`
 				UPDATE links SET trashed_at = 0, external_id = '', updated_at = ?, password_hash = '', request_hash = NULL, spec = '{}',
 					fetched_head = '', split_history = ''
-				WHERE ?`, db.NowMillis(), db.Among(t.Conn, "id", idsOfLinks(doomed))).Error
+				WHERE ?`, db.NowMillis(), db.Among(t.Conn, "id", idsOfLinks(links))).Error
 		},
 	)
 }

@@ -5,18 +5,12 @@ import (
 
 	"signpost/domain/account"
 	"signpost/domain/link"
-	"signpost/infra/store/db"
 )
 
 // ExternalLink implements link.Store.
 func (s *Store) ExternalLink(ctx context.Context, key link.ExternalKey) (link.Link, error) {
-	var row linkRow
-	query := liveLinks(s.Read(ctx)).
-		Where("links.workspace_id = ? AND links.external_id <> '' AND links.external_id = ?", key.WorkspaceID, key.ExternalID)
-	if err := db.Found(query.Take(&row), "link"); err != nil {
-		return link.Link{}, err
-	}
-	return row.link()
+	return takeLink(liveLinks(s.Read(ctx)).
+		Where("links.workspace_id = ? AND links.external_id <> '' AND links.external_id = ?", key.WorkspaceID, key.ExternalID))
 }
 
 func (t linkTx) ExternalLinks(keys []link.ExternalKey) (map[link.ExternalKey]link.ID, error) {
@@ -28,7 +22,7 @@ func (t linkTx) ExternalLinks(keys []link.ExternalKey) (map[link.ExternalKey]lin
 	for workspace, externalIDs := range byWorkspace {
 		key := link.ExternalKey{WorkspaceID: workspace}
 		var id link.ID
-		// Of an id's links, the last to be read stays.
+		// Later rows replace earlier ones in the map, so the live link comes last.
 		query := t.Raw(`
 			SELECT external_id, id FROM links WHERE workspace_id = ? AND external_id <> '' AND ?
 			ORDER BY trashed_at = 0, trashed_at`, workspace, t.Conn.InTexts("external_id", externalIDs))

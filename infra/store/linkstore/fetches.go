@@ -47,11 +47,7 @@ func (s *Store) ReturnFetch(ctx context.Context, fetch link.Fetch) error {
 
 // FinishFetch implements link.FetchStore.
 func (s *Store) FinishFetch(ctx context.Context, fetch link.Fetch, head string) error {
-	return s.Write(ctx, func(t *db.Tx) error {
-		// An edit at the same moment must come wholly before or after.
-		if err := t.AwaitLinks(); err != nil {
-			return err
-		}
+	return s.writeLinks(ctx, func(t linkTx) error {
 		queued := t.Exec("DELETE FROM preview_fetches WHERE link_id = ? AND url = ?", fetch.LinkID, fetch.URL)
 		if queued.RowsAffected == 0 || head == "" {
 			return queued.Error
@@ -60,6 +56,6 @@ func (s *Store) FinishFetch(ctx context.Context, fetch link.Fetch, head string) 
 		if err := t.Raw("UPDATE links SET fetched_head = ? WHERE id = ? RETURNING domain_id, key", head, fetch.LinkID).Scan(&row).Error; err != nil {
 			return err
 		}
-		return AnnounceLinks(t, &link.Link{ID: fetch.LinkID, DomainID: row.DomainID, Key: row.Key})
+		return AnnounceLinks(t.Tx, &link.Link{ID: fetch.LinkID, DomainID: row.DomainID, Key: row.Key})
 	})
 }

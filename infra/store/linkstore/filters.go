@@ -12,7 +12,7 @@ import (
 	"signpost/infra/store/db"
 )
 
-// fewLinks are quicker to read and sort than to look for among many.
+// fewLinks is how many links a filter may keep for a join to start from it.
 const fewLinks = link.MaxStars
 
 // filter is one table's part in a list. An index gives the ids of the links that meet its conditions, in order.

@@ -15,10 +15,7 @@ import (
 
 // SaveHealth implements health.Store.
 func (s *Store) SaveHealth(ctx context.Context, checked *link.Link, next func(health.Record) health.Record) error {
-	return s.Write(ctx, func(t *db.Tx) error {
-		if err := t.AwaitLinks(); err != nil {
-			return err
-		}
+	return s.writeLinks(ctx, func(t linkTx) error {
 		var row struct {
 			Failures            int
 			BrokenAt, CheckedAt db.Millis
@@ -33,11 +30,11 @@ func (s *Store) SaveHealth(ctx context.Context, checked *link.Link, next func(he
 		before := health.Record{Health: link.Health{CheckedAt: row.CheckedAt.Time()}, Failures: row.Failures, BrokenAt: row.BrokenAt.Time()}
 		after := next(before)
 		event := after.EventSince(before)
-		if err := upsertHealth(t, checked, after); err != nil || event == "" {
+		if err := upsertHealth(t.Tx, checked, after); err != nil || event == "" {
 			return err
 		}
 		checked.Health = after.Health
-		return webhookstore.QueueLinkEvents(t, event, []*link.Link{checked})
+		return webhookstore.QueueLinkEvents(t.Tx, event, []*link.Link{checked})
 	})
 }
 
@@ -69,16 +66,12 @@ func (s *Store) LeaseChecks(ctx context.Context, lease time.Duration) (bool, err
 
 // ScheduleNewLinks implements health.ScheduleStore. It takes a bounded number, so that other writers do not wait long.
 func (s *Store) ScheduleNewLinks(ctx context.Context, dueAt time.Time) error {
-	return s.Write(ctx, func(t *db.Tx) error {
-		lastLink, err := t.Advance("links", 0)
-		if err != nil {
-			return err
-		}
+	return s.writeLinks(ctx, func(t linkTx) error {
 		from, err := t.Advance("health_last_link", 0)
 		if err != nil {
 			return err
 		}
-		upTo, err := t.Advance("health_last_link", int(min(lastLink-from, db.SweepStep)))
+		upTo, err := t.Advance("health_last_link", int(min(int64(t.LastID())-from, db.SweepStep)))
 		if err != nil {
 			return err
 		}
@@ -97,7 +90,7 @@ func (s *Store) ClaimDueLinks(ctx context.Context, limit int, dueAgainAt time.Ti
 	if err != nil {
 		return nil, err
 	}
-	count, err := s.fitting(s.Read(ctx), ids, link.MaxBulkBytes)
+	count, err := s.countWithin(s.Read(ctx), ids, link.MaxBulkBytes)
 	if err != nil {
 		return nil, err
 	}

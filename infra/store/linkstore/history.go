@@ -14,13 +14,13 @@ type revisionRow struct {
 	At                 db.Millis
 	Editor, Token      string
 	FormerPasswordHash string
-	Changes            []byte
+	Changes            []link.Change `gorm:"serializer:json"`
 }
 
-func (r *revisionRow) record() (link.Record, error) {
-	record := link.Record{ID: r.ID, At: r.At.Time(), Editor: r.Editor, Token: r.Token}
-	err := json.Unmarshal(r.Changes, &record.Changes)
-	return record, err
+func (r *revisionRow) record() link.Record {
+	return link.Record{
+		ID: r.ID, At: r.At.Time(), Editor: r.Editor, Token: r.Token, Changes: r.Changes, FormerPasswordHash: r.FormerPasswordHash,
+	}
 }
 
 func (t linkTx) insertRevisions(revisions []*link.Revision) error {
@@ -52,7 +52,7 @@ func (t linkTx) insertRevisions(revisions []*link.Revision) error {
 		Text("changes", func(i int) string { return changes[i] }))
 }
 
-// LinkHistory implements link.HistoryStore.
+// LinkHistory implements link.Store.
 func (s *Store) LinkHistory(ctx context.Context, id link.ID, before link.RecordID, limit int) (records []link.Record, err error) {
 	query := s.Read(ctx).Table("link_revisions").Where("link_id = ?", id)
 	// A page ends with the record that takes it past its size.
@@ -61,25 +61,17 @@ func (s *Store) LinkHistory(ctx context.Context, id link.ID, before link.RecordI
 	var rows []revisionRow
 	err = s.Read(ctx).Table("link_revisions").
 		Where("id IN (SELECT id FROM (?) AS sized WHERE size_before < ?)", sized, link.MaxPageBytes).Order("id DESC").Find(&rows).Error
-	if err != nil {
-		return nil, err
-	}
 	records = make([]link.Record, len(rows))
 	for i := range rows {
-		if records[i], err = rows[i].record(); err != nil {
-			return nil, err
-		}
+		records[i] = rows[i].record()
 	}
-	return records, nil
+	return records, err
 }
 
-// LinkRecord implements link.HistoryStore.
-func (s *Store) LinkRecord(ctx context.Context, workspace account.WorkspaceID, id link.ID, recordID link.RecordID) (link.Record, string, error) {
+// LinkRecord implements link.Store.
+func (s *Store) LinkRecord(ctx context.Context, workspace account.WorkspaceID, id link.ID, record link.RecordID) (link.Record, error) {
 	var row revisionRow
-	query := s.Read(ctx).Table("link_revisions").Where("id = ? AND link_id = ? AND workspace_id = ?", recordID, id, workspace)
-	if err := db.Found(query.Take(&row), "edit"); err != nil {
-		return link.Record{}, "", err
-	}
-	record, err := row.record()
-	return record, row.FormerPasswordHash, err
+	query := s.Read(ctx).Table("link_revisions").Where("id = ? AND link_id = ? AND workspace_id = ?", record, id, workspace)
+	err := db.Found(query.Take(&row), "edit")
+	return row.record(), err
 }

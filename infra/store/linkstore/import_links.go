@@ -47,21 +47,21 @@ func (s *Store) TargetsInSlots(ctx context.Context, slots []link.Slot) (map[link
 		slot := link.Slot{DomainID: domain}
 		var target transfer.Target
 		var spec sql.RawBytes
-		var unreadable error
+		var decodeErr error
 		slices.Sort(some)
 		err := s.ScanEach(s.Read(ctx).Raw(`
-			SELECT k.fold, k.key, k.matching, `+SwitchedOff("l")+`, l.spec
+			SELECT k.fold, k.key, k.matching, `+isDisabled("l")+`, l.spec
 			FROM link_keys k JOIN links l ON l.id = k.link_id
 			WHERE k.domain_id = ? AND ? AND NOT l.deleted`, domain, s.InTexts("k.fold", slices.Compact(some))),
 			func() {
 				var stored struct {
 					URL string `json:"url"`
 				}
-				unreadable = cmp.Or(unreadable, json.Unmarshal(spec, &stored))
+				decodeErr = cmp.Or(decodeErr, json.Unmarshal(spec, &stored))
 				target.URL = stored.URL
 				targets[slot] = append(targets[slot], target)
 			}, &slot.Fold, &target.Key.Text, &target.Key.Matching, &target.Disabled, &spec)
-		if err := cmp.Or(err, unreadable); err != nil {
+		if err := cmp.Or(err, decodeErr); err != nil {
 			return nil, err
 		}
 	}

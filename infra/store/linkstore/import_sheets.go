@@ -53,15 +53,15 @@ func (s *Store) AddSheetRows(ctx context.Context, id transfer.ID, rows []transfe
 func (s *Store) SheetRows(ctx context.Context, id transfer.ID, after, limit int) (rows []transfer.SheetRow, err error) {
 	var row transfer.SheetRow
 	var cells []byte
-	var damage error
+	var decodeErr error
 	query := s.Read(ctx).Table("import_rows").Select("position, cells, short_url, problem").
 		Where("import_id = ? AND position > ?", id, after).Order("position").Limit(limit)
 	err = s.ScanEach(query, func() {
 		row.Cells = nil
-		damage = errors.Join(damage, json.Unmarshal(cells, &row.Cells))
+		decodeErr = errors.Join(decodeErr, json.Unmarshal(cells, &row.Cells))
 		rows = append(rows, row)
 	}, &row.Position, &cells, &row.ShortURL, &row.Problem)
-	return rows, errors.Join(err, damage)
+	return rows, errors.Join(err, decodeErr)
 }
 
 // DeleteSheet implements transfer.SheetStore. It expires the sheet first, so that SweepSheets finishes what is cut short.

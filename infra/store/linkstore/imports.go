@@ -2,7 +2,6 @@ package linkstore
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"gorm.io/gorm"
@@ -15,48 +14,37 @@ import (
 type importRow struct {
 	ID          transfer.ID
 	WorkspaceID account.WorkspaceID
-	Report      []byte
+	DryRun      bool
+	UpdatedAt   db.Millis       `gorm:"autoUpdateTime:false"`
+	Report      transfer.Report `gorm:"serializer:json"`
 }
 
 func (importRow) TableName() string { return "imports" }
 
-func (r *importRow) report() (report transfer.Report, err error) {
-	err = json.Unmarshal(r.Report, &report)
-	report.ID, report.WorkspaceID = r.ID, r.WorkspaceID
-	return report, err
+func (r *importRow) report() transfer.Report {
+	r.Report.ID, r.Report.WorkspaceID = r.ID, r.WorkspaceID
+	return r.Report
 }
 
 // AddImport implements transfer.Store.
-func (s *Store) AddImport(ctx context.Context, report transfer.Report) (id transfer.ID, err error) {
-	encoded, err := json.Marshal(report)
-	if err != nil {
-		return 0, err
-	}
-	err = s.Writer(ctx).Raw(
-		"INSERT INTO imports (workspace_id, dry_run, updated_at, report) VALUES (?, ?, ?, ?) RETURNING id",
-		report.WorkspaceID, report.DryRun, db.MillisOf(report.UpdatedAt), string(encoded)).Scan(&id).Error
-	return id, err
+func (s *Store) AddImport(ctx context.Context, report transfer.Report) (transfer.ID, error) {
+	row := importRow{WorkspaceID: report.WorkspaceID, DryRun: report.DryRun, UpdatedAt: db.MillisOf(report.UpdatedAt), Report: report}
+	err := s.Writer(ctx).Create(&row).Error
+	return row.ID, err
 }
 
 // SaveImport implements transfer.Store. It finds no import in a workspace that has been deleted.
 func (s *Store) SaveImport(ctx context.Context, report transfer.Report) error {
-	encoded, err := json.Marshal(report)
-	if err != nil {
-		return err
-	}
-	return db.Found(s.Writer(ctx).Exec(`
-		UPDATE imports SET updated_at = ?, report = ?
-		WHERE id = ? AND EXISTS (SELECT 1 FROM workspaces w WHERE w.id = imports.workspace_id AND NOT w.deleted)`,
-		db.MillisOf(report.UpdatedAt), string(encoded), report.ID), "import")
+	query := s.Writer(ctx).
+		Where("id = ? AND EXISTS (SELECT 1 FROM workspaces w WHERE w.id = imports.workspace_id AND NOT w.deleted)", report.ID)
+	return db.Found(query.Updates(&importRow{UpdatedAt: db.MillisOf(report.UpdatedAt), Report: report}), "import")
 }
 
 // Import implements transfer.Store.
 func (s *Store) Import(ctx context.Context, workspace account.WorkspaceID, id transfer.ID) (transfer.Report, error) {
 	var row importRow
-	if err := db.Found(s.Read(ctx).Where("id = ? AND workspace_id = ?", id, workspace).Take(&row), "import"); err != nil {
-		return transfer.Report{}, err
-	}
-	return row.report()
+	err := db.Found(s.Read(ctx).Where("id = ? AND workspace_id = ?", id, workspace).Take(&row), "import")
+	return row.report(), err
 }
 
 // Imports implements transfer.Store.
@@ -66,16 +54,12 @@ func (s *Store) Imports(ctx context.Context, workspace account.WorkspaceID, page
 	if page.WithoutDryRuns {
 		query = query.Where("NOT dry_run")
 	}
-	if err := db.NewestFirst(query, "id", page.After, page.Limit).Find(&rows).Error; err != nil {
-		return nil, err
-	}
+	err = db.NewestFirst(query, "id", page.After, page.Limit).Find(&rows).Error
 	reports = make([]transfer.Report, len(rows))
 	for i := range rows {
-		if reports[i], err = rows[i].report(); err != nil {
-			return nil, err
-		}
+		reports[i] = rows[i].report()
 	}
-	return reports, nil
+	return reports, err
 }
 
 // SweepImports deletes old reports.

@@ -2,7 +2,6 @@ package linkstore
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,7 +19,7 @@ const (
 	pagesPerMerge    = 100
 )
 
-// burstOfLinks in a second are an import or its like, which indexing would slow by a third or more.
+// burstOfLinks is the number of new links a second above which indexing pauses. It would slow an import by a third or more.
 const burstOfLinks = 2000
 
 // IndexLinksUnlessBusy is for a server to call every second. It does nothing during a burst of new links, and takes
@@ -49,8 +48,8 @@ func (s *Store) IndexLinks(ctx context.Context, budget time.Duration) (upToDate 
 	start, err := readProgress(s.Read(ctx))
 	now := start
 	for err == nil && now.Indexed < start.Last && time.Now().Before(deadline) {
-		err = s.Write(ctx, func(t *db.Tx) (err error) {
-			now, err = indexBatch(t)
+		err = s.writeLinks(ctx, func(t linkTx) (err error) {
+			now, err = indexBatch(t.Tx)
 			return err
 		})
 	}
@@ -74,28 +73,16 @@ func readProgress(q *gorm.DB) (p progress, err error) {
 }
 
 func indexBatch(t *db.Tx) (p progress, err error) {
-	if err := t.AwaitLinks(); err != nil {
-		return p, err
-	}
 	if p, err = readProgress(t.DB); err != nil {
 		return p, err
 	}
 	from := p.Indexed
 	p.Indexed = min(from+linksPerIndexing, p.Last)
 
-	var links []*link.Link
-	var row link.Link
-	var spec []byte
-	var damage error
-	err = t.Conn.ScanEach(t.Raw(`
+	links, err := findLinks(t.Raw(`
 		SELECT id, workspace_id, key, spec FROM links WHERE id > ? AND id <= ? AND (deleted = FALSE OR trashed_at > 0)
-		AND NOT (SELECT deleted FROM workspaces WHERE workspaces.id = workspace_id) ORDER BY id`, from, p.Indexed,
-	), func() {
-		l := row
-		damage = errors.Join(damage, json.Unmarshal(spec, &l.Spec))
-		links = append(links, &l)
-	}, &row.ID, &row.WorkspaceID, &row.Key, &spec)
-	if err := errors.Join(err, damage); err != nil {
+		AND NOT (SELECT deleted FROM workspaces WHERE workspaces.id = workspace_id) ORDER BY id`, from, p.Indexed))
+	if err != nil {
 		return p, err
 	}
 	if err := insertTexts(t, links); err != nil {

@@ -13,12 +13,8 @@ import (
 
 // LinkByID implements click.Installs.
 func (s *Store) LinkByID(ctx context.Context, id link.ID) (link.Link, error) {
-	var row linkRow
 	query := liveLinks(s.Read(ctx)).Joins("JOIN workspaces ON workspaces.id = links.workspace_id AND NOT workspaces.deleted")
-	if err := db.Found(query.Where("links.id = ?", id).Take(&row), "link"); err != nil {
-		return link.Link{}, err
-	}
-	return row.link()
+	return takeLink(query.Where("links.id = ?", id))
 }
 
 // Redeem implements click.Redemptions.

@@ -13,7 +13,7 @@ import (
 )
 
 // clickColumns are what a click needs of a link l.
-var clickColumns = "l.id, l.workspace_id, l.domain_id, l.endpoint_id, " + SwitchedOff("l") +
+var clickColumns = "l.id, l.workspace_id, l.domain_id, l.endpoint_id, " + isDisabled("l") +
 	", l.key, l.password_hash, l.spec, l.fetched_head, l.split_history"
 
 // In both statements, a cast keeps SQLite from planning them again whenever a parameter gets a new value.
@@ -92,7 +92,7 @@ func (t linkTx) Holders(slots []link.Slot) (map[link.Slot][]link.Holder, error) 
 		err := t.Conn.ScanEach(t.Raw(`
 			SELECT fold, key, matching, workspace_id,
 				COALESCE((SELECT id FROM links WHERE id = link_id AND NOT deleted), 0),
-				EXISTS (SELECT 1 FROM links WHERE links.id = link_id AND `+SwitchedOff("links")+`)
+				EXISTS (SELECT 1 FROM links WHERE links.id = link_id AND `+isDisabled("links")+`)
 			FROM link_keys WHERE domain_id = ? AND ?`, domain, t.Conn.InTexts("fold", some)),
 			func() { holders[slot] = append(holders[slot], holder) },
 			&slot.Fold, &holder.Text, &holder.Matching, &holder.WorkspaceID, &holder.LinkID, &holder.Disabled)
@@ -103,7 +103,7 @@ func (t linkTx) Holders(slots []link.Slot) (map[link.Slot][]link.Holder, error) 
 	return holders, nil
 }
 
-// insertKeys also takes back a key that the workspace had before.
+// insertKeys also reuses a key that the workspace had before.
 func insertKeys(t *db.Tx, entries []*link.Entry) error {
 	type row struct {
 		*link.Entry

@@ -7,14 +7,14 @@ import (
 	"signpost/domain/account"
 )
 
-// Tags implements link.ListStore.
+// Tags implements link.Store.
 func (s *Store) Tags(ctx context.Context, workspace account.WorkspaceID, after string, limit int) ([]string, error) {
 	return s.labels(ctx, `
 		SELECT tag FROM link_tags WHERE workspace_id = ? AND tag > %s AND NOT (SELECT deleted FROM links WHERE id = link_id)
 		ORDER BY tag LIMIT 1`, workspace, after, limit)
 }
 
-// Campaigns implements link.ListStore.
+// Campaigns implements link.Store.
 func (s *Store) Campaigns(ctx context.Context, workspace account.WorkspaceID, after string, limit int) ([]string, error) {
 	return s.labels(ctx, `
 		SELECT campaign FROM links WHERE workspace_id = ? AND campaign <> '' AND campaign > %s AND deleted = FALSE

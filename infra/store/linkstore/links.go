@@ -38,9 +38,9 @@ func (r *linkRow) link() (link.Link, error) {
 	l := link.Link{
 		ID: r.ID, WorkspaceID: r.WorkspaceID, DomainID: r.DomainID, EndpointID: r.EndpointID,
 		CreatedAt: r.CreatedAt.Time(), UpdatedAt: r.UpdatedAt.Time(), Disabled: r.Disabled,
-		Key: r.Key, PasswordHash: r.PasswordHash, FetchedHead: r.FetchedHead, Clicks: r.Clicks,
+		Key: r.Key, PasswordHash: r.PasswordHash, FetchedHead: r.FetchedHead, Clicks: r.Clicks, DeletedAt: r.TrashedAt.Time(),
 	}
-	if l.DeletedAt = r.TrashedAt.Time(); r.CheckedAt.Int64 != 0 {
+	if r.CheckedAt.Int64 != 0 {
 		l.Health = link.Health{
 			State: link.HealthState(r.HealthState.String), URL: r.HealthURL.String, Reason: r.HealthReason.String,
 			CheckedAt: db.Millis(r.CheckedAt.Int64).Time(),
@@ -56,8 +56,8 @@ func (r *linkRow) link() (link.Link, error) {
 	return l, err
 }
 
-// SwitchedOff is the condition that the operator has disabled a row of links, or the account that made it.
-func SwitchedOff(links string) string {
+// isDisabled is the condition that the operator has disabled a row of links, or the account that made it.
+func isDisabled(links string) string {
 	return "(" + links + ".disabled OR COALESCE((SELECT disabled FROM users WHERE users.id = " + links + ".creator_id), FALSE))"
 }
 
@@ -65,7 +65,7 @@ func SwitchedOff(links string) string {
 func linkRows(q *gorm.DB) *gorm.DB {
 	return q.Table("links").
 		Select("links.*, COALESCE(link_counts.clicks, 0) AS clicks, COALESCE(link_counts.spent, 0) AS spent, " +
-			"COALESCE(link_counts.repeats, 0) AS repeats, " + SwitchedOff("links") + " AS switched_off, " +
+			"COALESCE(link_counts.repeats, 0) AS repeats, " + isDisabled("links") + " AS switched_off, " +
 			"h.state AS health_state, h.url AS health_url, h.reason AS health_reason, h.checked_at").
 		Joins("LEFT JOIN link_counts ON link_counts.link_id = links.id").
 		Joins("LEFT JOIN link_health h ON h.link_id = links.id")
@@ -75,16 +75,17 @@ func liveLinks(q *gorm.DB) *gorm.DB {
 	return linkRows(q).Where("NOT links.deleted")
 }
 
-func findLinks(query *gorm.DB) (links []link.Link, err error) {
+func findLinks(query *gorm.DB) (links []*link.Link, err error) {
 	var rows []linkRow
 	if err := query.Find(&rows).Error; err != nil {
 		return nil, err
 	}
-	links = make([]link.Link, len(rows))
 	for i := range rows {
-		if links[i], err = rows[i].link(); err != nil {
+		l, err := rows[i].link()
+		if err != nil {
 			return nil, err
 		}
+		links = append(links, &l)
 	}
 	return links, nil
 }
@@ -100,14 +101,14 @@ func byID(conn *db.DB, rows *gorm.DB, ids []link.ID) (map[link.ID]link.Link, err
 	}
 	links, err := findLinks(rows.Where(db.Among(conn, "links.id", ids)))
 	found := make(map[link.ID]link.Link, len(links))
-	for i := range links {
-		found[links[i].ID] = links[i]
+	for _, l := range links {
+		found[l.ID] = *l
 	}
 	return found, err
 }
 
-// fitting returns how many of the links, from the first, are within maxBytes together. That is at least one.
-func (s *Store) fitting(q *gorm.DB, ids []link.ID, maxBytes int) (int, error) {
+// countWithin returns how many of the links, from the first, are within maxBytes together. That is at least one.
+func (s *Store) countWithin(q *gorm.DB, ids []link.ID, maxBytes int) (int, error) {
 	if len(ids) <= 1 {
 		return len(ids), nil
 	}
@@ -127,8 +128,12 @@ func (s *Store) fitting(q *gorm.DB, ids []link.ID, maxBytes int) (int, error) {
 
 // Link implements link.Store.
 func (s *Store) Link(ctx context.Context, workspace account.WorkspaceID, id link.ID) (link.Link, error) {
+	return takeLink(liveLinks(s.Read(ctx)).Where("links.id = ? AND links.workspace_id = ?", id, workspace))
+}
+
+func takeLink(query *gorm.DB) (link.Link, error) {
 	var row linkRow
-	if err := db.Found(liveLinks(s.Read(ctx)).Where("links.id = ? AND links.workspace_id = ?", id, workspace).Take(&row), "link"); err != nil {
+	if err := db.Found(query.Take(&row), "link"); err != nil {
 		return link.Link{}, err
 	}
 	return row.link()

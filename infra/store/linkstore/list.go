@@ -14,10 +14,10 @@ import (
 	"signpost/infra/store/db"
 )
 
-// nearLinks take PostgreSQL about as long to read in order as a page's worth of them takes through the trigram index.
+// nearLinks is how many links PostgreSQL reads in order in about the time that it finds one page by the trigram index.
 const nearLinks = 50_000
 
-// listing is a query on its way through the database.
+// listing is the state of one FindLinks.
 type listing struct {
 	link.Query
 	store *Store
@@ -28,7 +28,7 @@ type listing struct {
 	progress progress
 }
 
-// FindLinks implements link.ListStore.
+// FindLinks implements link.Store.
 func (s *Store) FindLinks(ctx context.Context, query *link.Query) (links []link.Link, more bool, err error) {
 	l := listing{Query: *query, store: s}
 	l.Limit++
@@ -40,7 +40,7 @@ func (s *Store) FindLinks(ctx context.Context, query *link.Query) (links []link.
 	for i := range ids {
 		ids[i] = found[i].ID
 	}
-	count, err := s.fitting(s.Read(ctx), ids, link.MaxPageBytes)
+	count, err := s.countWithin(s.Read(ctx), ids, link.MaxPageBytes)
 	if err != nil {
 		return nil, false, err
 	}
@@ -81,7 +81,7 @@ func (l listing) find(ctx context.Context) (found []link.Position, err error) {
 	return append(found, rest...), err
 }
 
-// merged reads apart what no one index holds in order: archived links and others, indexed links and newer ones.
+// merged merges the queries that no single index serves: for archived links and others, indexed links and newer ones.
 func (l listing) merged(ctx context.Context) (found []link.Position, err error) {
 	for _, archived := range l.Archived.Values() {
 		indexed, err := l.indexed(ctx, l.store.filtersOf(&l.Query, archived))
@@ -145,17 +145,17 @@ func (l listing) notYetIndexed(ctx context.Context, filters []filter) (found []l
 		}
 		var candidate link.Link
 		var spec []byte
-		var damage error
+		var decodeErr error
 		read := 0
 		err = l.store.ScanEach(query, func() {
 			read++
 			candidate.Spec = link.Spec{}
-			damage = errors.Join(damage, json.Unmarshal(spec, &candidate.Spec))
+			decodeErr = errors.Join(decodeErr, json.Unmarshal(spec, &candidate.Spec))
 			if len(found) < wanted && l.HasTerms(&candidate) {
 				found = append(found, l.After)
 			}
 		}, &l.After.ID, &l.After.Clicks, &candidate.Key, &spec)
-		if err = errors.Join(err, damage); err != nil || read < l.Limit || len(found) == wanted {
+		if err = errors.Join(err, decodeErr); err != nil || read < l.Limit || len(found) == wanted {
 			return found, err
 		}
 	}

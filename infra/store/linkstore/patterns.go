@@ -20,7 +20,7 @@ func patternsWhere(conn *db.DB, q *gorm.DB, condition clause.Expr) (map[link.Slo
 	var found link.StoredPattern
 	patterns := map[link.Slot][]link.StoredPattern{}
 	query := q.Raw(`
-		SELECT p.prefix, p.key, p.domain_id, p.workspace_id, p.link_id, COALESCE(l.deleted, TRUE), COALESCE(`+SwitchedOff("l")+`, FALSE)
+		SELECT p.prefix, p.key, p.domain_id, p.workspace_id, p.link_id, COALESCE(l.deleted, TRUE), COALESCE(`+isDisabled("l")+`, FALSE)
 		FROM link_patterns p LEFT JOIN links l ON l.id = p.link_id WHERE ?`, condition)
 	return patterns, conn.ScanEach(query, func() {
 		under := link.Slot{DomainID: found.DomainID, Fold: prefix}

@@ -7,7 +7,7 @@ import (
 	"signpost/domain/link/qr"
 )
 
-// CodeStyle implements qr.StyleStore.
+// CodeStyle implements qr.Store.
 func (s *Store) CodeStyle(ctx context.Context, workspace account.WorkspaceID) (style qr.SavedStyle, err error) {
 	err = s.Read(ctx).Raw(`
 		SELECT size, margin, color, background, COALESCE((SELECT id FROM uploads WHERE id = logo_id), 0) AS logo
@@ -15,7 +15,7 @@ func (s *Store) CodeStyle(ctx context.Context, workspace account.WorkspaceID) (s
 	return style, err
 }
 
-// SaveCodeStyle implements qr.StyleStore.
+// SaveCodeStyle implements qr.Store.
 func (s *Store) SaveCodeStyle(ctx context.Context, workspace account.WorkspaceID, style qr.SavedStyle) error {
 	return s.Writer(ctx).Exec(`
 		INSERT INTO qr_styles (workspace_id, size, margin, color, background, logo_id) VALUES (?, ?, ?, ?, ?, ?)

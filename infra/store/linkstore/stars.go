@@ -7,7 +7,7 @@ import (
 	"signpost/domain/link"
 )
 
-// Stars implements link.StarStore.
+// Stars implements link.Store.
 func (s *Store) Stars(ctx context.Context, workspace account.WorkspaceID, user account.UserID) ([]link.ID, error) {
 	var ids []link.ID
 	err := s.Read(ctx).Table("link_stars").Where("workspace_id = ? AND user_id = ?", workspace, user).
@@ -15,7 +15,7 @@ func (s *Store) Stars(ctx context.Context, workspace account.WorkspaceID, user a
 	return ids, err
 }
 
-// SetStar implements link.StarStore. The join keeps a member who has just been removed from breaking a foreign key.
+// SetStar implements link.Store. The join keeps a member who has just been removed from breaking a foreign key.
 func (s *Store) SetStar(ctx context.Context, workspace account.WorkspaceID, user account.UserID, id link.ID, starred bool) error {
 	statement := "DELETE FROM link_stars WHERE link_id = ? AND workspace_id = ? AND user_id = ?"
 	if starred {

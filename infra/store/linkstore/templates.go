@@ -10,7 +10,7 @@ import (
 	"signpost/infra/store/db"
 )
 
-// UTMTemplates implements link.TemplateStore.
+// UTMTemplates implements link.Store.
 func (s *Store) UTMTemplates(ctx context.Context, workspace account.WorkspaceID) ([]link.Template, error) {
 	return s.utmTemplates(s.Read(ctx), workspace)
 }
@@ -23,7 +23,7 @@ func (s *Store) utmTemplates(q *gorm.DB, workspace account.WorkspaceID) (templat
 	return templates, err
 }
 
-// SaveUTMTemplate implements link.TemplateStore.
+// SaveUTMTemplate implements link.Store.
 func (s *Store) SaveUTMTemplate(ctx context.Context, workspace account.WorkspaceID, template *link.Template, admit func([]link.Template) error) error {
 	return s.Write(ctx, func(t *db.Tx) error {
 		if err := t.LockWorkspace(workspace); err != nil {
@@ -50,7 +50,7 @@ func (s *Store) SaveUTMTemplate(ctx context.Context, workspace account.Workspace
 	})
 }
 
-// DeleteUTMTemplate implements link.TemplateStore.
+// DeleteUTMTemplate implements link.Store.
 func (s *Store) DeleteUTMTemplate(ctx context.Context, workspace account.WorkspaceID, id link.TemplateID) error {
 	return db.Found(s.Writer(ctx).Exec("DELETE FROM utm_templates WHERE id = ? AND workspace_id = ?", id, workspace), "template")
 }

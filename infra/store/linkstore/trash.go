@@ -69,10 +69,7 @@ func (t linkTx) undelete(links []*link.Link) error {
 func (s *Store) SweepTrash(ctx context.Context) error {
 	before := db.MillisOf(time.Now().Add(-link.TrashKept))
 	for more := true; more; {
-		err := s.Write(ctx, func(t *db.Tx) error {
-			if err := t.AwaitLinks(); err != nil {
-				return err
-			}
+		err := s.writeLinks(ctx, func(t linkTx) error {
 			var expired []*link.Link
 			var id link.ID
 			query := t.Raw("SELECT id FROM links WHERE trashed_at > 0 AND trashed_at < ? LIMIT ?", before, link.MaxBulk)
@@ -80,7 +77,7 @@ func (s *Store) SweepTrash(ctx context.Context) error {
 				return err
 			}
 			more = len(expired) == link.MaxBulk
-			return linkTx{Tx: t, store: s}.erase(expired)
+			return t.erase(expired)
 		})
 		if err != nil {
 			return err

@@ -27,7 +27,7 @@ type linkTx struct {
 // WriteLinks implements link.Store.
 func (s *Store) WriteLinks(ctx context.Context, write func(link.Tx) error) error {
 	s.noteDemand()
-	return s.writeLinks(ctx, write)
+	return s.writeLinks(ctx, func(t linkTx) error { return write(t) })
 }
 
 // demandLasts covers the pauses between a busy user's requests.
@@ -44,14 +44,15 @@ func (s *Store) InDemand() bool {
 
 // ImportLinks implements link.Store.
 func (s *Store) ImportLinks(ctx context.Context, write func(link.Tx) error) error {
-	err := s.writeLinks(ctx, write)
+	err := s.writeLinks(ctx, func(t linkTx) error { return write(t) })
 	if s.InDemand() {
 		s.Checkpoint(ctx) // after each batch, since other commits wait for the disk behind a large checkpoint
 	}
 	return err
 }
 
-func (s *Store) writeLinks(ctx context.Context, write func(link.Tx) error) error {
+// writeLinks holds the lock on links, so that write comes wholly before or after any create or edit.
+func (s *Store) writeLinks(ctx context.Context, write func(linkTx) error) error {
 	return s.Write(ctx, func(t *db.Tx) error {
 		last, err := t.Advance("links", 0)
 		if err != nil {
@@ -69,8 +70,8 @@ func (t linkTx) Links(ids []link.ID) (map[link.ID]link.Link, error) {
 	return ByID(t.Conn, t.DB, ids)
 }
 
-func (t linkTx) Fitting(ids []link.ID, maxBytes int) (int, error) {
-	return t.store.fitting(t.DB, ids, maxBytes)
+func (t linkTx) CountWithin(ids []link.ID, maxBytes int) (int, error) {
+	return t.store.countWithin(t.DB, ids, maxBytes)
 }
 
 func (t linkTx) ForgetRequest(id link.ID) error {
@@ -108,14 +109,13 @@ func (t linkTx) ByRequest(hashes []link.RequestHash) (map[link.RequestHash]link.
 	return links, nil
 }
 
-// TakingLinks reads the settings as text, since the two databases share no way into JSON.
-func (t linkTx) TakingLinks(ids []domains.ID) (taking []domains.ID, err error) {
-	var id domains.ID
-	err = t.Conn.ScanEach(t.Raw(`
+// ActiveDomains matches the settings as text, since the two databases share no JSON functions.
+func (t linkTx) ActiveDomains(ids []domains.ID) (active []domains.ID, err error) {
+	err = t.Raw(`
 		SELECT id FROM domains d WHERE id IN ? AND NOT EXISTS (
-			SELECT 1 FROM domains m WHERE m.workspace_id = d.workspace_id AND m.settings LIKE '%"secondHost":"' || d.host || '"%')`, ids),
-		func() { taking = append(taking, id) }, &id)
-	return taking, err
+			SELECT 1 FROM domains m WHERE m.workspace_id = d.workspace_id AND m.settings LIKE '%"secondHost":"' || d.host || '"%')`,
+		ids).Scan(&active).Error
+	return active, err
 }
 
 func (t linkTx) LeaseWorker(process string) (int, error) {

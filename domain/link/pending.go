@@ -11,13 +11,13 @@ import (
 	"signpost/domain/link/key"
 )
 
-// storedPending is a stranger's request while it waits in a ticket. It holds the password's hash, never the password.
+// storedPending is an anonymous request while it waits in a ticket. It holds the password's hash, never the password.
 type storedPending struct {
 	Request      Request `json:"request"`
 	PasswordHash string  `json:"passwordHash,omitempty"`
 }
 
-// Pending is a link that a stranger has asked for, and that waits for the owner of an address to confirm it.
+// Pending is a link that was requested without an account, and that waits for an email address to be confirmed.
 type Pending struct {
 	// Request names the domain that the link will be on.
 	Request
@@ -63,7 +63,7 @@ func (s *Service) DecodePending(encoded []byte) (Pending, error) {
 	return Pending{Request: stored.Request, HasPassword: stored.PasswordHash != "", Fields: fields, passwordHash: stored.PasswordHash}, err
 }
 
-// CreatePending makes the link that a stranger asked for, now that they are a member.
+// CreatePending makes a pending link, once its email address is confirmed.
 func (s *Service) CreatePending(ctx context.Context, actor account.Actor, pending Pending) (Link, error) {
 	if pending.HasPassword {
 		pending.Reuse = new(false)

@@ -28,28 +28,28 @@ type Holder struct {
 	Disabled bool
 }
 
-// keyring hands out keys and external ids within one transaction.
-type keyring struct {
+// keyClaims hands out keys and external ids within one transaction.
+type keyClaims struct {
 	tx          Tx
 	holders     map[Slot][]Holder
 	externalIDs map[ExternalKey]bool
 }
 
-func newKeyring(tx Tx) *keyring {
-	return &keyring{tx: tx, holders: map[Slot][]Holder{}, externalIDs: map[ExternalKey]bool{}}
+func newKeyClaims(tx Tx) *keyClaims {
+	return &keyClaims{tx: tx, holders: map[Slot][]Holder{}, externalIDs: map[ExternalKey]bool{}}
 }
 
-// read makes sure that the keyring knows who holds the keys of these slots.
-func (k *keyring) read(slots ...Slot) error {
+// read loads the holders of the slots that have not been read yet.
+func (k *keyClaims) read(slots ...Slot) error {
 	unread := slices.DeleteFunc(slices.Clone(slots), func(slot Slot) bool { _, known := k.holders[slot]; return known })
 	stored, err := k.tx.Holders(unread)
 	maps.Copy(k.holders, stored)
 	return err
 }
 
-// claim gives each entry its key or a Err, and returns those that were refused.
+// claim gives each entry its key or an Err, and returns those that were refused.
 // An entry whose key is free spends the quota, if there is one.
-func (k *keyring) claim(entries []*Entry, quota Quota) (refused []*Entry, err error) {
+func (k *keyClaims) claim(entries []*Entry, quota Quota) (refused []*Entry, err error) {
 	slots := make([]Slot, len(entries))
 	for i, entry := range entries {
 		slots[i] = SlotOf(entry.DomainID, entry.Key)
@@ -71,7 +71,7 @@ func (k *keyring) claim(entries []*Entry, quota Quota) (refused []*Entry, err er
 }
 
 // holderOf returns who holds exactly the link's key, in a slot that has been read.
-func (k *keyring) holderOf(l *Link) (Holder, bool) {
+func (k *keyClaims) holderOf(l *Link) (Holder, bool) {
 	for _, holder := range k.holders[SlotOf(l.DomainID, l.Key)] {
 		if holder.Text == l.Key {
 			return holder, true
@@ -81,7 +81,7 @@ func (k *keyring) holderOf(l *Link) (Holder, bool) {
 }
 
 // rename gives a revision a new key. One that the link had before comes back as it was, though nobody could choose it.
-func (k *keyring) rename(revision *Revision, typed string) error {
+func (k *keyClaims) rename(revision *Revision, typed string) error {
 	if typed = strings.TrimSpace(typed); typed == "" || typed == revision.Before.Key {
 		return nil
 	}
@@ -110,11 +110,11 @@ func (e *Entry) key() key.Key {
 	return key.Key{Text: e.Key, Matching: e.Matching}
 }
 
-// clash refuses a key that would take visitors from a key that is already out.
+// clash refuses a key that would take visitors from an existing key.
 func (e *Entry) clash(holders []Holder) error {
 	shared := slices.ContainsFunc(holders, func(holder Holder) bool { return holder.WorkspaceID != e.WorkspaceID })
 	if len(holders) >= maxKeysInSlot || shared && len(holders) >= maxKeysInSharedSlot {
-		return &fault.Error{Kind: fault.Conflict, Field: "key", Message: "looks too much like other keys"}
+		return fault.FieldConflict("key", "looks too much like other keys")
 	}
 	chosen := e.Scheme == ""
 	for _, holder := range holders {
@@ -123,17 +123,17 @@ func (e *Entry) clash(holders []Holder) error {
 		switch {
 		case holder.Disabled && !e.Disabled:
 			// Any key in its slot could take some spelling of it.
-			return &fault.Error{Kind: fault.Conflict, Field: "key", Message: "is taken by a link that the operator has disabled"}
+			return fault.FieldConflict("key", "is taken by a link that the operator has disabled")
 		case !holder.Rivals(e.key()):
-		case ours && !holder.Accepts(e.Key):
-		case chosen && ours && (holder.LinkID == 0 || holder.LinkID == e.ID):
-		case e.Imported && chosen && ours && holder.Text != e.Key:
+		case ours && !holder.Accepts(e.Key): // the existing key keeps its exact spelling
+		case chosen && ours && (holder.LinkID == 0 || holder.LinkID == e.ID): // a deleted link's key, or a former one of this link
+		case e.Imported && chosen && ours && holder.Text != e.Key: // imported keys may differ by letter case alone
 		case e.Imported && ours:
 			return ErrKeyInWorkspace
 		case e.Imported:
 			return errKeyElsewhere
 		default:
-			return &fault.Error{Kind: fault.Conflict, Field: "key", Message: "is taken"}
+			return fault.FieldConflict("key", "is taken")
 		}
 	}
 	return nil
