@@ -51,10 +51,10 @@ func (a *API) MountTester(tester *click.Tester) {
 	})
 }
 
-func (a *API) app(call caller, platform agent.Platform) click.Caller {
+func (a *API) app(call caller, platform agent.Platform) click.Request {
 	address := a.server.Client(call.request)
-	return click.Caller{
-		Platform: platform, Address: address, Place: a.server.Place(call.request, address),
+	return click.Request{
+		App: platform, Address: address, Place: a.server.Place(call.request, address),
 		Cookies:   call.request.Get(fiber.HeaderCookie),
 		UserAgent: call.request.Get(fiber.HeaderUserAgent), AcceptLanguage: call.request.Get(fiber.HeaderAcceptLanguage),
 	}

@@ -83,17 +83,17 @@ func (h *Handler) show(c *fiber.Ctx, request *click.Request, answer *click.Answe
 		v.Card = answer.Link.Card()
 		v.Heading = cmp.Or(v.Card.Title, request.Domain.Host)
 		if answer.Action != route.Preview {
-			v.URL, v.Guarded = template.URL(request.Again()), true
+			v.URL, v.Guarded = template.URL(request.NextQuery()), true
 		}
 		if answer.Link.MaxClicks > 0 {
 			v.Message = w.CappedHelp
 		}
 		return h.render(c, http.StatusOK, "preview.html", v)
 	case route.CheckDevice:
-		v.Heading, v.URL = request.Domain.Host, template.URL(request.Again())
+		v.Heading, v.URL = request.Domain.Host, template.URL(request.NextQuery())
 		return h.render(c, http.StatusOK, "device.html", v)
 	case route.AskPassword:
-		v.Heading, v.URL = w.PasswordTitle, template.URL(request.Again())
+		v.Heading, v.URL = w.PasswordTitle, template.URL(request.NextQuery())
 		return h.askPassword(c, v, answer.PasswordError)
 	case route.NotStarted:
 		return h.render(c, http.StatusNotFound, "notice.html", view{Words: w, Mark: "clock", Heading: w.NotStartedTitle, Message: w.NotStartedHelp})

@@ -12,22 +12,22 @@ import (
 
 // revealed is the part of a view that only the page at KEY+ has.
 type revealed struct {
-	click.Outlook
+	click.LinkInfo
 	Place, ReportURL string
 }
 
 // reveal answers KEY+ with where the link leads.
 func (h *Handler) reveal(c *fiber.Ctx, request *click.Request) error {
 	c.Set(fiber.HeaderCacheControl, "no-store")
-	outlook, err := h.clicks.Reveal(c.UserContext(), request)
+	info, err := h.clicks.Reveal(c.UserContext(), request)
 	switch {
 	case err != nil:
 		return h.showError(c, request, err)
-	case outlook.Stop != "":
-		return h.show(c, request, &click.Answer{Link: outlook.Link, Decision: route.Decision{Action: outlook.Stop}})
+	case info.Stop != "":
+		return h.show(c, request, &click.Answer{Link: info.Link, Decision: route.Decision{Action: info.Stop}})
 	}
-	w, shortURL := h.pages.dictionary.pick(request.AcceptLanguage), request.URLOf(outlook.Link)
+	w, shortURL := h.pages.dictionary.pick(request.AcceptLanguage), request.URLOf(info.Link)
 	return h.render(c, http.StatusOK, "reveal.html", view{Words: w, Heading: w.RevealTitle, ShortURL: shortURL, Revealed: &revealed{
-		Outlook: outlook, Place: click.PlaceOf(outlook.URL), ReportURL: h.domains.Base().Origin + "/-/report?url=" + weburl.Escape(shortURL),
+		LinkInfo: info, Place: click.PlaceOf(info.URL), ReportURL: h.domains.Base().Origin + "/-/report?url=" + weburl.Escape(shortURL),
 	}})
 }

@@ -139,7 +139,7 @@ func (p *Product) listenForChanges() {
 }
 
 func (p *Product) buildServices() {
-	baseURL, studio := p.Config.BaseURL.String(), picture.NewStudio()
+	baseURL, pictures := p.Config.BaseURL.String(), picture.NewProcessor()
 	p.Signup = account.Policy{BaseURL: baseURL, OpenSignup: p.Config.OpenSignup, RequireSSO: p.Config.OIDC.Required}
 	p.screen = abuse.NewScreen(p.blocklist, p.directory, p.linkCache)
 	webhookScreen := func(url string) error { return cmp.Or(p.guard.Check(url), p.screen(url)) }
@@ -158,8 +158,8 @@ func (p *Product) buildServices() {
 		Links: p.linkCache, Caps: p.Stores.Links, Agents: p.Agents, Screen: p.screen, Domains: p.directory, Workspaces: p.settings,
 	}
 	p.health = p.newHealthChecks()
-	p.codes = qr.NewService(p.Stores.Links, p.Links, studio)
-	p.Uploads = upload.NewService(p.Stores.Links, studio, p.directory)
+	p.codes = qr.NewService(p.Stores.Links, p.Links, pictures)
+	p.Uploads = upload.NewService(p.Stores.Links, pictures, p.directory)
 	p.visits = visit.NewService(p.Stores.Visits, p.directory)
 	p.stats = stats.NewService(p.reportStore(), p.directory, p.settings)
 	p.splits = split.NewService(p.Stores.Conversions, p.Links, p.stats)

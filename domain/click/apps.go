@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -38,17 +37,6 @@ func NewApps(clicks *Service, directory *domains.Directory, installs Installs) *
 // WebApp is the platform of an app that runs in a browser.
 const WebApp agent.Platform = "web"
 
-// Caller is the app that asks.
-type Caller struct {
-	// Platform may be empty if UserAgent tells it.
-	Platform                  agent.Platform
-	UserAgent, AcceptLanguage string
-	visit.Place
-	Address netip.Addr
-	// Cookies is the Cookie header, by which a capped link knows an app that keeps cookies again.
-	Cookies string
-}
-
 // Opening is what a link means to its app.
 type Opening struct {
 	ShortURL   string            `json:"shortUrl"`
@@ -66,9 +54,8 @@ type Opening struct {
 
 // Resolve tells an app what the link that opened it means, and counts the open. Like a click, it needs
 // the link's password and spends its cap, unless the URL holds a hand-off page's pass.
-func (a *Apps) Resolve(ctx context.Context, caller Caller, shortURL, password string) (Opening, error) {
-	request, err := requestFor(a.domains, shortURL)
-	if err := cmp.Or(err, a.introduce(&request, caller)); err != nil {
+func (a *Apps) Resolve(ctx context.Context, request Request, shortURL, password string) (Opening, error) {
+	if err := cmp.Or(request.locate(a.domains, shortURL), a.markAsApp(&request)); err != nil {
 		return Opening{}, err
 	}
 	request.Password = password
@@ -85,7 +72,7 @@ func (a *Apps) Resolve(ctx context.Context, caller Caller, shortURL, password st
 
 // Install redeems the token in a Play referrer or a copied link, once, and counts the install.
 // The click that issued the token has given the password and spent the cap.
-func (a *Apps) Install(ctx context.Context, caller Caller, carrier string) (Opening, error) {
+func (a *Apps) Install(ctx context.Context, request Request, carrier string) (Opening, error) {
 	now := time.Now()
 	token, genuine := a.clicks.signer.readInstall(tokenIn(carrier), now)
 	if !genuine {
@@ -93,14 +80,14 @@ func (a *Apps) Install(ctx context.Context, caller Caller, carrier string) (Open
 	}
 	if token.link == 0 {
 		// A long link is stored nowhere, so the copied address itself says what it means.
-		return a.Resolve(ctx, caller, carrier, "")
+		return a.Resolve(ctx, request, carrier, "")
 	}
 	found, err := a.linkOf(ctx, token)
 	if err != nil {
 		return Opening{}, err
 	}
-	request := Request{Domain: a.domains.ByID(found.DomainID), Query: token.query}
-	if err := a.introduce(&request, caller); err != nil {
+	request.Domain, request.Query = a.domains.ByID(found.DomainID), token.query
+	if err := a.markAsApp(&request); err != nil {
 		return Opening{}, err
 	}
 	c := a.clicks.begin(&request, found)
@@ -137,17 +124,16 @@ func (a *Apps) linkOf(ctx context.Context, token installToken) (*link.Link, erro
 	return found, err
 }
 
-func (a *Apps) introduce(request *Request, caller Caller) error {
-	request.App = cmp.Or(caller.Platform, a.clicks.Agents.Classify(caller.UserAgent).Platform)
+// markAsApp takes the platform from the User-Agent header, where the app has named none.
+func (a *Apps) markAsApp(request *Request) error {
+	request.App, request.Confirmed = cmp.Or(request.App, a.clicks.Agents.Classify(request.UserAgent).Platform), true
 	if !slices.Contains([]agent.Platform{agent.IOS, agent.Android, WebApp}, request.App) {
 		return fault.Field("platform", "must be ios, android or web")
 	}
-	request.UserAgent, request.AcceptLanguage = caller.UserAgent, caller.AcceptLanguage
-	request.Place, request.Address, request.Cookies, request.Confirmed = caller.Place, caller.Address, caller.Cookies, true
 	return nil
 }
 
-// tokenIn takes the token by itself, or within any text.
+// tokenIn finds the install token in a referrer or a link. Any other text is taken for the token itself.
 func tokenIn(carrier string) string {
 	if _, after, found := strings.Cut(carrier, route.InstallMarker+"="); found {
 		carrier = after

@@ -36,7 +36,7 @@ type Request struct {
 	Password  string
 	// Cookies is the Cookie header.
 	Cookies string
-	// App is the platform of an app that asks for itself.
+	// App is the platform of an app that calls the API to resolve a link.
 	App agent.Platform
 }
 
@@ -52,7 +52,7 @@ type Answer struct {
 	Cookies       []Cookie
 	// Page is set for a hand-off.
 	Page *route.Page
-	// PhoneURL is what the code holds that a desktop visitor is shown.
+	// PhoneURL is the content of the QR code that a desktop visitor is shown.
 	PhoneURL string
 	// Tester is set, and nothing else, when the visitor asked what the link does in place of following it.
 	Tester bool
@@ -108,7 +108,7 @@ func (s *Service) Follow(ctx context.Context, request *Request) (Answer, error) 
 	return s.follow(ctx, request, found)
 }
 
-// attempt is one request for a link, with what has been learnt about it.
+// attempt is the state of one request for a link.
 type attempt struct {
 	request *Request
 	link    *link.Link
@@ -120,7 +120,7 @@ type attempt struct {
 
 	// The rest is for a guarded link.
 	browser BrowserID
-	// grant stands for the one click or password that let the person in, in whichever browser they are now.
+	// grant identifies the spent click or the password entry that let the person in. It follows them to another browser.
 	grant         int64
 	usedPass      bool
 	passwordError error

@@ -15,10 +15,8 @@ import (
 var errNoLink = fault.Missing("link")
 
 // find returns the link that the path names, or else the one that a long link's query describes.
-func find(ctx context.Context, links Links, screen weburl.Screen, request *Request) (found *link.Link, err error) {
-	if err = errNoLink; request.Path != "" {
-		found, err = findByPath(ctx, links, request)
-	}
+func find(ctx context.Context, links Links, screen weburl.Screen, request *Request) (*link.Link, error) {
+	found, err := findByPath(ctx, links, request)
 	if err != nil && fault.Is(err, fault.NotFound) && HasLongLink(request.Query) && !key.Reserved(request.Path) {
 		return longLink(request, screen)
 	}
@@ -27,6 +25,9 @@ func find(ctx context.Context, links Links, screen weburl.Screen, request *Reque
 
 // findByPath tries a path that names no link again as key.Repair leaves it, and then corrects the request.
 func findByPath(ctx context.Context, links Links, request *Request) (*link.Link, error) {
+	if request.Path == "" {
+		return nil, errNoLink
+	}
 	domain := request.Domain.Home().ID
 	found, err := links.Find(ctx, domain, request.Path)
 	if err == nil || !fault.Is(err, fault.NotFound) {
@@ -82,7 +83,7 @@ func longLink(request *Request, screen weburl.Screen) (*link.Link, error) {
 
 // asksForTester looks for Firebase's d=1. On a link that forwards its query, d belongs to the destination.
 func asksForTester(request *Request, found *link.Link, err error) bool {
-	if !strings.Contains(request.Query, "d=1") || !strings.Contains("&"+request.Query+"&", "&d=1&") {
+	if !strings.Contains("&"+request.Query+"&", "&d=1&") {
 		return false
 	}
 	return err == nil && !found.ForwardsWholeQuery() || fault.Is(err, fault.Invalid)
@@ -98,8 +99,9 @@ func (r *Request) URLOf(found *link.Link) string {
 	return weburl.AddQuery(address, query)
 }
 
-// requestFor returns the request that opening a URL makes.
-func requestFor(directory *domains.Directory, typed string) (Request, error) {
+// locate sets the request's domain, path and query from a URL.
+func (r *Request) locate(directory *domains.Directory, typed string) error {
 	place, err := directory.Locate(typed)
-	return Request{Domain: place.Domain, Path: place.Path, Query: place.Query}, fault.At("url", err)
+	r.Domain, r.Path, r.Query = place.Domain, place.Path, place.Query
+	return fault.At("url", err)
 }

@@ -114,7 +114,8 @@ func (s *Service) redeemPass(ctx context.Context, c *attempt) (err error) {
 }
 
 func (s *Service) unlock(c *attempt) {
-	if c.visitor.Unlocked = true; c.link.PasswordHash != "" {
+	c.visitor.Unlocked = true
+	if c.link.PasswordHash != "" {
 		c.cookies = append(c.cookies, Cookie{
 			Name: passwordCookieName(c.link), Value: s.signer.unlocked(c.link, c.grant, c.now), Lifetime: resumeLifetime,
 		})

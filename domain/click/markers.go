@@ -65,9 +65,9 @@ func (m markers) referrerOr(header string) string {
 	return header
 }
 
-// Again returns the query with which one of the link's pages asks a second time. It keeps the first
+// NextQuery returns the query of the request that one of the link's pages sends. It keeps the first
 // request's referrer, and ends in the deviceMarker of a desktop, which a script changes on a tablet.
-func (r *Request) Again() string {
+func (r *Request) NextQuery() string {
 	found, _ := readMarkers(r.Query)
 	referrer := found.referrerOr(r.Referrer)
 	query := weburl.AddQuery("?", weburl.WithoutNames(r.Query, deviceMarker, referrerMarker))

@@ -12,8 +12,8 @@ import (
 	"signpost/domain/link"
 )
 
-// Outlook is what anyone may know of a link before following it.
-type Outlook struct {
+// LinkInfo is what anyone may know of a link before following it.
+type LinkInfo struct {
 	Link *link.Link
 	// Stop is set for a link that leads nowhere now: it is Disabled, NotStarted, Paused or Ended.
 	Stop route.Action
@@ -40,26 +40,26 @@ func (s *Service) AsksToReveal(ctx context.Context, request *Request) bool {
 }
 
 // Reveal says where the link at KEY+ leads. It counts no visit and spends no click.
-func (s *Service) Reveal(ctx context.Context, request *Request) (Outlook, error) {
+func (s *Service) Reveal(ctx context.Context, request *Request) (LinkInfo, error) {
 	found, err := s.Links.Find(ctx, request.Domain.Home().ID, strings.TrimSuffix(request.Path, "+"))
 	if err != nil {
-		return Outlook{}, err
+		return LinkInfo{}, err
 	}
 	switch decision := route.Decide(found, &route.Visitor{Probe: true}, time.Now()); {
 	case decision.Action == route.Withhold:
-		return Outlook{Link: found}, nil
+		return LinkInfo{Link: found}, nil
 	case decision.Action == route.Ended && decision.URL != "":
-		return Outlook{Link: found, URL: decision.URL}, nil
+		return LinkInfo{Link: found, URL: decision.URL}, nil
 	case slices.Contains([]route.Action{route.Disabled, route.NotStarted, route.Paused, route.Ended}, decision.Action):
-		return Outlook{Link: found, Stop: decision.Action}, nil
+		return LinkInfo{Link: found, Stop: decision.Action}, nil
 	}
-	outlook := Outlook{Link: found, URL: found.URL}
+	info := LinkInfo{Link: found, URL: found.URL}
 	for destination := range found.Destinations() {
-		if place := PlaceOf(destination); place != PlaceOf(found.URL) && !slices.Contains(outlook.Elsewhere, place) {
-			outlook.Elsewhere = append(outlook.Elsewhere, place)
+		if place := PlaceOf(destination); place != PlaceOf(found.URL) && !slices.Contains(info.Elsewhere, place) {
+			info.Elsewhere = append(info.Elsewhere, place)
 		}
 	}
-	return outlook, nil
+	return info, nil
 }
 
 // PlaceOf returns a URL's host, in Punycode and without user-info so that it cannot pass for another; or its app's scheme.

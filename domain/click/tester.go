@@ -87,8 +87,8 @@ func (t *Tester) Test(ctx context.Context, actor account.Actor, trial Trial) (Ve
 
 // TestAny is Test for a command, which holds the database and so may see any workspace's link.
 func (t *Tester) TestAny(ctx context.Context, trial Trial) (Verdict, error) {
-	request, err := requestFor(t.Domains, trial.URL)
-	if err != nil {
+	var request Request
+	if err := request.locate(t.Domains, trial.URL); err != nil {
 		return Verdict{}, err
 	}
 	found, err := find(ctx, t.Links, t.Screen, &request)
@@ -123,8 +123,8 @@ func (t *Tester) Identify(ctx context.Context, actor account.Actor, shortURL str
 }
 
 func (t *Tester) find(ctx context.Context, actor account.Actor, typed string) (Request, *link.Link, error) {
-	request, err := requestFor(t.Domains, typed)
-	if err := cmp.Or(actor.May(account.Read), err); err != nil {
+	var request Request
+	if err := cmp.Or(actor.May(account.Read), request.locate(t.Domains, typed)); err != nil {
 		return Request{}, nil, err
 	}
 	found, err := find(ctx, t.Links, t.Screen, &request)
@@ -171,10 +171,7 @@ func (t *Tester) try(ctx context.Context, request Request, found *link.Link, tri
 
 // variantsOf walks once for each variant that has a weight, with the first hash that leads to it.
 func variantsOf(split []link.Variant, walk func(splitHash uint64) Outcome) (variants []VariantOutcome) {
-	var total, hash int
-	for _, variant := range split {
-		total += variant.Weight
-	}
+	total, hash := link.TotalWeight(split), 0
 	for _, variant := range split {
 		if variant.Weight > 0 {
 			reached := walk(uint64(hash))

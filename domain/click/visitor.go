@@ -27,7 +27,7 @@ func describe(agents Classifier, request *Request, found *link.Link, markers mar
 		visitor.Apps = home.Apps
 	}
 	switch {
-	// An app's HTTP library looks like a bot, so its own word counts.
+	// An app's HTTP library looks like a bot, so the platform that the app names is used.
 	case request.App == agent.IOS:
 		visitor.Agent = agent.Agent{Platform: agent.IOS, OS: "iOS"}
 	case request.App == agent.Android:

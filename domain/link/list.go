@@ -92,8 +92,8 @@ func (s *Service) List(ctx context.Context, actor account.Actor, filter Filter) 
 	if err != nil || len(links) == 0 {
 		return Page{Links: []Link{}}, err
 	}
-	page := Page{Links: links, More: more}
-	page.Next = positionOf(&page.Links[len(page.Links)-1]).Cursor(query.Order)
+	last := &links[len(links)-1]
+	page := Page{Links: links, More: more, Next: Position{ID: last.ID, Clicks: last.Clicks}.Cursor(query.Order)}
 	return page, s.show(ctx, actor, page.Links)
 }
 

@@ -94,10 +94,6 @@ type Position struct {
 
 const cursorFormat = "%s %d %d"
 
-func positionOf(l *Link) Position {
-	return Position{ID: l.ID, Clicks: l.Clicks}
-}
-
 // Cursor is how a caller names the position.
 func (p Position) Cursor(order Order) string {
 	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, cursorFormat, order, p.ID, p.Clicks))

@@ -57,14 +57,12 @@ func cleanSplit(split []Variant) error {
 	if len(split) > MaxVariants {
 		return fault.Field("split", "holds more than %d variants", MaxVariants)
 	}
-	total := 0
 	for i, variant := range split {
 		if variant.Weight < 0 || variant.Weight > MaxWeight {
 			return fault.Field(fmt.Sprintf("split[%d].weight", i), "must be from 0 to %d", MaxWeight)
 		}
-		total += variant.Weight
 	}
-	if len(split) > 0 && total == 0 {
+	if len(split) > 0 && TotalWeight(split) == 0 {
 		return fault.Field("split", "needs a variant with a weight above 0")
 	}
 	return nil

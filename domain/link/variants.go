@@ -12,6 +12,14 @@ type Variant struct {
 	Weight int    `json:"weight" doc:"The variant's share, relative to the others."`
 }
 
+// TotalWeight sums the weights of a split.
+func TotalWeight(split []Variant) (total int) {
+	for _, variant := range split {
+		total += variant.Weight
+	}
+	return total
+}
+
 // VariantLabel says which URL the stats mean by a variant's letter.
 type VariantLabel struct {
 	Variant string `json:"variant" example:"A"`

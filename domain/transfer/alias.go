@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"signpost/domain/account"
@@ -16,7 +15,7 @@ import (
 	"signpost/domain/transfer/linkfile"
 )
 
-// Aliases wait in memory for the end of the file. Past these limits a row is taken as it stands.
+// Aliases are kept in memory until the end of the file. Past these limits a row is imported as an ordinary one.
 const (
 	maxAliases    = 10_000
 	maxAliasBytes = 8 << 20
@@ -37,11 +36,11 @@ type alias struct {
 // aliasOf reports whether a row with a key leads to this server, to a bare path, or to its own old host.
 func (b *batcher) aliasOf(row linkfile.Row) (alias, bool) {
 	own := row.Addresses()[0]
-	if own.Key == "" || row.Flaw != nil {
+	if own.Key == "" || row.Err != nil {
 		return alias{}, false
 	}
 	oldHost := own.Domain
-	destination, relative := row.URL, isBarePath(row.URL)
+	destination, relative := row.URL, linkfile.IsPath(row.URL)
 	if relative {
 		destination = "https://" + cmp.Or(oldHost, b.home.Host) + row.URL
 	} else if !weburl.IsWeb(destination) {
@@ -57,15 +56,12 @@ func (b *batcher) aliasOf(row linkfile.Row) (alias, bool) {
 		return alias{}, false
 	}
 	domain, _ := b.place(host)
-	found := alias{row: row, slot: link.SlotOf(domain.ID, place.Path), path: place.Path, query: place.Query, local: local}
-	if found.stored = found.slot; place.Named {
+	slot := link.SlotOf(domain.ID, place.Path)
+	found := alias{row: row, slot: slot, stored: slot, path: place.Path, query: place.Query, local: local}
+	if place.Named {
 		found.stored.DomainID = place.Domain.Home().ID
 	}
 	return found, true
-}
-
-func isBarePath(destination string) bool {
-	return strings.HasPrefix(destination, "/") && !strings.HasPrefix(destination, "//")
 }
 
 func (b *batcher) holdIfAlias(row linkfile.Row) bool {
@@ -134,11 +130,11 @@ func (b *batcher) findAliasTargets(ctx context.Context) (aliasTargets, error) {
 	return targets, nil
 }
 
-// resolve returns the alias's row with the destinations of its target, or with a Flaw.
+// resolve returns the alias's row with the destinations of its target, or with an Err.
 func (b *batcher) resolve(ctx context.Context, from alias, targets aliasTargets, hopsLeft int) (linkfile.Row, error) {
 	row := from.row
 	refuse := func(reason string) (linkfile.Row, error) {
-		row.Flaw = fault.Field("url", "%q %s", plaintext.Excerpt(from.row.URL), reason)
+		row.Err = fault.Field("url", "%q %s", plaintext.Excerpt(from.row.URL), reason)
 		return row, nil
 	}
 	target, found, err := b.targetOf(ctx, from, targets)
@@ -149,17 +145,17 @@ func (b *batcher) resolve(ctx context.Context, from alias, targets aliasTargets,
 		target, err = b.resolve(ctx, next, targets, hopsLeft-1)
 	}
 	switch {
-	case err != nil, !found && !isBarePath(row.URL):
+	case err != nil, !found && !linkfile.IsPath(row.URL):
 		// It may be any other page of that host. The row is refused later if it is another workspace's short link.
 		return row, err
 	case !found:
 		return refuse("is the path of no link of the file or of this workspace; write the whole URL")
-	case target.Flaw != nil:
+	case target.Err != nil:
 		return refuse("is a short link that is disabled, leads round in a circle, or could not be imported")
 	case target.MaxClicks > 0:
 		return refuse("is a short link with a click cap, which two links cannot share")
 	}
-	lead(&row, target, from.query)
+	copyDestinations(&row, target, from.query)
 	return row, nil
 }
 
@@ -180,8 +176,8 @@ func (b *batcher) targetOf(ctx context.Context, from alias, targets aliasTargets
 	return target, true, err
 }
 
-// lead sends a row's visitors where the target's go. The row keeps its labels, and the guards of both hold.
-func lead(row *linkfile.Row, target linkfile.Row, query string) {
+// copyDestinations gives a row the target's destinations. The row keeps its labels, and the restrictions of both apply.
+func copyDestinations(row *linkfile.Row, target linkfile.Row, query string) {
 	own, spec := row.Spec, target.Spec
 	// Checking a spec cleans it in place, and another goroutine may be storing these.
 	spec.Rules, spec.Split = slices.Clone(spec.Rules), slices.Clone(spec.Split)
@@ -193,7 +189,8 @@ func lead(row *linkfile.Row, target linkfile.Row, query string) {
 	if !own.ExpiresAt.IsZero() && (spec.ExpiresAt.IsZero() || own.ExpiresAt.Before(spec.ExpiresAt)) {
 		spec.ExpiresAt = own.ExpiresAt
 	}
-	if row.Spec = spec; row.Password == "" && row.PasswordHash == "" {
+	row.Spec = spec
+	if row.Password == "" && row.PasswordHash == "" {
 		row.Password, row.PasswordHash = target.Password, target.PasswordHash
 	}
 }

@@ -21,7 +21,7 @@ const (
 	batchItemsInDemand = 40
 )
 
-// batch is some rows on their way from the file to the store.
+// batch is the rows that are stored together.
 type batch struct {
 	items   []item
 	entries []*link.Entry
@@ -38,7 +38,7 @@ type item struct {
 	row, position int
 	cells         []string
 	entry         *link.Entry
-	flaw          error
+	err           error
 	// address is the file's, and domain where its link goes.
 	address linkfile.Address
 	domain  *domains.Domain
@@ -50,8 +50,8 @@ type item struct {
 
 // failure is why the item gave no link. For a clash of keys it names the key, and the move that may have caused it.
 func (i item) failure() error {
-	if i.flaw != nil {
-		return i.flaw
+	if i.err != nil {
+		return i.err
 	}
 	clash := fault.As(i.entry.Err)
 	if clash == nil || clash.Kind != fault.Conflict || clash.Field != "key" {
@@ -69,7 +69,7 @@ func (b *batch) firstRepeat() (row, earlier int) {
 	made := map[link.RequestHash]int{}
 	for _, item := range b.items {
 		switch {
-		case item.flaw != nil || item.entry.Hash == link.RequestHash{}:
+		case item.err != nil || item.entry.Hash == link.RequestHash{}:
 		case item.entry.Created:
 			made[item.entry.Hash] = item.row
 		case made[item.entry.Hash] != 0 && made[item.entry.Hash] != item.row:
@@ -139,27 +139,27 @@ func (b *batcher) add(row linkfile.Row) {
 	for _, at := range row.Addresses() {
 		made := b.prepare(&row, at)
 		b.current.items = append(b.current.items, made)
-		if made.flaw == nil {
+		if made.err == nil {
 			b.current.entries = append(b.current.entries, made.entry)
 			// The row's total is counted once, however many addresses it has. A cap holds at each of them.
 			if row.MaxClicks > 0 {
 				row.ClicksSpent = cmp.Or(row.ClicksSpent, row.Clicks)
 			}
 			row.Clicks, row.ExternalID = 0, ""
-		} else if known := fault.As(made.flaw); row.Flaw != nil || known == nil || known.Field != "key" {
+		} else if known := fault.As(made.err); row.Err != nil || known == nil || known.Field != "key" {
 			return
 		}
 	}
 }
 
 func (b *batcher) prepare(row *linkfile.Row, at linkfile.Address) item {
-	made := item{row: row.Number, position: row.Position, cells: row.Cells, flaw: row.Flaw, address: at, url: row.URL, createdAt: row.CreatedAt}
-	if made.domain, made.move = b.place(at.Domain); made.flaw != nil {
+	made := item{row: row.Number, position: row.Position, cells: row.Cells, err: row.Err, address: at, url: row.URL, createdAt: row.CreatedAt}
+	if made.domain, made.move = b.place(at.Domain); made.err != nil {
 		return made
 	}
 	request := row.Request
 	request.Key, request.Domain = at.Key, made.domain.Host
-	if made.entry, made.flaw = b.links.PrepareImported(b.actor, request, row.Past, b.passwords); made.flaw == nil {
+	if made.entry, made.err = b.links.PrepareImported(b.actor, request, row.Past, b.passwords); made.err == nil {
 		made.entry.ImportID = b.id
 	}
 	return made

@@ -19,11 +19,11 @@ import (
 )
 
 const (
-	// A running import saves its report at every heartbeat. One that has been silent for silenceLimit has died.
-	heartbeat    = time.Second
-	silenceLimit = 30 * time.Second
-	// transactionTime is about what other processes' writers wait. In a large index nearly every row has a page of its own
-	// to rewrite, unless it shares it with others of its transaction, so shorter ones cost much more.
+	// A running import saves its report at every heartbeat. One that has been silent for heartbeatTimeout has died.
+	heartbeat        = time.Second
+	heartbeatTimeout = 30 * time.Second
+	// transactionTime is about how long writers in other processes wait. Shorter transactions cost much more, since
+	// fewer of their rows share the index pages that each one rewrites.
 	transactionTime = 600 * time.Millisecond
 	batchesAhead    = 4
 )
@@ -192,7 +192,7 @@ func (j *job) readyBefore(deadline time.Time, batches <-chan *batch) *batch {
 
 func (j *job) beat(ctx context.Context) {
 	for clock.Sleep(ctx, heartbeat) {
-		// Any other failure is made good by the next beat.
+		// After any other failure, the next heartbeat tries again.
 		if err := j.store.SaveImport(ctx, j.snapshot().withoutSamples()); fault.Is(err, fault.NotFound) {
 			j.cancel(fault.New(fault.Gone, "the workspace has been deleted"))
 		}
@@ -216,14 +216,14 @@ func (j *job) finish(err error, began bool) {
 		if began {
 			cause = fault.New(cause.Kind, "%s%s", cause, j.report.advice())
 		}
-		// To a dry run, the columns that need a mapping are the answer.
+		// In a dry run, columns that need a mapping are a result and not an error.
 		if j.report.Error = cause.Error(); !j.report.DryRun || !j.report.NeedsMapping {
 			j.err = cause
 		}
 	}
 	j.mutex.Unlock()
 
-	ctx, cancel := context.WithTimeout(context.Background(), silenceLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), heartbeatTimeout)
 	defer cancel()
 	if err := j.store.SaveImport(ctx, j.snapshot().withoutSamples()); err != nil && !fault.Is(err, fault.NotFound) {
 		j.log.Warn("an import's report could not be saved", "import", j.report.ID, "error", err)

@@ -12,12 +12,12 @@ import (
 )
 
 func TestASilentImportCountsAsCutOff(t *testing.T) {
-	assert.False(t, Report{UpdatedAt: time.Now()}.settled().Done)
+	assert.False(t, Report{UpdatedAt: time.Now()}.orCutOff().Done)
 	silent := Report{UpdatedAt: time.Now().Add(-time.Minute)}
-	assert.True(t, silent.settled().Done)
-	assert.Contains(t, silent.settled().Error, "cut off")
+	assert.True(t, silent.orCutOff().Done)
+	assert.Contains(t, silent.orCutOff().Error, "cut off")
 	silent.Done = true
-	assert.Empty(t, silent.settled().Error)
+	assert.Empty(t, silent.orCutOff().Error)
 }
 
 func TestRunningImportsAreBounded(t *testing.T) {

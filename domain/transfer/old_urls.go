@@ -45,7 +45,7 @@ func (b *batch) oldURLs() (found []oldURL) {
 		}
 		old := oldURL{
 			row: i.row, domain: i.domain, path: plaintext.Storable(i.address.Key), url: i.url,
-			moved: i.move.From != "", failed: i.flaw != nil || i.entry.Err != nil,
+			moved: i.move.From != "", failed: i.err != nil || i.entry.Err != nil,
 		}
 		found = append(found, old)
 	}

@@ -140,9 +140,9 @@ func (r *Report) move(move Move) {
 	}
 }
 
-// settled gives up on an import whose process has stopped reporting.
-func (r Report) settled() Report {
-	if !r.Done && time.Since(r.UpdatedAt) > silenceLimit {
+// orCutOff marks an import as cut off if its heartbeat has stopped.
+func (r Report) orCutOff() Report {
+	if !r.Done && time.Since(r.UpdatedAt) > heartbeatTimeout {
 		r.Done, r.Error = true, errCutOff.Error()+", and may have stored more than it counts"+r.advice()
 	}
 	return r

@@ -31,9 +31,8 @@ const (
 	smallWait  = 20 * time.Second
 )
 
-// Store keeps reports.
+// Store keeps reports, and sheets with their rows until those expire.
 type Store interface {
-	SheetStore
 	AddImport(ctx context.Context, report Report) (ID, error)
 	SaveImport(ctx context.Context, report Report) error
 	Import(ctx context.Context, workspace account.WorkspaceID, id ID) (Report, error)
@@ -44,6 +43,13 @@ type Store interface {
 	TargetsInSlots(ctx context.Context, slots []link.Slot) (map[link.Slot][]Target, error)
 	// LinksInSlot returns the live links that the keys of a slot lead to, each beside its key.
 	LinksInSlot(ctx context.Context, slot link.Slot) ([]key.Key, []*link.Link, error)
+
+	AddSheet(ctx context.Context, id ID, sheet Sheet) error
+	// Sheet returns the zero Sheet once it has expired or been deleted.
+	Sheet(ctx context.Context, id ID) (Sheet, error)
+	AddSheetRows(ctx context.Context, id ID, rows []SheetRow) error
+	SheetRows(ctx context.Context, id ID, after, limit int) ([]SheetRow, error)
+	DeleteSheet(ctx context.Context, id ID) error
 }
 
 // Page picks some imports.
@@ -147,7 +153,7 @@ func (s *Service) List(ctx context.Context, actor account.Actor, page Page) ([]R
 		if err != nil {
 			return nil, err
 		}
-		reports[i] = reports[i].settled().with(sheet, actor)
+		reports[i] = reports[i].orCutOff().with(sheet, actor)
 	}
 	return reports, err
 }

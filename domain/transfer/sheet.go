@@ -39,16 +39,6 @@ type SheetRow struct {
 	ShortURL, Problem string
 }
 
-// SheetStore keeps sheets and their rows, and deletes them once they have expired.
-type SheetStore interface {
-	AddSheet(ctx context.Context, id ID, sheet Sheet) error
-	// Sheet returns the zero Sheet once it has expired or been deleted.
-	Sheet(ctx context.Context, id ID) (Sheet, error)
-	AddSheetRows(ctx context.Context, id ID, rows []SheetRow) error
-	SheetRows(ctx context.Context, id ID, after, limit int) ([]SheetRow, error)
-	DeleteSheet(ctx context.Context, id ID) error
-}
-
 // Result is an uploaded file with a short URL in each row.
 type Result struct {
 	Columns []table.Column[SheetRow]
@@ -99,7 +89,7 @@ func (s *Service) read(ctx context.Context, actor account.Actor, id ID) (Report,
 		return Report{}, Sheet{}, err
 	}
 	sheet, err := s.store.Sheet(ctx, id)
-	return report.settled().with(sheet, actor), sheet, err
+	return report.orCutOff().with(sheet, actor), sheet, err
 }
 
 func (r Report) with(sheet Sheet, reader account.Actor) Report {

@@ -19,7 +19,7 @@ import (
 func TestEachWorkspaceHasItsOwnQuota(t *testing.T) {
 	ctx, store := t.Context(), storetest.Open(t)
 	directory := storetest.Directory(t, store)
-	uploads := upload.NewService(store.Links, picture.NewStudio(), directory)
+	uploads := upload.NewService(store.Links, picture.NewProcessor(), directory)
 	member := func(email string) account.Actor {
 		return storetest.Member(t, store, email)
 	}

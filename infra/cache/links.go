@@ -20,7 +20,8 @@ import (
 const (
 	// maxDecodedBytes holds about 7,000 plain links. The garbage collector walks them all, several times a second.
 	maxDecodedBytes = 10 << 20
-	// One in promoteEvery clicks on a packed link keeps it decoded. A busy link soon is, and the long tail pushes none out.
+	// One in promoteEvery clicks on a packed link puts it among the decoded ones. Busy links soon get there,
+	// and rarely clicked ones seldom evict them.
 	promoteEvery = 8
 	// unknownKeyMemory is also how long another replica can take to see a new link at a key that it was just asked for.
 	unknownKeyMemory = 500 * time.Millisecond

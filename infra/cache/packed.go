@@ -71,7 +71,7 @@ func (p *packedLinks) LinksAt(ctx context.Context, slot link.Slot, path string) 
 	return keys, links, err
 }
 
-// held asks the memory alone.
+// held never reads from the source.
 func (p *packedLinks) held(slot link.Slot) (*slotContent, bool) {
 	encoded, found := p.slots.HasGet(nil, []byte(slot.String()))
 	if !found {

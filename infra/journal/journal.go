@@ -76,7 +76,7 @@ func Open(dir, databaseID string, maxBytes int64, log *slog.Logger) (*Journal, e
 	if err := j.load(); err != nil {
 		return nil, errors.Join(fmt.Errorf("open journal: %w", err), j.lock.Unlock())
 	}
-	go j.keepUp()
+	go j.syncLoop()
 	return j, nil
 }
 
@@ -119,7 +119,7 @@ func (j *Journal) Append(record []byte) error {
 		}
 	}
 	active := j.active()
-	// A short write moves no offset, so no later record lies behind its remains.
+	// After a short write the size stays, so no record is ever stored after a partial one.
 	_, err := j.file.WriteAt(appendFrame(j.frame, record, active.size), active.size)
 	if j.refused = err != nil; j.refused {
 		return fmt.Errorf("append to journal: %w", err)

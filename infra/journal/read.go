@@ -38,8 +38,8 @@ func (j *Journal) read(position int64, limit int, each func(record []byte)) (int
 		if s.size == 0 || s.end() <= position {
 			continue
 		}
-		// Were a power cut to take the name of a segment that a committed
-		// position points into, its number might be used again.
+		// A committed position must not point into a segment that a power cut
+		// can still remove, since its number could then be used again.
 		if err := j.persistName(s); err != nil {
 			return 0, err
 		}

@@ -35,8 +35,8 @@ func (s segment) path(folder string) string {
 	return filepath.Join(folder, fmt.Sprintf("%012d.%s%s", s.number, formatVersion, segmentSuffix))
 }
 
-// segmentAfter keeps numbers abreast of the clock, in tenths of a second, so
-// that even a folder restored from a backup goes on beyond every position that
+// segmentAfter numbers a segment by the clock, in tenths of a second, so that
+// even in a folder restored from a backup it lies beyond every position that
 // was committed since.
 func segmentAfter(segments []segment) segment {
 	number := time.Now().UnixMilli() / 100

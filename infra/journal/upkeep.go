@@ -11,9 +11,9 @@ import (
 // syncInterval bounds what a power cut can take.
 const syncInterval = 200 * time.Millisecond
 
-// keepUp also deletes, because on a full disk no record arrives whose release
-// would free the space.
-func (j *Journal) keepUp() {
+// syncLoop also deletes released segments, because on a full disk no record
+// arrives whose release would free the space.
+func (j *Journal) syncLoop() {
 	defer close(j.stopped)
 	ticker := time.NewTicker(syncInterval)
 	defer ticker.Stop()

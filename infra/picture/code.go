@@ -25,11 +25,11 @@ const (
 
 // PaintCode implements qr.Painter. It adds the margin itself, since the library counts that in
 // modules for a PNG and a logo but in pixels for an SVG, and cannot reach an exact size.
-func (s *Studio) PaintCode(ctx context.Context, text string, design qr.Design) (qr.Code, error) {
-	if err := acquire(ctx, s.codes); err != nil {
+func (p *Processor) PaintCode(ctx context.Context, text string, design qr.Design) (qr.Code, error) {
+	if err := acquire(ctx, p.codes); err != nil {
 		return qr.Code{}, err
 	}
-	defer s.codes.Release(1)
+	defer p.codes.Release(1)
 
 	correction := goqr.Medium
 	if design.Logo != nil {

@@ -44,7 +44,7 @@ func TestAnUploadKeepsOnlyItsPixels(t *testing.T) {
 		"clear WebP":   {clearDot, "png", image.Pt(1, 1)},
 		"long strip":   {file(t, 8000, 1, imaging.PNG), "png", image.Pt(1600, 1)},
 	} {
-		kept, err := picture.NewStudio().Redraw(t.Context(), c.uploaded)
+		kept, err := picture.NewProcessor().Redraw(t.Context(), c.uploaded)
 		require.NoError(t, err, name)
 		header, format, err := image.DecodeConfig(bytes.NewReader(kept.Content))
 		require.NoError(t, err, name)
@@ -62,7 +62,7 @@ func TestWhatIsNoUsableImageIsRefused(t *testing.T) {
 		"cut short":      whole[:len(whole)-20],
 		"10000 by 10000": claimsTooMuch,
 	} {
-		_, err := picture.NewStudio().Redraw(t.Context(), uploaded)
+		_, err := picture.NewProcessor().Redraw(t.Context(), uploaded)
 		require.NotNil(t, fault.As(err), cause)
 		assert.ErrorContains(t, err, cause)
 	}
@@ -72,7 +72,7 @@ func TestACodeOfAnyLengthScansWithALogo(t *testing.T) {
 	design := qr.Design{Format: qr.PNG, Size: 512, Margin: 4, Color: color.Black, Background: color.White, Logo: file(t, 9, 9, imaging.PNG)}
 	for length := 1; length <= 200; length += 11 {
 		text := "https://go.example/" + strings.Repeat("k", length)
-		code, err := picture.NewStudio().PaintCode(t.Context(), text, design)
+		code, err := picture.NewProcessor().PaintCode(t.Context(), text, design)
 		require.NoError(t, err)
 		drawn, err := imaging.Decode(bytes.NewReader(code.Content))
 		require.NoError(t, err)
@@ -106,7 +106,7 @@ func TestAnImageIsBoundedByWhatDecodingTakes(t *testing.T) {
 		"progressive, as cameras save": {jpegHeader(0xc2, 0x22), fault.Invalid},
 		"progressive, full colour":     {jpegHeader(0xc2, 0x11), fault.TooLarge},
 	} {
-		_, err := picture.NewStudio().Redraw(t.Context(), c.file)
+		_, err := picture.NewProcessor().Redraw(t.Context(), c.file)
 		assert.True(t, fault.Is(err, c.want), "%s: %v", name, err)
 		assert.NotContains(t, err.Error(), "is not a PNG", name)
 	}

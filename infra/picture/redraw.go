@@ -23,8 +23,8 @@ const (
 	jpegQuality = 85
 )
 
-// Redraw implements upload.Redrawer. It turns a photo upright, and keeps the first frame of a GIF.
-func (s *Studio) Redraw(ctx context.Context, uploaded []byte) (upload.File, error) {
+// Redraw implements upload.Redrawer. It slots a photo upright, and keeps the first frame of a GIF.
+func (p *Processor) Redraw(ctx context.Context, uploaded []byte) (upload.File, error) {
 	header, format, err := image.DecodeConfig(bytes.NewReader(uploaded))
 	if err != nil || !slices.Contains([]string{"png", "jpeg", "gif", "webp"}, format) {
 		return upload.File{}, fault.New(fault.Invalid, "the file is not a PNG, JPEG, GIF or WebP image")
@@ -38,10 +38,10 @@ func (s *Studio) Redraw(ctx context.Context, uploaded []byte) (upload.File, erro
 		return upload.File{}, fault.New(fault.TooLarge, "the image would take %d MB to read, and may take %d; "+
 			"scale it down, or save it with 8 bits a channel and not interlaced or progressive", needed/1e6, int(maxDecodingBytes/1e6))
 	}
-	if err := acquire(ctx, s.uploads); err != nil {
+	if err := acquire(ctx, p.uploads); err != nil {
 		return upload.File{}, err
 	}
-	defer s.uploads.Release(1)
+	defer p.uploads.Release(1)
 	if needed > maxDecodingBytes/10 {
 		defer debug.FreeOSMemory() // or the next image's pixels would come on top of this one's
 	}

@@ -68,7 +68,7 @@ func looksAutomated(lower string, platform agent.Platform, inApp bool) bool {
 	words := withoutModel(lower)
 	onPhone := platform == agent.IOS || platform == agent.Android
 	return containsAny(lower, signedComments) && !strings.Contains(lower, "gecko, safari") || containsAny(words, botTokens) ||
-		!onPhone && containsAny(words, readerTokens) || hasContact(words) || platform == agent.Desktop && isSigned(lower)
+		!onPhone && containsAny(words, readerTokens) || contactPattern.MatchString(words) || platform == agent.Desktop && isSigned(lower)
 }
 
 // withoutInnocentBots cuts out the phone maker CUBOT, and the name of an app such as Scanbot/9.1 at the end of its
@@ -91,10 +91,6 @@ var signedComments = []string{"like gecko; ", "like gecko, "}
 
 // Of browsers, only these ever called themselves compatible.
 var compatibleBrowsers = []string{";msie ", "; msie ", "konqueror", "browse ", "webpositive"}
-
-func hasContact(words string) bool {
-	return containsAny(words, []string{"@", ".co", ".net", ".org", ".io", ".ai"}) && contactPattern.MatchString(words)
-}
 
 // withoutModel cuts out the name of an Android device, which can be anything, such as CUBOT.
 func withoutModel(lower string) string {

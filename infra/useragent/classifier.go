@@ -3,6 +3,7 @@ package useragent
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/maypok86/otter/v2"
@@ -89,10 +90,5 @@ func firstName(lower string, families []family) string {
 }
 
 func containsAny(lower string, tokens []string) bool {
-	for _, token := range tokens {
-		if strings.Contains(lower, token) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(tokens, func(token string) bool { return strings.Contains(lower, token) })
 }

@@ -54,7 +54,7 @@ func Opener(folder string) linkfile.WorkbookOpener {
 		if err != nil {
 			return nil, err
 		}
-		book := &workbook{parts: parts, dayZero: time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)}
+		book := &workbook{parts: parts, dayZero: linkfile.ExcelDayZero}
 		if err := book.open(folder); err != nil {
 			return nil, errors.Join(err, book.Close())
 		}

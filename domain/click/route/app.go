@@ -98,7 +98,7 @@ func fallBack(l *link.Link, visitor *Visitor, to target) Decision {
 func toGooglePlay(l *link.Link, visitor *Visitor, page string, app *domains.App) Decision {
 	page = appstore.WithReferrer(page, l.UTM.Query())
 	decision := Decision{Action: Redirect, Destination: page}
-	decision.URL = appstore.AddReferrer(page, trackingPairs(ForwardedQuery(l, visitor.Query)))
+	decision.URL = appstore.AddReferrer(page, trackingPairs(forwardedQuery(l, visitor.Query)))
 	decision.Installs = app != nil && visitor.Agent.Platform == agent.Android && appstore.PlayPackage(page) == app.Android.Package
 	return decision
 }
@@ -109,7 +109,8 @@ func (d *Decision) CarryInstall(token string) {
 	if !d.Installs || appstore.PlayPackage(page) == "" {
 		return
 	}
-	if d.URL = appstore.WithReferrer(page, InstallMarker+"="+token); d.IntentFallback != "" {
+	d.URL = appstore.WithReferrer(page, InstallMarker+"="+token)
+	if d.IntentFallback != "" {
 		d.IntentFallback, d.URL = d.URL, Intent(d.DeepLink, d.intentPackage, d.URL)
 	}
 }

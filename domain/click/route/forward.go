@@ -23,8 +23,8 @@ var adClickIDs = []string{
 var signaturePattern = regexp.MustCompile(
 	`(?i)[?&](([^=&#]*[-_.])?(\w*signature|sig|sign|hmac|hdnts|hdnea|__token__)=|s=[0-9a-f]{32}(&|#|$))`)
 
-// ForwardedQuery returns the part of a visitor's query that the link passes on.
-func ForwardedQuery(l *link.Link, query string) string {
+// forwardedQuery returns the part of a visitor's query that the link passes on.
+func forwardedQuery(l *link.Link, query string) string {
 	switch {
 	case l.ForwardQuery == nil:
 		return trackingPairs(query)

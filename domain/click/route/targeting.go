@@ -47,18 +47,9 @@ func variantIndex(l *link.Link, visitor *Visitor) int {
 			return i
 		}
 	}
-	return pickVariant(l.Split, visitor.SplitHash)
-}
-
-func pickVariant(split []link.Variant, hash uint64) int {
-	total := 0
-	for _, variant := range split {
-		total += variant.Weight
-	}
-	point := int(hash % uint64(total))
-	index := 0
-	for ; point >= split[index].Weight; index++ {
-		point -= split[index].Weight
+	point, index := int(visitor.SplitHash%uint64(link.TotalWeight(l.Split))), 0
+	for ; point >= l.Split[index].Weight; index++ {
+		point -= l.Split[index].Weight
 	}
 	return index
 }

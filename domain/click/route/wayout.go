@@ -8,7 +8,7 @@ import (
 // escape turns a web address into one that a built-in browser hands to the device's own.
 type escape func(url string) string
 
-// waysOut rests on reports, not on vendors' documents, and apps break these from time to time.
+// waysOut is based on users' reports, not on vendors' documents, and apps break these from time to time.
 // An app that is missing here, or has none for a platform, leaves the visitor its menu and the copy button.
 var waysOut = map[string]struct{ ios, android escape }{
 	agent.Instagram: {viaScheme("instagram://extbrowser/?url="), viaIntent},

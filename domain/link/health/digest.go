@@ -21,17 +21,6 @@ const (
 	linksInDigest = 50
 )
 
-// DigestStore knows which broken links no mail has named yet.
-type DigestStore interface {
-	// DigestsDue returns the workspaces that have such a link from before brokenBefore, and no mail since mailedBefore.
-	DigestsDue(ctx context.Context, brokenBefore, mailedBefore time.Time) ([]account.WorkspaceID, error)
-	// ClaimDigest marks those links as mailed at the given time, and returns their ids to one caller.
-	ClaimDigest(ctx context.Context, workspace account.WorkspaceID, at time.Time) ([]link.ID, error)
-	// ReleaseDigest undoes ClaimDigest.
-	ReleaseDigest(ctx context.Context, workspace account.WorkspaceID, at time.Time) error
-	FindLinks(ctx context.Context, query *link.Query) (links []link.Link, more bool, err error)
-}
-
 // Owners finds whom to tell about a workspace's links.
 type Owners interface {
 	OwnerEmails(ctx context.Context, workspace account.WorkspaceID) ([]string, error)

@@ -23,8 +23,23 @@ type Store interface {
 	// SaveHealth replaces a link's record with what next makes of it, and queues the webhook event of a link that
 	// broke or recovered. It does nothing if the link has been edited or deleted since it was read.
 	SaveHealth(ctx context.Context, checked *link.Link, next func(Record) Record) error
-	ScheduleStore
-	DigestStore
+
+	// LeaseChecks reports true to one caller, and false to all others until the lease has run out.
+	LeaseChecks(ctx context.Context, lease time.Duration) (bool, error)
+	// ScheduleNewLinks gives the links that have no record one that is due at the given time.
+	ScheduleNewLinks(ctx context.Context, dueAt time.Time) error
+	// ClaimDueLinks returns the links that have been due for longest, and makes them due again at the given time.
+	ClaimDueLinks(ctx context.Context, limit int, dueAgainAt time.Time) ([]link.Link, error)
+	PostponeChecks(ctx context.Context, ids []link.ID, dueAt time.Time) error
+
+	// DigestsDue returns the workspaces that have a link which broke before brokenBefore and that no mail has named,
+	// and that have had no mail since mailedBefore.
+	DigestsDue(ctx context.Context, brokenBefore, mailedBefore time.Time) ([]account.WorkspaceID, error)
+	// ClaimDigest marks those links as mailed at the given time, and returns their ids to one caller.
+	ClaimDigest(ctx context.Context, workspace account.WorkspaceID, at time.Time) ([]link.ID, error)
+	// ReleaseDigest undoes ClaimDigest.
+	ReleaseDigest(ctx context.Context, workspace account.WorkspaceID, at time.Time) error
+	FindLinks(ctx context.Context, query *link.Query) (links []link.Link, more bool, err error)
 }
 
 // Parts are what a Service works with.

@@ -55,11 +55,13 @@ func (r Record) after(found finding) Record {
 		if r.CheckedAt.IsZero() && !r.BrokenAt.IsZero() {
 			r.Failures, next.BrokenAt = failuresToBreak, time.Time{}
 		}
-		if next.Failures = r.Failures + 1; next.Failures < failuresToBreak {
+		next.Failures = r.Failures + 1
+		if next.Failures < failuresToBreak {
 			next.DueAt = now.Add(RetryInterval)
 			break
 		}
-		if next.State = link.Broken; next.BrokenAt.IsZero() {
+		next.State = link.Broken
+		if next.BrokenAt.IsZero() {
 			next.BrokenAt = now
 		}
 	case Unclear:

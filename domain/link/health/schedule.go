@@ -21,17 +21,6 @@ const (
 	concurrentHosts = 8
 )
 
-// ScheduleStore knows which links are due for a check.
-type ScheduleStore interface {
-	// LeaseChecks reports true to one caller, and false to all others until the lease has run out.
-	LeaseChecks(ctx context.Context, lease time.Duration) (bool, error)
-	// ScheduleNewLinks gives the links that have no record one that is due at the given time.
-	ScheduleNewLinks(ctx context.Context, dueAt time.Time) error
-	// ClaimDueLinks returns the links that have been due for longest, and makes them due again at the given time.
-	ClaimDueLinks(ctx context.Context, limit int, dueAgainAt time.Time) ([]link.Link, error)
-	PostponeChecks(ctx context.Context, ids []link.ID, dueAt time.Time) error
-}
-
 // CheckDueLinks runs one round of checks, unless another replica is running one. The links that it has no time
 // for go to the back of the queue, so a host with very many cannot hold up the others.
 func (s *Service) CheckDueLinks(ctx context.Context) error {

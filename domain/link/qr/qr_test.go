@@ -18,7 +18,7 @@ func TestAPreviewIsTheCodeThatTheLinkWillHave(t *testing.T) {
 	directory := storetest.Directory(t, store)
 	actor := storetest.Member(t, store, "ada@example.com")
 	links := link.NewService(store.Links, directory, link.Policy{})
-	codes := qr.NewService(store.Links, links, picture.NewStudio())
+	codes := qr.NewService(store.Links, links, picture.NewProcessor())
 
 	previewed, err := codes.Preview(ctx, actor, "https://go.example/frühling", qr.Style{})
 	require.NoError(t, err)

@@ -11,7 +11,7 @@ import (
 )
 
 func TestSpellingsOfADate(t *testing.T) {
-	dates := calendar{orders: func() []DateOrder { return nil }, dayZero: excelDayZero()}
+	dates := calendar{orders: func() []DateOrder { return nil }, dayZero: ExcelDayZero}
 	for want, spellings := range map[string][]string{
 		"2024-08-15T19:03:00Z": {
 			"2024-08-15T15:03:00-04:00", "2024-08-15 19:03", "2024-08-16T00:33:00+0530", "2024-08-15 19:03:00.000+00", "2024-08-15 19:03:00 +0000 UTC",
@@ -37,7 +37,7 @@ func TestSpellingsOfADate(t *testing.T) {
 }
 
 func TestAnExpiryWithNoTimeIncludesItsDay(t *testing.T) {
-	dates := calendar{dayZero: excelDayZero()}
+	dates := calendar{dayZero: ExcelDayZero}
 	for want, spellings := range map[string][]string{
 		"2024-08-15T23:59:59Z": {"2024-08-15", "20240815", "Aug 15, 2024", "45519"},
 		"2024-08-15T00:00:00Z": {"2024-08-15T00:00:00Z", "8/15/2024 12:00 AM", "1723680000"},
@@ -64,10 +64,10 @@ func TestTheOrderOfADateIsNotGuessed(t *testing.T) {
 		file := "url," + c.column + "\nhttps://e.example," + strings.ReplaceAll(c.dates, "|", "\nhttps://e.example,")
 		first := mustRead(t, file)[0]
 		if c.want == "" {
-			assert.ErrorContains(t, first.Flaw, "is ambiguous", c.dates)
+			assert.ErrorContains(t, first.Err, "is ambiguous", c.dates)
 			continue
 		}
-		require.NoError(t, first.Flaw, c.dates)
+		require.NoError(t, first.Err, c.dates)
 		assert.Equal(t, c.want, cmp.Or(first.ExpiresAt, first.CreatedAt).Format(time.DateOnly), c.dates)
 	}
 }

@@ -54,7 +54,7 @@ func survey(ctx context.Context, from source) (all columns, err error) {
 			return nil, err
 		}
 		for i := range r.cells {
-			if cell := r.cell(i); cell != "" && r.flaw == nil {
+			if cell := r.cell(i); cell != "" && r.err == nil {
 				if i >= maxColumns {
 					return nil, unreadable("row %d has more than %d columns", r.number, maxColumns)
 				}
@@ -135,7 +135,7 @@ func (all columns) first(matches func(*column) bool) *column {
 	return nil
 }
 
-// unread returns the columns with no field, to which the user has said nothing.
+// unread returns the columns that have no field, and that the user has not ignored.
 func (all columns) unread() columns {
 	return slices.DeleteFunc(slices.Clone(all), func(c *column) bool { return c.field != "" })
 }

@@ -42,7 +42,7 @@ func (r readings) agreed() (time.Time, bool) {
 func possibleOrders(all rows, l layout) (orders []DateOrder, shownBy int) {
 	orders = []DateOrder{DayFirst, MonthFirst, YearFirst}
 	for r, err := range all {
-		if err != nil || r.flaw != nil {
+		if err != nil || r.err != nil {
 			continue
 		}
 		for i, f := range l.fields {

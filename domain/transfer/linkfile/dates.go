@@ -40,9 +40,9 @@ var (
 		"set the date order to dmy or mdy, or to ymd")
 
 	clockPattern = regexp.MustCompile(`(?i)(?:T|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? *([AP]M)? *(?:Z|UTC|GMT)? *(?:([+-])(\d\d?):?(\d\d)?)?(?: UTC| \(.*\))?$`)
-	// dayFrills are a weekday, the ending of 15th and the t of Sept.
-	dayFrills = regexp.MustCompile(`\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b|(sep)t\b`)
-	shortYear = regexp.MustCompile(`^((?:[a-z]+|\d\d?) \w+ )(\d\d)$`)
+	// dayAffixes are a weekday, the ending of 15th and the t of Sept.
+	dayAffixes = regexp.MustCompile(`\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b|(sep)t\b`)
+	shortYear  = regexp.MustCompile(`^((?:[a-z]+|\d\d?) \w+ )(\d\d)$`)
 
 	// twoDigitParts could have the year at either end, and yearMarked says that it is first.
 	twoDigitParts = regexp.MustCompile(`^\d\d \d\d \d\d$`)
@@ -65,9 +65,8 @@ type calendar struct {
 	past bool
 }
 
-func excelDayZero() time.Time {
-	return time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
-}
+// ExcelDayZero is the date whose serial number is 0, unless a workbook says otherwise.
+var ExcelDayZero = time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
 
 func (c calendar) parse(cell string) (time.Time, error) {
 	if cell == "" {
@@ -203,7 +202,7 @@ func endsWithYear(date string, possible readings) bool {
 
 // dateParts leaves a date's three parts, with one space between them.
 func dateParts(date string) string {
-	date = dayFrills.ReplaceAllString(strings.ToLower(yearMarked.ReplaceAllString(date, "20$1")), "$1$2")
+	date = dayAffixes.ReplaceAllString(strings.ToLower(yearMarked.ReplaceAllString(date, "20$1")), "$1$2")
 	isMark := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("/.,-年月日년월일", r) }
 	return strings.Join(strings.FieldsFunc(date, isMark), " ")
 }

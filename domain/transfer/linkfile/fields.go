@@ -13,7 +13,7 @@ import (
 // Field is what a column is read as. Besides those below, it may name a setting or a parameter of Firebase.
 type Field string
 
-// Ignore is the user's word that a column may be left out.
+// Ignore is the user's choice to leave a column out.
 const Ignore Field = "ignore"
 
 const (

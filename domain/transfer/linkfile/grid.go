@@ -83,15 +83,15 @@ func (g *grid) findByURLs() {
 
 // headData returns the first rows below the header that could be cut into cells.
 func (g grid) headData() []row {
-	return slices.DeleteFunc(slices.Clone(g.head), func(r row) bool { return r.number <= g.header || r.flaw != nil })
+	return slices.DeleteFunc(slices.Clone(g.head), func(r row) bool { return r.number <= g.header || r.err != nil })
 }
 
 // beats prefers a table with URLs in it, then one with more known names, then one of several columns.
 func (g grid) beats(other grid) bool {
-	return slices.Compare(g.merits(), other.merits()) > 0
+	return slices.Compare(g.score(), other.score()) > 0
 }
 
-func (g grid) merits() []int {
+func (g grid) score() []int {
 	switch {
 	case g.names == nil:
 		return nil
@@ -119,7 +119,7 @@ func (g grid) data(yield func(row, error) bool) {
 			continue
 		}
 		if g.maxCells > 0 && len(r.cells) > len(g.names) && (len(r.cells) > g.maxCells || !blank(r.cells[len(g.names):])) {
-			r.flaw = errExtraCells
+			r.err = errExtraCells
 		}
 		for i, cell := range r.cells {
 			r.cells[i] = table.Unguard(strings.TrimSpace(cell))

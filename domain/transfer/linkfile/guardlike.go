@@ -21,7 +21,7 @@ var guardWords = []struct {
 	{fieldEnabled, regexp.MustCompile(`^(is |link )?(` + workingWords + `)$`)},
 }
 
-// Flags, counts and dates are doubted under any name, in any language, except the names that are known to be harmless.
+// The user is asked about flags, counts and dates under any name, in any language, except these harmless ones.
 var (
 	harmlessFlag = regexp.MustCompile(`custom|permanent|favou?rite|star|pinned|featured|crawl|index|track|stats|analytic|https|` +
 		`proxy|rewrite|cloak|regex|forward|query|preserve|subdomain|subpath|suffix|case|verified|sent|print|\bhas\b|id$|[^su]s$`)
@@ -95,5 +95,5 @@ func isRecentDate(cell string) bool {
 
 // anyDate is for telling whether a cell is a date, where it does not matter which.
 func anyDate(cell string) (time.Time, error) {
-	return calendar{orders: func() []DateOrder { return []DateOrder{DayFirst} }, dayZero: excelDayZero()}.parse(cell)
+	return calendar{orders: func() []DateOrder { return []DateOrder{DayFirst} }, dayZero: ExcelDayZero}.parse(cell)
 }

@@ -183,8 +183,8 @@ func (r jsonReader) readItems(path string, keyed, listed bool) (err error) {
 		if !byPosition {
 			next.number = r.line() - bytes.Count(item, []byte{'\n'})
 		}
-		if next.cells, next.flaw = r.table.cells(name, item); stopped {
-			next.flaw = errStoppedList
+		if next.cells, next.err = r.table.cells(name, item); stopped {
+			next.err = errStoppedList
 		}
 		if !r.yield(next, nil) {
 			return errStop

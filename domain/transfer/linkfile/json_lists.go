@@ -17,7 +17,7 @@ const (
 
 var errTooDeep = unreadable("the JSON is nested more than %d levels deep", maxJSONDepth)
 
-// jsonKind is what a value is to whoever looks for links.
+// jsonKind says how much a JSON value looks like a link.
 type jsonKind int
 
 const (
@@ -77,7 +77,7 @@ func (f *listFinder) walk(path string, depth int, inArray bool) (jsonKind, error
 		}
 	}
 	_, err = f.token()
-	return f.judge(c, outer, depth, inArray), err
+	return f.classify(c, outer, depth, inArray), err
 }
 
 func (f *listFinder) walkMember(c *container, depth int) (err error) {
@@ -113,9 +113,9 @@ func (f *listFinder) walkMember(c *container, depth int) (err error) {
 	return err
 }
 
-// judge notes a container that is a list, and says what it is to the one around it.
+// classify records a container that is a list of links, and returns its kind as an item of its parent.
 // The lists from outer on were found inside it.
-func (f *listFinder) judge(c container, outer, depth int, inArray bool) jsonKind {
+func (f *listFinder) classify(c container, outer, depth int, inArray bool) jsonKind {
 	// Some of a map's keys may happen to be names of columns, such as "website".
 	keysAreOwn := c.size > 1 && (c.knownNames*2 <= c.size || c.urls == c.size && c.knownNames < c.size)
 	isMap := c.keyed && !inArray && c.items*2 > c.size && (keysAreOwn || !c.hasDestination)

@@ -72,7 +72,7 @@ func (c *column) distinct() bool {
 // holdsKeys reports whether the cells could be keys: single words or paths, each different.
 func (c *column) holdsKeys() bool {
 	return c.distinct() && c.holds(func(cell string) bool {
-		if isPath(cell) {
+		if IsPath(cell) {
 			return true
 		}
 		_, err := key.Adopt(cell)
@@ -102,11 +102,6 @@ func (c *column) hasQueries() bool {
 	return slices.ContainsFunc(c.urls, func(cell string) bool { return strings.Contains(cell, "?") })
 }
 
-// onlyNumbers holds for a column that may just count the rows.
-func (c *column) onlyNumbers() bool {
-	return c.onlyHolds(isNumber)
-}
-
 // host returns the host of the first URL.
 func (c *column) host() string {
 	if i := slices.IndexFunc(c.urls, isAddress); i >= 0 {
@@ -116,7 +111,8 @@ func (c *column) host() string {
 	return ""
 }
 
-func isPath(cell string) bool {
+// IsPath reports whether a cell is a URL with neither scheme nor host, like /sale.
+func IsPath(cell string) bool {
 	return strings.HasPrefix(cell, "/") && !strings.HasPrefix(cell, "//")
 }
 

@@ -181,7 +181,7 @@ func (all columns) takeKey() {
 
 // allowKeyIn keeps a marketer's "Source" from being taken for the source of a redirect.
 func (all columns) allowKeyIn(c, url *column) bool {
-	return c.simple != "source" || c.holds(isPath) ||
+	return c.simple != "source" || c.holds(IsPath) ||
 		slices.Contains([]string{"target", "destination", "to", "dest"}, url.simple) && !all.has("campaign", "medium")
 }
 
@@ -190,8 +190,8 @@ func (all columns) takeKeyByCells(url *column) {
 	var candidates columns
 	for _, c := range all.unread() {
 		headless := c.simple == "" && url.simple == ""
-		paths := c.holds(isPath) && !c.isRemark()
-		if paths && c.holdsKeys() || headless && (c.holdsKeys() && !c.onlyNumbers() || c.mayBeShort()) {
+		paths := c.holds(IsPath) && !c.isRemark()
+		if paths && c.holdsKeys() || headless && (c.holdsKeys() && !c.onlyHolds(isNumber) || c.mayBeShort()) {
 			candidates = append(candidates, c)
 		}
 	}
@@ -203,7 +203,7 @@ func (all columns) takeKeyByCells(url *column) {
 	case len(candidates) != 1:
 	case candidates[0].holdsURLs():
 		candidates[0].field = fieldShortURL
-	case candidates[0].index < url.index || candidates[0].holds(isPath):
+	case candidates[0].index < url.index || candidates[0].holds(IsPath):
 		candidates[0].field = fieldKey
 	}
 }

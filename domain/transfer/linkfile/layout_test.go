@@ -39,7 +39,7 @@ func TestTheKeyIsFoundInEveryShape(t *testing.T) {
 		`[{"originalURL": "@", "originalPath": "blog", "path": "Blog", "secureShortURL": "https://old.example/blog", "idString": "l_1"}]`,
 	} {
 		all, err := readRows(withURL(file))
-		if assert.NoError(t, err, file) && assert.NoError(t, all[0].Flaw, file) {
+		if assert.NoError(t, err, file) && assert.NoError(t, all[0].Err, file) {
 			assert.Equal(t, "blog "+destination, all[0].Addresses()[0].Key+" "+all[0].URL, file)
 		}
 	}
@@ -80,7 +80,7 @@ func TestAColumnThatCannotMatterIsLeftOut(t *testing.T) {
 		"No.,Campaign,Owner,Notes,Budget,Sent,URL\n1,spring,ada,print,120.50,2024-01-05,@",
 		"id,key,url,isPaused,published,visit_limit,passcode,Valid till\nx7Kq,a,@,false,true,0,NULL,never",
 	} {
-		assert.NoError(t, mustRead(t, withURL(file))[0].Flaw, file)
+		assert.NoError(t, mustRead(t, withURL(file))[0].Err, file)
 	}
 }
 
@@ -115,7 +115,7 @@ func TestOtherProductsSettingsAreRead(t *testing.T) {
 		"Website URL,Campaign Source,Campaign Medium,Campaign Name\n@,a,b,c":                                           {UTM: link.UTM{Source: "a", Medium: "b", Campaign: "c"}},
 	} {
 		row := mustRead(t, strings.ReplaceAll(withURL(file), "#", other))[0]
-		require.NoError(t, row.Flaw, file)
+		require.NoError(t, row.Err, file)
 		want.URL = destination
 		assert.Equal(t, want, row.Spec, file)
 		assert.Empty(t, row.Password, file)
@@ -124,13 +124,13 @@ func TestOtherProductsSettingsAreRead(t *testing.T) {
 
 func TestAClosedLinkStaysClosed(t *testing.T) {
 	polr := mustRead(t, withURL("short_url,long_url,secret_key,is_disabled\na,@,,1\nb,@,9f3e,0"))
-	assert.ErrorIs(t, polr[0].Flaw, errDisabled)
+	assert.ErrorIs(t, polr[0].Err, errDisabled)
 	assert.Equal(t, "b/9f3e", polr[1].Addresses()[0].Key)
 	for _, file := range []string{
 		"url,active\n@,false", "url,banned,deleted_at\n@,0,2024-01-01", "url,status\n@,Paused", "url,password\n@,********",
 		"url,password\n@,5f4dcc3b5aa765d61d8327deb882cf99", "url;password\n@;$argon2id$v=19$m=65536,t=3,p=4$c2FsdA$aGFzaA",
 	} {
-		assert.Error(t, mustRead(t, withURL(file))[0].Flaw, file)
+		assert.Error(t, mustRead(t, withURL(file))[0].Err, file)
 	}
 }
 
@@ -175,27 +175,27 @@ func TestCellsThatMayBeKeysOrGuardsStopTheImportUnderAnyName(t *testing.T) {
 
 func TestOnlyAStatusThatIsKnownToWorkGivesALink(t *testing.T) {
 	for _, status := range []string{"stopped", "ended", "Cancelled", "Closed", "Retired", "Dead", "Not active", "spam", "Inaktiv", "beendet", "❌"} {
-		assert.Error(t, mustRead(t, withURL("url,Status\n@,"+status))[0].Flaw, status)
+		assert.Error(t, mustRead(t, withURL("url,Status\n@,"+status))[0].Err, status)
 	}
 	for _, status := range []string{"", "Active", "Aktiv", "LIVE", "301!", "-", "archived"} {
-		assert.NoError(t, mustRead(t, withURL("url,Status\n@,"+status))[0].Flaw, status)
+		assert.NoError(t, mustRead(t, withURL("url,Status\n@,"+status))[0].Err, status)
 	}
 	for _, name := range []string{"deleted", "trashedLinks", "expired_links"} {
 		all := mustRead(t, withURL(`{"links": [{"key": "a", "url": "@"}], "`+name+`": [{"key": "b", "url": "@"}]}`))
-		assert.NoError(t, all[0].Flaw, name)
-		assert.ErrorIs(t, all[1].Flaw, errStoppedList, name)
+		assert.NoError(t, all[0].Err, name)
+		assert.ErrorIs(t, all[1].Err, errStoppedList, name)
 	}
 }
 
 func TestAPlaceholderNeitherLocksNorOpensALink(t *testing.T) {
 	for _, cell := range []string{"N/A", "-", "None", "none", "nil", "NaN", "(none)", "—"} {
-		assert.ErrorContains(t, mustRead(t, withURL("url,password\n@,"+cell))[0].Flaw, errPlaceholder.Error(), cell)
+		assert.ErrorContains(t, mustRead(t, withURL("url,password\n@,"+cell))[0].Err, errPlaceholder.Error(), cell)
 		row := mustRead(t, withURL("key,url,title,tags,expires\na,@"+strings.Repeat(","+cell, 3)))[0]
-		assert.NoError(t, row.Flaw, cell)
+		assert.NoError(t, row.Err, cell)
 		assert.Equal(t, link.Spec{URL: destination}, row.Spec, cell)
 	}
 	for _, hash := range []string{"{SSHA}DkMTwBl+a/3DQTxCYEApdUtNXGgdUac3", "W6ph5Mm5Pz8GgiULbPgzG37mj9g=", "*" + strings.Repeat("2A", 20)} {
-		assert.ErrorContains(t, mustRead(t, withURL("url,password\n@,"+hash))[0].Flaw, errHash.Error(), hash)
+		assert.ErrorContains(t, mustRead(t, withURL("url,password\n@,"+hash))[0].Err, errHash.Error(), hash)
 	}
 	assert.Equal(t, "nonesuch", mustRead(t, withURL("url,password\n@,nonesuch"))[0].Password)
 }

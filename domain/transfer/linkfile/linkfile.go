@@ -17,7 +17,7 @@ type File interface {
 	Size() int64
 }
 
-// Options say what a file does not.
+// Options are the user's choices for reading a file.
 type Options struct {
 	// Sheet picks a sheet of a workbook. Empty is the one that looks most like a list of links.
 	Sheet     string
@@ -56,8 +56,8 @@ type Row struct {
 	// Percent is how much of the file ends with this row, and Bytes the size of its cells.
 	Percent, Bytes int
 	Record
-	// Flaw says why the row gives no link. The Record then holds only what could be read.
-	Flaw error
+	// Err says why the row gives no link. The Record then holds only what could be read.
+	Err error
 	// Notes add to the Plan's what this row has brought up.
 	Notes []string
 }
@@ -122,8 +122,8 @@ func (r *Reader) Rows() iter.Seq2[Row, error] {
 				yield(Row{}, err)
 				return
 			}
-			next = Row{Number: raw.number, Position: next.Position + 1, Cells: r.layout.keepable(raw), Percent: raw.percent, Bytes: raw.bytes()}
-			if next.Record, next.Flaw = r.layout.read(raw, dates); r.options.LinkPerRow {
+			next = Row{Number: raw.number, Position: next.Position + 1, Cells: r.layout.storableCells(raw), Percent: raw.percent, Bytes: raw.bytes()}
+			if next.Record, next.Err = r.layout.read(raw, dates); r.options.LinkPerRow {
 				next.Reuse = new(false)
 			}
 			if !yield(next, nil) {
@@ -134,7 +134,7 @@ func (r *Reader) Rows() iter.Seq2[Row, error] {
 }
 
 func (r *Reader) calendar(note func(string)) calendar {
-	dates := calendar{dayZero: excelDayZero(), orders: sync.OnceValue(func() []DateOrder {
+	dates := calendar{dayZero: ExcelDayZero, orders: sync.OnceValue(func() []DateOrder {
 		if r.options.DateOrder != "" {
 			return []DateOrder{r.options.DateOrder}
 		}

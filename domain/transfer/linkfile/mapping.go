@@ -2,7 +2,6 @@ package linkfile
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"signpost/domain/base/fault"
@@ -55,8 +54,8 @@ func (all columns) called(name string) *column {
 		func(c *column) bool { return strings.EqualFold(c.name, plaintext.Excerpt(name)) },
 		func(c *column) bool { return strings.EqualFold(positionName(c.index), name) },
 	} {
-		if i := slices.IndexFunc(all, matches); i >= 0 {
-			return all[i]
+		if found := all.first(matches); found != nil {
+			return found
 		}
 	}
 	return nil

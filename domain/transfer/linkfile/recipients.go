@@ -73,8 +73,8 @@ func (all columns) header(names []string) []string {
 	return header
 }
 
-// keepable returns a row's cells, with the passwords and IP addresses left empty.
-func (l layout) keepable(r row) []string {
+// storableCells returns a row's cells, with the passwords and IP addresses left empty.
+func (l layout) storableCells(r row) []string {
 	cells := slices.Clone(r.cells[:min(len(r.cells), len(l.private))])
 	for i := range cells {
 		if cells[i] = cmp.Or(r.dates[i], cells[i]); l.private[i] {

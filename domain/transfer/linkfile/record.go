@@ -32,8 +32,8 @@ type Record struct {
 // read interprets a row. It reads every cell, so that a row which fails is still known by its address.
 // A fault names the column as the file does.
 func (l layout) read(r row, dates calendar) (rec Record, err error) {
-	if r.flaw != nil {
-		return rec, r.flaw
+	if r.err != nil {
+		return rec, r.err
 	}
 	if l.firebase {
 		rec.Request, _, err = dynamiclink.Translate(l.parameters(r))
@@ -48,7 +48,7 @@ func (l layout) read(r row, dates calendar) (rec Record, err error) {
 		} else if f == fieldKey && i < len(r.cells) && r.cells[i] == "null" {
 			cell = "null" // an unlikely key, but a printed link if it is one
 		}
-		if f == "" || saysNothing(f, cell) || l.firebase && isParameter(f) {
+		if f == "" || isEmptyFor(f, cell) || l.firebase && isParameter(f) {
 			continue
 		}
 		if cause := rec.set(f, cell, dates); cause != nil && f == fieldPassword {
@@ -61,9 +61,9 @@ func (l layout) read(r row, dates calendar) (rec Record, err error) {
 	return rec, cmp.Or(err, rec.checkGuards())
 }
 
-// saysNothing reports whether a cell is empty, or holds what people and databases write for no value.
+// isEmptyFor reports whether a cell is empty, or holds what people and databases write for no value.
 // A placeholder is left to be judged where it could be a key or a password, or could mean that a link is off.
-func saysNothing(f Field, cell string) bool {
+func isEmptyFor(f Field, cell string) bool {
 	switch f {
 	case fieldClicks, fieldMaxClicks, fieldCreatedAt, fieldStartsAt, fieldExpiresAt, fieldDisabled:
 		return meansNever(cell)
@@ -175,10 +175,5 @@ func cleanTitle(cell string) string {
 	if strings.ContainsFunc(cell, unicode.IsControl) {
 		cell = strings.Join(strings.FieldsFunc(cell, func(r rune) bool { return r == ' ' || unicode.IsControl(r) }), " ")
 	}
-	if len(cell) > link.MaxTitleChars {
-		if chars := []rune(cell); len(chars) > link.MaxTitleChars {
-			return string(chars[:link.MaxTitleChars-1]) + "…"
-		}
-	}
-	return cell
+	return plaintext.Truncate(cell, link.MaxTitleChars)
 }

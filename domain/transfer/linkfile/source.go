@@ -29,8 +29,8 @@ type row struct {
 	cells   []string
 	// hyperlinks are the targets of a workbook's cells, and dates what it shows for their serial numbers, by column.
 	hyperlinks, dates map[int]string
-	// flaw is set for a row that could not be cut into cells.
-	flaw error
+	// err is set for a row that could not be cut into cells.
+	err error
 }
 
 // cell returns a cell's text, and "" for what databases and programs write for no value.

@@ -53,8 +53,8 @@ func mustRead(t *testing.T, content string, mapping ...string) []Row {
 func readAll(content string) (described []string, err error) {
 	all, err := readRows(content)
 	for _, r := range all {
-		if r.Flaw != nil {
-			described = append(described, fmt.Sprintf("%d! %s", r.Number, r.Flaw))
+		if r.Err != nil {
+			described = append(described, fmt.Sprintf("%d! %s", r.Number, r.Err))
 		} else {
 			described = append(described, strings.Join(strings.Fields(fmt.Sprintln(r.Number, r.Addresses()[0].Key, r.URL, r.Title)), " "))
 		}

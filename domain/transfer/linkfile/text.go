@@ -80,7 +80,7 @@ func lineRows(file File, cut func(line string, rest *lineReader) ([]string, erro
 			}
 			lines.skip(1)
 			r := row{number: number, percent: content.percent()}
-			if r.cells, r.flaw = cut(line, lines); (r.flaw != nil || !blank(r.cells)) && !yield(r, nil) {
+			if r.cells, r.err = cut(line, lines); (r.err != nil || !blank(r.cells)) && !yield(r, nil) {
 				return
 			}
 		}

@@ -71,7 +71,7 @@ func (all columns) keyField(c, url *column) Field {
 	case c.isRemark() && !named:
 	case c.holdsURLs() && url.mayBeShort() && !slices.Contains(destinationNames, url.simple):
 		return fieldURL
-	case c.holdsKeys() && (!c.onlyNumbers() || named || c.simple == "id" || c.simple == "" && c.index < url.index && url.simple == ""):
+	case c.holdsKeys() && (!c.onlyHolds(isNumber) || named || c.simple == "id" || c.simple == "" && c.index < url.index && url.simple == ""):
 		return fieldKey
 	case c.holdsOddKeys(), named && c.distinct() && !c.holds(isFlag) && !c.holds(statusCode.MatchString):
 		return fieldKey

@@ -57,14 +57,14 @@ func (t linkTx) resetHealth(links []*link.Link) error {
 		link.HealthUnknown, db.MillisOf(time.Now().Add(health.RetryInterval)), db.Among(t.Conn, "link_id", idsOfLinks(links))).Error
 }
 
-// LeaseChecks implements health.ScheduleStore.
+// LeaseChecks implements health.Store.
 func (s *Store) LeaseChecks(ctx context.Context, lease time.Duration) (bool, error) {
 	leased := s.Writer(ctx).Exec("UPDATE counters SET value = ? WHERE name = 'health_lease' AND value <= ?",
 		db.MillisOf(time.Now().Add(lease)), db.NowMillis())
 	return leased.RowsAffected > 0, leased.Error
 }
 
-// ScheduleNewLinks implements health.ScheduleStore. It takes a bounded number, so that other writers do not wait long.
+// ScheduleNewLinks implements health.Store. It takes a bounded number, so that other writers do not wait long.
 func (s *Store) ScheduleNewLinks(ctx context.Context, dueAt time.Time) error {
 	return s.writeLinks(ctx, func(t linkTx) error {
 		from, err := t.Advance("health_last_link", 0)
@@ -83,7 +83,7 @@ func (s *Store) ScheduleNewLinks(ctx context.Context, dueAt time.Time) error {
 	})
 }
 
-// ClaimDueLinks implements health.ScheduleStore.
+// ClaimDueLinks implements health.Store.
 func (s *Store) ClaimDueLinks(ctx context.Context, limit int, dueAgainAt time.Time) ([]link.Link, error) {
 	var ids []link.ID
 	err := s.Read(ctx).Table("link_health").Where("due_at <= ?", db.NowMillis()).Order("due_at").Limit(limit).Pluck("link_id", &ids).Error
@@ -101,7 +101,7 @@ func (s *Store) ClaimDueLinks(ctx context.Context, limit int, dueAgainAt time.Ti
 	return slices.Collect(maps.Values(due)), err
 }
 
-// PostponeChecks implements health.ScheduleStore.
+// PostponeChecks implements health.Store.
 func (s *Store) PostponeChecks(ctx context.Context, ids []link.ID, dueAt time.Time) error {
 	if len(ids) == 0 {
 		return nil
@@ -113,7 +113,7 @@ func (s *Store) PostponeChecks(ctx context.Context, ids []link.ID, dueAt time.Ti
 const awaitsDigest = `state = 'broken' AND mailed_at < broken_at
 	AND EXISTS (SELECT 1 FROM links WHERE links.id = link_health.link_id AND NOT links.deleted)`
 
-// DigestsDue implements health.DigestStore.
+// DigestsDue implements health.Store.
 func (s *Store) DigestsDue(ctx context.Context, brokenBefore, mailedBefore time.Time) (due []account.WorkspaceID, err error) {
 	err = s.Read(ctx).Raw(`
 		SELECT DISTINCT workspace_id FROM link_health WHERE `+awaitsDigest+` AND broken_at <= ? AND NOT EXISTS (
@@ -123,14 +123,14 @@ func (s *Store) DigestsDue(ctx context.Context, brokenBefore, mailedBefore time.
 	return due, err
 }
 
-// ClaimDigest implements health.DigestStore.
+// ClaimDigest implements health.Store.
 func (s *Store) ClaimDigest(ctx context.Context, workspace account.WorkspaceID, at time.Time) (ids []link.ID, err error) {
 	err = s.Writer(ctx).Raw("UPDATE link_health SET mailed_at = ? WHERE workspace_id = ? AND broken_at <= ? AND "+awaitsDigest+
 		" RETURNING link_id", db.MillisOf(at), workspace, db.MillisOf(at)).Scan(&ids).Error
 	return ids, err
 }
 
-// ReleaseDigest implements health.DigestStore.
+// ReleaseDigest implements health.Store.
 func (s *Store) ReleaseDigest(ctx context.Context, workspace account.WorkspaceID, at time.Time) error {
 	return s.Writer(ctx).Exec("UPDATE link_health SET mailed_at = 0 WHERE workspace_id = ? AND mailed_at > 0 AND mailed_at = ?",
 		workspace, db.MillisOf(at)).Error

@@ -20,21 +20,21 @@ type sheetRecord struct {
 
 func (sheetRecord) TableName() string { return "import_sheets" }
 
-// AddSheet implements transfer.SheetStore.
+// AddSheet implements transfer.Store.
 func (s *Store) AddSheet(ctx context.Context, id transfer.ID, sheet transfer.Sheet) error {
 	return s.Writer(ctx).Create(&sheetRecord{
 		ImportID: id, ExpiresAt: db.MillisOf(sheet.ExpiresAt), Header: sheet.Header, Samples: sheet.Samples,
 	}).Error
 }
 
-// Sheet implements transfer.SheetStore.
+// Sheet implements transfer.Store.
 func (s *Store) Sheet(ctx context.Context, id transfer.ID) (transfer.Sheet, error) {
 	var record sheetRecord
 	err := s.Read(ctx).Where("import_id = ? AND expires_at > ?", id, db.NowMillis()).Find(&record).Error
 	return transfer.Sheet{Header: record.Header, Samples: record.Samples, ExpiresAt: record.ExpiresAt.Time()}, err
 }
 
-// AddSheetRows implements transfer.SheetStore.
+// AddSheetRows implements transfer.Store.
 func (s *Store) AddSheetRows(ctx context.Context, id transfer.ID, rows []transfer.SheetRow) error {
 	if len(rows) == 0 {
 		return nil
@@ -49,7 +49,7 @@ func (s *Store) AddSheetRows(ctx context.Context, id transfer.ID, rows []transfe
 	})
 }
 
-// SheetRows implements transfer.SheetStore.
+// SheetRows implements transfer.Store.
 func (s *Store) SheetRows(ctx context.Context, id transfer.ID, after, limit int) (rows []transfer.SheetRow, err error) {
 	var row transfer.SheetRow
 	var cells []byte
@@ -64,7 +64,7 @@ func (s *Store) SheetRows(ctx context.Context, id transfer.ID, after, limit int)
 	return rows, errors.Join(err, decodeErr)
 }
 
-// DeleteSheet implements transfer.SheetStore. It expires the sheet first, so that SweepSheets finishes what is cut short.
+// DeleteSheet implements transfer.Store. It expires the sheet first, so that SweepSheets finishes what is cut short.
 func (s *Store) DeleteSheet(ctx context.Context, id transfer.ID) error {
 	return s.Erase(ctx, func() error {
 		if err := s.Writer(ctx).Exec("UPDATE import_sheets SET expires_at = 0 WHERE import_id = ?", id).Error; err != nil {

@@ -12,20 +12,20 @@ import (
 
 const longestWait = 20 * time.Second
 
-// Studio works on one upload and one code at a time, which bounds its memory and leaves the processors to clicks.
-type Studio struct {
+// Processor works on one upload and one code at a time, which bounds its memory and leaves the processors to clicks.
+type Processor struct {
 	uploads, codes *semaphore.Weighted
 }
 
-// NewStudio returns an idle studio.
-func NewStudio() *Studio {
-	return &Studio{uploads: semaphore.NewWeighted(1), codes: semaphore.NewWeighted(1)}
+// NewProcessor returns an idle Processor.
+func NewProcessor() *Processor {
+	return &Processor{uploads: semaphore.NewWeighted(1), codes: semaphore.NewWeighted(1)}
 }
 
-func acquire(ctx context.Context, turns *semaphore.Weighted) error {
+func acquire(ctx context.Context, slots *semaphore.Weighted) error {
 	ctx, cancel := context.WithTimeout(ctx, longestWait)
 	defer cancel()
-	if turns.Acquire(ctx, 1) != nil {
+	if slots.Acquire(ctx, 1) != nil {
 		return fault.New(fault.Unavailable, "the server is busy with other images; try again shortly")
 	}
 	return nil
