@@ -150,7 +150,7 @@ func TestBlockingAHostStopsWhatAlreadyLeadsThere(t *testing.T) {
 	s.Stop()
 	s.Start()
 	s.visitor.Get(made.ShortURL).Expect(http.StatusGone)
-	assert.Equal(t, abuse.Tally{Changed: 1}, rig.Decode[abuse.Tally](s.operator.Post(operatorAPI+"/hosts/unblock", "phish.example")))
+	assert.Equal(t, abuse.BlocklistResult{Changed: 1}, rig.Decode[abuse.BlocklistResult](s.operator.Post(operatorAPI+"/hosts/unblock", "phish.example")))
 	assert.Equal(t, bad, s.visitor.Get(made.ShortURL).Location())
 	assert.Equal(t, []int{302, 302, 302}, onDomain())
 }

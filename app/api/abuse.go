@@ -3,100 +3,17 @@ package api
 import (
 	"context"
 	"io"
-	"net/http"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"signpost/domain/abuse"
 	"signpost/domain/account"
-	"signpost/domain/base/ident"
-	"signpost/domain/link"
 )
-
-const operatorTag = "Operator"
-
-// MountAbuse adds the operator's operations against abuse.
-func (a *API) MountAbuse(service *abuse.Service) {
-	ops := abuseOperations{API: a, abuse: service}
-	get := func(id, path, summary, description string) operation {
-		return operation{id: id, method: http.MethodGet, path: "/operator" + path, tag: operatorTag, summary: summary, description: description}
-	}
-	post := func(id, path, summary, description string) operation {
-		return operation{id: id, method: http.MethodPost, path: "/operator" + path, tag: operatorTag, summary: summary, description: description}
-	}
-	register(a, get("list-abuse-reports", "/reports", "List abuse reports", "The open ones, newest first."), ops.reports)
-	register(a, operation{
-		id: "close-abuse-report", method: http.MethodDelete, path: "/operator/reports/{id}", tag: operatorTag, summary: "Close abuse report",
-		description: "Also closes the earlier reports of its link.",
-	}, ops.closeReport)
-
-	register(a, get("list-disabled-links", "/links/disabled", "List disabled links", "Newest first."), ops.disabledLinks)
-	register(a, post("disable-link", "/links/disable", "Disable link", "It answers 410, whichever workspace has it."), ops.switchLink(true))
-	register(a, post("enable-link", "/links/enable", "Enable link", ""), ops.switchLink(false))
-	register(a, get("list-disabled-accounts", "/accounts/disabled", "List disabled accounts", "Newest first."), ops.disabledAccounts)
-	register(a, post("disable-account", "/accounts/disable", "Disable account", "Its sessions, its tokens and the links that it made stop."), ops.switchAccount(true))
-	register(a, post("enable-account", "/accounts/enable", "Enable account", ""), ops.switchAccount(false))
-
-	const listForms = "The body is text of up to 64 MiB: a host on each line, a hosts file, or ||host^ rules."
-	register(a, get("list-blocked-hosts", "/hosts/blocked", "List blocked hosts", "In alphabetical order."), ops.blockedHosts)
-	ops.registerList(post("block-hosts", "/hosts/block", "Block hosts", listForms), service.Block)
-	ops.registerList(post("unblock-hosts", "/hosts/unblock", "Unblock hosts", listForms), service.Unblock)
-}
-
-type abuseOperations struct {
-	*API
-	abuse *abuse.Service
-}
-
-func (o abuseOperations) reports(call caller, input *struct{ Paging }) (*body[page[abuse.LinkReport]], error) {
-	after, err := cursor[abuse.ReportID](input.After)
-	if err != nil {
-		return nil, err
-	}
-	reports, err := o.abuse.Reports(call, call.Actor, after, input.Limit)
-	return answer(pageOf(reports, func(r *abuse.LinkReport) abuse.ReportID { return r.ID }), err)
-}
-
-func (o abuseOperations) closeReport(call caller, input *byID) (*nothing, error) {
-	return nil, o.abuse.CloseReport(call, call.Actor, ident.Parse[abuse.ReportID](input.ID))
-}
-
-func (o abuseOperations) disabledLinks(call caller, input *struct{ Paging }) (*body[page[abuse.Suspect]], error) {
-	after, err := cursor[link.ID](input.After)
-	if err != nil {
-		return nil, err
-	}
-	links, err := o.abuse.DisabledLinks(call, call.Actor, after, input.Limit)
-	return answer(pageOf(links, func(s *abuse.Suspect) link.ID { return s.ID }), err)
-}
 
 type namedLink struct {
 	URL string `json:"url" doc:"The short URL."`
 }
 
-func (o abuseOperations) switchLink(disabled bool) func(caller, *body[namedLink]) (*body[abuse.Suspect], error) {
-	return func(call caller, input *body[namedLink]) (*body[abuse.Suspect], error) {
-		return answer(o.abuse.SetLinkDisabled(call, call.Actor, input.Body.URL, disabled))
-	}
-}
-
-func (o abuseOperations) disabledAccounts(call caller, input *struct{ Paging }) (*body[page[abuse.Account]], error) {
-	after, err := cursor[account.UserID](input.After)
-	if err != nil {
-		return nil, err
-	}
-	accounts, err := o.abuse.DisabledAccounts(call, call.Actor, after, input.Limit)
-	return answer(pageOf(accounts, func(a *abuse.Account) account.UserID { return a.ID }), err)
-}
-
 type namedAccount struct {
 	Email string `json:"email"`
-}
-
-func (o abuseOperations) switchAccount(disabled bool) func(caller, *body[namedAccount]) (*nothing, error) {
-	return func(call caller, input *body[namedAccount]) (*nothing, error) {
-		return nil, o.abuse.SetAccountDisabled(call, call.Actor, input.Body.Email, disabled)
-	}
 }
 
 type hostSearch struct {
@@ -104,20 +21,68 @@ type hostSearch struct {
 	Search string `query:"search" doc:"A part of the host."`
 }
 
-func (o abuseOperations) blockedHosts(call caller, input *hostSearch) (*body[page[string]], error) {
-	hosts, err := o.abuse.BlockedHosts(call, call.Actor, input.Search, input.After, input.Limit)
-	if len(hosts) == 0 {
-		return answer(page[string]{Items: []string{}}, err)
-	}
-	return answer(page[string]{Items: hosts, Next: hosts[len(hosts)-1]}, err)
-}
+// abuseTally keeps the name that the OpenAPI file was released with.
+type abuseTally abuse.BlocklistResult
 
-// registerList mounts an operation whose body is a list of hosts.
-func (o abuseOperations) registerList(op operation, edit func(context.Context, account.Actor, io.Reader) (abuse.Tally, error)) {
-	o.server.StreamBody(prefix+op.path, abuse.MaxFileBytes)
-	register(o.API, op, func(call caller, _ *nothing) (*body[abuse.Tally], error) {
-		return answer(edit(call, call.Actor, o.server.Body(call.request)))
+// MountAbuse adds the operator's operations against abuse.
+func (a *API) MountAbuse(service *abuse.Service) {
+	const tag = "Operator"
+	register(a, operation{
+		id: "list-abuse-reports", route: "GET /operator/reports", tag: tag, summary: "List abuse reports",
+		description: "The open ones, newest first.",
+	}, paged(service.Reports, func(r abuse.LinkReport) string { return r.ID.String() }))
+	register(a, operation{
+		id: "close-abuse-report", route: "DELETE /operator/reports/{id}", tag: tag, summary: "Close abuse report",
+		description: "Also closes the earlier reports of its link.",
+	}, deleteByID(service.CloseReport))
+
+	setLinkDisabled := func(disabled bool) func(caller, *body[namedLink]) (*body[abuse.Suspect], error) {
+		return func(call caller, input *body[namedLink]) (*body[abuse.Suspect], error) {
+			return answer(service.SetLinkDisabled(call, call.Actor, input.Body.URL, disabled))
+		}
+	}
+	register(a, operation{
+		id: "list-disabled-links", route: "GET /operator/links/disabled", tag: tag, summary: "List disabled links",
+		description: "Newest first.",
+	}, paged(service.DisabledLinks, func(s abuse.Suspect) string { return s.ID.String() }))
+	register(a, operation{
+		id: "disable-link", route: "POST /operator/links/disable", tag: tag, summary: "Disable link",
+		description: "It answers 410, whichever workspace has it.",
+	}, setLinkDisabled(true))
+	register(a, operation{id: "enable-link", route: "POST /operator/links/enable", tag: tag, summary: "Enable link"},
+		setLinkDisabled(false))
+
+	setAccountDisabled := func(disabled bool) func(caller, *body[namedAccount]) (*nothing, error) {
+		return func(call caller, input *body[namedAccount]) (*nothing, error) {
+			return nil, service.SetAccountDisabled(call, call.Actor, input.Body.Email, disabled)
+		}
+	}
+	register(a, operation{
+		id: "list-disabled-accounts", route: "GET /operator/accounts/disabled", tag: tag, summary: "List disabled accounts",
+		description: "Newest first.",
+	}, paged(service.DisabledAccounts, func(a abuse.Account) string { return a.ID.String() }))
+	register(a, operation{
+		id: "disable-account", route: "POST /operator/accounts/disable", tag: tag, summary: "Disable account",
+		description: "Its sessions, its tokens and the links that it made stop.",
+	}, setAccountDisabled(true))
+	register(a, operation{id: "enable-account", route: "POST /operator/accounts/enable", tag: tag, summary: "Enable account"},
+		setAccountDisabled(false))
+
+	register(a, operation{
+		id: "list-blocked-hosts", route: "GET /operator/hosts/blocked", tag: tag, summary: "List blocked hosts",
+		description: "In alphabetical order.",
+	}, func(call caller, input *hostSearch) (*body[page[string]], error) {
+		hosts, err := service.BlockedHosts(call, call.Actor, input.Search, input.After, input.Limit)
+		return answer(pageOf(hosts, func(host string) string { return host }), err)
 	})
-	// Described only now, since Huma reads the whole of any body that it knows of.
-	o.OpenAPI().Paths[prefix+op.path].Post.RequestBody = &huma.RequestBody{Required: true, Content: asFile("text/plain")}
+	editBlocklist := func(op operation, use func(context.Context, account.Actor, io.Reader) (abuse.BlocklistResult, error)) {
+		op.description = "The body is text of up to 64 MiB: a host on each line, a hosts file, or ||host^ rules."
+		op.streams, op.maxBody = []string{"text/plain"}, abuse.MaxFileBytes
+		register(a, op, func(call caller, _ *nothing) (*body[abuseTally], error) {
+			result, err := use(call, call.Actor, a.server.Body(call.request))
+			return answer(abuseTally(result), err)
+		})
+	}
+	editBlocklist(operation{id: "block-hosts", route: "POST /operator/hosts/block", tag: tag, summary: "Block hosts"}, service.Block)
+	editBlocklist(operation{id: "unblock-hosts", route: "POST /operator/hosts/unblock", tag: tag, summary: "Unblock hosts"}, service.Unblock)
 }

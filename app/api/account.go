@@ -8,23 +8,31 @@ import (
 
 // MountAccount adds the operations on the caller's own account and on API tokens.
 func (a *API) MountAccount() {
+	const tag = "Account"
 	register(a, operation{
-		id: "get-caller", method: http.MethodGet, path: "/me", tag: "Account", summary: "Get caller",
+		id: "get-caller", route: "GET /me", tag: tag, summary: "Get caller",
 		description: "Whom the token acts for, and what it can do. Without the read scope it gets no names.",
 	}, func(call caller, _ *nothing) (*body[me], error) { return answer(describe(call.Actor), nil) })
-	register(a, operation{id: "edit-profile", method: http.MethodPatch, path: "/me", tag: "Account", summary: "Edit profile"}, a.editProfile)
+	register(a, operation{
+		id: "edit-profile", route: "PATCH /me", tag: tag, summary: "Edit profile",
+	}, func(call caller, input *body[profile]) (*body[me], error) {
+		edited, err := a.accounts.SetTimeZone(call, call.Actor, input.Body.TimeZone)
+		return answer(describe(edited), err)
+	})
 
 	register(a, operation{
-		id: "list-tokens", method: http.MethodGet, path: "/tokens", tag: "Account", summary: "List tokens",
+		id: "list-tokens", route: "GET /tokens", tag: tag, summary: "List tokens",
 		description: "The member's own, or with the manage scope every member's.",
-	}, a.listTokens)
+	}, pagedByCursor(a.accounts.Tokens, func(t account.Token) string { return timeCursor(t.CreatedAt, t.ID) }))
 	register(a, operation{
-		id: "create-token", method: http.MethodPost, path: "/tokens", tag: "Account", summary: "Create token", status: http.StatusCreated,
+		id: "create-token", route: "POST /tokens", tag: tag, summary: "Create token", status: http.StatusCreated,
 		description: "Needs the write or the manage scope. The new token can do no more, and expires no later, than the calling one.",
-	}, a.createToken)
+	}, withBody(a.accounts.IssueToken))
 	register(a, operation{
-		id: "revoke-token", method: http.MethodDelete, path: "/tokens/{id}", tag: "Account", summary: "Revoke token",
-	}, a.revokeToken)
+		id: "revoke-token", route: "DELETE /tokens/{id}", tag: tag, summary: "Revoke token",
+	}, func(call caller, input *byTextID) (*nothing, error) {
+		return nil, a.accounts.RevokeToken(call, call.Actor, input.ID)
+	})
 }
 
 type me struct {
@@ -53,22 +61,4 @@ func describe(actor account.Actor) me {
 		described.Email, described.TimeZone, described.WorkspaceName = actor.Email, actor.TimeZone, actor.WorkspaceName
 	}
 	return described
-}
-
-func (a *API) editProfile(call caller, input *body[profile]) (*body[me], error) {
-	edited, err := a.accounts.SetTimeZone(call, call.Actor, input.Body.TimeZone)
-	return answer(describe(edited), err)
-}
-
-func (a *API) listTokens(call caller, input *struct{ Paging }) (*body[page[account.Token]], error) {
-	tokens, err := a.accounts.Tokens(call, call.Actor)
-	return answer(pageByPlace(tokens, input.Paging, func(t *account.Token) place { return placeAt(t.CreatedAt, t.ID) }), err)
-}
-
-func (a *API) createToken(call caller, input *body[account.TokenRequest]) (*body[account.NewToken], error) {
-	return answer(a.accounts.IssueToken(call, call.Actor, input.Body))
-}
-
-func (a *API) revokeToken(call caller, input *byID) (*nothing, error) {
-	return nil, a.accounts.RevokeToken(call, call.Actor, input.ID)
 }

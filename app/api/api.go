@@ -3,6 +3,7 @@ package api
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"net/netip"
 	"reflect"
@@ -97,20 +98,28 @@ func (a *API) Seal() {
 // operation describes a route.
 type operation struct {
 	// id names a method in generated clients, so it never changes.
-	id           string
-	method, path string
-	tag, summary string
-	description  string
+	id string
+	// route is a method and a path below the prefix, such as "GET /links/{id}".
+	route                     string
+	tag, summary, description string
 	// status is the one for success, where it is not 200 or, with no body, 204.
 	status int
+	// responses are those that the output's type cannot describe.
+	responses responses
 	// anonymous operations also take calls with no token. The caller's Actor is then zero.
 	anonymous bool
+	// anyOrigin lets web pages call the operation.
+	anyOrigin bool
+	// filters adds a parameter for each dimension of a report.
+	filters bool
+	// validatesBody is set where the handler checks the body, and not Huma.
+	validatesBody bool
 	// maxBody raises the body's limit.
 	maxBody int64
+	// streams lists the media types of a body that the handler reads as it arrives, through server.Body.
+	streams []string
 	// exports names what the operation downloads, for the audit log.
 	exports string
-	// refine adds what the types cannot say, such as other answers.
-	refine func(*huma.Operation)
 }
 
 // caller is the context of a call.
@@ -125,27 +134,32 @@ type callerKey struct{}
 
 // register mounts an operation. The token is checked before the input, and any error becomes problem details.
 func register[Input, Output any](a *API, op operation, handle func(call caller, input *Input) (*Output, error)) {
+	method, path, _ := strings.Cut(op.route, " ")
 	described := huma.Operation{
-		OperationID: op.id,
-		Method:      op.method, Path: prefix + op.path,
+		OperationID: op.id, Method: method, Path: prefix + path,
 		Tags: []string{op.tag}, Summary: op.summary, Description: op.description,
-		DefaultStatus: op.status,
+		DefaultStatus: op.status, Responses: a.problemResponses(), SkipValidateBody: op.validatesBody,
 		// The server has read and bounded the body by now.
 		MaxBodyBytes: -1, BodyReadTimeout: -1,
 		Middlewares: huma.Middlewares{a.prepare(op.anonymous)},
 	}
-	if op.method == http.MethodPost {
+	maps.Copy(described.Responses, op.responses)
+	if method == http.MethodPost {
 		described.Parameters = []*huma.Param{idempotencyParameter()}
+	}
+	if op.filters {
+		described.Parameters = append(described.Parameters, filterParameters()...)
 	}
 	if op.anonymous {
 		described.Security = []map[string][]string{{"token": {}}, {}}
 	}
-	if op.maxBody != 0 {
-		a.server.AllowBody(described.Path, op.maxBody)
+	if op.anyOrigin {
+		a.allowAnyOrigin(&described)
 	}
-	described.Responses = a.problemResponses()
-	if op.refine != nil {
-		op.refine(&described)
+	if op.streams != nil {
+		a.server.StreamBody(described.Path, op.maxBody)
+	} else if op.maxBody != 0 {
+		a.server.AllowBody(described.Path, op.maxBody)
 	}
 	huma.Register(a.huma, described, func(ctx context.Context, input *Input) (*Output, error) {
 		call := ctx.Value(callerKey{}).(caller)
@@ -158,6 +172,10 @@ func register[Input, Output any](a *API, op operation, handle func(call caller, 
 		}
 		return output, nil
 	})
+	if op.streams != nil {
+		// Described only now, since Huma reads the whole of any body that it knows of.
+		a.OpenAPI().Paths[described.Path].Post.RequestBody = &huma.RequestBody{Required: true, Content: asFile(op.streams...)}
+	}
 }
 
 // prepare checks the token and the query of every call, before Huma reads its input.

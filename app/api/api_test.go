@@ -28,8 +28,8 @@ func TestEveryOperationAnswersFailuresAlike(t *testing.T) {
 		"bug":     errors.New("a secret of the database"),
 	}
 	handle := func(_ caller, input *query) (*nothing, error) { return &nothing{}, failures[input.Fail] }
-	register(a, operation{id: "open", method: http.MethodGet, path: "/open", anonymous: true}, handle)
-	register(a, operation{id: "closed", method: http.MethodGet, path: "/closed"}, handle)
+	register(a, operation{id: "open", route: "GET /open", anonymous: true}, handle)
+	register(a, operation{id: "closed", route: "GET /closed"}, handle)
 	a.Seal()
 
 	for path, want := range map[string]struct {

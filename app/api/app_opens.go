@@ -1,8 +1,6 @@
 package api
 
 import (
-	"net/http"
-
 	"github.com/gofiber/fiber/v2"
 
 	"signpost/domain/click"
@@ -24,8 +22,7 @@ type installRequest struct {
 // MountOpens adds the operations that an app on a phone calls, with no token.
 func (a *API) MountOpens(apps *click.Apps) {
 	register(a, operation{
-		id: "resolve-link", method: http.MethodPost, path: "/resolve", tag: "Apps", summary: "Resolve link", anonymous: true,
-		refine:      a.allowAnyOrigin,
+		id: "resolve-link", route: "POST /resolve", tag: "Apps", summary: "Resolve link", anonymous: true, anyOrigin: true,
 		description: "Tells an app what a link means, and counts an open. Answers 401 or 403 for the password, and 410 for a link that has ended.",
 	}, func(call caller, input *body[resolveRequest]) (*body[click.Opening], error) {
 		opening, err := apps.Resolve(call, a.app(call, input.Body.Platform), input.Body.URL, input.Body.Password)
@@ -33,8 +30,7 @@ func (a *API) MountOpens(apps *click.Apps) {
 		return answer(opening, err)
 	})
 	register(a, operation{
-		id: "redeem-install", method: http.MethodPost, path: "/installs", tag: "Apps", summary: "Redeem install", anonymous: true,
-		refine:      a.allowAnyOrigin,
+		id: "redeem-install", route: "POST /installs", tag: "Apps", summary: "Redeem install", anonymous: true, anyOrigin: true,
 		description: "Tells an app which link it was installed from, and counts an install. Answers 404 if there is no token, and 410 the second time.",
 	}, func(call caller, input *body[installRequest]) (*body[click.Opening], error) {
 		return answer(apps.Install(call, a.app(call, input.Body.Platform), input.Body.Token))
@@ -44,11 +40,9 @@ func (a *API) MountOpens(apps *click.Apps) {
 // MountTester adds the link tester.
 func (a *API) MountTester(tester *click.Tester) {
 	register(a, operation{
-		id: "test-link", method: http.MethodPost, path: "/tester", tag: "Links", summary: "Test link",
+		id: "test-link", route: "POST /tester", tag: "Links", summary: "Test link",
 		description: "Says what the link does on each device, and why. It counts no visit and spends no cap.",
-	}, func(call caller, input *body[click.Trial]) (*body[click.Verdict], error) {
-		return answer(tester.Test(call, call.Actor, input.Body))
-	})
+	}, withBody(tester.Test))
 }
 
 func (a *API) app(call caller, platform agent.Platform) click.Request {
@@ -63,10 +57,7 @@ func (a *API) app(call caller, platform agent.Platform) click.Request {
 // MountShareLinks adds the operation by which an app, on a phone or in a browser, makes a link for its user.
 func (a *API) MountShareLinks(links *link.Service) {
 	register(a, operation{
-		id: "create-share-link", method: http.MethodPost, path: "/share-links", tag: "Apps", summary: "Create share link",
+		id: "create-share-link", route: "POST /share-links", tag: "Apps", summary: "Create share link", anyOrigin: true,
 		description: "Like creating a link, but it answers any origin, and takes only a token with allowedHosts.",
-		refine:      a.allowAnyOrigin,
-	}, func(call caller, input *body[link.Request]) (*body[link.Link], error) {
-		return answer(links.CreateForApp(call, call.Actor, input.Body))
-	})
+	}, withBody(links.CreateForApp))
 }

@@ -6,18 +6,14 @@ import (
 	"signpost/domain/link"
 )
 
-func (o linkOperations) mountCampaigns() {
+func (a *API) mountCampaigns(links *link.Service) {
 	const tag = "Campaigns"
-	register(o.API, operation{
-		id: "launch-campaign", method: http.MethodPost, path: "/campaigns", tag: tag, summary: "Launch campaign", status: http.StatusCreated,
+	register(a, operation{
+		id: "launch-campaign", route: "POST /campaigns", tag: tag, summary: "Launch campaign", status: http.StatusCreated,
 		description: "Makes a link for each channel. The same request gives the same links.",
-	}, func(call caller, input *body[link.CampaignRequest]) (*body[link.Campaign], error) {
-		return answer(o.links.LaunchCampaign(call, call.Actor, input.Body))
-	})
-	register(o.API, operation{
-		id: "list-utm-values", method: http.MethodGet, path: "/utm-values", tag: tag, summary: "List UTM values",
+	}, withBody(links.LaunchCampaign))
+	register(a, operation{
+		id: "list-utm-values", route: "GET /utm-values", tag: tag, summary: "List UTM values",
 		description: "The values of the workspace's templates, campaigns and 500 newest links.",
-	}, func(call caller, _ *nothing) (*body[link.UTMValues], error) {
-		return answer(o.links.UTMValues(call, call.Actor))
-	})
+	}, withNoInput(links.UTMValues))
 }

@@ -18,7 +18,7 @@ func (a *API) allowAnyOrigin(described *huma.Operation) {
 		c.Set(fiber.HeaderAccessControlMaxAge, "86400")
 		return c.SendStatus(http.StatusNoContent)
 	})
-	// First, so that a page can read a refusal too.
+	// First, so that a page can read an error too.
 	described.Middlewares = slices.Insert(described.Middlewares, 0, func(ctx huma.Context, next func(huma.Context)) {
 		ctx.SetHeader(fiber.HeaderAccessControlAllowOrigin, "*")
 		next(ctx)

@@ -1,17 +1,19 @@
 package api
 
 import (
+	"cmp"
 	"net/url"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"signpost/domain/analytics/dimension"
+	"signpost/domain/analytics/stats"
 )
 
-// takesFilters gives an operation a parameter for each dimension, and exclude. caller.filters reads them.
-func takesFilters(op *huma.Operation) {
+// filterParameters returns a parameter for each dimension, and exclude. TimeRange.query reads them.
+func filterParameters() (parameters []*huma.Param) {
 	add := func(name, description string) {
-		op.Parameters = append(op.Parameters, &huma.Param{
+		parameters = append(parameters, &huma.Param{
 			Name: name, In: "query", Description: description, Explode: new(true),
 			Schema: &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeString}, MaxItems: new(dimension.MaxValues)},
 		})
@@ -27,11 +29,29 @@ func takesFilters(op *huma.Operation) {
 		add(by.Name.Parameter(), description)
 	}
 	add(dimension.Exclude, "A dimension and a value to leave out, such as country:US.")
+	return parameters
 }
 
-func (c caller) filters() (dimension.Filters, error) {
-	query, _ := url.ParseQuery(string(c.request.Request().URI().QueryString())) // checkParameters has refused any other
-	return dimension.ParseFilters(query)
+// TimeRange is the part of an input that bounds a range.
+type TimeRange struct {
+	From string `query:"from" doc:"An RFC 3339 time, or a date in tz."`
+	To   string `query:"to" doc:"An RFC 3339 time, which is left out of the range, or a date in tz, which is part of it."`
+	TZ   string `query:"tz" doc:"An IANA time zone. Left out, the workspace's." maxLength:"64"`
+}
+
+// query returns the range with its zone, and the call's filters.
+func (r TimeRange) query(call caller) (query stats.Query, err error) {
+	if r.TZ == "" {
+		query.Zone = call.zones.Zone(call.WorkspaceID)
+	} else if query.Zone, err = stats.Zone(r.TZ); err != nil {
+		return query, err
+	}
+	var fromErr, toErr error
+	query.From, fromErr = stats.ParseBound("from", r.From, query.Zone, false)
+	query.To, toErr = stats.ParseBound("to", r.To, query.Zone, true)
+	values, _ := url.ParseQuery(string(call.request.Request().URI().QueryString())) // checkParameters has refused any other
+	query.Filters, err = dimension.ParseFilters(values)
+	return query, cmp.Or(fromErr, toErr, err)
 }
 
 // dimensionName is a dimension.Name whose enum follows from the definitions.

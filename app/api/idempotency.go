@@ -39,7 +39,7 @@ type storedAnswer struct {
 }
 
 // once runs handle, unless a POST with the same Idempotency-Key has succeeded; then it gives that one's answer.
-// A refusal is not stored, so the key can be used again with a corrected request.
+// An error is not stored, so the key can be used again with a corrected request.
 func (a *API) once(call caller, handle func()) error {
 	c, key := call.request, call.request.Get(idempotencyHeader)
 	if key == "" || c.Method() != http.MethodPost {

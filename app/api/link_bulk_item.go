@@ -1,12 +1,14 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"signpost/domain/account"
 	"signpost/domain/base/fault"
 	"signpost/domain/link"
 )
@@ -38,9 +40,10 @@ func (i item[Value]) decode(registry huma.Registry, schema *huma.Schema) (value 
 	return value, nil
 }
 
-// eachItem runs a use case on the items that can be read, and puts a refusal in the place of each other one.
+// eachItem runs a use case on the items that can be read, and puts an error in the place of each other one.
 func eachItem[Value, Job any](
-	a *API, items []item[Value], read func(Value, []byte) (Job, error), run func([]Job) ([]link.Result, error),
+	a *API, call caller, items []item[Value], read func(Value, []byte) (Job, error),
+	run func(context.Context, account.Actor, []Job) ([]link.Result, error),
 ) ([]link.Result, error) {
 	if len(items) == 0 {
 		return nil, fault.Field("links", "must hold at least one item")
@@ -63,7 +66,7 @@ func eachItem[Value, Job any](
 			jobs, places = append(jobs, job), append(places, i)
 		}
 	}
-	outcomes, err := run(jobs)
+	outcomes, err := run(call, call.Actor, jobs)
 	for i := range outcomes {
 		results[places[i]] = outcomes[i]
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"signpost/domain/base/fault"
-	"signpost/domain/base/ident"
 	"signpost/domain/base/mergepatch"
 	"signpost/domain/link"
 )
@@ -21,20 +20,6 @@ type linkPatch struct {
 func (linkPatch) TransformSchema(registry huma.Registry, schema *huma.Schema) *huma.Schema {
 	return asMergePatch(registry, schema, "id", "domain", "shortUrl", "hasPassword", "disabled", "clicks", "clicksSpent",
 		"createdAt", "updatedAt", "deletedAt", "health", "starred", "warnings", "variants")
-}
-
-type editInput struct {
-	ID      string `path:"id"`
-	Body    linkPatch
-	RawBody []byte
-}
-
-func (o linkOperations) edit(call caller, input *editInput) (*body[link.Link], error) {
-	edit, err := editOf(input.RawBody)
-	if err != nil {
-		return nil, err
-	}
-	return answer(o.links.Update(call, call.Actor, ident.Parse[link.ID](input.ID), edit))
 }
 
 // editOf reads a merge patch that has passed linkPatch's schema.

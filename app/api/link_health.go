@@ -1,20 +1,12 @@
 package api
 
-import (
-	"net/http"
-
-	"signpost/domain/base/ident"
-	"signpost/domain/link"
-	"signpost/domain/link/health"
-)
+import "signpost/domain/link/health"
 
 // MountHealth adds the operation that checks a link's destinations.
 func (a *API) MountHealth(checks *health.Service) {
 	register(a, operation{
-		id: "check-link", method: http.MethodPost, path: "/links/{id}/check", tag: "Links", summary: "Check link",
+		id: "check-link", route: "POST /links/{id}/check", tag: "Links", summary: "Check link",
 		description: "Requests the link's web destinations now, unless it has a password or a cap, and answers with its new health. " +
 			"Answers 409 where the server fetches no previews.",
-	}, func(call caller, input *byID) (*body[link.Link], error) {
-		return answer(checks.Check(call, call.Actor, ident.Parse[link.ID](input.ID)))
-	})
+	}, withID(checks.Check))
 }

@@ -1,29 +1,40 @@
 package api
 
 import (
-	"net/http"
+	"context"
 
-	"signpost/domain/base/ident"
+	"signpost/domain/account"
 	"signpost/domain/link"
 )
 
-func (o linkOperations) mountList() {
-	register(o.API, operation{id: "list-links", method: http.MethodGet, path: "/links", tag: "Links", summary: "List links"}, o.list)
-	register(o.API, operation{
-		id: "star-link", method: http.MethodPut, path: "/links/{id}/star", tag: "Links", summary: "Star link",
+func (a *API) mountList(links *link.Service) {
+	const tag = "Links"
+	register(a, operation{
+		id: "list-links", route: "GET /links", tag: tag, summary: "List links",
+	}, func(call caller, input *linkListInput) (*body[page[link.Link]], error) {
+		filter := input.filter()
+		filter.After, filter.Limit = input.After, input.Limit
+		found, err := links.List(call, call.Actor, filter)
+		return answer(page[link.Link]{Items: found.Links, Next: found.Next}, err)
+	})
+	setStarred := func(starred bool) func(caller, *ByID[link.ID]) (*nothing, error) {
+		return func(call caller, input *ByID[link.ID]) (*nothing, error) {
+			return nil, links.Star(call, call.Actor, input.id(), starred)
+		}
+	}
+	register(a, operation{
+		id: "star-link", route: "PUT /links/{id}/star", tag: tag, summary: "Star link",
 		description: "A star is the member's own, so any role may set one.",
-	}, o.star(true))
-	register(o.API, operation{
-		id: "unstar-link", method: http.MethodDelete, path: "/links/{id}/star", tag: "Links", summary: "Unstar link",
-	}, o.star(false))
-	register(o.API, operation{id: "list-tags", method: http.MethodGet, path: "/tags", tag: "Links", summary: "List tags"}, o.tags)
-	register(o.API, operation{
-		id: "list-campaigns", method: http.MethodGet, path: "/campaigns", tag: "Links", summary: "List campaigns",
+	}, setStarred(true))
+	register(a, operation{id: "unstar-link", route: "DELETE /links/{id}/star", tag: tag, summary: "Unstar link"}, setStarred(false))
+	register(a, operation{id: "list-tags", route: "GET /tags", tag: tag, summary: "List tags"}, pagedLabels(links.Tags))
+	register(a, operation{
+		id: "list-campaigns", route: "GET /campaigns", tag: tag, summary: "List campaigns",
 		description: "The values that the workspace's links have in utm.campaign.",
-	}, o.campaigns)
+	}, pagedLabels(links.Campaigns))
 }
 
-// LinkFilter is the part of an input that picks links. Huma reads only exported embedded types.
+// LinkFilter is the part of an input that picks links.
 type LinkFilter struct {
 	Search   string            `query:"search" doc:"Words that must all be somewhere in the key, title or URL. A short URL finds its link alone."`
 	Tag      string            `query:"tag"`
@@ -49,40 +60,20 @@ type linkListInput struct {
 	Paging
 }
 
-func (o linkOperations) list(call caller, input *linkListInput) (*body[page[link.Link]], error) {
-	filter := input.filter()
-	filter.After, filter.Limit = input.After, input.Limit
-	found, err := o.links.List(call, call.Actor, filter)
-	return answer(page[link.Link]{Items: found.Links, Next: found.Next}, err)
-}
-
-func (o linkOperations) star(starred bool) func(caller, *byID) (*nothing, error) {
-	return func(call caller, input *byID) (*nothing, error) {
-		return nil, o.links.Star(call, call.Actor, ident.Parse[link.ID](input.ID), starred)
-	}
-}
-
-func (o linkOperations) tags(call caller, input *struct{ Paging }) (*body[page[label]], error) {
-	return labelPage(o.links.Tags(call, call.Actor, input.After, input.Limit))
-}
-
-func (o linkOperations) campaigns(call caller, input *struct{ Paging }) (*body[page[label]], error) {
-	return labelPage(o.links.Campaigns(call, call.Actor, input.After, input.Limit))
-}
-
 // label is a tag or a campaign. It is its own cursor.
 type label struct {
 	Name string `json:"name"`
 }
 
-func (l *label) String() string {
-	return l.Name
-}
-
-func labelPage(names []string, err error) (*body[page[label]], error) {
-	labels := make([]label, len(names))
-	for i, name := range names {
-		labels[i].Name = name
+func pagedLabels(
+	list func(ctx context.Context, actor account.Actor, after string, limit int) ([]string, error),
+) func(caller, *Paging) (*body[page[label]], error) {
+	return func(call caller, input *Paging) (*body[page[label]], error) {
+		names, err := list(call, call.Actor, input.After, input.Limit)
+		labels := make([]label, len(names))
+		for i, name := range names {
+			labels[i].Name = name
+		}
+		return answer(pageOf(labels, func(l label) string { return l.Name }), err)
 	}
-	return answer(pageOf(labels, func(l *label) *label { return l }), err)
 }

@@ -1,8 +1,6 @@
 package api
 
 import (
-	"net/http"
-
 	"github.com/danielgtaylor/huma/v2"
 
 	"signpost/domain/base/ident"
@@ -14,38 +12,26 @@ import (
 // MountCodes adds the operations for QR codes.
 func (a *API) MountCodes(codes *qr.Service) {
 	const tag = "QR codes"
-	ops := codeOperations{API: a, codes: codes}
 	register(a, operation{
-		id: "get-qr-code", method: http.MethodGet, path: "/links/{id}/qr", tag: tag, summary: "Get QR code",
+		id: "get-qr-code", route: "GET /links/{id}/qr", tag: tag, summary: "Get QR code",
 		description: "The code holds the short URL with a marker, by which stats tell scans from other clicks. " +
 			"Options that are left out follow the workspace's saved style.",
-		refine: func(op *huma.Operation) {
-			respondsWith(op, http.StatusOK, "The code.", asFile("image/png", "image/svg+xml"))
-		},
-	}, ops.get)
+		responses: fileResponse("The code.", "image/png", "image/svg+xml"),
+	}, func(call caller, input *codeInput) (*codeFile, error) {
+		code, err := codes.ForLink(call, call.Actor, input.id(), input.Path, input.style(call))
+		return &codeFile{ContentType: code.MediaType, Body: code.Content}, err
+	})
 	register(a, operation{
-		id: "export-qr-codes", method: http.MethodGet, path: "/exports/qr", tag: tag, summary: "Export QR codes", exports: "QR codes",
+		id: "export-qr-codes", route: "GET /exports/qr", tag: tag, summary: "Export QR codes", exports: "QR codes",
 		description: "The codes of the links that List links gives for the same filter, up to 10,000. " +
 			"A pattern gets no code, and is listed in PATTERNS-LEFT-OUT.txt.",
-		refine: func(op *huma.Operation) {
-			respondsWith(op, http.StatusOK, "A file for each link, named by its key.", asFile("application/zip"))
-		},
-	}, ops.export)
-	register(a, operation{
-		id: "get-qr-style", method: http.MethodGet, path: "/qr-style", tag: tag, summary: "Get QR style",
-	}, func(call caller, _ *nothing) (*body[qr.SavedStyle], error) {
-		return answer(codes.SavedStyle(call, call.Actor))
+		responses: fileResponse("A file for each link, named by its key.", "application/zip"),
+	}, func(call caller, input *codeExportInput) (*huma.StreamResponse, error) {
+		archive, err := codes.ForLinks(call, call.Actor, input.filter(), input.style(call))
+		return respond(func() { a.server.Attach(call.request, "qr-codes.zip", archive) }), err
 	})
-	register(a, operation{
-		id: "replace-qr-style", method: http.MethodPut, path: "/qr-style", tag: tag, summary: "Replace QR style",
-	}, func(call caller, input *body[qr.SavedStyle]) (*body[qr.SavedStyle], error) {
-		return answer(codes.SaveStyle(call, call.Actor, input.Body))
-	})
-}
-
-type codeOperations struct {
-	*API
-	codes *qr.Service
+	register(a, operation{id: "get-qr-style", route: "GET /qr-style", tag: tag, summary: "Get QR style"}, withNoInput(codes.SavedStyle))
+	register(a, operation{id: "replace-qr-style", route: "PUT /qr-style", tag: tag, summary: "Replace QR style"}, withBody(codes.SaveStyle))
 }
 
 // CodeOptions is the part of an input that says how a code looks.
@@ -76,21 +62,13 @@ type codeFile struct {
 	Body        []byte
 }
 
-func (o codeOperations) get(call caller, input *struct {
-	ID   string `path:"id"`
+type codeInput struct {
+	ByID[link.ID]
 	Path string `query:"path" doc:"Required for a pattern: the one of its paths that the code leads to, such as p/42."`
 	CodeOptions
-},
-) (*codeFile, error) {
-	code, err := o.codes.ForLink(call, call.Actor, ident.Parse[link.ID](input.ID), input.Path, input.style(call))
-	return &codeFile{ContentType: code.MediaType, Body: code.Content}, err
 }
 
-func (o codeOperations) export(call caller, input *struct {
+type codeExportInput struct {
 	LinkFilter
 	CodeOptions
-},
-) (*huma.StreamResponse, error) {
-	archive, err := o.codes.ForLinks(call, call.Actor, input.filter(), input.style(call))
-	return respond(func() { o.server.Attach(call.request, "qr-codes.zip", archive) }), err
 }

@@ -2,16 +2,54 @@ package api
 
 import (
 	"maps"
+	"path"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 )
 
+// responses describes an operation's answers, by their status.
+type responses = map[string]*huma.Response
+
+// asJSON is the content of an answer or a request of the given type.
+func asJSON[Value any](a *API) map[string]*huma.MediaType {
+	schema := a.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[Value](), true, "")
+	return map[string]*huma.MediaType{"application/json": {Schema: schema}}
+}
+
+// asFile is the content of an answer or a request that is a file of one of these types.
+func asFile(mediaTypes ...string) map[string]*huma.MediaType {
+	content := map[string]*huma.MediaType{}
+	for _, mediaType := range mediaTypes {
+		content[mediaType] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
+	}
+	return content
+}
+
+// fileResponse is the answer of an operation that downloads a file of one of these types.
+func fileResponse(description string, mediaTypes ...string) responses {
+	return responses{"200": {Description: description, Content: asFile(mediaTypes...)}}
+}
+
+// schemaName puts the package before a domain type's name, since two packages may each have a Request.
+func schemaName(t reflect.Type, hint string) string {
+	name := huma.DefaultSchemaNamer(t, hint)
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	pkg := path.Base(t.PkgPath())
+	if !strings.HasPrefix(t.PkgPath(), "signpost/domain/") || strings.HasPrefix(strings.ToLower(name), strings.TrimSuffix(pkg, "s")) {
+		return name
+	}
+	return strings.ToUpper(pkg[:1]) + pkg[1:] + name
+}
+
 // problemResponses are the answers that every operation may give.
-func (a *API) problemResponses() map[string]*huma.Response {
+func (a *API) problemResponses() responses {
 	content := map[string]*huma.MediaType{"application/problem+json": asJSON[huma.ErrorModel](a)["application/json"]}
-	return map[string]*huma.Response{
+	return responses{
 		"4XX":     {Description: "The call was refused, for the reason in detail. errors names the field at fault.", Content: content},
 		"default": {Description: "The server failed, or is busy. After a 503, wait for Retry-After and try again.", Content: content},
 	}
@@ -60,9 +98,9 @@ func (a *API) tightenLists() {
 			}
 		}
 	}
-	for _, path := range a.OpenAPI().Paths {
-		if path.Get != nil {
-			for _, parameter := range path.Get.Parameters {
+	for _, item := range a.OpenAPI().Paths {
+		if item.Get != nil {
+			for _, parameter := range item.Get.Parameters {
 				parameter.Schema.Nullable = false
 			}
 		}

@@ -8,12 +8,13 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gofiber/fiber/v2"
 
+	"signpost/app/server"
 	"signpost/domain/base/fault"
 	"signpost/domain/link"
 )
 
 // mountShorten goes around Huma, because every answer of this call is one line of plain text.
-func (o linkOperations) mountShorten() {
+func (a *API) mountShorten(links *link.Service) {
 	const path = prefix + "/shorten"
 
 	text := &huma.Schema{Type: huma.TypeString}
@@ -26,23 +27,26 @@ func (o linkOperations) mountShorten() {
 			{Name: "keyword", In: "query", Description: "Your own key.", Schema: text},
 			{Name: "domain", In: "query", Description: "A verified domain of the workspace. Left out, its default domain.", Schema: text},
 		},
+		Responses: responses{
+			"200": {Description: "The short URL.", Content: asFile("text/plain")},
+			"400": {Description: "A line that starts with Bad URL or Bad keyword.", Content: asFile("text/plain")},
+			"409": {Description: "Bad keyword: is taken", Content: asFile("text/plain")},
+		},
 	}
-	o.server.Add(http.MethodGet, path, func(c *fiber.Ctx) error { return o.shorten(c, op.Parameters) })
-	respondsWith(op, http.StatusOK, "The short URL.", asFile("text/plain"))
-	respondsWith(op, http.StatusBadRequest, "A line that starts with Bad URL or Bad keyword.", asFile("text/plain"))
-	respondsWith(op, http.StatusConflict, "Bad keyword: is taken", asFile("text/plain"))
-	o.OpenAPI().Components.SecuritySchemes["basic"] = &huma.SecurityScheme{Type: "http", Scheme: "basic"}
-	o.OpenAPI().AddOperation(op)
+	a.OpenAPI().Components.SecuritySchemes["basic"] = &huma.SecurityScheme{Type: "http", Scheme: "basic"}
+	a.OpenAPI().AddOperation(op)
+	a.server.Add(http.MethodGet, path, func(c *fiber.Ctx) error {
+		c.Set(fiber.HeaderCacheControl, "no-store")
+		c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
+		made, err := a.shorten(c, links, op.Parameters)
+		if err != nil {
+			return sendErrorLine(c, a.server.Explain(c, err))
+		}
+		return c.SendString(made.ShortURL)
+	})
 }
 
-func (o linkOperations) shorten(c *fiber.Ctx, parameters []*huma.Param) error {
-	c.Set(fiber.HeaderCacheControl, "no-store")
-	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
-	made, err := o.shortenLink(c, parameters)
-	if err == nil {
-		return c.SendString(made.ShortURL)
-	}
-	problem := o.server.Explain(c, err)
+func sendErrorLine(c *fiber.Ctx, problem server.Problem) error {
 	line := problem.Fault.Error()
 	if subject, named := map[string]string{"url": "URL", "key": "keyword"}[problem.Fault.Field]; named {
 		line = "Bad " + subject + ": " + problem.Fault.Message
@@ -56,13 +60,13 @@ func (o linkOperations) shorten(c *fiber.Ctx, parameters []*huma.Param) error {
 	return c.Status(problem.Status).SendString(line + "\n")
 }
 
-func (o linkOperations) shortenLink(c *fiber.Ctx, parameters []*huma.Param) (link.Link, error) {
+func (a *API) shorten(c *fiber.Ctx, links *link.Service, parameters []*huma.Param) (link.Link, error) {
 	// A browser remembers a Basic password, and would send it for any other site's image tag.
 	if c.Get("Sec-Fetch-Site") == "cross-site" {
 		return link.Link{}, fault.New(fault.Forbidden, "another site may not make links in your name")
 	}
 	_, password, _ := (&http.Request{Header: http.Header{fiber.HeaderAuthorization: {c.Get(fiber.HeaderAuthorization)}}}).BasicAuth()
-	actor, err := o.Authenticate(c, cmp.Or(password, BearerToken(c)))
+	actor, err := a.Authenticate(c, cmp.Or(password, BearerToken(c)))
 	if err != nil {
 		return link.Link{}, err
 	}
@@ -76,7 +80,7 @@ func (o linkOperations) shortenLink(c *fiber.Ctx, parameters []*huma.Param) (lin
 		}
 		return link.Link{}, err
 	}
-	made, _, err := o.links.Create(c.UserContext(), actor, link.Request{
+	made, _, err := links.Create(c.UserContext(), actor, link.Request{
 		Spec: link.Spec{URL: c.Query("url")}, Key: c.Query("keyword"), Domain: c.Query("domain"),
 	})
 	return made, err

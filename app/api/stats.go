@@ -1,9 +1,6 @@
 package api
 
 import (
-	"cmp"
-	"net/http"
-
 	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
 )
@@ -20,19 +17,16 @@ type statsInput struct {
 // MountStats adds the operation for reports.
 func (a *API) MountStats(reports *stats.Service) {
 	register(a, operation{
-		id: "get-stats", method: http.MethodGet, path: "/stats", tag: "Visits", summary: "Get stats",
+		id: "get-stats", route: "GET /stats", tag: "Visits", summary: "Get stats", filters: true,
 		description: "A filter that is repeated means any of its values, and different filters must all hold. " +
 			"With no range, the last 30 days.",
-		refine: takesFilters,
 	}, func(call caller, input *statsInput) (*body[stats.Report], error) {
-		from, to, zone, rangeErr := input.parse(call)
-		filters, filtersErr := call.filters()
-		if err := cmp.Or(rangeErr, filtersErr); err != nil {
+		query, err := input.query(call)
+		if err != nil {
 			return nil, err
 		}
-		return answer(reports.Report(call, call.Actor, stats.Query{
-			Filters: filters, From: from, To: to, Zone: zone, Interval: input.Interval,
-			By: dimension.Name(input.By), Sort: input.Sort, Limit: input.Limit, Compare: input.Compare != "",
-		}))
+		query.Interval, query.Compare = input.Interval, input.Compare != ""
+		query.By, query.Sort, query.Limit = dimension.Name(input.By), input.Sort, input.Limit
+		return answer(reports.Report(call, call.Actor, query))
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gofiber/fiber/v2"
@@ -17,29 +16,24 @@ import (
 
 const eventStream = "text/event-stream"
 
-// MountVisitStream adds the server-sent event stream of visits.
-func (a *API) MountVisitStream(follower *visit.Follower) {
-	register(a, operation{
-		id: "stream-visits", method: http.MethodGet, path: "/visits/stream", tag: "Visits", summary: "Stream visits",
-		description: "Server-sent events. The stream ends when the server stops or the token is revoked.",
-		refine: func(op *huma.Operation) {
-			takesFilters(op)
-			respondsWith(op, http.StatusOK, "A message for each visit, whose id is the visit's and whose data is its JSON.", asFile(eventStream))
-		},
-	}, streamOperations{API: a, follower: follower}.stream)
-}
-
-type streamOperations struct {
-	*API
-	follower *visit.Follower
-}
-
-func (o streamOperations) stream(call caller, input *struct {
+type visitStreamInput struct {
 	VisitFilter
 	After       string `query:"after" doc:"A visit's id or a list's next; 0 for all visits. Left out, the stream starts now."`
 	LastEventID string `header:"Last-Event-ID" doc:"Takes the place of after, as a client sends it when it reconnects."`
-},
-) (*huma.StreamResponse, error) {
+}
+
+// MountVisitStream adds the server-sent event stream of visits.
+func (a *API) MountVisitStream(follower *visit.Follower) {
+	register(a, operation{
+		id: "stream-visits", route: "GET /visits/stream", tag: "Visits", summary: "Stream visits", filters: true,
+		description: "Server-sent events. The stream ends when the server stops or the token is revoked.",
+		responses:   fileResponse("A message for each visit, whose id is the visit's and whose data is its JSON.", eventStream),
+	}, func(call caller, input *visitStreamInput) (*huma.StreamResponse, error) {
+		return a.streamVisits(call, follower, input)
+	})
+}
+
+func (a *API) streamVisits(call caller, follower *visit.Follower, input *visitStreamInput) (*huma.StreamResponse, error) {
 	resume := cmp.Or(input.LastEventID, input.After)
 	filter, filterErr := input.parse(call)
 	after, afterErr := cursor[visit.ID](resume)
@@ -50,14 +44,14 @@ func (o streamOperations) stream(call caller, input *struct {
 	if resume == "" {
 		start = nil
 	}
-	feed, err := o.follower.Open(call, call.Actor, filter, start)
+	feed, err := follower.Open(call, call.Actor, filter, start)
 	token := BearerToken(call.request)
 	identify := func(ctx context.Context) (account.Actor, error) {
-		return o.accounts.Authenticate(ctx, account.APIToken, token)
+		return a.accounts.Authenticate(ctx, account.APIToken, token)
 	}
 	return respond(func() {
 		call.request.Set(fiber.HeaderContentType, eventStream)
-		o.server.Stream(call.request, func(ctx context.Context, out *bufio.Writer) error {
+		a.server.Stream(call.request, func(ctx context.Context, out *bufio.Writer) error {
 			defer feed.Close()
 			for visits, err := range feed.Pages(ctx, identify) {
 				if err != nil {

@@ -2,7 +2,6 @@ package api
 
 import (
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -67,7 +66,7 @@ func delivery(event webhook.EventType, summary string, content map[string]*huma.
 	header := func(name, description string) *huma.Param {
 		return &huma.Param{Name: name, In: "header", Required: true, Description: description, Schema: &huma.Schema{Type: huma.TypeString}}
 	}
-	post := &huma.Operation{
+	return &huma.PathItem{Post: &huma.Operation{
 		OperationID: "on-" + strings.ReplaceAll(string(event), ".", "-"),
 		Summary:     summary, Tags: []string{"Webhooks"}, Security: []map[string][]string{{}},
 		Parameters: []*huma.Param{
@@ -76,8 +75,9 @@ func delivery(event webhook.EventType, summary string, content map[string]*huma.
 			header("webhook-signature", "By Standard Webhooks: one signature, or two while a secret is rotated."),
 		},
 		RequestBody: &huma.RequestBody{Required: true, Content: content},
-	}
-	respondsWith(post, http.StatusOK, "Any 2xx accepts the delivery. Other answers are retried.", nil)
-	respondsWith(post, http.StatusGone, "Disables the endpoint.", nil)
-	return &huma.PathItem{Post: post}
+		Responses: responses{
+			"200": {Description: "Any 2xx accepts the delivery. Other answers are retried."},
+			"410": {Description: "Disables the endpoint."},
+		},
+	}}
 }

@@ -30,7 +30,7 @@ func (c unblockCommand) Run(in wire.Process) error {
 	return hostList(c).apply(in, "Unblocked", (*abuse.Service).Unblock)
 }
 
-type blocklistEdit func(*abuse.Service, context.Context, account.Actor, io.Reader) (abuse.Tally, error)
+type blocklistEdit func(*abuse.Service, context.Context, account.Actor, io.Reader) (abuse.BlocklistResult, error)
 
 func (l hostList) apply(in wire.Process, done string, edit blocklistEdit) error {
 	var list io.Reader = strings.NewReader(strings.Join(l.Hosts, "\n"))
@@ -39,14 +39,14 @@ func (l hostList) apply(in wire.Process, done string, edit blocklistEdit) error 
 		list = io.MultiReader(l.File, strings.NewReader("\n"), list)
 	}
 	return wire.WithProduct(in, func(p *wire.Product) error {
-		tally, err := edit(p.Abuse, p, account.Console(), list)
+		result, err := edit(p.Abuse, p, account.Console(), list)
 		if err != nil {
 			return err
 		}
-		for _, skipped := range tally.FirstSkipped {
+		for _, skipped := range result.FirstSkipped {
 			fmt.Fprintf(os.Stderr, "line %d %s\n", skipped.Line, skipped.Reason)
 		}
-		_, err = fmt.Printf("%s %d; %d unchanged; %d skipped.\n", done, tally.Changed, tally.Unchanged, tally.Skipped)
+		_, err = fmt.Printf("%s %d; %d unchanged; %d skipped.\n", done, result.Changed, result.Unchanged, result.Skipped)
 		return err
 	})
 }

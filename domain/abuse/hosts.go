@@ -21,8 +21,8 @@ type HostStore interface {
 	BlockedHosts(ctx context.Context, containing, after string, limit int) ([]string, error)
 }
 
-// Tally is what a list of hosts did to the blocklist.
-type Tally struct {
+// BlocklistResult is what a list of hosts did to the blocklist.
+type BlocklistResult struct {
 	Changed      int           `json:"changed" doc:"Hosts that this call blocked, or unblocked."`
 	Unchanged    int           `json:"unchanged" doc:"Hosts that were that way already."`
 	Skipped      int           `json:"skipped" doc:"Entries that name no whole host."`
@@ -30,29 +30,29 @@ type Tally struct {
 }
 
 // Block adds the hosts in a list. Links that lead to them stop until they are unblocked.
-func (s *Service) Block(ctx context.Context, actor account.Actor, list io.Reader) (Tally, error) {
+func (s *Service) Block(ctx context.Context, actor account.Actor, list io.Reader) (BlocklistResult, error) {
 	file, blocked, err := s.compare(ctx, actor, list)
 	if err != nil {
-		return Tally{}, err
+		return BlocklistResult{}, err
 	}
 	held, err := s.Store.CountBlockedHosts(ctx)
 	if err != nil {
-		return Tally{}, err
+		return BlocklistResult{}, err
 	}
 	added := len(file.hosts) - blocked
 	if held+added > MaxHosts {
-		return Tally{}, fault.New(fault.Conflict, "the blocklist can hold %d hosts, and has room for %d more", MaxHosts, MaxHosts-held)
+		return BlocklistResult{}, fault.New(fault.Conflict, "the blocklist can hold %d hosts, and has room for %d more", MaxHosts, MaxHosts-held)
 	}
-	return file.tally(added), s.Store.BlockHosts(ctx, file.hosts)
+	return file.result(added), s.Store.BlockHosts(ctx, file.hosts)
 }
 
 // Unblock removes the hosts in a list. A subdomain of a host that stays blocked stays blocked too.
-func (s *Service) Unblock(ctx context.Context, actor account.Actor, list io.Reader) (Tally, error) {
+func (s *Service) Unblock(ctx context.Context, actor account.Actor, list io.Reader) (BlocklistResult, error) {
 	file, blocked, err := s.compare(ctx, actor, list)
 	if err != nil {
-		return Tally{}, err
+		return BlocklistResult{}, err
 	}
-	return file.tally(blocked), s.Store.UnblockHosts(ctx, file.hosts)
+	return file.result(blocked), s.Store.UnblockHosts(ctx, file.hosts)
 }
 
 // compare reads a list, and counts its hosts that are blocked now.
@@ -72,8 +72,8 @@ func (s *Service) compare(ctx context.Context, actor account.Actor, list io.Read
 	return file, blocked, err
 }
 
-func (f *hostFile) tally(changed int) Tally {
-	return Tally{Changed: changed, Unchanged: len(f.hosts) - changed, Skipped: f.skipped, FirstSkipped: f.firstSkipped}
+func (f *hostFile) result(changed int) BlocklistResult {
+	return BlocklistResult{Changed: changed, Unchanged: len(f.hosts) - changed, Skipped: f.skipped, FirstSkipped: f.firstSkipped}
 }
 
 // BlockedHosts returns a page of the blocklist in order. after is the last host of the page before, or "".

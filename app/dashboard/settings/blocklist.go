@@ -38,10 +38,10 @@ func (s abuseScreens) listBlocked(r *web.Request) error {
 }
 
 func (s abuseScreens) block(r *web.Request) error {
-	tally, err := s.Abuse.Block(r, r.Actor, strings.NewReader(r.Form.Get("hosts")))
-	done := fmt.Sprintf("Newly blocked: %d.", tally.Changed)
-	if tally.Skipped > 0 {
-		done += fmt.Sprintf(" Skipped: %d. Line %d %s.", tally.Skipped, tally.FirstSkipped[0].Line, tally.FirstSkipped[0].Reason)
+	result, err := s.Abuse.Block(r, r.Actor, strings.NewReader(r.Form.Get("hosts")))
+	done := fmt.Sprintf("Newly blocked: %d.", result.Changed)
+	if result.Skipped > 0 {
+		done += fmt.Sprintf(" Skipped: %d. Line %d %s.", result.Skipped, result.FirstSkipped[0].Line, result.FirstSkipped[0].Reason)
 	}
 	return r.Conclude(err, s.listBlocked, blocklistPath, done)
 }
