@@ -266,7 +266,7 @@ func TestEveryVisitorsPageIsAccessible(t *testing.T) {
 		}
 		page.Fill("#password", "wrong")
 		page.Press(browser.Enter)
-		page.WaitFor("#refusal")
+		page.WaitFor("#error")
 		review(page, "visitor/"+look+"-wrong-password")
 	}
 	tour("phone", browser.Phone)

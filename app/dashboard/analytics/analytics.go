@@ -79,11 +79,6 @@ type analyticsView struct {
 	VisitorsZone string
 }
 
-// Readable writes a visit's short URL.
-func (*analyticsView) Readable(shortURL string) string {
-	return web.ReadableURL(shortURL)
-}
-
 func (d screens) showAnalytics(r *web.Request) error {
 	shown, err := newReport(r, analyticsPath, memberSource{d.Stats, r.Actor})
 	if err != nil {

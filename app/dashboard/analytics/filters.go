@@ -40,19 +40,23 @@ func (c chip) Lead() string {
 	return c.Label + " is"
 }
 
-// chipsOf describes the filters that a reader may see. nameLink returns a link's address, or "".
+// chipOf describes one value of a filter. nameLink returns a link's address, or "".
+func chipOf(filter dimension.Filter, value string, nameLink func(link.ID) string) chip {
+	by, line := filter.Dimension.Definition(), stats.Line{Value: value}
+	if by.Name == dimension.Link {
+		line.Value = cmp.Or(nameLink(ident.Parse[link.ID](value)), "A link")
+	}
+	label := labelOf(by, line)
+	alone := by.Name == dimension.QR || by.Name == dimension.Suspect || value == "" && strings.HasPrefix(label, "No ")
+	return chip{Label: by.Label, Value: label, Excludes: filter.Excludes, Alone: alone}
+}
+
+// chipsOf describes the filters that a reader may see.
 func chipsOf(filters dimension.Filters, shows func(dimension.Name) bool, nameLink func(link.ID) string) (chips []chip) {
 	for _, filter := range filters {
-		by := filter.Dimension.Definition()
 		for _, value := range filter.Values {
-			line := stats.Line{Value: value}
-			if by.Name == dimension.Link {
-				line.Value = cmp.Or(nameLink(ident.Parse[link.ID](value)), "A link")
-			}
-			if shows(by.Name) {
-				label := labelOf(by, line)
-				alone := by.Name == dimension.QR || by.Name == dimension.Suspect || value == "" && strings.HasPrefix(label, "No ")
-				chips = append(chips, chip{Label: by.Label, Value: label, Excludes: filter.Excludes, Alone: alone})
+			if shows(filter.Dimension) {
+				chips = append(chips, chipOf(filter, value, nameLink))
 			}
 		}
 	}
@@ -63,9 +67,9 @@ func chipsOf(filters dimension.Filters, shows func(dimension.Name) bool, nameLin
 func (r *report) setChips(nameLink func(link.ID) string) {
 	for _, filter := range r.Filters {
 		for _, value := range filter.Values {
-			one := chipsOf(dimension.Filters(nil).With(filter.Dimension, value, filter.Excludes), r.source.Shows, nameLink)[0]
-			one.Without = r.filtered(r.Filters.Without(filter.Dimension, value))
-			r.Chips = append(r.Chips, one)
+			removable := chipOf(filter, value, nameLink)
+			removable.Without = r.filtered(r.Filters.Without(filter.Dimension, value))
+			r.Chips = append(r.Chips, removable)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package analytics
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -80,7 +81,7 @@ func newReport(r *web.Request, path string, source reportSource) (*report, error
 func exactReport(r *web.Request, path string, source reportSource) (*report, error) {
 	made, err := newReport(r, path, source)
 	made.exact = true
-	if err == nil && made.Range.Refused() {
+	if err == nil && made.Range.HasError() {
 		err = made.Range.Fault
 	}
 	return made, err
@@ -183,9 +184,7 @@ func (r *report) Picks() url.Values {
 // Choice returns all the report's parameters, for a form that adds one.
 func (r *report) Choice() url.Values {
 	choice := r.Picks()
-	for name, values := range r.Period.choice {
-		choice[name] = values
-	}
+	maps.Copy(choice, r.Period.choice)
 	return choice
 }
 

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	"signpost/app/dashboard/web"
 	"signpost/app/server"
 	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/stats"
@@ -31,25 +30,29 @@ func (r *report) download() error {
 			lines = append(lines, stats.Line{Value: point.Start.Format(time.RFC3339), Counts: point.Counts})
 		}
 	}
-	sendCSV(r.request, name, lineColumns(heading, currenciesOf(read.Revenue)), lines)
+	columns := lineColumns(heading, currenciesOf(read.Revenue))
+	server.Download(r.request.Dashboard.Server, r.request.HTTP, name, table.CSV, columns, func(yield func(stats.Line, error) bool) {
+		for _, line := range lines {
+			if !yield(line, nil) {
+				return
+			}
+		}
+	})
 	return nil
 }
 
 func lineColumns(heading string, currencies []money.Currency) []table.Column[stats.Line] {
-	count := func(name string, of func(*stats.Line) int64) table.Column[stats.Line] {
-		return table.Column[stats.Line]{Name: name, Cell: func(l *stats.Line) string { return strconv.FormatInt(of(l), 10) }}
-	}
 	columns := []table.Column[stats.Line]{
 		{Name: heading, Cell: func(l *stats.Line) string { return cmp.Or(l.ShortURL, l.Value) }},
-		count("clicks", func(l *stats.Line) int64 { return l.Clicks }),
-		count("visitors", func(l *stats.Line) int64 { return l.Visitors }),
-		count("scans", func(l *stats.Line) int64 { return l.Scans }),
-		count("bots", func(l *stats.Line) int64 { return l.Bots }),
-		count("opens", func(l *stats.Line) int64 { return l.Opens }),
-		count("installs", func(l *stats.Line) int64 { return l.Installs }),
-		count("suspects", func(l *stats.Line) int64 { return l.Suspects }),
-		count("leads", func(l *stats.Line) int64 { return l.Leads }),
-		count("sales", func(l *stats.Line) int64 { return l.Sales }),
+		table.Integer("clicks", func(l *stats.Line) int64 { return l.Clicks }),
+		table.Integer("visitors", func(l *stats.Line) int64 { return l.Visitors }),
+		table.Integer("scans", func(l *stats.Line) int64 { return l.Scans }),
+		table.Integer("bots", func(l *stats.Line) int64 { return l.Bots }),
+		table.Integer("opens", func(l *stats.Line) int64 { return l.Opens }),
+		table.Integer("installs", func(l *stats.Line) int64 { return l.Installs }),
+		table.Integer("suspects", func(l *stats.Line) int64 { return l.Suspects }),
+		table.Integer("leads", func(l *stats.Line) int64 { return l.Leads }),
+		table.Integer("sales", func(l *stats.Line) int64 { return l.Sales }),
 	}
 	// In whole units, as on the screen, so that a spreadsheet's sum is a sum of money.
 	for _, currency := range currencies {
@@ -58,14 +61,4 @@ func lineColumns(heading string, currencies []money.Currency) []table.Column[sta
 		}})
 	}
 	return columns
-}
-
-func sendCSV[Row any](r *web.Request, name string, columns []table.Column[Row], rows []Row) {
-	server.Download(r.Dashboard.Server, r.HTTP, name, table.CSV, columns, func(yield func(Row, error) bool) {
-		for _, row := range rows {
-			if !yield(row, nil) {
-				return
-			}
-		}
-	})
 }

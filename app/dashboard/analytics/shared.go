@@ -2,8 +2,11 @@ package analytics
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"net/http"
+	"time"
 
 	"signpost/app/dashboard/web"
 	"signpost/domain/analytics/dimension"
@@ -12,7 +15,16 @@ import (
 	"signpost/domain/link"
 )
 
-const sharedPath = share.Path + ":token"
+const (
+	sharedPath = share.Path + ":token"
+	// passLifetime is how long a reader need not type a share's password again.
+	passLifetime = 7 * 24 * time.Hour
+)
+
+// passCookie does not name the token, since the cookie goes with every request to the host.
+func passCookie(token string) string {
+	return fmt.Sprintf("signpost_share%.6x", sha256.Sum256([]byte(token)))
+}
 
 // mountShared adds the pages of whoever holds a share.
 func (d screens) mountShared() {
@@ -36,7 +48,7 @@ func (d screens) withShare(handle func(*web.Request, *share.Reader) error) web.H
 	return func(r *web.Request) error {
 		token := r.HTTP.Params("token")
 		r.HTTP.Set("X-Robots-Tag", "noindex")
-		reader, err := d.Shares.Open(r, token, r.SharePass(token))
+		reader, err := d.Shares.Open(r, token, r.Cookie(passCookie(token)))
 		if errors.Is(err, share.ErrLocked) {
 			r.HTTP.Status(http.StatusUnauthorized)
 			return showLocked(r)
@@ -73,13 +85,14 @@ func showLocked(r *web.Request) error {
 func (d screens) unlockShared(r *web.Request) error {
 	token := r.HTTP.Params("token")
 	pass, err := d.Shares.Unlock(r, token, r.Client(), r.Form.Get("password"))
-	if r.Form.Set("password", ""); fault.Is(err, fault.Forbidden) {
+	r.Form.Set("password", "")
+	if fault.Is(err, fault.Forbidden) {
 		err = &fault.Error{Kind: fault.Forbidden, Field: "password", Message: "is not the right one"}
 	}
 	if err == nil {
-		r.KeepSharePass(token, pass)
+		r.SetCookie(passCookie(token), pass, passLifetime)
 	}
-	return r.Conclude(err, showLocked, web.Address(share.Path+token, r.Query()), "")
+	return r.FinishForm(err, showLocked, web.Address(share.Path+token, r.Query()), "")
 }
 
 type sharedView struct {

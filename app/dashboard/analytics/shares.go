@@ -8,7 +8,6 @@ import (
 	"signpost/app/dashboard/web"
 	"signpost/domain/analytics/share"
 	"signpost/domain/analytics/stats"
-	"signpost/domain/base/ident"
 )
 
 const (
@@ -36,7 +35,7 @@ type listedShare struct {
 }
 
 func (d screens) showShares(r *web.Request) error {
-	shares, err := d.Shares.List(r, r.Actor, ident.Parse[share.ID](r.HTTP.Query("after")), sharesPerPage+1)
+	shares, err := d.Shares.List(r, r.Actor, web.QueryID[share.ID](r, "after"), sharesPerPage+1)
 	if err != nil {
 		return err
 	}
@@ -53,10 +52,10 @@ func (d screens) showShares(r *web.Request) error {
 
 // shareFields fills the form with what a share has now, if there is one.
 func shareFields(current *share.Share, zone *time.Location) url.Values {
-	fields := url.Values{}
 	if current == nil {
-		return fields
+		return nil
 	}
+	fields := url.Values{}
 	web.Bindings{web.BindSwitch("showsRevenue", &current.ShowsRevenue), web.BindSwitch("showsInternals", &current.ShowsInternals)}.Fill(fields)
 	if !current.ExpiresAt.IsZero() {
 		fields.Set("expiresAt", current.ExpiresAt.Add(-1).In(zone).Format(time.DateOnly))
@@ -77,7 +76,7 @@ func (d screens) createShare(shown *report) error {
 	if err == nil {
 		_, _, err = d.Shares.Create(r, r.Actor, request)
 	}
-	return r.Conclude(err, d.showAnalytics, shown.At(""), "")
+	return r.FinishForm(err, d.showAnalytics, shown.At(""), "")
 }
 
 // SharesThisPeriod reports whether the share opens on the period and in the zone that the member is looking at.
@@ -90,7 +89,7 @@ func (v *analyticsView) SharesThisPeriod() bool {
 }
 
 func (d screens) revokeShare(r *web.Request) error {
-	if err := d.Shares.Revoke(r, r.Actor, ident.Parse[share.ID](r.HTTP.Params("id"))); err != nil {
+	if err := d.Shares.Revoke(r, r.Actor, web.PathID[share.ID](r)); err != nil {
 		return err
 	}
 	return r.Redirect(sharesPath, "The report is no longer shared.")

@@ -33,19 +33,18 @@ func (r *report) readVariants() error {
 	return err
 }
 
-// describeVariants adds each arm's destination and weight, and the arms that nobody has reached yet.
+// describeVariants adds each variant's destination and weight, and the variants that nobody has reached yet.
 func (r *report) describeVariants(l *link.Link) {
 	for _, label := range l.Variants {
 		if at := slices.IndexFunc(r.Variants, func(result variantResult) bool { return result.Name == label.Variant }); at >= 0 {
 			r.Variants[at].URL = label.URL
 		}
 	}
-	split := l.Split
 	var weights int64
-	for _, variant := range split {
+	for _, variant := range l.Split {
 		weights += int64(variant.Weight)
 	}
-	for i, variant := range split {
+	for i, variant := range l.Split {
 		name := l.VariantName(i)
 		at := slices.IndexFunc(r.Variants, func(result variantResult) bool { return result.Name == name })
 		if at < 0 {

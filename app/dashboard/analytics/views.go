@@ -4,7 +4,6 @@ import (
 	"signpost/app/dashboard/web"
 	"signpost/domain/analytics/dimension"
 	"signpost/domain/analytics/view"
-	"signpost/domain/base/ident"
 )
 
 const viewsPath = analyticsPath + "/views"
@@ -47,7 +46,7 @@ func (d screens) saveView(shown *report) error {
 	if err == nil && r.Form.Has("mailed") {
 		message, err = "The view is saved, and its first mail is on its way.", d.Views.SetMailed(r, r.Actor, saved.ID, true)
 	}
-	return r.Conclude(err, d.showAnalytics, shown.At(""), message)
+	return r.FinishForm(err, d.showAnalytics, shown.At(""), message)
 }
 
 func (d screens) setViewMailed(r *web.Request) error {
@@ -55,14 +54,14 @@ func (d screens) setViewMailed(r *web.Request) error {
 	if mailed {
 		message = "The first mail is on its way. The next comes on Monday."
 	}
-	if err := d.Views.SetMailed(r, r.Actor, ident.Parse[view.ID](r.HTTP.Params("id")), mailed); err != nil {
+	if err := d.Views.SetMailed(r, r.Actor, web.PathID[view.ID](r), mailed); err != nil {
 		return err
 	}
 	return r.Redirect(viewsPath, message)
 }
 
 func (d screens) deleteView(r *web.Request) error {
-	if err := d.Views.Delete(r, r.Actor, ident.Parse[view.ID](r.HTTP.Params("id"))); err != nil {
+	if err := d.Views.Delete(r, r.Actor, web.PathID[view.ID](r)); err != nil {
 		return err
 	}
 	return r.Redirect(viewsPath, "The view is deleted.")

@@ -24,8 +24,8 @@ const (
 func (d screens) applyBulk(r *web.Request) error {
 	ids := selectedIDs(r)
 	done, results, err := d.bulk(r, ids)
-	if refusal := fault.As(err); refusal != nil && refusal.Kind == fault.Invalid {
-		return r.Refuse(fault.New(fault.Invalid, "nothing was changed: %s %s", bulkSubject(refusal.Field), refusal.Message), d.showLinks)
+	if problem := fault.As(err); problem != nil && problem.Kind == fault.Invalid {
+		return r.ShowFormError(fault.New(fault.Invalid, "nothing was changed: %s %s", bulkSubject(problem.Field), problem.Message), d.showLinks)
 	}
 	if err != nil {
 		return err
@@ -108,16 +108,16 @@ func undoFields(asked url.Values) url.Values {
 }
 
 func summarise(done string, results []link.Result) string {
-	var refusals []error
+	var failures []error
 	for _, result := range results {
 		if result.Err != nil {
-			refusals = append(refusals, result.Err)
+			failures = append(failures, result.Err)
 		}
 	}
-	summary := fmt.Sprintf("%s %s.", english.Plural(len(results)-len(refusals), "link", ""), done)
-	if len(refusals) > 0 {
-		first := fault.As(refusals[0])
-		summary += fmt.Sprintf(" %d left unchanged. %s", len(refusals), web.FieldSentence(first.Field, first.Message))
+	summary := fmt.Sprintf("%s %s.", english.Plural(len(results)-len(failures), "link", ""), done)
+	if len(failures) > 0 {
+		first := fault.As(failures[0])
+		summary += fmt.Sprintf(" %d left unchanged. %s", len(failures), web.FieldSentence(first.Field, first.Message))
 	}
 	return summary
 }

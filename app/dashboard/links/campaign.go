@@ -82,15 +82,15 @@ func (v *campaignView) Table() string {
 
 func (d screens) launchCampaign(r *web.Request) error {
 	if err := cmp.Or(r.Actor.May(account.Create), r.NeedChoice("channels")); err != nil {
-		return r.Refuse(err, d.showCampaignForm)
+		return r.ShowFormError(err, d.showCampaignForm)
 	}
 	launched, err := d.Links.LaunchCampaign(r, r.Actor, postedCampaign(r))
 	if err != nil {
-		return r.Refuse(err, d.showCampaignForm)
+		return r.ShowFormError(err, d.showCampaignForm)
 	}
 	return r.Render("campaign_made", &campaignView{Campaign: launched, Name: launched.Links[0].Link.UTM.Campaign})
 }
 
 func (d screens) addCommonChannels(r *web.Request) error {
-	return r.Conclude(d.Links.AddCommonChannels(r, r.Actor), d.showCampaignForm, campaignPath, "")
+	return r.FinishForm(d.Links.AddCommonChannels(r, r.Actor), d.showCampaignForm, campaignPath, "")
 }

@@ -23,7 +23,7 @@ func (d screens) mountCodes() {
 func (d screens) sendSelectedCodes(r *web.Request) error {
 	ids := selectedIDs(r)
 	if len(ids) == 0 {
-		return r.Refuse(fault.New(fault.Invalid, "select some links first"), d.showLinks)
+		return r.ShowFormError(fault.New(fault.Invalid, "select some links first"), d.showLinks)
 	}
 	return d.sendCodes(r, link.Filter{IDs: ids}, r.Form.Values)
 }

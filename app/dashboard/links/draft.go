@@ -17,14 +17,8 @@ import (
 )
 
 func (d screens) mountDrafts() {
-	d.Post(web.LinksPath+"/draft", func(r *web.Request) error { return d.showDraft(r, link.Link{}) })
-	d.Post(web.LinksPath+"/:id/draft", func(r *web.Request) error {
-		saved, err := d.Links.Get(r, r.Actor, linkID(r))
-		if err != nil {
-			return err
-		}
-		return d.showDraft(r, saved)
-	})
+	d.Post(web.LinksPath+"/draft", d.showDraft)
+	d.Post(web.LinksPath+"/:id/draft", d.showDraft)
 }
 
 // draft is what the link in the editor would do, were it saved.
@@ -42,13 +36,18 @@ type draft struct {
 // deviceRoute is an outcome, and all the devices that have it.
 type deviceRoute struct {
 	click.Outcome
-	// Devices names a platform as a whole, unless its devices part ways.
+	// Devices names a platform as a whole, unless its devices have different outcomes.
 	Devices []string
 }
 
-func (d screens) showDraft(r *web.Request, saved link.Link) (err error) {
-	v := &editorView{Link: saved}
-	if v.Draft, err = d.tryDraft(r, postedLinkForm(r), saved); err != nil {
+func (d screens) showDraft(r *web.Request) (err error) {
+	v := &editorView{}
+	if linkID(r) != 0 {
+		if v.Link, err = d.Links.Get(r, r.Actor, linkID(r)); err != nil {
+			return err
+		}
+	}
+	if v.Draft, err = d.tryDraft(r, postedLinkForm(r), v.Link); err != nil {
 		return err
 	}
 	return r.RenderPart("link_new", "draft", v)
@@ -61,9 +60,9 @@ func (d screens) tryDraft(r *web.Request, f *linkForm, over link.Link) (draft, e
 	}
 	tried := draft{Host: d.Directory.Base().Host}
 	verdict, err := d.testDraft(r, f, &over)
-	if refusal := fault.As(err); refusal != nil && refusal.Kind == fault.Invalid {
+	if problem := fault.As(err); problem != nil && problem.Kind == fault.Invalid {
 		if f.Get("url") != "" {
-			tried.Problem = web.FieldSentence(refusal.Field, refusal.Message)
+			tried.Problem = web.FieldSentence(problem.Field, problem.Message)
 		}
 		tried.Card = preview.Card{Title: over.Preview.Title, Description: over.Preview.Description}
 		return tried, nil
@@ -104,19 +103,14 @@ func (d screens) testDraft(r *web.Request, f *linkForm, edited *link.Link) (clic
 	return d.Tester.TestDraft(r, r.Actor, *edited, click.Trial{})
 }
 
-// withoutIntent describes a redirect to an intent: URL as the hand-off that it is to the visitor.
-func withoutIntent(outcome click.Outcome) click.Outcome {
-	if outcome.IntentFallback != "" {
-		outcome.Action, outcome.URL = route.HandOff, outcome.IntentFallback
-	}
-	return outcome
-}
-
 // groupOutcomes leaves out the crawlers, since the card shows what they get.
 func groupOutcomes(outcomes []click.Outcome) (routes []deviceRoute) {
 	people := slices.DeleteFunc(slices.Clone(outcomes), func(outcome click.Outcome) bool { return outcome.Bot })
-	for i := range people {
-		people[i] = withoutIntent(people[i])
+	for i, outcome := range people {
+		// To the visitor, a redirect to an intent: URL is a hand-off.
+		if outcome.IntentFallback != "" {
+			people[i].Action, people[i].URL = route.HandOff, outcome.IntentFallback
+		}
 	}
 	for _, outcome := range people {
 		name := web.PlatformName(outcome.Platform)

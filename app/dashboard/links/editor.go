@@ -13,7 +13,7 @@ import (
 const suggestedTags = 24
 
 func (d screens) mountEditor() {
-	d.Get(web.LinksPath+"/:id", d.showEditor)
+	d.Get(web.LinksPath+"/:id", d.editorScreen(nil))
 	d.Post(web.LinksPath+"/:id", d.saveLink)
 	d.Post(web.LinksPath+"/:id/delete", d.deleteLink)
 	d.Post(web.LinksPath+"/:id/check", d.checkLink)
@@ -77,10 +77,6 @@ func (d screens) signingSecret(r *web.Request, of link.Link) (string, error) {
 	return endpoint.Secret, err
 }
 
-func (d screens) showEditor(r *web.Request) error {
-	return d.editorScreen(nil)(r)
-}
-
 // editorScreen shows a form that was refused, or with nil the link as it is.
 func (d screens) editorScreen(f *linkForm) web.Handler {
 	return func(r *web.Request) (err error) {
@@ -134,7 +130,7 @@ func (d screens) saveLink(r *web.Request) error {
 	edit.Over, _ = time.Parse(time.RFC3339Nano, f.Get("updatedAt")) // without it the edit is unconditional, as the API's is
 	saved, err := d.Links.Update(r, r.Actor, linkID(r), edit)
 	if err != nil {
-		return r.Refuse(err, d.editorScreen(f))
+		return r.ShowFormError(err, d.editorScreen(f))
 	}
 	return r.Redirect(linkPath(saved.ID), savedMessage(f, saved))
 }

@@ -162,13 +162,13 @@ func (f *linkForm) Uses(prefixes ...string) bool {
 	return false
 }
 
-// RefusedIn is Uses for the field that has the error.
-func (f *linkForm) RefusedIn(prefixes ...string) bool {
+// HasErrorIn is Uses for the field that has the error.
+func (f *linkForm) HasErrorIn(prefixes ...string) bool {
 	return f.Fault != nil && hasAnyPrefix(f.Fault.Field, prefixes)
 }
 
-// RefusalOf returns the error of a row as a whole, or "".
-func (f *linkForm) RefusalOf(row string) string {
+// RowError returns the error of a row as a whole, or "".
+func (f *linkForm) RowError(row string) string {
 	if f.Fault == nil || f.Fault.Field != row {
 		return ""
 	}

@@ -18,17 +18,14 @@ type historyView struct {
 	Link    link.Link
 	Records []link.Record
 	Next    link.RecordID
-	// Refusal is why an undo did not work.
-	Refusal string
 }
 
 func (d screens) showHistory(r *web.Request) (err error) {
-	v := &historyView{Refusal: r.FormNamed("", nil).Refusal()}
+	v := &historyView{}
 	if v.Link, err = d.Links.Get(r, r.Actor, linkID(r)); err != nil {
 		return err
 	}
-	after := ident.Parse[link.RecordID](r.HTTP.Query("after"))
-	records, err := d.Links.History(r, r.Actor, v.Link.ID, after, recordsPerPage+1)
+	records, err := d.Links.History(r, r.Actor, v.Link.ID, web.QueryID[link.RecordID](r, "after"), recordsPerPage+1)
 	if err != nil {
 		return err
 	}
@@ -40,7 +37,7 @@ func (d screens) showHistory(r *web.Request) (err error) {
 func (d screens) undo(r *web.Request) error {
 	undone, err := d.Links.Undo(r, r.Actor, linkID(r), ident.Parse[link.RecordID](r.HTTP.Params("record")))
 	if err != nil {
-		return r.Refuse(err, d.showHistory)
+		return r.ShowFormError(err, d.showHistory)
 	}
 	return r.Redirect(linkPath(undone.ID)+"/history", "The change is undone.")
 }

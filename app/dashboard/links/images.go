@@ -3,25 +3,11 @@ package links
 import (
 	"io"
 
-	"github.com/gofiber/fiber/v2"
-
 	"signpost/app/dashboard/web"
-	"signpost/app/server"
-	"signpost/domain/account"
 	"signpost/domain/base/fault"
-	"signpost/domain/upload"
 )
 
 const uploadPath = web.LinksPath + "/images"
-
-func (d screens) mountImages() {
-	d.Server.AllowBody(uploadPath, upload.MaxBytes+server.MaxBodyBytes)
-	d.Server.KnowSenders("/-/", func(c *fiber.Ctx) (account.Actor, error) {
-		r := &web.Request{Context: c.UserContext(), HTTP: c, Dashboard: d.Dashboard}
-		return d.Accounts.Authenticate(r, account.Session, r.Cookie(web.SessionCookie))
-	})
-	d.Post(uploadPath, d.uploadImage)
-}
 
 // uploadImage answers the editor's script with the image as JSON.
 func (d screens) uploadImage(r *web.Request) error {

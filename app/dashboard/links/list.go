@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"signpost/app/dashboard/web"
-	"signpost/domain/base/ident"
 	"signpost/domain/link"
 )
 
@@ -84,7 +83,7 @@ func (d screens) showLinks(r *web.Request) (err error) {
 	if v.Domains, err = d.DomainOptions(r); err != nil {
 		return err
 	}
-	if made := ident.Parse[link.ID](r.HTTP.Query("made")); made != 0 {
+	if made := web.QueryID[link.ID](r, "made"); made != 0 {
 		if v.Made, err = web.IfFound(d.Links.Get(r, r.Actor, made)); err != nil {
 			return err
 		}
@@ -115,7 +114,7 @@ func (v *linksView) Action(subpath string) string {
 func (d screens) quickCreate(r *web.Request) error {
 	made, _, err := d.Links.Create(r, r.Actor, link.Request{Spec: link.Spec{URL: r.Form.Get("url")}})
 	if err != nil {
-		return r.Refuse(err, d.showLinks)
+		return r.ShowFormError(err, d.showLinks)
 	}
 	return r.Redirect(web.Address(web.LinksPath, url.Values{"made": {made.ID.String()}}), "")
 }
@@ -129,11 +128,11 @@ func (d screens) star(r *web.Request) error {
 
 func (d screens) restore(r *web.Request) error {
 	restored, err := d.Links.Restore(r, r.Actor, linkID(r))
-	return r.Conclude(err, d.showLinks, web.Address(web.LinksPath, listParameters(r)), web.WithoutScheme(restored.ShortURL)+" is restored.")
+	return r.FinishForm(err, d.showLinks, web.Address(web.LinksPath, listParameters(r)), web.WithoutScheme(restored.ShortURL)+" is restored.")
 }
 
 func linkID(r *web.Request) link.ID {
-	return ident.Parse[link.ID](r.HTTP.Params("id"))
+	return web.PathID[link.ID](r)
 }
 
 func linkPath(id link.ID) string {

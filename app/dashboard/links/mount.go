@@ -1,7 +1,11 @@
 // Package links has the screens that make, list, edit and test links.
 package links
 
-import "signpost/app/dashboard/web"
+import (
+	"signpost/app/dashboard/web"
+	"signpost/app/server"
+	"signpost/domain/upload"
+)
 
 type screens struct{ *web.Dashboard }
 
@@ -14,7 +18,8 @@ func Mount(dashboard *web.Dashboard) {
 	d.mountCampaigns()
 	d.mountCodes()
 	d.mountDrafts()
-	d.mountImages()
+	d.Server.AllowBody(uploadPath, upload.MaxBytes+server.MaxBodyBytes)
+	d.Post(uploadPath, d.uploadImage)
 	d.mountEditor()
 	d.mountHistory()
 	d.mountShorten()

@@ -5,7 +5,6 @@ import (
 
 	"signpost/app/dashboard/web"
 	"signpost/domain/account"
-	"signpost/domain/base/ident"
 	"signpost/domain/link"
 )
 
@@ -21,7 +20,7 @@ func (d screens) showHome(r *web.Request) error {
 	case r.SignedIn() && !r.Actor.Can(account.Create):
 		return r.Redirect(web.LinksPath, "")
 	case r.SignedIn() && r.HTTP.Query("copy") != "":
-		return d.showCopy(r, ident.Parse[link.ID](r.HTTP.Query("copy")))
+		return d.showCopy(r, web.QueryID[link.ID](r, "copy"))
 	}
 	return d.newLinkScreen(newLinkForm(link.Request{}, r.Zone()), "")(r)
 }
@@ -54,11 +53,11 @@ func (d screens) createLink(r *web.Request) error {
 	}
 	asked, err := f.request()
 	if err != nil {
-		return r.Refuse(err, d.newLinkScreen(f, ""))
+		return r.ShowFormError(err, d.newLinkScreen(f, ""))
 	}
 	made, isNew, err := d.Links.Create(r, r.Actor, asked)
 	if err != nil {
-		return r.Refuse(err, d.newLinkScreen(f, ""))
+		return r.ShowFormError(err, d.newLinkScreen(f, ""))
 	}
 	return d.showMade(r, made, isNew)
 }
@@ -76,25 +75,25 @@ func (d screens) mailConfirmation(r *web.Request, f *linkForm) error {
 	case err == nil:
 		return r.Render("mailed", &web.MailedView{Email: email, Confirming: true})
 	case d.Accounts.OpenSignup():
-		return r.Refuse(err, d.newLinkScreen(f, ""))
+		return r.ShowFormError(err, d.newLinkScreen(f, ""))
 	}
 	return err
 }
 
-// CreatePending makes a stranger's link. Their ticket is spent by now, so a refusal hands them the form back.
+// CreatePending makes a stranger's link. Their ticket is spent by now, so an error hands them the form back.
 func CreatePending(r *web.Request, encoded []byte) error {
 	d := screens{r.Dashboard}
 	pending, err := d.Links.DecodePending(encoded)
 	if err != nil {
 		return err
 	}
-	made, refusal := d.Links.CreatePending(r, r.Actor, pending)
-	if refusal == nil {
+	made, err := d.Links.CreatePending(r, r.Actor, pending)
+	if err == nil {
 		return d.showMade(r, made, true)
 	}
 	f := newLinkForm(pending.Request, r.Zone())
 	r.Form = f.Form
-	return r.Refuse(refusal, d.newLinkScreen(f, "You are signed in, but the link needs a change. If it had a password, type that again."))
+	return r.ShowFormError(err, d.newLinkScreen(f, "You are signed in, but the link needs a change. If it had a password, type that again."))
 }
 
 type madeView struct {

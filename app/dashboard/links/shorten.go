@@ -47,7 +47,7 @@ func (d screens) showShorten(r *web.Request) error {
 func (d screens) shorten(r *web.Request) error {
 	made, isNew, err := d.Links.Create(r, r.Actor, link.Request{Spec: link.Spec{URL: r.Form.Get("url"), Title: r.Form.Get("title")}})
 	if err != nil {
-		return r.Refuse(err, d.showShorten)
+		return r.ShowFormError(err, d.showShorten)
 	}
 	return d.showMade(r, made, isNew)
 }

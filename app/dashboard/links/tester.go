@@ -27,7 +27,7 @@ func (d screens) showTester(r *web.Request) error {
 		err = &fault.Error{Kind: fault.Invalid, Field: "url", Message: "is not one of this workspace's links"}
 	}
 	if err != nil {
-		return r.Refuse(err, show)
+		return r.ShowFormError(err, show)
 	}
 	return show(r)
 }

@@ -7,13 +7,12 @@ import (
 	"signpost/app/dashboard/web"
 	"signpost/domain/abuse"
 	"signpost/domain/account"
-	"signpost/domain/base/ident"
 	"signpost/domain/link"
 )
 
 const abusePageSize = 50
 
-func (s abuseScreens) mountReports() {
+func (s screens) mountReports() {
 	s.Get(abuse.ReportsPath, s.listReports)
 	s.Post(abuse.ReportsPath+"/reports/:id/close", s.closeReport)
 	s.Post(abuse.ReportsPath+"/links/disable", s.switchLink(true, "The link is disabled."))
@@ -23,7 +22,7 @@ func (s abuseScreens) mountReports() {
 }
 
 type abuseView struct {
-	settingsFrame
+	web.Frame
 	Reports               []abuse.LinkReport
 	Links                 []abuse.Suspect
 	Accounts              []abuse.Account
@@ -41,11 +40,10 @@ func (*abuseView) FormerDestinations(report abuse.LinkReport) []string {
 	})
 }
 
-func (s abuseScreens) listReports(r *web.Request) error {
-	query := r.Query()
-	reports, reportsErr := s.Abuse.Reports(r, r.Actor, ident.Parse[abuse.ReportID](query.Get("reports")), abusePageSize+1)
-	links, linksErr := s.Abuse.DisabledLinks(r, r.Actor, ident.Parse[link.ID](query.Get("links")), abusePageSize+1)
-	accounts, accountsErr := s.Abuse.DisabledAccounts(r, r.Actor, ident.Parse[account.UserID](query.Get("accounts")), abusePageSize+1)
+func (s screens) listReports(r *web.Request) error {
+	reports, reportsErr := s.Abuse.Reports(r, r.Actor, web.QueryID[abuse.ReportID](r, "reports"), abusePageSize+1)
+	links, linksErr := s.Abuse.DisabledLinks(r, r.Actor, web.QueryID[link.ID](r, "links"), abusePageSize+1)
+	accounts, accountsErr := s.Abuse.DisabledAccounts(r, r.Actor, web.QueryID[account.UserID](r, "accounts"), abusePageSize+1)
 	if err := cmp.Or(reportsErr, linksErr, accountsErr); err != nil {
 		return err
 	}
@@ -53,24 +51,24 @@ func (s abuseScreens) listReports(r *web.Request) error {
 	links, lastLink := web.CutPage(links, abusePageSize)
 	accounts, lastAccount := web.CutPage(accounts, abusePageSize)
 	return r.Render("settings_abuse", &abuseView{
-		settingsFrame: newSettingsFrame(r), LinkForm: r.FormNamed("link", nil), AccountForm: r.FormNamed("account", nil),
+		LinkForm: r.FormNamed("link", nil), AccountForm: r.FormNamed("account", nil),
 		Reports: reports, Links: links, Accounts: accounts, MoreReports: lastReport.ID, MoreLinks: lastLink.ID, MoreAccounts: lastAccount.ID,
 	})
 }
 
-func (s abuseScreens) closeReport(r *web.Request) error {
-	return r.Conclude(s.Abuse.CloseReport(r, r.Actor, settingID[abuse.ReportID](r)), s.listReports, abuse.ReportsPath, "The report is closed.")
+func (s screens) closeReport(r *web.Request) error {
+	return r.FinishForm(s.Abuse.CloseReport(r, r.Actor, web.PathID[abuse.ReportID](r)), s.listReports, abuse.ReportsPath, "The report is closed.")
 }
 
-func (s abuseScreens) switchLink(disabled bool, done string) web.Handler {
+func (s screens) switchLink(disabled bool, done string) web.Handler {
 	return func(r *web.Request) error {
 		_, err := s.Abuse.SetLinkDisabled(r, r.Actor, r.Form.Get("url"), disabled)
-		return r.Conclude(err, s.listReports, abuse.ReportsPath, done)
+		return r.FinishForm(err, s.listReports, abuse.ReportsPath, done)
 	}
 }
 
-func (s abuseScreens) switchAccount(disabled bool, done string) web.Handler {
+func (s screens) switchAccount(disabled bool, done string) web.Handler {
 	return func(r *web.Request) error {
-		return r.Conclude(s.Abuse.SetAccountDisabled(r, r.Actor, r.Form.Get("email"), disabled), s.listReports, abuse.ReportsPath, done)
+		return r.FinishForm(s.Abuse.SetAccountDisabled(r, r.Actor, r.Form.Get("email"), disabled), s.listReports, abuse.ReportsPath, done)
 	}
 }

@@ -51,7 +51,7 @@ func (s appScreens) hosts(r *web.Request) (hosts []web.Option, err error) {
 }
 
 type appsView struct {
-	settingsFrame
+	web.Frame
 	Apps      []domains.App
 	HasDomain bool
 }
@@ -62,11 +62,11 @@ func (s appScreens) list(r *web.Request) error {
 	if err := cmp.Or(appsErr, hostsErr); err != nil {
 		return err
 	}
-	return r.Render("settings_apps", &appsView{settingsFrame: newSettingsFrame(r), Apps: apps, HasDomain: len(hosts) > 0})
+	return r.Render("settings_apps", &appsView{Apps: apps, HasDomain: len(hosts) > 0})
 }
 
 type appView struct {
-	settingsFrame
+	web.Frame
 	// App has no ID until it is saved.
 	App   domains.App
 	Hosts []web.Option
@@ -81,7 +81,7 @@ func (s appScreens) showNew(r *web.Request) error {
 }
 
 func (s appScreens) show(r *web.Request) error {
-	app, err := s.Domains.GetApp(r, r.Actor, settingID[domains.AppID](r))
+	app, err := s.Domains.GetApp(r, r.Actor, web.PathID[domains.AppID](r))
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (s appScreens) showApp(r *web.Request, app domains.App) error {
 	if app.ID == 0 && len(hosts) == 1 {
 		app.Domains = []string{hosts[0].Value}
 	}
-	return r.Render("settings_app", &appView{settingsFrame: newSettingsFrame(r), App: app, Hosts: hosts, Form: r.FormOf("app", appFields(&app.AppSpec))})
+	return r.Render("settings_app", &appView{App: app, Hosts: hosts, Form: r.FormOf("app", appFields(&app.AppSpec))})
 }
 
 func (s appScreens) read(r *web.Request, spec *domains.AppSpec) error {
@@ -106,17 +106,17 @@ func (s appScreens) read(r *web.Request, spec *domains.AppSpec) error {
 func (s appScreens) add(r *web.Request) error {
 	var spec domains.AppSpec
 	if err := s.read(r, &spec); err != nil {
-		return r.Refuse(err, s.showNew)
+		return r.ShowFormError(err, s.showNew)
 	}
 	added, err := s.Domains.AddApp(r, r.Actor, spec)
-	return r.Conclude(err, s.showNew, appPath(added.ID), "The app is added.")
+	return r.FinishForm(err, s.showNew, appPath(added.ID), "The app is added.")
 }
 
 func (s appScreens) save(r *web.Request) error {
-	saved, err := s.Domains.UpdateApp(r, r.Actor, settingID[domains.AppID](r), func(spec *domains.AppSpec) error { return s.read(r, spec) })
-	return r.Conclude(err, s.show, appPath(saved.ID), "The app is saved.")
+	saved, err := s.Domains.UpdateApp(r, r.Actor, web.PathID[domains.AppID](r), func(spec *domains.AppSpec) error { return s.read(r, spec) })
+	return r.FinishForm(err, s.show, appPath(saved.ID), "The app is saved.")
 }
 
 func (s appScreens) remove(r *web.Request) error {
-	return r.Conclude(s.Domains.RemoveApp(r, r.Actor, settingID[domains.AppID](r)), s.show, appsPath, "The app is removed.")
+	return r.FinishForm(s.Domains.RemoveApp(r, r.Actor, web.PathID[domains.AppID](r)), s.show, appsPath, "The app is removed.")
 }

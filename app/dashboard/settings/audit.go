@@ -5,13 +5,12 @@ import (
 
 	"signpost/app/dashboard/web"
 	"signpost/domain/account"
-	"signpost/domain/base/ident"
 )
 
 const auditEntriesOnAPage = 50
 
 type auditView struct {
-	settingsFrame
+	web.Frame
 	Entries []account.AuditEntry
 	Next    account.AuditEntryID
 }
@@ -22,10 +21,10 @@ func (*auditView) Words(action account.Action) string {
 }
 
 func (d screens) showAuditLog(r *web.Request) error {
-	entries, err := d.Audit.List(r, r.Actor, ident.Parse[account.AuditEntryID](r.HTTP.Query("after")), auditEntriesOnAPage+1)
+	entries, err := d.Audit.List(r, r.Actor, web.QueryID[account.AuditEntryID](r, "after"), auditEntriesOnAPage+1)
 	if err != nil {
 		return err
 	}
 	entries, last := web.CutPage(entries, auditEntriesOnAPage)
-	return r.Render("settings_audit", &auditView{settingsFrame: newSettingsFrame(r), Entries: entries, Next: last.ID})
+	return r.Render("settings_audit", &auditView{Entries: entries, Next: last.ID})
 }

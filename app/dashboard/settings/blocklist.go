@@ -10,21 +10,21 @@ import (
 
 const blocklistPath = settingsPath + "/blocklist"
 
-func (s abuseScreens) mountBlocklist() {
+func (s screens) mountBlocklist() {
 	s.Get(blocklistPath, s.listBlocked)
 	s.Post(blocklistPath, s.block)
 	s.Post(blocklistPath+"/unblock", s.unblock)
 }
 
 type blocklistView struct {
-	settingsFrame
+	web.Frame
 	Form  *web.Form
 	Hosts []string
 	// More is the cursor of the next page, or "".
 	Search, More string
 }
 
-func (s abuseScreens) listBlocked(r *web.Request) error {
+func (s screens) listBlocked(r *web.Request) error {
 	query := r.Query()
 	hosts, err := s.Abuse.BlockedHosts(r, r.Actor, query.Get("search"), query.Get("after"), abusePageSize+1)
 	if err != nil {
@@ -32,21 +32,21 @@ func (s abuseScreens) listBlocked(r *web.Request) error {
 	}
 	hosts, last := web.CutPage(hosts, abusePageSize)
 	return r.Render("settings_blocklist", &blocklistView{
-		settingsFrame: newSettingsFrame(r), Form: r.FormNamed("block", url.Values{"hosts": {query.Get("hosts")}}),
+		Form:  r.FormNamed("block", url.Values{"hosts": {query.Get("hosts")}}),
 		Hosts: hosts, Search: query.Get("search"), More: last,
 	})
 }
 
-func (s abuseScreens) block(r *web.Request) error {
+func (s screens) block(r *web.Request) error {
 	result, err := s.Abuse.Block(r, r.Actor, strings.NewReader(r.Form.Get("hosts")))
 	done := fmt.Sprintf("Newly blocked: %d.", result.Changed)
 	if result.Skipped > 0 {
 		done += fmt.Sprintf(" Skipped: %d. Line %d %s.", result.Skipped, result.FirstSkipped[0].Line, result.FirstSkipped[0].Reason)
 	}
-	return r.Conclude(err, s.listBlocked, blocklistPath, done)
+	return r.FinishForm(err, s.listBlocked, blocklistPath, done)
 }
 
-func (s abuseScreens) unblock(r *web.Request) error {
+func (s screens) unblock(r *web.Request) error {
 	_, err := s.Abuse.Unblock(r, r.Actor, strings.NewReader(r.Form.Get("host")))
-	return r.Conclude(err, s.listBlocked, blocklistPath, "The host is off the blocklist.")
+	return r.FinishForm(err, s.listBlocked, blocklistPath, "The host is off the blocklist.")
 }

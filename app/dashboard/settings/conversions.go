@@ -6,7 +6,6 @@ import (
 	"signpost/app/dashboard/web"
 	"signpost/domain/account/team"
 	"signpost/domain/analytics/conversion"
-	"signpost/domain/base/ident"
 )
 
 const (
@@ -24,7 +23,7 @@ func (s conversionScreens) mount() {
 }
 
 type conversionsView struct {
-	settingsFrame
+	web.Frame
 	Tracking, Erase *web.Form
 	// Script and Call are what a shop's developer copies.
 	Script, Call string
@@ -51,14 +50,14 @@ func (s conversionScreens) show(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	after := ident.Parse[conversion.ID](r.HTTP.Query("after"))
+	after := web.QueryID[conversion.ID](r, "after")
 	listed, err := s.Conversions.List(r, r.Actor, conversion.Filter{After: after, Newest: true, Limit: conversionsPerPage + 1})
 	if err != nil {
 		return err
 	}
 	listed, last := web.CutPage(listed, conversionsPerPage)
 	return r.Render("settings_conversions", &conversionsView{
-		settingsFrame: newSettingsFrame(r), Conversions: listed, Next: last.ID,
+		Conversions: listed, Next: last.ID,
 		Tracking: r.FormOf("tracking", trackingFields(&workspace.Settings)), Erase: r.FormNamed("erase", nil),
 		Script: fmt.Sprintf(`<script src="%s/-/track.js" defer></script>`, domain.Origin),
 		Call:   fmt.Sprintf(exampleCall, s.Directory.Base().Origin),
@@ -67,12 +66,12 @@ func (s conversionScreens) show(r *web.Request) error {
 
 func (s conversionScreens) save(r *web.Request) error {
 	_, err := s.Teams.EditWorkspace(r, r.Actor, func(w *team.Editable) error { return trackingFields(&w.Settings).Read(r.Form.Values) })
-	return r.Conclude(err, s.show, conversionsPath, "Saved.")
+	return r.FinishForm(err, s.show, conversionsPath, "Saved.")
 }
 
 func (s conversionScreens) erase(r *web.Request) error {
 	err := s.Conversions.EraseCustomer(r, r.Actor, r.Form.Get("customerId"))
-	return r.Conclude(err, s.show, conversionsPath, "No conversion has that customer's id any more.")
+	return r.FinishForm(err, s.show, conversionsPath, "No conversion has that customer's id any more.")
 }
 
 func (s conversionScreens) export(r *web.Request) error {

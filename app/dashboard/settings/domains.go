@@ -37,7 +37,7 @@ func domainFields(settings *domains.Settings) web.Bindings {
 }
 
 type domainsView struct {
-	settingsFrame
+	web.Frame
 	Domains []domains.Domain
 	Form    *web.Form
 }
@@ -47,16 +47,16 @@ func (s domainScreens) list(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Render("settings_domains", &domainsView{settingsFrame: newSettingsFrame(r), Domains: all, Form: r.FormNamed("domain", nil)})
+	return r.Render("settings_domains", &domainsView{Domains: all, Form: r.FormNamed("domain", nil)})
 }
 
 func (s domainScreens) add(r *web.Request) error {
 	added, _, err := s.Domains.Add(r, r.Actor, r.Form.Get("host"))
-	return r.Conclude(err, s.list, domainPath(added.ID), "")
+	return r.FinishForm(err, s.list, domainPath(added.ID), "")
 }
 
 type domainView struct {
-	settingsFrame
+	web.Frame
 	Domain domains.Domain
 	// Own is false for the base domain in every workspace but the operator's.
 	Own      bool
@@ -83,12 +83,12 @@ func (s domainScreens) show(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	at := slices.IndexFunc(all, func(d domains.Domain) bool { return d.ID == settingID[domains.ID](r) })
+	at := slices.IndexFunc(all, func(d domains.Domain) bool { return d.ID == web.PathID[domains.ID](r) })
 	if at < 0 {
 		return fault.Missing("domain")
 	}
 	v := &domainView{
-		settingsFrame: newSettingsFrame(r), Domain: all[at], Own: all[at].WorkspaceID == r.Actor.WorkspaceID, BaseHost: s.Directory.Base().Host,
+		Domain: all[at], Own: all[at].WorkspaceID == r.Actor.WorkspaceID, BaseHost: s.Directory.Base().Host,
 		SecondHosts: []web.Option{{Value: "", Label: "None"}}, Form: r.FormOf("domain", domainFields(&all[at].Settings)),
 	}
 	for i, other := range all {
@@ -103,22 +103,22 @@ func (s domainScreens) show(r *web.Request) error {
 }
 
 func (s domainScreens) save(r *web.Request) error {
-	saved, err := s.Domains.Update(r, r.Actor, settingID[domains.ID](r), domains.Edit{
+	saved, err := s.Domains.Update(r, r.Actor, web.PathID[domains.ID](r), domains.Edit{
 		Settings: func(settings *domains.Settings) error { return domainFields(settings).Read(r.Form.Values) },
 	})
-	return r.Conclude(err, s.show, domainPath(saved.ID), "The domain's settings are saved.")
+	return r.FinishForm(err, s.show, domainPath(saved.ID), "The domain's settings are saved.")
 }
 
 func (s domainScreens) verify(r *web.Request) error {
-	verified, err := s.Domains.Verify(r, r.Actor, settingID[domains.ID](r))
-	return r.Conclude(err, s.show, domainPath(verified.ID), verified.Host+" is verified. You can make links on it now.")
+	verified, err := s.Domains.Verify(r, r.Actor, web.PathID[domains.ID](r))
+	return r.FinishForm(err, s.show, domainPath(verified.ID), verified.Host+" is verified. You can make links on it now.")
 }
 
 func (s domainScreens) makeDefault(r *web.Request) error {
-	chosen, err := s.Domains.Update(r, r.Actor, settingID[domains.ID](r), domains.Edit{Default: new(true)})
-	return r.Conclude(err, s.show, domainPath(chosen.ID), "New links now go on "+chosen.Host+".")
+	chosen, err := s.Domains.Update(r, r.Actor, web.PathID[domains.ID](r), domains.Edit{Default: new(true)})
+	return r.FinishForm(err, s.show, domainPath(chosen.ID), "New links now go on "+chosen.Host+".")
 }
 
 func (s domainScreens) remove(r *web.Request) error {
-	return r.Conclude(s.Domains.Remove(r, r.Actor, settingID[domains.ID](r)), s.show, domainsPath, "The domain is removed.")
+	return r.FinishForm(s.Domains.Remove(r, r.Actor, web.PathID[domains.ID](r)), s.show, domainsPath, "The domain is removed.")
 }

@@ -27,12 +27,12 @@ func (s exportScreens) mount() {
 }
 
 type exportView struct {
-	settingsFrame
+	web.Frame
 	LinksForm, VisitsForm *web.Form
 }
 
 func (s exportScreens) show(r *web.Request) error {
-	return r.Render("settings_export", &exportView{settingsFrame: newSettingsFrame(r), LinksForm: r.FormNamed("links", nil), VisitsForm: r.FormNamed("visits", nil)})
+	return r.Render("settings_export", &exportView{LinksForm: r.FormNamed("links", nil), VisitsForm: r.FormNamed("visits", nil)})
 }
 
 func (s exportScreens) exportLinks(r *web.Request) error {
@@ -63,11 +63,11 @@ func (s exportScreens) exportVisits(r *web.Request) error {
 	}
 	filter.Filters, filtersErr = dimension.ParseFilters(asked)
 	if err := cmp.Or(fromErr, toErr, linkErr, filtersErr); err != nil {
-		return r.Refuse(err, s.show)
+		return r.ShowFormError(err, s.show)
 	}
 	visits, err := s.Visits.Export(r, r.Actor, filter)
 	if err != nil {
-		return r.Refuse(err, s.show)
+		return r.ShowFormError(err, s.show)
 	}
 	sendExport(r, "visits", visit.Columns, visits)
 	return nil

@@ -16,14 +16,14 @@ func (s findingScreens) mount() {
 }
 
 type findingsView struct {
-	settingsFrame
+	web.Frame
 	// Domain is nil for the server's own check.
 	Domain   *domains.Domain
 	Findings []doctor.Finding
 }
 
 func (s findingScreens) checkDomain(r *web.Request) error {
-	domain, err := s.Domains.Get(r, r.Actor, settingID[domains.ID](r))
+	domain, err := s.Domains.Get(r, r.Actor, web.PathID[domains.ID](r))
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,7 @@
 package settings
 
 import (
-	"github.com/dustin/go-humanize"
-
 	"signpost/app/dashboard/web"
-	"signpost/domain/base/ident"
 	"signpost/domain/upload"
 )
 
@@ -21,26 +18,20 @@ func (s imageScreens) mount() {
 }
 
 type savedImagesView struct {
-	settingsFrame
+	web.Frame
 	Images []upload.Image
 	Next   upload.ID
 }
 
-// Size writes a number of bytes.
-func (*savedImagesView) Size(bytes int) string {
-	return humanize.Bytes(uint64(bytes))
-}
-
 func (s imageScreens) list(r *web.Request) error {
-	images, err := s.Uploads.List(r, r.Actor, ident.Parse[upload.ID](r.HTTP.Query("after")), imagesOnAPage+1)
+	images, err := s.Uploads.List(r, r.Actor, web.QueryID[upload.ID](r, "after"), imagesOnAPage+1)
 	if err != nil {
 		return err
 	}
 	images, last := web.CutPage(images, imagesOnAPage)
-	v := &savedImagesView{settingsFrame: newSettingsFrame(r), Images: images, Next: last.ID}
-	return r.Render("settings_images", v)
+	return r.Render("settings_images", &savedImagesView{Images: images, Next: last.ID})
 }
 
 func (s imageScreens) delete(r *web.Request) error {
-	return r.Conclude(s.Uploads.Delete(r, r.Actor, settingID[upload.ID](r)), s.list, savedImagesPath, "The image is deleted.")
+	return r.FinishForm(s.Uploads.Delete(r, r.Actor, web.PathID[upload.ID](r)), s.list, savedImagesPath, "The image is deleted.")
 }

@@ -11,7 +11,6 @@ import (
 	"signpost/app/dashboard/web"
 	"signpost/app/server"
 	"signpost/domain/base/fault"
-	"signpost/domain/base/ident"
 	"signpost/domain/base/table"
 	"signpost/domain/transfer"
 	"signpost/domain/transfer/linkfile"
@@ -60,27 +59,25 @@ func (s importScreens) importForm(r *web.Request) (importForm, error) {
 }
 
 type importsView struct {
-	settingsFrame
+	web.Frame
 	importForm
 	Reports []transfer.Report
 	Next    transfer.ID
 }
 
 func (s importScreens) list(r *web.Request) error {
-	page := transfer.Page{After: ident.Parse[transfer.ID](r.HTTP.Query("after")), Limit: importsOnAPage + 1, WithoutDryRuns: true}
+	page := transfer.Page{After: web.QueryID[transfer.ID](r, "after"), Limit: importsOnAPage + 1, WithoutDryRuns: true}
 	reports, reportsErr := s.Transfers.List(r, r.Actor, page)
 	upload, formErr := s.importForm(r)
 	if err := cmp.Or(reportsErr, formErr); err != nil {
 		return err
 	}
 	reports, last := web.CutPage(reports, importsOnAPage)
-	return r.Render("settings_import", &importsView{
-		settingsFrame: newSettingsFrame(r), importForm: upload, Reports: reports, Next: last.ID,
-	})
+	return r.Render("settings_import", &importsView{importForm: upload, Reports: reports, Next: last.ID})
 }
 
 type importView struct {
-	settingsFrame
+	web.Frame
 	importForm
 	Report transfer.Report
 }
@@ -110,7 +107,7 @@ func (*importView) Fields(column linkfile.Column) []linkfile.Field {
 }
 
 func (s importScreens) show(r *web.Request) error {
-	report, reportErr := s.Transfers.Get(r, r.Actor, settingID[transfer.ID](r))
+	report, reportErr := s.Transfers.Get(r, r.Actor, web.PathID[transfer.ID](r))
 	upload, formErr := s.importForm(r)
 	if err := cmp.Or(reportErr, formErr); err != nil {
 		return err
@@ -118,7 +115,7 @@ func (s importScreens) show(r *web.Request) error {
 	for i, failure := range report.Failed {
 		report.Failed[i].Reason = withFieldLabel(failure.Reason, report.Columns)
 	}
-	return r.Render("settings_import_report", &importView{settingsFrame: newSettingsFrame(r), importForm: upload, Report: report})
+	return r.Render("settings_import_report", &importView{importForm: upload, Report: report})
 }
 
 // withFieldLabel calls the field at the start of a reason what the menus call it, unless it is another column's name.
@@ -132,7 +129,7 @@ func withFieldLabel(reason string, columns []linkfile.Column) string {
 }
 
 func (s importScreens) undo(r *web.Request) error {
-	id := settingID[transfer.ID](r)
+	id := web.PathID[transfer.ID](r)
 	if _, err := s.Transfers.Undo(r, r.Actor, id); err != nil {
 		return err
 	}
@@ -141,7 +138,7 @@ func (s importScreens) undo(r *web.Request) error {
 
 func (s importScreens) sendResult(r *web.Request) error {
 	format := table.Format(r.HTTP.Query("format", string(table.CSV)))
-	result, err := s.Transfers.Result(r, r.Actor, settingID[transfer.ID](r), format)
+	result, err := s.Transfers.Result(r, r.Actor, web.PathID[transfer.ID](r), format)
 	if err != nil {
 		return err
 	}
@@ -151,8 +148,8 @@ func (s importScreens) sendResult(r *web.Request) error {
 }
 
 func (s importScreens) deleteResult(r *web.Request) error {
-	id := settingID[transfer.ID](r)
-	return r.Conclude(s.Transfers.DeleteResult(r, r.Actor, id), s.show, importPath+"/"+id.String(), "The file's rows are deleted.")
+	id := web.PathID[transfer.ID](r)
+	return r.FinishForm(s.Transfers.DeleteResult(r, r.Actor, id), s.show, importPath+"/"+id.String(), "The file's rows are deleted.")
 }
 
 // upload passes the file on as it arrives, so that a large one is never in memory.
@@ -167,7 +164,7 @@ func (s importScreens) upload(r *web.Request) error {
 
 func (s importScreens) start(r *web.Request, file *multipart.Part) error {
 	if file == nil || file.FileName() == "" {
-		return r.Refuse(fault.New(fault.Invalid, "choose a file first"), s.list)
+		return r.ShowFormError(fault.New(fault.Invalid, "choose a file first"), s.list)
 	}
 	// A menu at which nothing is chosen sends an empty value.
 	mapping := slices.DeleteFunc(slices.Clone(r.Form.Values["column"]), func(choice string) bool { return choice == "" })
@@ -187,7 +184,7 @@ func (s importScreens) start(r *web.Request, file *multipart.Part) error {
 	if report.NeedsMapping {
 		err = nil // the report's page asks
 	}
-	return r.Conclude(err, s.list, web.Address(importPath+"/"+report.ID.String(), choices), "")
+	return r.FinishForm(err, s.list, web.Address(importPath+"/"+report.ID.String(), choices), "")
 }
 
 var errBrokenUpload = fault.New(fault.Invalid, "the form did not arrive whole")

@@ -24,7 +24,7 @@ func (s memberScreens) mount() {
 }
 
 type membersView struct {
-	settingsFrame
+	web.Frame
 	Members     []memberLine
 	Invitations []team.Invitation
 	// Orphaned are the webhooks that former editors set up.
@@ -47,9 +47,8 @@ func (s memberScreens) list(r *web.Request) error {
 		return err
 	}
 	v := &membersView{
-		settingsFrame: newSettingsFrame(r),
-		Roles:         []web.Option{{Value: string(account.Owner), Label: "Owner"}, {Value: string(account.Editor), Label: "Editor"}, {Value: string(account.Viewer), Label: "Viewer"}},
-		Form:          r.FormNamed("invite", url.Values{"role": {string(account.Editor)}}),
+		Roles: []web.Option{{Value: string(account.Owner), Label: "Owner"}, {Value: string(account.Editor), Label: "Editor"}, {Value: string(account.Viewer), Label: "Viewer"}},
+		Form:  r.FormNamed("invite", url.Values{"role": {string(account.Editor)}}),
 	}
 	for _, member := range members {
 		v.Members = append(v.Members, memberLine{Member: member, Fixed: member.MayStepDown(members) != nil})
@@ -72,21 +71,21 @@ func (s memberScreens) list(r *web.Request) error {
 
 func (s memberScreens) invite(r *web.Request) error {
 	sent, err := s.Teams.Invite(r, r.Actor, r.Form.Get("email"), account.Role(r.Form.Get("role")))
-	return r.Conclude(err, s.list, membersPath, "An invitation is on its way to "+sent.Email+".")
+	return r.FinishForm(err, s.list, membersPath, "An invitation is on its way to "+sent.Email+".")
 }
 
 func (s memberScreens) setRole(r *web.Request) error {
-	member, err := s.Teams.SetRole(r, r.Actor, settingID[account.UserID](r), account.Role(r.Form.Get("role")))
-	return r.Conclude(err, s.list, membersPath, member.Email+" now has the "+string(member.Role)+" role.")
+	member, err := s.Teams.SetRole(r, r.Actor, web.PathID[account.UserID](r), account.Role(r.Form.Get("role")))
+	return r.FinishForm(err, s.list, membersPath, member.Email+" now has the "+string(member.Role)+" role.")
 }
 
 func (s memberScreens) remove(r *web.Request) error {
-	err := s.Teams.Remove(r, r.Actor, settingID[account.UserID](r))
-	return r.Conclude(err, s.list, membersPath, "The member is removed, and their sessions, tokens and shared reports have ended.")
+	err := s.Teams.Remove(r, r.Actor, web.PathID[account.UserID](r))
+	return r.FinishForm(err, s.list, membersPath, "The member is removed, and their sessions, tokens and shared reports have ended.")
 }
 
 func (s memberScreens) uninvite(r *web.Request) error {
-	return r.Conclude(s.Teams.Uninvite(r, r.Actor, r.HTTP.Params("id")), s.list, membersPath, "The invitation is withdrawn.")
+	return r.FinishForm(s.Teams.Uninvite(r, r.Actor, r.HTTP.Params("id")), s.list, membersPath, "The invitation is withdrawn.")
 }
 
 type invitationView struct {

@@ -1,6 +1,10 @@
 package settings
 
-import "signpost/app/dashboard/web"
+import (
+	"net/url"
+
+	"signpost/app/dashboard/web"
+)
 
 const profilePath = settingsPath + "/profile"
 
@@ -11,18 +15,11 @@ func (s profileScreens) mount() {
 	s.Post(profilePath, s.save)
 }
 
-type profileView struct {
-	settingsFrame
-	Form *web.Form
-}
-
 func (s profileScreens) show(r *web.Request) error {
-	return r.Render("settings_profile", &profileView{
-		settingsFrame: newSettingsFrame(r), Form: r.FormOf("profile", web.Bindings{web.BindText("timeZone", &r.Actor.TimeZone)}),
-	})
+	return r.Render("settings_profile", &web.FormView{Form: r.FormNamed("profile", url.Values{"timeZone": {r.Actor.TimeZone}})})
 }
 
 func (s profileScreens) save(r *web.Request) error {
 	_, err := s.Accounts.SetTimeZone(r, r.Actor, r.Form.Get("timeZone"))
-	return r.Conclude(err, s.show, profilePath, "Your time zone is saved.")
+	return r.FinishForm(err, s.show, profilePath, "Your time zone is saved.")
 }

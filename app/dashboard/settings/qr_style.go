@@ -19,13 +19,13 @@ func (s codeStyleScreens) mount() {
 }
 
 type codeStyleView struct {
-	settingsFrame
+	web.Frame
 	Style  web.CodeStyle
 	Sample template.URL
 }
 
 func (s codeStyleScreens) show(r *web.Request) (err error) {
-	v := &codeStyleView{settingsFrame: newSettingsFrame(r)}
+	v := &codeStyleView{}
 	if v.Style, err = s.CodeStyle(r); err != nil {
 		return err
 	}
@@ -43,5 +43,5 @@ func (s codeStyleScreens) save(r *web.Request) error {
 	if err == nil {
 		_, err = s.Codes.SaveStyle(r, r.Actor, style)
 	}
-	return r.Conclude(err, s.show, codeStylePath, "The style is saved. Every code that you download now has it.")
+	return r.FinishForm(err, s.show, codeStylePath, "The style is saved. Every code that you download now has it.")
 }

@@ -14,20 +14,13 @@ import (
 	"signpost/domain/base/fault"
 )
 
-const (
-	referencePath = settingsPath + "/reference"
-	// maxFieldDepth also ends the walk through a schema that holds itself.
-	maxFieldDepth = 4
-)
+// maxFieldDepth also ends the walk through a schema that holds itself.
+const maxFieldDepth = 4
 
 type referenceScreens struct{ screens }
 
-func (s referenceScreens) mount() {
-	s.Get(referencePath, s.show)
-}
-
 type referenceView struct {
-	settingsFrame
+	web.Frame
 	Origin     string
 	Topics     []string
 	Topic      string
@@ -56,7 +49,7 @@ type referenceField struct {
 }
 
 func (s referenceScreens) show(r *web.Request) error {
-	v := &referenceView{settingsFrame: newSettingsFrame(r), Origin: s.Directory.Base().Origin, Topic: r.HTTP.Query("topic", "Links")}
+	v := &referenceView{Origin: s.Directory.Base().Origin, Topic: r.HTTP.Query("topic", "Links")}
 	for _, path := range slices.Sorted(maps.Keys(s.OpenAPI.Paths)) {
 		item := s.OpenAPI.Paths[path]
 		for _, op := range []*huma.Operation{item.Post, item.Get, item.Put, item.Patch, item.Delete} {
@@ -135,10 +128,7 @@ func (s referenceScreens) field(name string, schema *huma.Schema, required bool)
 		field.Limits = append(field.Limits, "an RFC 3339 time")
 	}
 	if len(value.Enum) > 0 {
-		choices := make([]string, len(value.Enum))
-		for i, choice := range value.Enum {
-			choices[i] = fmt.Sprint(choice)
-		}
+		choices := web.Map(value.Enum, func(choice any) string { return fmt.Sprint(choice) })
 		field.Limits = append(field.Limits, "one of "+strings.Join(choices, ", "))
 	}
 	if value.Minimum != nil && value.Maximum != nil {

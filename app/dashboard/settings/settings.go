@@ -1,16 +1,19 @@
+// Package settings has the screens under /-/settings, and the pages that accept an invitation and report abuse.
 package settings
 
 import (
 	"signpost/app/dashboard/web"
 	"signpost/domain/base/fault"
-	"signpost/domain/base/ident"
 	"signpost/domain/link"
 )
 
 const settingsPath = "/-/settings"
 
-// mountSettings adds the screens under /-/settings, and the page that accepts an invitation.
-func (d screens) mountSettings() {
+type screens struct{ *web.Dashboard }
+
+// Mount adds the screens.
+func Mount(dashboard *web.Dashboard) {
+	d := screens{dashboard}
 	d.Get(settingsPath, func(r *web.Request) error { return r.Redirect(workspacePath, "") })
 	d.Get(settingsPath+"/audit", d.showAuditLog)
 	workspaceScreens{d}.mount()
@@ -27,24 +30,11 @@ func (d screens) mountSettings() {
 	imageScreens{d}.mount()
 	importScreens{d}.mount()
 	exportScreens{d}.mount()
-	referenceScreens{d}.mount()
-}
-
-// settingsFrame is the frame of a screen that has the settings' navigation beside it.
-type settingsFrame struct {
-	web.Frame
-	// Refusal is why a button with no fields did not work.
-	Refusal string
-}
-
-func newSettingsFrame(r *web.Request) settingsFrame {
-	const unnamed = ""
-	return settingsFrame{Refusal: r.FormNamed(unnamed, nil).Refusal()}
-}
-
-// settingID reads the id in the path.
-func settingID[ID ~int64](r *web.Request) ID {
-	return ident.Parse[ID](r.HTTP.Params("id"))
+	d.Get(settingsPath+"/reference", referenceScreens{d}.show)
+	d.GetPublic("/-/report", d.showComplaint)
+	d.PostPublic("/-/report", d.complain)
+	d.mountReports()
+	d.mountBlocklist()
 }
 
 // typedLink finds the link whose short URL was typed into a field.

@@ -20,7 +20,7 @@ func (s tokenScreens) mount() {
 }
 
 type tokensView struct {
-	settingsFrame
+	web.Frame
 	Tokens []account.Token
 	Form   *web.Form
 	// Issued is the token that this request made, if it made one.
@@ -45,7 +45,7 @@ func (s tokenScreens) listWith(r *web.Request, issued *account.NewToken) error {
 		return err
 	}
 	return r.Render("settings_tokens", &tokensView{
-		settingsFrame: newSettingsFrame(r), Tokens: tokens, Issued: issued,
+		Tokens: tokens, Issued: issued,
 		Form: r.FormNamed("token", url.Values{"scopes": {string(account.Read)}}),
 	})
 }
@@ -58,16 +58,16 @@ func (s tokenScreens) create(r *web.Request) error {
 		web.BindTime("expiresAt", &asked.ExpiresAt, r.Zone()), web.BindList("allowedHosts", (*[]string)(&asked.AllowedHosts)),
 	}
 	if err := cmp.Or(fields.Read(r.Form.Values), r.NeedChoice("scopes")); err != nil {
-		return r.Refuse(err, s.list)
+		return r.ShowFormError(err, s.list)
 	}
 	issued, err := s.Accounts.IssueToken(r, r.Actor, asked)
 	if err != nil {
-		return r.Refuse(err, s.list)
+		return r.ShowFormError(err, s.list)
 	}
 	r.Form = nil
 	return s.listWith(r, &issued)
 }
 
 func (s tokenScreens) revoke(r *web.Request) error {
-	return r.Conclude(s.Accounts.RevokeToken(r, r.Actor, r.HTTP.Params("id")), s.list, tokensPath, "The token is revoked.")
+	return r.FinishForm(s.Accounts.RevokeToken(r, r.Actor, r.HTTP.Params("id")), s.list, tokensPath, "The token is revoked.")
 }

@@ -26,7 +26,7 @@ func templateFields(t *link.Template) web.Bindings {
 }
 
 type utmView struct {
-	settingsFrame
+	web.Frame
 	Templates []link.Template
 	Form      *web.Form
 	InUse     link.UTMValues
@@ -44,7 +44,6 @@ func (s utmScreens) render(r *web.Request, screen string, v *utmView) (err error
 	if v.InUse, err = s.Links.UTMValues(r, r.Actor); err != nil {
 		return err
 	}
-	v.settingsFrame = newSettingsFrame(r)
 	return r.Render(screen, v)
 }
 
@@ -52,7 +51,7 @@ func (s utmScreens) show(r *web.Request) error {
 	if err := r.Actor.May(account.Write); err != nil {
 		return err
 	}
-	saved, err := s.Links.Template(r, r.Actor, settingID[link.TemplateID](r))
+	saved, err := s.Links.Template(r, r.Actor, web.PathID[link.TemplateID](r))
 	if err != nil {
 		return err
 	}
@@ -60,11 +59,11 @@ func (s utmScreens) show(r *web.Request) error {
 }
 
 func (s utmScreens) add(r *web.Request) error {
-	return r.Conclude(s.save(r, link.Template{}), s.list, utmPath, "The template is added. Pick it in the UTM section of a link.")
+	return r.FinishForm(s.save(r, link.Template{}), s.list, utmPath, "The template is added. Pick it in the UTM section of a link.")
 }
 
 func (s utmScreens) edit(r *web.Request) error {
-	return r.Conclude(s.save(r, link.Template{ID: settingID[link.TemplateID](r)}), s.show, utmPath, "The template is saved.")
+	return r.FinishForm(s.save(r, link.Template{ID: web.PathID[link.TemplateID](r)}), s.show, utmPath, "The template is saved.")
 }
 
 func (s utmScreens) save(r *web.Request, typed link.Template) error {
@@ -76,5 +75,5 @@ func (s utmScreens) save(r *web.Request, typed link.Template) error {
 }
 
 func (s utmScreens) delete(r *web.Request) error {
-	return r.Conclude(s.Links.DeleteTemplate(r, r.Actor, settingID[link.TemplateID](r)), s.list, utmPath, "The template is deleted.")
+	return r.FinishForm(s.Links.DeleteTemplate(r, r.Actor, web.PathID[link.TemplateID](r)), s.list, utmPath, "The template is deleted.")
 }

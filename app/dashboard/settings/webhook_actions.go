@@ -2,29 +2,36 @@ package settings
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
 
 	"signpost/app/dashboard/web"
+	"signpost/domain/account"
 	"signpost/domain/base/fault"
 	"signpost/domain/base/ident"
 	"signpost/domain/webhook"
 )
 
-// backToEndpoint concludes what a button on an endpoint's page did.
+// backToEndpoint answers a button on an endpoint's page.
 func (s webhookScreens) backToEndpoint(r *web.Request, err error, message string) error {
-	return r.Conclude(err, s.show, endpointPath(settingID[webhook.EndpointID](r)), message)
+	return r.FinishForm(err, s.show, endpointPath(endpointID(r)), message)
 }
 
-func (s webhookScreens) pause(r *web.Request) error {
-	_, err := s.Webhooks.Pause(r, r.Actor, settingID[webhook.EndpointID](r))
-	return s.backToEndpoint(r, err, "The webhook is paused. Its events wait for it.")
+// button returns the handler of a button that has no fields, and always the same message.
+func (s webhookScreens) button(
+	use func(context.Context, account.Actor, webhook.EndpointID) (webhook.Endpoint, error), message string,
+) web.Handler {
+	return func(r *web.Request) error {
+		_, err := use(r, r.Actor, endpointID(r))
+		return s.backToEndpoint(r, err, message)
+	}
 }
 
 func (s webhookScreens) resume(r *web.Request) error {
-	resumed, err := s.Webhooks.Resume(r, r.Actor, settingID[webhook.EndpointID](r))
+	resumed, err := s.Webhooks.Resume(r, r.Actor, endpointID(r))
 	if resumed.Backlog == 0 {
 		return s.backToEndpoint(r, err, "The webhook is active. Nothing is waiting to be sent.")
 	}
@@ -32,7 +39,7 @@ func (s webhookScreens) resume(r *web.Request) error {
 }
 
 func (s webhookScreens) test(r *web.Request) error {
-	attempt, err := s.Webhooks.SendTest(r, r.Actor, settingID[webhook.EndpointID](r))
+	attempt, err := s.Webhooks.SendTest(r, r.Actor, endpointID(r))
 	if err == nil && !attempt.OK {
 		err = fault.New(fault.Invalid, "the test was not delivered: %s", cmp.Or(attempt.Error, fmt.Sprint("the receiver answered ", attempt.Status)))
 	}
@@ -43,7 +50,7 @@ func (s webhookScreens) rotate(r *web.Request) error {
 	var seconds int
 	err := web.Bindings{web.BindNumber("overlapSeconds", &seconds)}.Read(r.Form.Values)
 	if err == nil {
-		_, err = s.Webhooks.Rotate(r, r.Actor, settingID[webhook.EndpointID](r), time.Duration(seconds)*time.Second)
+		_, err = s.Webhooks.Rotate(r, r.Actor, endpointID(r), time.Duration(seconds)*time.Second)
 	}
 	return s.backToEndpoint(r, err, "The webhook has a new secret. Give it to the receiver.")
 }
@@ -53,18 +60,18 @@ func (s webhookScreens) replay(r *web.Request) error {
 	var queued int
 	err := web.Bindings{web.BindTime("from", &from, r.Zone()), web.BindTime("to", &to, r.Zone())}.Read(r.Form.Values)
 	if err == nil {
-		queued, err = s.Webhooks.Replay(r, r.Actor, settingID[webhook.EndpointID](r), from, to)
+		queued, err = s.Webhooks.Replay(r, r.Actor, endpointID(r), from, to)
 	}
 	return s.afterQueueing(r, err, english.Plural(queued, "event", ""))
 }
 
 func (s webhookScreens) retry(r *web.Request) error {
-	err := s.Webhooks.Retry(r, r.Actor, settingID[webhook.EndpointID](r), ident.Parse[webhook.AttemptID](r.HTTP.Params("attempt")))
+	err := s.Webhooks.Retry(r, r.Actor, endpointID(r), ident.Parse[webhook.AttemptID](r.HTTP.Params("attempt")))
 	return s.afterQueueing(r, err, "It")
 }
 
 func (s webhookScreens) replayGap(r *web.Request) error {
-	queued, err := s.Webhooks.ReplayGap(r, r.Actor, settingID[webhook.EndpointID](r))
+	queued, err := s.Webhooks.ReplayGap(r, r.Actor, endpointID(r))
 	return s.afterQueueing(r, err, english.Plural(queued, "event", ""))
 }
 
@@ -72,20 +79,10 @@ func (s webhookScreens) replayGap(r *web.Request) error {
 func (s webhookScreens) afterQueueing(r *web.Request, err error, events string) error {
 	var endpoint webhook.Endpoint
 	if err == nil {
-		endpoint, err = s.Webhooks.Get(r, r.Actor, settingID[webhook.EndpointID](r))
+		endpoint, err = s.Webhooks.Get(r, r.Actor, endpointID(r))
 	}
 	if endpoint.State == webhook.Paused {
 		return s.backToEndpoint(r, err, events+" will be sent when you resume the webhook, which is paused.")
 	}
 	return s.backToEndpoint(r, err, events+" will be sent again.")
-}
-
-func (s webhookScreens) dismissGap(r *web.Request) error {
-	_, err := s.Webhooks.DismissGap(r, r.Actor, settingID[webhook.EndpointID](r))
-	return s.backToEndpoint(r, err, "The missed events will not be sent.")
-}
-
-func (s webhookScreens) adopt(r *web.Request) error {
-	_, err := s.Webhooks.Adopt(r, r.Actor, settingID[webhook.EndpointID](r))
-	return s.backToEndpoint(r, err, "The webhook stays, in your name. Its former owner may know its secret, so consider replacing that.")
 }

@@ -5,7 +5,6 @@ import (
 
 	"signpost/app/dashboard/web"
 	"signpost/domain/account"
-	"signpost/domain/base/ident"
 	"signpost/domain/webhook"
 )
 
@@ -24,16 +23,21 @@ func (s webhookScreens) mount() {
 	s.Get(webhooksPath+"/:id", s.show)
 	s.Get(webhooksPath+"/:id/edit", s.showEdit)
 	s.Post(webhooksPath+"/:id/edit", s.edit)
-	s.Post(webhooksPath+"/:id/pause", s.pause)
+	s.Post(webhooksPath+"/:id/pause", s.button(s.Webhooks.Pause, "The webhook is paused. Its events wait for it."))
 	s.Post(webhooksPath+"/:id/resume", s.resume)
 	s.Post(webhooksPath+"/:id/test", s.test)
 	s.Post(webhooksPath+"/:id/rotate", s.rotate)
 	s.Post(webhooksPath+"/:id/replay", s.replay)
 	s.Post(webhooksPath+"/:id/gap/replay", s.replayGap)
-	s.Post(webhooksPath+"/:id/gap/dismiss", s.dismissGap)
-	s.Post(webhooksPath+"/:id/adopt", s.adopt)
+	s.Post(webhooksPath+"/:id/gap/dismiss", s.button(s.Webhooks.DismissGap, "The missed events will not be sent."))
+	s.Post(webhooksPath+"/:id/adopt", s.button(s.Webhooks.Adopt,
+		"The webhook stays, in your name. Its former owner may know its secret, so consider replacing that."))
 	s.Post(webhooksPath+"/:id/attempts/:attempt/retry", s.retry)
 	s.Post(webhooksPath+"/:id/delete", s.delete)
+}
+
+func endpointID(r *web.Request) webhook.EndpointID {
+	return web.PathID[webhook.EndpointID](r)
 }
 
 func endpointPath(id webhook.EndpointID) string {
@@ -41,25 +45,24 @@ func endpointPath(id webhook.EndpointID) string {
 }
 
 type endpointsView struct {
-	settingsFrame
+	web.Frame
 	Endpoints []webhook.Endpoint
 	// Next is the cursor of the following page, or 0.
 	Next webhook.EndpointID
 }
 
 func (s webhookScreens) list(r *web.Request) error {
-	filter := webhook.EndpointFilter{After: ident.Parse[webhook.EndpointID](r.HTTP.Query("after")), Limit: endpointsOnAPage + 1}
+	filter := webhook.EndpointFilter{After: web.QueryID[webhook.EndpointID](r, "after"), Limit: endpointsOnAPage + 1}
 	endpoints, err := s.Webhooks.List(r, r.Actor, filter)
 	if err != nil {
 		return err
 	}
 	endpoints, last := web.CutPage(endpoints, endpointsOnAPage)
-	v := &endpointsView{settingsFrame: newSettingsFrame(r), Endpoints: endpoints, Next: last.ID}
-	return r.Render("settings_webhooks", v)
+	return r.Render("settings_webhooks", &endpointsView{Endpoints: endpoints, Next: last.ID})
 }
 
 type endpointView struct {
-	settingsFrame
+	web.Frame
 	Endpoint webhook.Endpoint
 	Address  string
 	Attempts []webhook.Attempt
@@ -70,16 +73,16 @@ type endpointView struct {
 }
 
 func (s webhookScreens) show(r *web.Request) error {
-	endpoint, err := s.Webhooks.Get(r, r.Actor, settingID[webhook.EndpointID](r))
+	endpoint, err := s.Webhooks.Get(r, r.Actor, endpointID(r))
 	if err != nil {
 		return err
 	}
 	v := &endpointView{
-		settingsFrame: newSettingsFrame(r), Endpoint: endpoint, Address: endpointPath(endpoint.ID),
+		Endpoint: endpoint, Address: endpointPath(endpoint.ID),
 		Rotate: r.FormOf("rotate", web.Bindings{web.BindNumber("overlapSeconds", new(int(webhook.DefaultOverlap.Seconds())))}),
 		Replay: r.FormNamed("replay", nil),
 	}
-	filter := webhook.AttemptFilter{After: ident.Parse[webhook.AttemptID](r.HTTP.Query("after")), Limit: deliveriesOnAPage + 1}
+	filter := webhook.AttemptFilter{After: web.QueryID[webhook.AttemptID](r, "after"), Limit: deliveriesOnAPage + 1}
 	if outcome := r.HTTP.Query("outcome"); outcome == "delivered" || outcome == "failed" {
 		v.Outcome, filter.OK = outcome, new(outcome == "delivered")
 	}
@@ -93,7 +96,7 @@ func (s webhookScreens) show(r *web.Request) error {
 }
 
 type endpointFormView struct {
-	settingsFrame
+	web.Frame
 	// ID is 0 for a new endpoint.
 	ID   webhook.EndpointID
 	Form *web.Form
@@ -110,7 +113,7 @@ func blankEndpoint() webhook.Endpoint {
 }
 
 func (s webhookScreens) showEdit(r *web.Request) error {
-	endpoint, err := s.Webhooks.Get(r, r.Actor, settingID[webhook.EndpointID](r))
+	endpoint, err := s.Webhooks.Get(r, r.Actor, endpointID(r))
 	if err != nil {
 		return err
 	}
@@ -126,7 +129,7 @@ func (s webhookScreens) showForm(r *web.Request, endpoint webhook.Endpoint, exis
 		return err
 	}
 	return r.Render("settings_webhook_form", &endpointFormView{
-		settingsFrame: newSettingsFrame(r), ID: endpoint.ID, Form: r.FormOf("webhook", draft.fields()), Existing: existing,
+		ID: endpoint.ID, Form: r.FormOf("webhook", draft.fields()), Existing: existing,
 	})
 }
 
@@ -136,24 +139,24 @@ func (s webhookScreens) create(r *web.Request) error {
 		err = r.NeedChoice("events")
 	}
 	if err != nil {
-		return r.Refuse(err, s.showNew)
+		return r.ShowFormError(err, s.showNew)
 	}
 	made, err := s.Webhooks.Add(r, r.Actor, settings)
 	if existing, ok := errors.AsType[webhook.ExistsError](err); ok {
-		return r.Refuse(err, func(r *web.Request) error { return s.showForm(r, blankEndpoint(), existing.ID) })
+		return r.ShowFormError(err, func(r *web.Request) error { return s.showForm(r, blankEndpoint(), existing.ID) })
 	}
-	return r.Conclude(err, s.showNew, endpointPath(made.ID), "The webhook is added. Send a test to see that it arrives.")
+	return r.FinishForm(err, s.showNew, endpointPath(made.ID), "The webhook is added. Send a test to see that it arrives.")
 }
 
 func (s webhookScreens) edit(r *web.Request) error {
 	settings, err := s.postedSettings(r)
 	if err != nil {
-		return r.Refuse(err, s.showEdit)
+		return r.ShowFormError(err, s.showEdit)
 	}
-	edited, err := s.Webhooks.Edit(r, r.Actor, settingID[webhook.EndpointID](r), settings)
-	return r.Conclude(err, s.showEdit, endpointPath(edited.ID), "The webhook is saved.")
+	edited, err := s.Webhooks.Edit(r, r.Actor, endpointID(r), settings)
+	return r.FinishForm(err, s.showEdit, endpointPath(edited.ID), "The webhook is saved.")
 }
 
 func (s webhookScreens) delete(r *web.Request) error {
-	return r.Conclude(s.Webhooks.Delete(r, r.Actor, settingID[webhook.EndpointID](r)), s.show, webhooksPath, "The webhook is deleted.")
+	return r.FinishForm(s.Webhooks.Delete(r, r.Actor, endpointID(r)), s.show, webhooksPath, "The webhook is deleted.")
 }

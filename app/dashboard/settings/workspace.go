@@ -27,13 +27,13 @@ func (s workspaceScreens) mount() {
 }
 
 type workspaceView struct {
-	settingsFrame
+	web.Frame
 	Edit, Delete *web.Form
 	Permanent    bool
 	// OwnClicks has, for each of the workspace's domains, the page that leaves this browser's clicks out.
 	OwnClicks []web.Option
-	// Bound is why the member cannot leave, or "".
-	Bound string
+	// MustStay is why the member cannot leave, or nil.
+	MustStay error
 }
 
 func (s workspaceScreens) show(r *web.Request) error {
@@ -46,10 +46,9 @@ func (s workspaceScreens) show(r *web.Request) error {
 		return err
 	}
 	v := &workspaceView{
-		settingsFrame: newSettingsFrame(r),
-		Edit:          r.FormOf("edit", workspaceBindings(&workspace.Editable)),
-		Delete:        r.FormNamed("delete", nil),
-		Permanent:     workspace.Permanent,
+		Edit:      r.FormOf("edit", workspaceBindings(&workspace.Editable)),
+		Delete:    r.FormNamed("delete", nil),
+		Permanent: workspace.Permanent,
 	}
 	for _, domain := range s.Directory.All() {
 		if domain.ID == domains.BaseID || domain.WorkspaceID == r.Actor.WorkspaceID {
@@ -57,11 +56,8 @@ func (s workspaceScreens) show(r *web.Request) error {
 		}
 	}
 	for _, member := range members {
-		if member.ID != r.Actor.UserID {
-			continue
-		}
-		if reason := member.MayStepDown(members); reason != nil {
-			v.Bound = reason.Error()
+		if member.ID == r.Actor.UserID {
+			v.MustStay = member.MayStepDown(members)
 		}
 	}
 	return r.Render("settings_workspace", v)
@@ -73,25 +69,25 @@ func workspaceBindings(w *team.Editable) web.Bindings {
 
 func (s workspaceScreens) edit(r *web.Request) error {
 	_, err := s.Teams.EditWorkspace(r, r.Actor, func(w *team.Editable) error { return workspaceBindings(w).Read(r.Form.Values) })
-	return r.Conclude(err, s.show, workspacePath, "The workspace is saved.")
+	return r.FinishForm(err, s.show, workspacePath, "The workspace is saved.")
 }
 
 func (s workspaceScreens) leave(r *web.Request) error {
 	if err := s.Teams.Remove(r, r.Actor, r.Actor.UserID); err != nil {
-		return r.Refuse(err, s.show)
+		return r.ShowFormError(err, s.show)
 	}
-	return s.moveOn(r, "You have left the workspace.")
+	return s.leaveForAnother(r, "You have left the workspace.")
 }
 
 func (s workspaceScreens) delete(r *web.Request) error {
 	if err := s.Teams.DeleteWorkspace(r, r.Actor, r.Form.Get("confirm")); err != nil {
-		return r.Refuse(err, s.show)
+		return r.ShowFormError(err, s.show)
 	}
-	return s.moveOn(r, "The workspace is deleted.")
+	return s.leaveForAnother(r, "The workspace is deleted.")
 }
 
-// moveOn takes someone whose workspace is gone to another of theirs, or signs them out.
-func (s workspaceScreens) moveOn(r *web.Request, message string) error {
+// leaveForAnother takes someone whose workspace is gone to another of theirs, or signs them out.
+func (s workspaceScreens) leaveForAnother(r *web.Request, message string) error {
 	remaining, err := s.Teams.Workspaces(r, r.Actor)
 	if err != nil {
 		return err
@@ -115,7 +111,7 @@ func (s workspaceScreens) enter(r *web.Request, workspace account.WorkspaceID, n
 }
 
 type workspaceListView struct {
-	settingsFrame
+	web.Frame
 	Joined    []team.Workspace
 	CanCreate bool
 	Form      *web.Form
@@ -127,14 +123,14 @@ func (s workspaceScreens) list(r *web.Request) error {
 		return err
 	}
 	return r.Render("settings_workspaces", &workspaceListView{
-		settingsFrame: newSettingsFrame(r), Joined: joined, CanCreate: s.Teams.MayCreateWorkspace(r.Actor) == nil, Form: r.FormNamed("create", nil),
+		Joined: joined, CanCreate: s.Teams.MayCreateWorkspace(r.Actor) == nil, Form: r.FormNamed("create", nil),
 	})
 }
 
 func (s workspaceScreens) create(r *web.Request) error {
 	made, err := s.Teams.CreateWorkspace(r, r.Actor, r.Form.Get("name"))
 	if err != nil {
-		return r.Refuse(err, s.list)
+		return r.ShowFormError(err, s.list)
 	}
 	return s.enter(r, made.ID, membersPath, "You are in your new workspace. Invite your team, or make its first link.")
 }

@@ -1,23 +1,33 @@
+// Package signin has the screens that start and end a session.
 package signin
 
 import (
+	"context"
+
 	"signpost/app/dashboard/links"
 	"signpost/app/dashboard/web"
 	"signpost/domain/account"
+	"signpost/domain/account/sso"
 	"signpost/domain/base/fault"
 	"signpost/domain/link"
 )
 
-func (d screens) mountSignIn() {
+type screens struct{ *web.Dashboard }
+
+// Mount adds the screens.
+func Mount(dashboard *web.Dashboard) {
+	d := screens{dashboard}
 	d.GetPublic(web.SignInPath, d.showSignIn)
 	d.PostPublic(web.SignInPath, d.mailSignIn)
 	d.GetPublic(web.SignInPath+"/:token", d.showTicket(account.SignIn))
-	d.PostPublic(web.SignInPath+"/:token", d.spendTicket)
+	d.PostPublic(web.SignInPath+"/:token", spendTicket(d.Accounts.SignIn))
 	d.GetPublic("/-/recovery/:token", d.showTicket(account.Recovery))
-	d.PostPublic("/-/recovery/:token", d.recoverAccess)
+	d.PostPublic("/-/recovery/:token", spendTicket(d.Accounts.Recover))
 	d.GetPublic("/-/setup/:token", d.showSetUp)
 	d.PostPublic("/-/setup/:token", d.setUp)
 	d.Post("/-/signout", d.signOut)
+	d.GetPublic(sso.Path, d.startSSO)
+	d.GetPublic(sso.CallbackPath, d.finishSSO)
 }
 
 func (d screens) showSignIn(r *web.Request) error {
@@ -37,7 +47,7 @@ func (d screens) mailSignIn(r *web.Request) error {
 	email := r.Form.Get("email")
 	failed := func(err error) { d.Server.Log.Error("a sign-in mail could not be sent", "error", err) }
 	if err := d.Accounts.AskSignIn(r, email, r.Client(), failed); err != nil {
-		return r.Refuse(err, d.showSignIn)
+		return r.ShowFormError(err, d.showSignIn)
 	}
 	return r.Render("mailed", &web.MailedView{Email: email, MembersOnly: !d.Accounts.OpenSignup()})
 }
@@ -79,38 +89,31 @@ func (d screens) renderTicket(r *web.Request, ticket account.Ticket) error {
 	return r.Render("ticket", v)
 }
 
-func (d screens) spendTicket(r *web.Request) error {
-	signedIn, err := d.Accounts.SignIn(r, r.HTTP.Params("token"))
-	if err != nil {
-		return err
+func spendTicket(spend func(ctx context.Context, token string) (account.SignedIn, error)) web.Handler {
+	return func(r *web.Request) error {
+		signedIn, err := spend(r, r.HTTP.Params("token"))
+		if err != nil {
+			return err
+		}
+		r.StartSession(signedIn)
+		if len(signedIn.PendingLink) == 0 {
+			return r.Redirect(r.WantedPage(), "")
+		}
+		return links.CreatePending(r, signedIn.PendingLink)
 	}
-	r.StartSession(signedIn)
-	if len(signedIn.PendingLink) == 0 {
-		return r.Redirect(r.WantedPage(), "")
-	}
-	return links.CreatePending(r, signedIn.PendingLink)
-}
-
-func (d screens) recoverAccess(r *web.Request) error {
-	signedIn, err := d.Accounts.Recover(r, r.HTTP.Params("token"))
-	if err != nil {
-		return err
-	}
-	r.StartSession(signedIn)
-	return r.Redirect(r.WantedPage(), "")
 }
 
 func (d screens) showSetUp(r *web.Request) error {
 	if _, err := d.Accounts.Ticket(r, account.SetUp, r.HTTP.Params("token")); err != nil {
 		return err
 	}
-	return r.Render("setup", &web.EmailView{Form: r.FormNamed("setup", nil)})
+	return r.Render("setup", &web.FormView{Form: r.FormNamed("setup", nil)})
 }
 
 func (d screens) setUp(r *web.Request) error {
 	signedIn, err := d.Accounts.SetUp(r, r.HTTP.Params("token"), r.Form.Get("email"))
 	if err != nil {
-		return r.Refuse(err, d.showSetUp)
+		return r.ShowFormError(err, d.showSetUp)
 	}
 	r.StartSession(signedIn)
 	return r.Redirect("/", "You are the operator of this server. Make your first link.")

@@ -8,11 +8,6 @@ import (
 
 var errNoSSO = fault.New(fault.NotFound, "this server has no single sign-on")
 
-func (d screens) mountSSO() {
-	d.GetPublic(sso.Path, d.startSSO)
-	d.GetPublic(sso.CallbackPath, d.finishSSO)
-}
-
 func (d screens) startSSO(r *web.Request) error {
 	if d.SSO == nil {
 		return errNoSSO

@@ -4,6 +4,7 @@ package web
 import (
 	"net/http"
 	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -73,7 +74,7 @@ type Dashboard struct {
 	Parts
 	Server  *server.Server
 	screens screens
-	cookies cookieJar
+	isHTTPS bool
 	origins *http.CrossOriginProtection
 	// anonymousForms bounds the writes that strangers can cause, since every submission is recorded.
 	anonymousForms *limit.Limiter[netip.Prefix]
@@ -82,7 +83,7 @@ type Dashboard struct {
 // New mounts the assets, and returns the place for the screens.
 func New(srv *server.Server, parts Parts) (*Dashboard, error) {
 	base := parts.Directory.Base().Origin
-	d := &Dashboard{Parts: parts, Server: srv, cookies: newCookieJar(base), origins: http.NewCrossOriginProtection()}
+	d := &Dashboard{Parts: parts, Server: srv, isHTTPS: strings.HasPrefix(base, "https:"), origins: http.NewCrossOriginProtection()}
 	d.anonymousForms = limit.New[netip.Prefix]("forms from this client", 300, time.Minute)
 	if err := d.origins.AddTrustedOrigin(base); err != nil {
 		return nil, err
@@ -94,6 +95,10 @@ func New(srv *server.Server, parts Parts) (*Dashboard, error) {
 	if d.screens, err = d.parseScreens(files); err != nil {
 		return nil, err
 	}
+	srv.KnowSenders(rootPath, func(c *fiber.Ctx) (account.Actor, error) {
+		r := &Request{Context: c.UserContext(), HTTP: c, Dashboard: d}
+		return d.Accounts.Authenticate(r, account.Session, r.Cookie(sessionCookie))
+	})
 	d.mountAssets(files)
 	d.mountManifest(files)
 	d.Server.Get(rootPath, d.onBaseDomain(leadToLinks))

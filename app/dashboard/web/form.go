@@ -47,19 +47,16 @@ func (r *Request) FormNamed(name string, initial url.Values) *Form {
 		r.Form.Name = name
 		return r.Form
 	}
-	if initial == nil {
-		initial = url.Values{}
-	}
 	return &Form{Values: initial, Name: name}
 }
 
-// Refused reports whether the form has come back with an error.
-func (f *Form) Refused() bool {
+// HasError reports whether the form has come back with an error.
+func (f *Form) HasError() bool {
 	return f.Fault != nil
 }
 
-// Refusal returns an error that belongs to none of the fields that were sent, or "".
-func (f *Form) Refusal() string {
+// NonFieldError returns an error that belongs to none of the fields that were sent, or "".
+func (f *Form) NonFieldError() string {
 	if f.Fault == nil || f.Has(f.Fault.Field) {
 		return ""
 	}
@@ -107,34 +104,34 @@ func capitalised(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// Conclude ends a POST: on the next page with a message, or on the same page with the refusal.
-func (r *Request) Conclude(err error, show Handler, next, message string) error {
+// FinishForm ends a POST: on the next page with a message, or on the same page with the error.
+func (r *Request) FinishForm(err error, show Handler, next, message string) error {
 	if err != nil {
-		return r.Refuse(r.atOwnField(err), show)
+		return r.ShowFormError(r.atOwnField(err), show)
 	}
 	return r.Redirect(next, message)
 }
 
 // atOwnField moves a fault about one item, such as patterns[2] or headers.Host, to the field that holds them all.
 func (r *Request) atOwnField(err error) error {
-	refusal := fault.As(err)
-	if refusal == nil || r.Form.Has(refusal.Field) {
+	problem := fault.As(err)
+	if problem == nil || r.Form.Has(problem.Field) {
 		return err
 	}
-	list, item, _ := strings.Cut(refusal.Field, ".")
-	if name, index, isItem := strings.Cut(strings.TrimSuffix(refusal.Field, "]"), "["); isItem {
+	list, item, _ := strings.Cut(problem.Field, ".")
+	if name, index, isItem := strings.Cut(strings.TrimSuffix(problem.Field, "]"), "["); isItem {
 		place, _ := strconv.Atoi(index) // a use case wrote it
 		list, item = name, fmt.Sprint("number ", place+1)
 	}
 	if item == "" || !r.Form.Has(list) {
 		return err
 	}
-	return &fault.Error{Kind: refusal.Kind, Field: list, Message: "(" + item + ") " + refusal.Message}
+	return &fault.Error{Kind: problem.Kind, Field: list, Message: "(" + item + ") " + problem.Message}
 }
 
 // FormOf returns the named form as it was just posted, or else filled from the bindings.
 func (r *Request) FormOf(name string, all Bindings) *Form {
-	initial := map[string][]string{}
+	initial := url.Values{}
 	all.Fill(initial)
 	return r.FormNamed(name, initial)
 }

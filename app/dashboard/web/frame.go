@@ -24,8 +24,10 @@ type Frame struct {
 	Flash  string
 	// FlashWarning is a flash that says what did not happen.
 	FlashWarning string
-	Zone         *time.Location
-	Brand        branding
+	// ButtonError is why a button with no fields did not work.
+	ButtonError string
+	Zone        *time.Location
+	Brand       branding
 	// AnswersForm is set on a page whose own address cannot be reloaded.
 	AnswersForm bool
 	// Workspaces are those that the member can switch between.
@@ -42,18 +44,21 @@ type hiddenFields struct {
 }
 
 func (r *Request) frame() Frame {
-	hidden := hiddenFields{CSRF: r.csrfToken(), Submission: rand.Text()}
+	frame := Frame{
+		Actor: r.Actor, Path: r.HTTP.Path(), Zone: r.Zone(), Brand: r.branding, AnswersForm: r.HTTP.Method() == http.MethodPost,
+		Hidden: hiddenFields{CSRF: r.csrfToken(), Submission: rand.Text()},
+	}
 	if r.showsWorkspace {
-		hidden.Workspace = r.Actor.WorkspaceID
+		frame.Hidden.Workspace = r.Actor.WorkspaceID
 	}
-	return Frame{
-		Actor: r.Actor, Path: r.HTTP.Path(), Hidden: hidden, Zone: r.Zone(), Brand: r.branding,
-		AnswersForm: r.HTTP.Method() == http.MethodPost,
+	if r.Form != nil && r.Form.Get(formField) == "" {
+		frame.ButtonError = r.Form.NonFieldError()
 	}
+	return frame
 }
 
-func (f *Frame) setFrame(around Frame) {
-	*f = around
+func (f *Frame) setFrame(frame Frame) {
+	*f = frame
 }
 
 // SignedIn reports whether a member is looking.

@@ -66,7 +66,7 @@ func (r *Request) fingerprint() []byte {
 	return fingerprint
 }
 
-// tookEffect is false for a download, and for a refusal unless that has signed someone in.
+// tookEffect is false for a download, and for an error unless that has signed someone in.
 func (r *Request) tookEffect() bool {
 	response := r.HTTP.Response()
 	return !response.IsBodyStream() && (response.StatusCode() < http.StatusBadRequest || r.startedSession)

@@ -13,6 +13,7 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
+	"signpost/domain/base/ident"
 )
 
 // Request is one call of a screen. It is also the context for the use cases.
@@ -33,7 +34,7 @@ type Request struct {
 }
 
 func (r *Request) identify() (err error) {
-	session := r.Cookie(SessionCookie)
+	session := r.Cookie(sessionCookie)
 	if session == "" {
 		return nil
 	}
@@ -53,14 +54,14 @@ func (r *Request) SignedIn() bool {
 
 // StartSession signs the browser in, and lets the rest of this request act as the member.
 func (r *Request) StartSession(signedIn account.SignedIn) {
-	r.SetCookie(SessionCookie, signedIn.Session, account.SessionLifetime)
+	r.SetCookie(sessionCookie, signedIn.Session, account.SessionLifetime)
 	r.Actor, r.showsWorkspace, r.startedSession = signedIn.Actor, true, true
 	r.Actor.Client = r.Client()
 }
 
 // EndSession signs the browser out.
 func (r *Request) EndSession() {
-	r.ClearCookie(SessionCookie)
+	r.ClearCookie(sessionCookie)
 	r.Actor, r.showsWorkspace = account.Actor{}, false
 }
 
@@ -73,6 +74,16 @@ func (r *Request) RecordExport(what string) {
 func (r *Request) Query() url.Values {
 	values, _ := url.ParseQuery(string(r.HTTP.Request().URI().QueryString())) // pairs that do not parse count as missing
 	return values
+}
+
+// PathID reads the id in the path.
+func PathID[ID ~int64](r *Request) ID {
+	return ident.Parse[ID](r.HTTP.Params("id"))
+}
+
+// QueryID reads a parameter that is an id, and is 0 without one.
+func QueryID[ID ~int64](r *Request, name string) ID {
+	return ident.Parse[ID](r.HTTP.Query(name))
 }
 
 // Client returns the visitor's address, also from behind a trusted proxy.
@@ -106,14 +117,14 @@ func (r *Request) Redirect(path, message string) error {
 	return r.HTTP.Redirect(r.withWorkspace(path), http.StatusSeeOther)
 }
 
-// Refuse shows a form again with what was typed, and the error at its field. An error that
+// ShowFormError shows a form again with what was typed, and the error at its field. An error that
 // the user cannot mend by changing the form, or by waiting, is returned for the error page.
-func (r *Request) Refuse(err error, show Handler) error {
-	refusal := fault.As(err)
-	if refusal == nil || refusal.Kind == fault.NotFound || refusal.Kind == fault.Gone {
+func (r *Request) ShowFormError(err error, show Handler) error {
+	problem := fault.As(err)
+	if problem == nil || problem.Kind == fault.NotFound || problem.Kind == fault.Gone {
 		return err
 	}
 	r.HTTP.Status(r.Dashboard.Server.Explain(r.HTTP, err).Status)
-	r.Form.Fault = refusal
+	r.Form.Fault = problem
 	return show(r)
 }

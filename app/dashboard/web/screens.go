@@ -47,6 +47,8 @@ func (d *Dashboard) templateFuncs(files assets) template.FuncMap {
 		"sentence":  sentence,
 		"fieldName": fieldName,
 		"bare":      WithoutScheme,
+		"readable":  ReadableURL,
+		"bytes":     func(count int) string { return humanize.Bytes(uint64(count)) },
 		"platform":  PlatformName,
 		"country":   CountryName,
 		"referrer":  referrer.Site,
@@ -87,19 +89,14 @@ type view interface {
 
 // Render answers with a screen inside the layout.
 func (r *Request) Render(screen string, v view) error {
-	around := r.frame()
+	frame := r.frame()
 	if r.SignedIn() {
 		// Without its menu the page still works, and it may be the one that reports a database outage.
-		around.Workspaces, _ = r.Dashboard.Teams.Workspaces(r, r.Actor)
-		around.ServerFindings = r.Dashboard.Doctor.CheckProxies(r, r.Actor)
+		frame.Workspaces, _ = r.Dashboard.Teams.Workspaces(r, r.Actor)
+		frame.ServerFindings = r.Dashboard.Doctor.CheckProxies(r, r.Actor)
 	}
-	if around.Flash = r.Cookie(flashCookie); around.Flash != "" {
-		r.ClearCookie(flashCookie)
-	}
-	if around.FlashWarning = r.Cookie(warningCookie); around.FlashWarning != "" {
-		r.ClearCookie(warningCookie)
-	}
-	v.setFrame(around)
+	frame.Flash, frame.FlashWarning = r.takeCookie(flashCookie), r.takeCookie(warningCookie)
+	v.setFrame(frame)
 	return r.execute(screen, "layout", v)
 }
 

@@ -1,8 +1,8 @@
 
 // The editor: the live panes, rows of rules and variants, UTM templates and uploads.
 
-// showRefusal puts the message of an error page into a place, and clears the place after a success.
-async function showRefusal(place, response) {
+// showError puts the message of an error page into a place, and clears the place after a success.
+async function showError(place, response) {
   place.hidden = response.ok;
   if (response.ok) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -21,7 +21,7 @@ on("input", "[data-draft]", latest(async (form, signal) => {
 on("input", "#qr", latest(async (form, signal) => {
   const address = `${form.action}?${new URLSearchParams(new FormData(form))}&format=svg`;
   const response = await fetch(address, { signal });
-  await showRefusal(form.querySelector(":scope > .field-error"), response);
+  await showError(form.querySelector(":scope > .field-error"), response);
   if (response.ok) form.querySelector("img").src = address;
 }));
 
@@ -115,7 +115,7 @@ on("change", "[data-upload]", async (input) => {
   body.append("ws", document.body.dataset.workspace);
   body.append("image", file);
   const response = await fetch("/-/links/images", { method: "POST", body }).catch(() => Response.error());
-  await showRefusal(input.nextElementSibling, response);
+  await showError(input.nextElementSibling, response);
   if (!response.ok) return;
   const image = await response.json();
   const target = document.getElementById(input.dataset.upload);

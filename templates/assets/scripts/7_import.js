@@ -29,8 +29,8 @@ on("submit", "#import-form", async (form, event) => {
   renewSubmission(form);
   waiting.remove();
   if (!report) {
-    const refusal = page.querySelector("[role=alert], .field-error, .solo p")?.textContent;
-    return slot.prepend(importNotice("error", refusal ?? "The file could not be sent. Choose it again, and try once more."));
+    const message = page.querySelector("[role=alert], .field-error, .solo p")?.textContent;
+    return slot.prepend(importNotice("error", message ?? "The file could not be sent. Choose it again, and try once more."));
   }
   const focused = document.activeElement.id;
   slot.replaceChildren(report);
