@@ -16,22 +16,22 @@ func (a *API) MountAccount() {
 	register(a, operation{
 		id: "edit-profile", route: "PATCH /me", tag: tag, summary: "Edit profile",
 	}, func(call caller, input *body[profile]) (*body[me], error) {
-		edited, err := a.accounts.SetTimeZone(call, call.Actor, input.Body.TimeZone)
+		edited, err := a.Accounts.SetTimeZone(call, call.Actor, input.Body.TimeZone)
 		return answer(describe(edited), err)
 	})
 
 	register(a, operation{
 		id: "list-tokens", route: "GET /tokens", tag: tag, summary: "List tokens",
 		description: "The member's own, or with the manage scope every member's.",
-	}, pagedByCursor(a.accounts.Tokens, func(t account.Token) string { return timeCursor(t.CreatedAt, t.ID) }))
+	}, pagedByCursor(a.Accounts.Tokens, func(t account.Token) string { return timeCursor(t.CreatedAt, t.ID) }))
 	register(a, operation{
 		id: "create-token", route: "POST /tokens", tag: tag, summary: "Create token", status: http.StatusCreated,
 		description: "Needs the write or the manage scope. The new token can do no more, and expires no later, than the calling one.",
-	}, withBody(a.accounts.IssueToken))
+	}, withBody(a.Accounts.IssueToken))
 	register(a, operation{
 		id: "revoke-token", route: "DELETE /tokens/{id}", tag: tag, summary: "Revoke token",
 	}, func(call caller, input *byTextID) (*nothing, error) {
-		return nil, a.accounts.RevokeToken(call, call.Actor, input.ID)
+		return nil, a.Accounts.RevokeToken(call, call.Actor, input.ID)
 	})
 }
 

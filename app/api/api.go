@@ -30,14 +30,10 @@ const (
 
 // API is where each group of operations is mounted.
 type API struct {
-	huma     huma.API
-	server   *server.Server
-	accounts *account.Service
-	audit    *account.AuditLog
-	zones    stats.Zones
-	calls    *limit.Limiter[string]
-
-	submissions *submission.Service
+	Parts
+	huma   huma.API
+	server *server.Server
+	calls  *limit.Limiter[string]
 	// anonymousKeys bounds the answers that strangers can have stored.
 	anonymousKeys *limit.Limiter[netip.Prefix]
 }
@@ -64,20 +60,16 @@ func New(srv *server.Server, parts Parts, rate int) *API {
 		"token": {Type: "http", Scheme: "bearer", BearerFormat: "JWT"},
 	}
 	config.Security = []map[string][]string{{"token": {}}}
-	srv.KnowSenders(prefix, func(c *fiber.Ctx) (account.Actor, error) {
+	srv.IdentifySenders(prefix, func(c *fiber.Ctx) (account.Actor, error) {
 		// Not API.Authenticate, which would count the call against its rate twice.
 		return parts.Accounts.Authenticate(c.UserContext(), account.APIToken, BearerToken(c))
 	})
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[visit.Params](), reflect.TypeFor[map[string]string]())
 	return &API{
-		huma:     humafiber.NewV2(srv.App, config),
-		server:   srv,
-		accounts: parts.Accounts,
-		audit:    parts.Audit,
-		zones:    parts.Zones,
-		calls:    limit.New[string]("requests with this token", rate, time.Second),
-
-		submissions:   parts.Submissions,
+		Parts:         parts,
+		huma:          humafiber.NewV2(srv.App, config),
+		server:        srv,
+		calls:         limit.New[string]("requests with this token", rate, time.Second),
 		anonymousKeys: limit.New[netip.Prefix]("requests with an "+idempotencyHeader+" and no token", 300, time.Minute),
 	}
 }
@@ -87,8 +79,8 @@ func (a *API) OpenAPI() *huma.OpenAPI {
 	return a.huma.OpenAPI()
 }
 
-// Seal answers 404 for the rest of /api/. Call it after the last operation.
-func (a *API) Seal() {
+// Finish completes the OpenAPI file, and answers 404 for the rest of /api/. Call it after the last operation.
+func (a *API) Finish() {
 	a.tightenLists()
 	a.server.All("/api/+", func(*fiber.Ctx) error {
 		return fault.New(fault.NotFound, "no such operation; see %s/openapi.json", prefix)
@@ -168,7 +160,7 @@ func register[Input, Output any](a *API, op operation, handle func(call caller, 
 			return nil, a.problem(call.request, err)
 		}
 		if op.exports != "" {
-			a.audit.Record(call, call.Actor, account.Exported, "%s", op.exports)
+			a.Audit.Record(call, call.Actor, account.Exported, "%s", op.exports)
 		}
 		return output, nil
 	})
@@ -183,7 +175,7 @@ func (a *API) prepare(anonymous bool) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
 		request := humafiber.UnwrapV2(ctx)
 		request.Set(fiber.HeaderCacheControl, "no-store")
-		call := caller{Context: request.UserContext(), request: request, zones: a.zones}
+		call := caller{Context: request.UserContext(), request: request, zones: a.Zones}
 		var err error
 		if token := BearerToken(request); token != "" || !anonymous {
 			call.Actor, err = a.Authenticate(request, token)
@@ -209,7 +201,7 @@ func (a *API) Authenticate(c *fiber.Ctx, token string) (account.Actor, error) {
 	if token == "" {
 		return account.Actor{}, errNoToken
 	}
-	actor, err := a.accounts.Authenticate(c.UserContext(), account.APIToken, token)
+	actor, err := a.Accounts.Authenticate(c.UserContext(), account.APIToken, token)
 	if err != nil {
 		return account.Actor{}, err
 	}

@@ -30,7 +30,7 @@ func TestEveryOperationAnswersFailuresAlike(t *testing.T) {
 	handle := func(_ caller, input *query) (*nothing, error) { return &nothing{}, failures[input.Fail] }
 	register(a, operation{id: "open", route: "GET /open", anonymous: true}, handle)
 	register(a, operation{id: "closed", route: "GET /closed"}, handle)
-	a.Seal()
+	a.Finish()
 
 	for path, want := range map[string]struct {
 		status int

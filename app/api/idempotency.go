@@ -57,7 +57,7 @@ func (a *API) once(call caller, handle func()) error {
 	if err != nil {
 		return err
 	}
-	earlier, err := a.submissions.Once(call, fingerprint, idempotencyKept, func() []byte {
+	earlier, err := a.Submissions.Once(call, fingerprint, idempotencyKept, func() []byte {
 		if handle(); c.Response().StatusCode() >= http.StatusBadRequest {
 			return nil
 		}

@@ -62,10 +62,10 @@ func (a *API) MountLinks(links *link.Service) {
 }
 
 func (a *API) createByMail(call caller, links *link.Service, request newLink) (*created, error) {
-	if request.Email == "" || !a.accounts.OpenSignup() {
+	if request.Email == "" || !a.Accounts.OpenSignup() {
 		return nil, errNoToken
 	}
-	err := a.accounts.MailConfirmation(call, request.Email, a.server.Client(call.request), func() ([]byte, error) {
+	err := a.Accounts.MailConfirmation(call, request.Email, a.server.Client(call.request), func() ([]byte, error) {
 		return links.EncodePending(call, request.Request)
 	})
 	return &created{Status: http.StatusAccepted, Body: mailSent{Message: "Open the URL in the mail to confirm the link."}}, err

@@ -52,7 +52,7 @@ func (a *API) MountTeams(teams *team.Service) {
 	register(a, operation{
 		id: "list-audit-log", route: "GET /audit-log", tag: tag, summary: "List audit log",
 		description: "Who changed members, tokens, domains, apps, webhooks and shares, and who exported. Newest first, for owners.",
-	}, paged(a.audit.List, func(e account.AuditEntry) string { return e.ID.String() }))
+	}, paged(a.Audit.List, func(e account.AuditEntry) string { return e.ID.String() }))
 
 	register(a, operation{
 		id: "list-workspaces", route: "GET /workspaces", tag: tag, summary: "List workspaces",

@@ -47,7 +47,7 @@ func (a *API) streamVisits(call caller, follower *visit.Follower, input *visitSt
 	feed, err := follower.Open(call, call.Actor, filter, start)
 	token := BearerToken(call.request)
 	identify := func(ctx context.Context) (account.Actor, error) {
-		return a.accounts.Authenticate(ctx, account.APIToken, token)
+		return a.Accounts.Authenticate(ctx, account.APIToken, token)
 	}
 	return respond(func() {
 		call.request.Set(fiber.HeaderContentType, eventStream)

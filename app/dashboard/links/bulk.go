@@ -23,19 +23,20 @@ const (
 
 func (d screens) applyBulk(r *web.Request) error {
 	ids := selectedIDs(r)
-	done, results, err := d.bulk(r, ids)
+	action := r.Form.Get("action")
+	results, err := d.bulk(r, action, ids)
 	if problem := fault.As(err); problem != nil && problem.Kind == fault.Invalid {
 		return r.ShowFormError(fault.New(fault.Invalid, "nothing was changed: %s %s", bulkSubject(problem.Field), problem.Message), d.showLinks)
 	}
 	if err != nil {
 		return err
 	}
-	// Those that have left the page are simply not there to be ticked.
+	// A link that has left the page has no box, so its id here does no harm.
 	next := url.Values{selectedParameter: {joinIDs(ids[:min(len(ids), linksPerPage)])}}
-	if action := r.Form.Get("action"); action != "undo" && action != "purge" && len(ids) <= linksPerPage {
+	if action != "undo" && action != "purge" && len(ids) <= linksPerPage {
 		offerUndo(next, results)
 	}
-	return r.Redirect(web.Address(web.LinksPath, listParameters(r), next), summarise(done, results))
+	return r.Redirect(web.Address(web.LinksPath, listParameters(r), next), summarise(bulkOutcomes[action], results))
 }
 
 func selectedIDs(r *web.Request) (ids []link.ID) {
@@ -49,37 +50,34 @@ func joinIDs(ids []link.ID) string {
 	return strings.Join(web.Map(ids, link.ID.String), "-")
 }
 
-// bulk runs the action of the button that was pressed, and returns its past participle.
-func (d screens) bulk(r *web.Request, ids []link.ID) (done string, results []link.Result, err error) {
+// bulkOutcomes says what each action has done to the links.
+var bulkOutcomes = map[string]string{
+	"tag": "tagged", "untag": "untagged", "archive": "archived", "unarchive": "unarchived", "pause": "paused", "resume": "resumed",
+	"delete": "moved to the trash", "restore": "restored", "purge": "deleted for good", "undo": "changed back",
+}
+
+func (d screens) bulk(r *web.Request, action string, ids []link.ID) ([]link.Result, error) {
 	tags := web.SplitList(r.Form.Get("tags"))
-	switch action := r.Form.Get("action"); action {
+	switch action {
 	case "tag":
-		results, err = d.Links.TagMany(r, r.Actor, ids, tags, nil)
-		return "tagged", results, err
+		return d.Links.TagMany(r, r.Actor, ids, tags, nil)
 	case "untag":
-		results, err = d.Links.TagMany(r, r.Actor, ids, nil, tags)
-		return "untagged", results, err
+		return d.Links.TagMany(r, r.Actor, ids, nil, tags)
 	case "archive", "unarchive":
-		results, err = d.Links.ArchiveMany(r, r.Actor, ids, action == "archive")
-		return action + "d", results, err
+		return d.Links.ArchiveMany(r, r.Actor, ids, action == "archive")
 	case "pause", "resume":
-		results, err = d.Links.PauseMany(r, r.Actor, ids, action == "pause")
-		return action + "d", results, err
+		return d.Links.PauseMany(r, r.Actor, ids, action == "pause")
 	case "delete":
-		results, err = d.Links.DeleteMany(r, r.Actor, ids)
-		return "moved to the trash", results, err
+		return d.Links.DeleteMany(r, r.Actor, ids)
 	case "restore":
-		results, err = d.Links.RestoreMany(r, r.Actor, ids)
-		return "restored", results, err
+		return d.Links.RestoreMany(r, r.Actor, ids)
 	case "purge":
-		results, err = d.Links.PurgeMany(r, r.Actor, ids)
-		return "deleted for good", results, err
+		return d.Links.PurgeMany(r, r.Actor, ids)
 	case "undo":
 		at, _ := time.Parse(time.RFC3339Nano, r.Form.Get(editedAtParameter)) // no edit has the zero time
-		results, err = d.Links.UndoMany(r, r.Actor, ids, at)
-		return "changed back", results, err
+		return d.Links.UndoMany(r, r.Actor, ids, at)
 	}
-	return "", nil, fault.Field("action", "is not one that the list offers")
+	return nil, fault.Field("action", "is not one that the list offers")
 }
 
 func offerUndo(next url.Values, results []link.Result) {

@@ -95,7 +95,7 @@ func New(srv *server.Server, parts Parts) (*Dashboard, error) {
 	if d.screens, err = d.parseScreens(files); err != nil {
 		return nil, err
 	}
-	srv.KnowSenders(rootPath, func(c *fiber.Ctx) (account.Actor, error) {
+	srv.IdentifySenders(rootPath, func(c *fiber.Ctx) (account.Actor, error) {
 		r := &Request{Context: c.UserContext(), HTTP: c, Dashboard: d}
 		return d.Accounts.Authenticate(r, account.Session, r.Cookie(sessionCookie))
 	})
