@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"time"
 
 	"signpost/app/demo"
 	"signpost/app/wire"
-	"signpost/domain/account"
 )
 
 const (
@@ -41,20 +38,14 @@ func serveDemo(p *wire.Product) error {
 	if err != nil {
 		return err
 	}
-	if err := account.NewService(p.Stores.Accounts, p.Stores.Accounts, p.Signer, demoMailer{}, p.Audit, p.Signup).MailSignIn(p, demoEmail); err != nil {
+	signInURL, err := p.Accounts.SignInURL(p, demoEmail)
+	if err != nil {
 		return err
 	}
+	fmt.Printf("\nThe demo holds sample links and made-up visits, and is erased when it stops.\n"+
+		"Open this link to sign in as %s:\n\n  %s\n\n", demoEmail, signInURL)
 	visiting := &wire.Schedule{Log: p.Log}
 	visiting.Every(demoVisitPause, "making up a visit", crowd.SendOne)
 	defer visiting.Start(p)()
 	return wire.Serve(p)
-}
-
-// demoMailer prints a mail's URL in place of sending it.
-type demoMailer struct{}
-
-func (demoMailer) Send(_ context.Context, to, _, text string) error {
-	_, err := fmt.Printf("\nThe demo holds sample links and made-up visits, and is erased when it stops.\nOpen this link to sign in as %s:\n\n  %s\n\n",
-		to, regexp.MustCompile(`http\S+`).FindString(text))
-	return err
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
@@ -31,12 +32,12 @@ type tailCommand struct {
 	After  string `placeholder:"ID" help:"Start after this visit; 0 prints all that are stored. Left out: start now."`
 }
 
-// Run reconnects whenever a stream ends, but gives up on a refusal and on a server that it has never reached.
+// Run reconnects whenever a stream ends, but gives up on a 4xx answer and on a server that it has never reached.
 func (c tailCommand) Run(in wire.Process) error {
 	server := strings.TrimSuffix(cmp.Or(c.Server, "http://"+in.Config.LocalAddr()), "/")
 	tail := tail{url: server + "/api/v1/visits/stream?linkId=" + url.QueryEscape(c.Link), token: c.Token, cursor: c.After}
 	for {
-		err := tail.follow(in, func() { in.Log.Info("following visits") })
+		err := tail.follow(in, in.Log)
 		if in.Err() != nil {
 			return nil
 		}
@@ -55,7 +56,7 @@ type tail struct {
 }
 
 // follow prints one connection's visits. It returns a fault for what a second try would not change.
-func (t *tail) follow(ctx context.Context, connected func()) error {
+func (t *tail) follow(ctx context.Context, log *slog.Logger) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	silence := time.AfterFunc(tailSilence, cancel)
@@ -66,7 +67,7 @@ func (t *tail) follow(ctx context.Context, connected func()) error {
 	}
 	defer stream.Close()
 	t.reached = true
-	connected()
+	log.Info("following visits")
 
 	// ReadString drops a line that the connection's end cut short, where a Scanner would pass it on.
 	lines, id := bufio.NewReader(stream), t.cursor

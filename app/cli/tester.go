@@ -39,12 +39,10 @@ func printOutcome(outcome click.Outcome) {
 	for _, step := range append(outcome.Before, outcome.Step) {
 		line(string(step.Action), step.Reason)
 	}
+	label := "to"
 	if page := outcome.Page; page != nil {
 		line("button", page.Button)
 		line("way out", page.WayOut)
-	}
-	label := "to"
-	if outcome.Page != nil {
 		label = "fallback"
 	}
 	if len(outcome.Variants) == 0 {

@@ -68,10 +68,10 @@ type person struct {
 }
 
 func personNumber(number uint64) person {
-	dice := rand.New(rand.NewPCG(number, 7))
-	return person{number: number, userAgent: pick(dice, userAgents), home: pick(dice, homes)}
+	random := rand.New(rand.NewPCG(number, 7))
+	return person{number: number, userAgent: pick(random, userAgents), home: pick(random, homes)}
 }
 
-func pick[Choice any](dice *rand.Rand, choices []Choice) Choice {
-	return choices[min(dice.IntN(len(choices)), dice.IntN(len(choices)))]
+func pick[Choice any](random *rand.Rand, choices []Choice) Choice {
+	return choices[min(random.IntN(len(choices)), random.IntN(len(choices)))]
 }

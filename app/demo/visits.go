@@ -22,13 +22,13 @@ const (
 type Crowd struct {
 	parts       Parts
 	links       []*link.Link
-	dice        *rand.Rand
+	random      *rand.Rand
 	records     []visit.Record
 	conversions []conversion.Conversion
 }
 
 func newCrowd(parts Parts) *Crowd {
-	return &Crowd{parts: parts, dice: rand.New(rand.NewPCG(1, 2))}
+	return &Crowd{parts: parts, random: rand.New(rand.NewPCG(1, 2))}
 }
 
 func (c *Crowd) visit(l *link.Link, traffic sample, now time.Time) {
@@ -41,19 +41,19 @@ func (c *Crowd) visit(l *link.Link, traffic sample, now time.Time) {
 	}
 	c.links = append(c.links, targets[0])
 	for start := l.CreatedAt.Truncate(day).Add(day); start.Before(now); start = start.Add(day) {
-		count := traffic.daily * (0.75 + c.dice.Float64()/2)
+		count := traffic.daily * (0.75 + c.random.Float64()/2)
 		if weekday := start.Weekday(); weekday == time.Saturday || weekday == time.Sunday {
 			count *= 0.7
 		}
 		for range int(count) {
-			who := personNumber(c.dice.Uint64N(regulars))
-			at := start.Add(time.Duration(pick(c.dice, localHours)-who.utcOffset)*time.Hour + time.Duration(c.dice.Int64N(int64(time.Hour))))
+			who := personNumber(c.random.Uint64N(regulars))
+			at := start.Add(time.Duration(pick(c.random, localHours)-who.utcOffset)*time.Hour + time.Duration(c.random.Int64N(int64(time.Hour))))
 			switch {
 			case at.After(now):
-			case c.dice.Float64() < traffic.scanned:
-				c.arrive(pick(c.dice, targets), who, channel{interest: 1}, at).QR = true
+			case c.random.Float64() < traffic.scanned:
+				c.arrive(pick(c.random, targets), who, channel{interest: 1}, at).QR = true
 			default:
-				c.arrive(pick(c.dice, targets), who, pick(c.dice, channels), at)
+				c.arrive(pick(c.random, targets), who, pick(c.random, channels), at)
 			}
 		}
 	}
@@ -91,7 +91,7 @@ func (c *Crowd) arrive(l *link.Link, who person, by channel, at time.Time) *visi
 		c.openApp(record)
 	}
 	if record.IsClick() && l.TracksConversions(false) {
-		record.ClickID = fmt.Sprintf("clk_sample%016x", c.dice.Uint64())
+		record.ClickID = fmt.Sprintf("clk_sample%016x", c.random.Uint64())
 		c.convert(&record, by.interest)
 	}
 	c.records = append(c.records, record)
@@ -99,8 +99,8 @@ func (c *Crowd) arrive(l *link.Link, who person, by channel, at time.Time) *visi
 }
 
 func (c *Crowd) openApp(record visit.Record) {
-	if luck := c.dice.Float64(); luck < 0.7 {
-		if record.Kind = visit.Open; luck < 0.15 {
+	if roll := c.random.Float64(); roll < 0.7 {
+		if record.Kind = visit.Open; roll < 0.15 {
 			record.Kind = visit.Install
 		}
 		c.records = append(c.records, record)
@@ -112,21 +112,21 @@ func (c *Crowd) convert(click *visit.Record, interest float64) {
 		interest *= 2.2
 	}
 	add := func(event conversion.Event) {
-		event.EventID, event.At = fmt.Sprintf("sample-%016x", c.dice.Uint64()), click.At
+		event.EventID, event.At = fmt.Sprintf("sample-%016x", c.random.Uint64()), click.At
 		c.conversions = append(c.conversions, conversion.Conversion{Event: event, ClickID: click.ClickID, LinkID: click.LinkID})
 	}
-	luck := c.dice.Float64()
-	if luck < 0.07*interest {
+	roll := c.random.Float64()
+	if roll < 0.07*interest {
 		add(conversion.Event{Type: conversion.Lead, Name: "Sample sign-up"})
 	}
-	if luck < 0.02*interest {
-		add(conversion.Event{Type: conversion.Sale, Name: "Sample order", Amount: pick(c.dice, []int64{2900, 4900, 7900, 12900}), Currency: "EUR"})
+	if roll < 0.02*interest {
+		add(conversion.Event{Type: conversion.Sale, Name: "Sample order", Amount: pick(c.random, []int64{2900, 4900, 7900, 12900}), Currency: "EUR"})
 	}
 }
 
 // SendOne makes up a visit at this moment, so that the live list has something to show.
 func (c *Crowd) SendOne(ctx context.Context) error {
-	c.arrive(c.links[c.dice.IntN(len(c.links))], personNumber(c.dice.Uint64N(regulars)), pick(c.dice, channels), time.Now())
+	c.arrive(c.links[c.random.IntN(len(c.links))], personNumber(c.random.Uint64N(regulars)), pick(c.random, channels), time.Now())
 	return c.commit(ctx)
 }
 

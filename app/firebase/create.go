@@ -69,8 +69,8 @@ func (a *API) create(c *fiber.Ctx, actor account.Actor) (link.Link, creation, er
 		return link.Link{}, creation{}, err
 	}
 	made, _, err := a.Links.Create(c.UserContext(), actor, request)
-	if refusal := fault.As(err); refusal != nil && refusal.Field == "domain" {
-		err = fault.Field("domainUriPrefix", "%s; only a domain of your own can move, so not one under page.link", refusal.Message)
+	if problem := fault.As(err); problem != nil && problem.Field == "domain" {
+		err = fault.Field("domainUriPrefix", "%s; only a domain of your own can move, so not one under page.link", problem.Message)
 	}
 	return made, creation{PreviewLink: made.ShortURL + "?d=1", Warning: append(warnings, unknown...)}, err
 }

@@ -18,15 +18,11 @@ import (
 	"signpost/domain/link"
 )
 
-// Authenticator returns who holds an API token.
-type Authenticator interface {
-	Authenticate(c *fiber.Ctx, token string) (account.Actor, error)
-}
-
 // API holds what the operations call.
 type API struct {
 	Server *server.Server
-	Tokens Authenticator
+	// Tokens authenticates a call, within the same rate limit as Signpost's own API.
+	Tokens *api.API
 	Links  *link.Service
 	Tester *click.Tester
 	Stats  *stats.Service
@@ -40,7 +36,7 @@ func (a *API) Mount() {
 	a.Server.Post(`/v1/managedShortLinks\:create`, anyOrigin, handle(a, a.createManagedLink))
 	a.Server.Get("/v1/+/linkStats", anyOrigin, handle(a, a.linkStats))
 	a.Server.All("/v1/+", anyOrigin, func(c *fiber.Ctx) error {
-		return a.refuse(c, fault.New(fault.NotFound, "no such operation; Signpost has shortLinks, managedShortLinks:create and linkStats"))
+		return a.sendError(c, fault.New(fault.NotFound, "no such operation; Signpost has shortLinks, managedShortLinks:create and linkStats"))
 	})
 }
 
@@ -50,15 +46,15 @@ func handle[Output any](a *API, operation func(*fiber.Ctx, account.Actor) (Outpu
 		c.Set(fiber.HeaderCacheControl, "no-store")
 		token := cmp.Or(c.Query("key"), c.Get("X-Goog-Api-Key"), api.BearerToken(c))
 		if token == "" {
-			return a.refuse(c, fault.New(fault.Unauthenticated, "send an API token as the key parameter"))
+			return a.sendError(c, fault.New(fault.Unauthenticated, "send an API token as the key parameter"))
 		}
 		actor, err := a.Tokens.Authenticate(c, token)
 		if err != nil {
-			return a.refuse(c, err)
+			return a.sendError(c, err)
 		}
 		output, err := operation(c, actor)
 		if err != nil {
-			return a.refuse(c, err)
+			return a.sendError(c, err)
 		}
 		return c.JSON(output)
 	}
@@ -75,21 +71,18 @@ var statusNames = map[int]string{
 	http.StatusServiceUnavailable: "UNAVAILABLE",
 }
 
-type refusal struct {
-	Error struct {
-		Code    int    `json:"code"`
-		Message string `json:"message"`
-		Status  string `json:"status"`
-	} `json:"error"`
+type googleError struct {
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+	Status  string `json:"status"`
 }
 
-func (a *API) refuse(c *fiber.Ctx, err error) error {
+func (a *API) sendError(c *fiber.Ctx, err error) error {
 	problem := a.Server.Explain(c, err)
 	if problem.Status == http.StatusUnprocessableEntity || problem.Status == http.StatusRequestEntityTooLarge {
 		problem.Status = http.StatusBadRequest
 	}
-	var body refusal
-	body.Error.Code, body.Error.Message = problem.Status, problem.Fault.Error()
-	body.Error.Status = cmp.Or(statusNames[problem.Status], "INTERNAL")
-	return c.Status(problem.Status).JSON(body)
+	return c.Status(problem.Status).JSON(map[string]googleError{"error": {
+		Code: problem.Status, Message: problem.Fault.Error(), Status: cmp.Or(statusNames[problem.Status], "INTERNAL"),
+	}})
 }

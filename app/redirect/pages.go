@@ -121,19 +121,20 @@ func (v *view) handOff(answer *click.Answer) {
 	}
 }
 
-func (h *Handler) askPassword(c *fiber.Ctx, v view, refusal error) error {
-	if refusal == nil {
+func (h *Handler) askPassword(c *fiber.Ctx, v view, err error) error {
+	if err == nil {
 		return h.render(c, http.StatusOK, "password.html", v)
 	}
-	switch {
-	case fault.Is(refusal, fault.Forbidden):
+	problem := h.server.Explain(c, err)
+	switch problem.Fault.Kind {
+	case fault.Forbidden:
 		v.Message = v.Words.WrongPassword
-	case fault.Is(refusal, fault.RateLimited):
+	case fault.RateLimited:
 		v.Message = v.Words.TooManyGuesses
-	case fault.Is(refusal, fault.Unavailable):
+	case fault.Unavailable:
 		v.Message = v.Words.UnavailableHelp
 	}
-	return h.render(c, h.server.Explain(c, refusal).Status, "password.html", v)
+	return h.render(c, problem.Status, "password.html", v)
 }
 
 func (h *Handler) showError(c *fiber.Ctx, request *click.Request, err error) error {

@@ -22,9 +22,9 @@ const maxFormBytes = 4 << 10
 const (
 	// chunked is fasthttp's content length for a body of unknown size.
 	chunked = -1
-	// lingering lets a client that is still sending read its refusal, instead of a reset connection.
-	lingering      = 2 * time.Second
-	lingeringBytes = 64 << 20
+	// A lingering close lets a client that is still sending read the error, instead of a reset connection.
+	lingerTime  = 2 * time.Second
+	lingerBytes = 64 << 20
 )
 
 type bodyRule struct {
@@ -53,7 +53,7 @@ func (s *Server) Body(c *fiber.Ctx) io.Reader {
 	rule := s.bodyRule(c.Path())
 	body := &boundedBody{stream: rawBody(c), maxBytes: rule.maxBytes}
 	if rule.streamed {
-		body.patient, body.timeout = c.Context().Conn(), s.options.Timeouts.Read
+		body.conn, body.timeout = c.Context().Conn(), s.options.Timeouts.Read
 	}
 	return body
 }
@@ -127,8 +127,8 @@ func (s *Server) readBody(c *fiber.Ctx, rule bodyRule) (body []byte, release fun
 // abandonBody ends the connection after the answer, since what is left of the body would be read as the next request.
 func abandonBody(c *fiber.Ctx, err error) error {
 	c.Context().SetConnectionClose()
-	if c.Context().Conn().SetReadDeadline(time.Now().Add(lingering)) == nil {
-		_, _ = io.CopyN(io.Discard, rawBody(c), lingeringBytes) // however it ends, the connection is closed
+	if c.Context().Conn().SetReadDeadline(time.Now().Add(lingerTime)) == nil {
+		_, _ = io.CopyN(io.Discard, rawBody(c), lingerBytes) // however it ends, the connection is closed
 	}
 	return err
 }
@@ -140,16 +140,16 @@ func tooLarge(maxBytes int64) error {
 type boundedBody struct {
 	stream         io.Reader
 	read, maxBytes int64
-	// patient is the connection, where its deadline moves on by timeout once renewAt bytes are read.
-	patient net.Conn
+	// conn is set for a streamed body. Its deadline moves on by timeout once renewAt bytes are read.
+	conn    net.Conn
 	timeout time.Duration
 	renewAt int64
 }
 
 func (b *boundedBody) Read(into []byte) (int, error) {
-	if b.patient != nil && b.read >= b.renewAt {
+	if b.conn != nil && b.read >= b.renewAt {
 		b.renewAt = b.read + streamStep
-		_ = b.patient.SetReadDeadline(time.Now().Add(b.timeout)) // a closed connection fails the read too
+		_ = b.conn.SetReadDeadline(time.Now().Add(b.timeout)) // a closed connection fails the read too
 	}
 	n, err := b.stream.Read(into)
 	b.read += int64(n)

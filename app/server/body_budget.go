@@ -21,50 +21,42 @@ const (
 	budgetBytes = 40 << 20
 	// A workspace's share fits the largest body, and leaves room for that of another.
 	workspaceShareBytes = 16 << 20
-	strangersShareBytes = 4 << 20
+	anonymousShareBytes = 4 << 20
 	// bytesPerValue turns a path's limit on bytes into one on JSON values, which cost far more once they are parsed.
 	bytesPerValue = 25
 )
 
 var errBusy = fault.New(fault.Unavailable, "the server is busy with other large requests; try again shortly")
 
-// Identify returns who has sent a request, by one kind of credential.
-type Identify func(*fiber.Ctx) (account.Actor, error)
-
-// KnowSenders adds a way to tell members from strangers, whose bodies share a small part of the budget.
-// It applies to the paths under a prefix. Call it before serving.
-func (s *Server) KnowSenders(pathPrefix string, identify Identify) {
-	s.identifiers = append(s.identifiers, identifier{pathPrefix: pathPrefix, identify: identify})
-}
-
-type identifier struct {
-	pathPrefix string
-	identify   Identify
+// IdentifySenders adds a way to tell members from anonymous senders, whose bodies share a small part of the budget.
+// It applies to the paths under a prefix, which must overlap no other. Call it before serving.
+func (s *Server) IdentifySenders(pathPrefix string, identify func(*fiber.Ctx) (account.Actor, error)) {
+	s.identifiers[pathPrefix] = identify
 }
 
 func (s *Server) sender(c *fiber.Ctx) (account.Actor, error) {
-	for _, known := range s.identifiers {
-		if strings.HasPrefix(c.Path(), known.pathPrefix) {
-			return known.identify(c)
+	for pathPrefix, identify := range s.identifiers {
+		if strings.HasPrefix(c.Path(), pathPrefix) {
+			return identify(c)
 		}
 	}
 	return account.Actor{}, fault.New(fault.Unauthenticated, "sign in to send this much")
 }
 
-// bodyBudget gives each workspace, and all strangers together, a share, so that slow senders hold up only their own.
+// bodyBudget gives each workspace, and all anonymous senders together, a share, so that slow senders hold up only their own.
 type bodyBudget struct {
-	total, strangers *semaphore.Weighted
+	total, anonymous *semaphore.Weighted
 	// workspaces holds a *semaphore.Weighted for each that has sent a body that is not small.
 	workspaces sync.Map
 }
 
 func newBodyBudget() *bodyBudget {
-	return &bodyBudget{total: semaphore.NewWeighted(budgetBytes), strangers: semaphore.NewWeighted(strangersShareBytes)}
+	return &bodyBudget{total: semaphore.NewWeighted(budgetBytes), anonymous: semaphore.NewWeighted(anonymousShareBytes)}
 }
 
 // reserve waits for room for a body of this size.
 func (s *Server) reserve(c *fiber.Ctx, size int64) (release func(), err error) {
-	share := s.budget.strangers
+	share := s.budget.anonymous
 	sender, err := s.sender(c)
 	if err == nil {
 		stored, _ := s.budget.workspaces.LoadOrStore(sender.WorkspaceID, semaphore.NewWeighted(workspaceShareBytes))
@@ -90,7 +82,7 @@ func (s *Server) reserve(c *fiber.Ctx, size int64) (release func(), err error) {
 	return func() { s.budget.total.Release(size); share.Release(size) }, nil
 }
 
-// checkValueCount refuses JSON such as [0,0,0,…], of which a megabyte would take a hundred to parse and to find fault with.
+// checkValueCount refuses JSON such as [0,0,0,…], of which a megabyte would take a hundred to parse and validate.
 func checkValueCount(body []byte, maxBytes int64) error {
 	maxValues := int(maxBytes / bytesPerValue)
 	if body = bytes.TrimSpace(body); len(body) <= maxValues || body[0] != '{' && body[0] != '[' {

@@ -18,7 +18,7 @@ func (s *Server) DigestBody(c *fiber.Ctx) func() ([]byte, error) {
 		hash.Write(body)
 		return func() ([]byte, error) { return hash.Sum(nil), nil }
 	}
-	stream := &endingReader{Reader: rawBody(c)}
+	stream := &stickyErrorReader{Reader: rawBody(c)}
 	c.Locals(streamKey{}, io.TeeReader(stream, hash))
 	return func() ([]byte, error) {
 		if _, err := io.Copy(io.Discard, s.Body(c)); err != nil {
@@ -28,13 +28,13 @@ func (s *Server) DigestBody(c *fiber.Ctx) func() ([]byte, error) {
 	}
 }
 
-// endingReader stays at its end. fasthttp's chunked stream would wait for another chunk if it were read again.
-type endingReader struct {
+// stickyErrorReader repeats its first error, such as EOF. fasthttp's chunked stream would wait for another chunk if it were read again.
+type stickyErrorReader struct {
 	io.Reader
 	err error
 }
 
-func (r *endingReader) Read(into []byte) (n int, err error) {
+func (r *stickyErrorReader) Read(into []byte) (n int, err error) {
 	if r.err == nil {
 		n, r.err = r.Reader.Read(into)
 	}

@@ -34,7 +34,7 @@ func postLarge(t *testing.T, srv *server.Server, target string) (status int, ans
 func TestStrangersHoldUpOnlyEachOther(t *testing.T) {
 	t.Parallel()
 	srv := server.New(server.Options{Timeouts: server.Timeouts{Read: patience, Write: brief, Idle: patience}}, slog.New(slog.DiscardHandler))
-	srv.KnowSenders("/api/member", func(*fiber.Ctx) (account.Actor, error) { return account.Actor{WorkspaceID: 1}, nil })
+	srv.IdentifySenders("/api/member", func(*fiber.Ctx) (account.Actor, error) { return account.Actor{WorkspaceID: 1}, nil })
 	holding, release := make(chan struct{}), make(chan struct{})
 	srv.Post("/*", func(c *fiber.Ctx) error {
 		if c.QueryBool("hold") {
@@ -80,7 +80,7 @@ func TestLargeBodiesShareABudget(t *testing.T) {
 	t.Parallel()
 	srv := server.New(server.Options{Timeouts: server.Timeouts{Read: patience, Write: brief, Idle: patience}}, slog.New(slog.DiscardHandler))
 	srv.AllowBody("/bulk", 16<<20)
-	srv.KnowSenders("/bulk", func(c *fiber.Ctx) (account.Actor, error) {
+	srv.IdentifySenders("/bulk", func(c *fiber.Ctx) (account.Actor, error) {
 		workspace, err := strconv.Atoi(c.Query("workspace"))
 		return account.Actor{
 			WorkspaceID: account.WorkspaceID(workspace), Role: account.Role(c.Query("role", "editor")),

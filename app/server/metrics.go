@@ -2,7 +2,6 @@ package server
 
 import (
 	"strconv"
-	"sync/atomic"
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/gofiber/fiber/v2/middleware/adaptor"
@@ -10,13 +9,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
-
-// requestCounts has a plain counter for each class of status, since a labelled one costs a click a map look-up.
-type requestCounts [6]atomic.Int64
-
-func (r *requestCounts) count(status int) {
-	r[min(status/100, len(r)-1)].Add(1)
-}
 
 // Metrics holds the figures of /-/metrics. Each is read from its owner when Prometheus asks.
 type Metrics struct {

@@ -36,8 +36,8 @@ func (s *Server) Explain(c *fiber.Ctx, err error) Problem {
 	problem := Problem{Status: http.StatusInternalServerError, Fault: fault.New(fault.Internal, "something went wrong on the server")}
 	if known := fault.As(err); known != nil {
 		problem = Problem{Status: statusOfKind[known.Kind], Fault: known}
-	} else if refusal, ok := errors.AsType[*fiber.Error](err); ok {
-		problem = Problem{Status: refusal.Code, Fault: fault.New(fault.Invalid, "%s", describe(refusal))}
+	} else if failure, ok := errors.AsType[*fiber.Error](err); ok {
+		problem = Problem{Status: failure.Code, Fault: fault.New(fault.Invalid, "%s", describe(failure))}
 	}
 
 	wait := problem.Fault.RetryAfter
@@ -56,14 +56,14 @@ func (s *Server) Explain(c *fiber.Ctx, err error) Problem {
 }
 
 // describe leaves out fasthttp's own words for a malformed request, which quote the request.
-func describe(refusal *fiber.Error) string {
-	switch refusal.Code {
+func describe(failure *fiber.Error) string {
+	switch failure.Code {
 	case http.StatusRequestHeaderFieldsTooLarge:
 		return fmt.Sprintf("the request's URL and headers are larger than %d KiB", MaxHeaderBytes>>10)
 	case http.StatusBadRequest:
 		return "the request is not valid HTTP"
 	}
-	return refusal.Message
+	return failure.Message
 }
 
 // handleError answers with RFC 9457 problem details for an error that no route has dealt with.

@@ -14,10 +14,7 @@ func (s *Server) noteUntrustedProxy(c *fiber.Ctx, peer netip.Addr) {
 	}
 }
 
-// TakeUntrustedProxy returns such a peer, if one has been seen since the last call.
-func (s *Server) TakeUntrustedProxy() (netip.Addr, bool) {
-	if seen := s.untrustedProxy.Swap(nil); seen != nil {
-		return *seen, true
-	}
-	return netip.Addr{}, false
+// TakeUntrustedProxy returns such a peer, or nil if none has been seen since the last call.
+func (s *Server) TakeUntrustedProxy() *netip.Addr {
+	return s.untrustedProxy.Swap(nil)
 }

@@ -13,10 +13,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"signpost/domain/analytics/visit"
-
 	"github.com/gofiber/fiber/v2"
 	"golang.org/x/time/rate"
+
+	"signpost/domain/account"
+	"signpost/domain/analytics/visit"
 )
 
 // Limits on every request.
@@ -35,7 +36,7 @@ type Timeouts struct {
 	Idle time.Duration
 }
 
-// Options say whose word counts about a client, and how long it is waited for.
+// Options say which proxies and files to trust about a client, and how long to wait for it.
 type Options struct {
 	TrustedProxies []netip.Prefix
 	// PlaceHeaders names the header for each part of a place.
@@ -49,15 +50,16 @@ type Options struct {
 // Server is the Fiber app on which the other packages mount their routes.
 type Server struct {
 	*fiber.App
-	Log      *slog.Logger
-	options  Options
-	bodies   []bodyRule
-	requests requestCounts
+	Log     *slog.Logger
+	options Options
+	bodies  []bodyRule
+	// requests has a plain counter for each class of status, since a labelled one costs a click a map look-up.
+	requests [6]atomic.Int64
 	stopping context.Context
 	stop     context.CancelFunc
 
 	budget         *bodyBudget
-	identifiers    []identifier
+	identifiers    map[string]func(*fiber.Ctx) (account.Actor, error)
 	untrustedProxy atomic.Pointer[netip.Addr]
 	outageWarning  rate.Sometimes
 }
@@ -66,7 +68,7 @@ type Server struct {
 func New(options Options, log *slog.Logger) *Server {
 	options.Timeouts = cmp.Or(options.Timeouts, Timeouts{Read: 30 * time.Second, Write: time.Minute, Idle: 2 * time.Minute})
 	s := &Server{Log: log, options: options, outageWarning: rate.Sometimes{Interval: 10 * time.Second}}
-	s.budget = newBodyBudget()
+	s.budget, s.identifiers = newBodyBudget(), map[string]func(*fiber.Ctx) (account.Actor, error){}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.App = fiber.New(fiber.Config{
 		// Otherwise Fiber reuses a request's strings once its handler returns.
@@ -83,16 +85,16 @@ func New(options Options, log *slog.Logger) *Server {
 		DisablePreParseMultipartForm: true,
 		BodyLimit:                    MaxBodyBytes,
 	})
-	s.Use(s.frame)
+	s.Use(s.middleware)
 	return s
 }
 
-// frame runs around every route. It is one middleware, since each one costs every click.
-func (s *Server) frame(c *fiber.Ctx) error {
+// middleware runs around every route. There is only one, since each costs every click.
+func (s *Server) middleware(c *fiber.Ctx) error {
 	if err := s.handle(c); err != nil {
 		_ = s.handleError(c, err) // it only fills the response's buffer
 	}
-	s.requests.count(c.Response().StatusCode())
+	s.requests[min(c.Response().StatusCode()/100, len(s.requests)-1)].Add(1)
 	return nil
 }
 

@@ -17,8 +17,8 @@ import (
 // streamStep is what a client must move within a time-out to be given another.
 const streamStep = 32 << 10
 
-// ErrClientGone is what a Stream's writer returns once nobody reads.
-var ErrClientGone = errors.New("the client has gone")
+// errClientGone is what a Stream's writer returns once nobody reads.
+var errClientGone = errors.New("the client has gone")
 
 // Stream answers with what write produces, which may take any time as long as the client keeps reading.
 // write runs after the handler has returned, so it must not touch c. Its context ends when the server stops.
@@ -27,12 +27,12 @@ func (s *Server) Stream(c *fiber.Ctx, write func(ctx context.Context, out *bufio
 	conn := c.Context().Conn()
 	c.Set("X-Accel-Buffering", "no") // nginx would otherwise hold the stream back
 	c.Context().SetBodyStreamWriter(func(chunks *bufio.Writer) {
-		out := bufio.NewWriterSize(patientWriter{chunks: chunks, conn: conn, timeout: s.options.Timeouts.Write}, streamStep)
+		out := bufio.NewWriterSize(deadlineWriter{chunks: chunks, conn: conn, timeout: s.options.Timeouts.Write}, streamStep)
 		err := write(s.stopping, out)
 		if err == nil {
 			err = out.Flush()
 		}
-		if err != nil && !errors.Is(err, ErrClientGone) {
+		if err != nil && !errors.Is(err, errClientGone) {
 			s.Log.Warn("a streamed answer broke off", "error", err)
 			_ = conn.Close()
 		}
@@ -52,17 +52,18 @@ func Download[Row any](s *Server, c *fiber.Ctx, name string, format table.Format
 	s.Stream(c, func(_ context.Context, out *bufio.Writer) error { return table.Write(out, format, columns, rows) })
 }
 
-type patientWriter struct {
+// deadlineWriter renews the connection's deadline for each write.
+type deadlineWriter struct {
 	chunks  *bufio.Writer
 	conn    net.Conn
 	timeout time.Duration
 }
 
-func (w patientWriter) Write(data []byte) (int, error) {
+func (w deadlineWriter) Write(data []byte) (int, error) {
 	deadlineErr := w.conn.SetWriteDeadline(time.Now().Add(w.timeout))
 	n, err := w.chunks.Write(data)
 	if errors.Join(deadlineErr, err, w.chunks.Flush()) != nil {
-		return n, ErrClientGone
+		return n, errClientGone
 	}
 	return n, nil
 }

@@ -49,11 +49,9 @@ type Product struct {
 	// ClickHouse is nil unless SIGNPOST_CLICKHOUSE_URL is set.
 	ClickHouse *clickhouse.Store
 	mailer     account.Mailer
-	Signer     jwt.Signer
 	guard      *outbound.Guard
 	poster     abuse.ScreenedPoster
 	Agents     *useragent.Classifier
-	Signup     account.Policy
 	screen     weburl.Screen
 	directory  *domains.Directory
 	settings   *team.Directory
@@ -108,7 +106,6 @@ func (p *Product) openAdapters() (err error) {
 	if p.Config.ClickHouseURL != nil {
 		p.ClickHouse = clickhouse.New(*p.Config.ClickHouseURL, p.Stores.Visits)
 	}
-	p.Signer = jwt.NewSigner(p.Stores.Instance().TokenSecret)
 	p.guard = outbound.NewGuard(p.Config.OutboundAllow)
 	p.Agents = useragent.NewClassifier()
 	p.blocklist = abuse.NewBlocklist(p.Stores.Abuse)
@@ -140,13 +137,14 @@ func (p *Product) listenForChanges() {
 
 func (p *Product) buildServices() {
 	baseURL, pictures := p.Config.BaseURL.String(), picture.NewProcessor()
-	p.Signup = account.Policy{BaseURL: baseURL, OpenSignup: p.Config.OpenSignup, RequireSSO: p.Config.OIDC.Required}
+	signer := jwt.NewSigner(p.Stores.Instance().TokenSecret)
+	policy := account.Policy{BaseURL: baseURL, OpenSignup: p.Config.OpenSignup, RequireSSO: p.Config.OIDC.Required}
 	p.screen = abuse.NewScreen(p.blocklist, p.directory, p.linkCache)
 	webhookScreen := func(url string) error { return cmp.Or(p.guard.Check(url), p.screen(url)) }
 
 	p.Audit = account.NewAuditLog(p.Stores.Accounts, p.Log)
-	p.Accounts = account.NewService(p.Stores.Accounts, p.actorCache, p.Signer, p.mailer, p.Audit, p.Signup)
-	p.Teams = team.NewService(p.Stores.Accounts, p.Accounts, p.Signer, p.mailer, p.Audit, p.Signup)
+	p.Accounts = account.NewService(p.Stores.Accounts, p.actorCache, signer, p.mailer, p.Audit, policy)
+	p.Teams = team.NewService(p.Stores.Accounts, p.Accounts, signer, p.mailer, p.Audit, policy)
 	p.sso, p.ssoChecks = p.newSSO()
 	p.Domains = domains.NewService(p.Stores.Domains, p.directory, dns.Resolver{Resolver: net.DefaultResolver},
 		abuse.NewDomainScreen(p.blocklist, p.directory), p.Audit)

@@ -67,7 +67,7 @@ func (s *serving) mountAPI(rest *api.API, checks *doctor.Service) {
 	rest.MountAbuse(s.Abuse)
 	rest.MountShares(s.shares)
 	rest.MountViews(s.Views)
-	rest.Seal()
+	rest.Finish()
 }
 
 func (s *serving) publish(metrics server.Metrics) {

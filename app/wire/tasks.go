@@ -67,8 +67,8 @@ func (s *serving) stopImportsAtEnd(ctx context.Context) {
 }
 
 func (s *serving) noteUntrustedProxy(ctx context.Context) error {
-	if address, seen := s.server.TakeUntrustedProxy(); seen {
-		return s.Stores.Domains.NoteUntrustedProxy(ctx, address)
+	if address := s.server.TakeUntrustedProxy(); address != nil {
+		return s.Stores.Domains.NoteUntrustedProxy(ctx, *address)
 	}
 	return nil
 }

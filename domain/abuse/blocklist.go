@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"signpost/domain/base/weburl"
 	"signpost/domain/link"
@@ -24,14 +25,14 @@ type Blocklist struct {
 	source    HostSource
 	seed      maphash.Seed
 	reloading sync.Mutex
-
-	mutex  sync.RWMutex
-	hashes []uint64
+	hashes    atomic.Pointer[[]uint64]
 }
 
 // NewBlocklist returns a list that is empty until Reload.
 func NewBlocklist(source HostSource) *Blocklist {
-	return &Blocklist{source: source, seed: maphash.MakeSeed()}
+	b := &Blocklist{source: source, seed: maphash.MakeSeed()}
+	b.hashes.Store(new([]uint64))
+	return b
 }
 
 // Reload reads one host again, or all for "". It listens to change.Blocklist.
@@ -41,41 +42,28 @@ func (b *Blocklist) Reload(ctx context.Context, host string) error {
 	var hashes []uint64
 	if host != "" {
 		stale := b.hash(host)
-		hashes = slices.DeleteFunc(slices.Clone(b.hashes), func(hash uint64) bool { return hash == stale })
+		hashes = slices.DeleteFunc(slices.Clone(*b.hashes.Load()), func(hash uint64) bool { return hash == stale })
 	}
 	if err := b.source.EachBlockedHost(ctx, host, func(host string) { hashes = append(hashes, b.hash(host)) }); err != nil {
 		return err
 	}
 	slices.Sort(hashes)
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	b.hashes = hashes
+	b.hashes.Store(&hashes)
 	return nil
 }
 
 // Blocks reports whether a cleaned URL leads to a blocked host, or to a subdomain of one.
 func (b *Blocklist) Blocks(url string) bool {
-	b.mutex.RLock()
-	defer b.mutex.RUnlock()
-	return len(b.hashes) > 0 && slices.ContainsFunc(weburl.HostsIn(url), b.covers)
-}
-
-// BlocksHost is Blocks for a host alone.
-func (b *Blocklist) BlocksHost(host string) bool {
-	b.mutex.RLock()
-	defer b.mutex.RUnlock()
-	return b.covers(host)
+	return !b.empty() && slices.ContainsFunc(weburl.HostsIn(url), b.blocksHost)
 }
 
 func (b *Blocklist) empty() bool {
-	b.mutex.RLock()
-	defer b.mutex.RUnlock()
-	return len(b.hashes) == 0
+	return len(*b.hashes.Load()) == 0
 }
 
-func (b *Blocklist) covers(host string) bool {
+func (b *Blocklist) blocksHost(host string) bool {
 	for more := true; more; _, host, more = strings.Cut(host, ".") {
-		if _, found := slices.BinarySearch(b.hashes, b.hash(host)); found {
+		if _, found := slices.BinarySearch(*b.hashes.Load(), b.hash(host)); found {
 			return true
 		}
 	}

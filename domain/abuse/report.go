@@ -142,7 +142,7 @@ func (s *Service) unblockedHosts(destinations []string) []string {
 	for _, destination := range destinations {
 		for _, host := range weburl.HostsIn(destination) {
 			// What follows an app's scheme is often the name of a screen, such as shop://sale.
-			if strings.ContainsAny(host, ".:") && !slices.Contains(hosts, host) && !s.Blocklist.BlocksHost(host) {
+			if strings.ContainsAny(host, ".:") && !slices.Contains(hosts, host) && !s.Blocklist.blocksHost(host) {
 				hosts = append(hosts, host)
 			}
 		}

@@ -93,7 +93,7 @@ func (a Actor) Can(scope Scope) bool {
 	return a.May(scope) == nil
 }
 
-// May is Can with the reason for a refusal.
+// May is Can with the reason as an error.
 func (a Actor) May(scope Scope) error {
 	if !a.Role.Grants(scope) {
 		return fault.New(fault.Forbidden, "the %s role does not allow this", a.Role)

@@ -28,8 +28,8 @@ func (hosts AllowedHosts) Allow(host string) bool {
 	})
 }
 
-// settleHosts makes a token no wider than the one that asks for it.
-func (r *TokenRequest) settleHosts(asker Credential) error {
+// cleanHosts makes a token no wider than the one that asks for it.
+func (r *TokenRequest) cleanHosts(asker Credential) error {
 	if len(r.AllowedHosts) > MaxAllowedHosts {
 		return fault.Field("allowedHosts", "holds more than %d hosts", MaxAllowedHosts)
 	}

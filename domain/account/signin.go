@@ -53,6 +53,11 @@ func (s *Service) MailSignIn(ctx context.Context, email string) error {
 	return s.mailTicket(ctx, Ticket{Purpose: SignIn, Email: email}, "Sign in to Signpost", "sign in")
 }
 
+// SignInURL returns the URL that MailSignIn would send. It is for a command only.
+func (s *Service) SignInURL(ctx context.Context, email string) (string, error) {
+	return s.ticketURL(ctx, Ticket{Purpose: SignIn, Email: email}, signInLifetime)
+}
+
 // MailConfirmation mails a stranger a URL that makes their link and signs them in.
 // prepare checks and encodes the link; it runs only for a client that is within its limit.
 func (s *Service) MailConfirmation(ctx context.Context, email string, client netip.Addr, prepare func() ([]byte, error)) error {

@@ -63,7 +63,7 @@ func (s *Service) IssueToken(ctx context.Context, actor Actor, request TokenRequ
 	if err := actor.MayEditSelf(); err != nil {
 		return NewToken{}, err
 	}
-	if err := request.settle(actor); err != nil {
+	if err := request.clean(actor); err != nil {
 		return NewToken{}, err
 	}
 	held, err := s.store.Tokens(ctx, actor.WorkspaceID, actor.UserID)
@@ -97,7 +97,7 @@ func (s *Service) Tokens(ctx context.Context, actor Actor) ([]Token, error) {
 	if err := actor.May(Read); err != nil {
 		return nil, err
 	}
-	return s.tokensInReach(ctx, actor)
+	return s.visibleTokens(ctx, actor)
 }
 
 // RevokeToken ends one of the tokens that Tokens lists, and all that were made with it, since whoever stole it may
@@ -106,7 +106,7 @@ func (s *Service) RevokeToken(ctx context.Context, actor Actor, id string) error
 	if err := actor.MayEditSelf(); err != nil {
 		return err
 	}
-	tokens, err := s.tokensInReach(ctx, actor)
+	tokens, err := s.visibleTokens(ctx, actor)
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func withDescendants(tokens []Token, id string) []string {
 	return ids
 }
 
-func (s *Service) tokensInReach(ctx context.Context, actor Actor) ([]Token, error) {
+func (s *Service) visibleTokens(ctx context.Context, actor Actor) ([]Token, error) {
 	const everyMember = 0
 	if actor.Can(Manage) {
 		return s.store.Tokens(ctx, actor.WorkspaceID, everyMember)
@@ -149,12 +149,12 @@ func (s *Service) tokensInReach(ctx context.Context, actor Actor) ([]Token, erro
 	return s.store.Tokens(ctx, actor.WorkspaceID, actor.UserID)
 }
 
-// settle checks the request, and fills in what it leaves out.
-func (r *TokenRequest) settle(actor Actor) error {
+// clean checks the request, and fills in what it leaves out.
+func (r *TokenRequest) clean(actor Actor) error {
 	if err := plaintext.RequiredLine("name", &r.Name, maxNameChars); err != nil {
 		return err
 	}
-	if err := cmp.Or(r.settleExpiry(actor.Credential), r.settleHosts(actor.Credential)); err != nil {
+	if err := cmp.Or(r.cleanExpiry(actor.Credential), r.cleanHosts(actor.Credential)); err != nil {
 		return err
 	}
 	for _, scope := range r.Scopes {
@@ -172,7 +172,7 @@ func (r *TokenRequest) settle(actor Actor) error {
 	return nil
 }
 
-func (r *TokenRequest) settleExpiry(asker Credential) error {
+func (r *TokenRequest) cleanExpiry(asker Credential) error {
 	const lastYear = 9999 // RFC 3339 has no later one
 	if r.ExpiresAt.IsZero() {
 		if asker.Purpose == APIToken {

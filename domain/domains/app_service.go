@@ -89,7 +89,7 @@ func (s *Service) saveApp(
 		if err := app.clean(); err != nil {
 			return err
 		}
-		if err := app.tie(all); err != nil {
+		if err := app.resolveDomains(all); err != nil {
 			return err
 		}
 		return tx.SaveApp(&app)
@@ -100,8 +100,8 @@ func (s *Service) saveApp(
 	return app, err
 }
 
-// tie finds the domains that the app names, which must be its workspace's own.
-func (a *App) tie(all []Domain) error {
+// resolveDomains finds the domains that the app names, which must be its workspace's own.
+func (a *App) resolveDomains(all []Domain) error {
 	if strings.TrimSpace(strings.Join(a.Domains, "")) == "" {
 		a.Domains = []string{all[slices.IndexFunc(all, func(d Domain) bool { return d.Default })].Host}
 	}

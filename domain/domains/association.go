@@ -20,12 +20,12 @@ type AppleAssociation struct {
 
 // AppleDetail says which paths an app takes. The first component that matches decides.
 type AppleDetail struct {
-	AppIDs     []string         `json:"appIDs"`
-	Components []AppleComponent `json:"components"`
+	AppIDs     []string    `json:"appIDs"`
+	Components []Component `json:"components"`
 }
 
-// AppleComponent is a pattern of paths.
-type AppleComponent struct {
+// Component is a pattern of paths. Only Apple has a way to ignore letter case.
+type Component struct {
 	Path          string `json:"/"`
 	Exclude       bool   `json:"exclude,omitempty"`
 	CaseSensitive *bool  `json:"caseSensitive,omitempty"`
@@ -45,13 +45,7 @@ type AssetLink struct {
 // RelationExtension holds the rules of Dynamic App Links, which Android reads from version 15 on.
 // The first that matches decides, and a path that matches none stays in the browser.
 type RelationExtension struct {
-	Components []AndroidComponent `json:"dynamic_app_link_components"`
-}
-
-// AndroidComponent is a pattern of paths. Unlike Apple's, it has no way to ignore letter case.
-type AndroidComponent struct {
-	Path    string `json:"/"`
-	Exclude bool   `json:"exclude,omitempty"`
+	Components []Component `json:"dynamic_app_link_components"`
 }
 
 const handleAllURLs = "delegate_permission/common.handle_all_urls"
@@ -85,11 +79,11 @@ func (d *Domain) AssetLinks() (statements []AssetLink) {
 }
 
 // forAndroid gives an escaped path in both spellings, since Android's documentation does not say which it compares.
-func forAndroid(apple []AppleComponent) (components []AndroidComponent) {
+func forAndroid(apple []Component) (components []Component) {
 	for _, component := range apple {
 		decoded, _ := url.PathUnescape(component.Path) // it was escaped here
 		for _, path := range []string{component.Path, decoded} {
-			if rule := (AndroidComponent{Path: path, Exclude: component.Exclude}); !slices.Contains(components, rule) {
+			if rule := (Component{Path: path, Exclude: component.Exclude}); !slices.Contains(components, rule) {
 				components = append(components, rule)
 			}
 		}
@@ -99,24 +93,24 @@ func forAndroid(apple []AppleComponent) (components []AndroidComponent) {
 
 // exclusions keep in the browser what is no link: the dashboard, a mailed sign-in, the API,
 // and the page at KEY+ that says where a link leads.
-func (d *Domain) exclusions() (components []AppleComponent) {
+func (d *Domain) exclusions() (components []Component) {
 	paths := []string{"/-/*", "/api/*", "/v1/*", "/.well-known/*", "/*+", "/*%2B"}
 	if len(d.LongLinkPatterns) == 0 {
 		paths = append(paths, "/")
 	}
 	for _, path := range paths {
-		components = append(components, AppleComponent{Path: path, Exclude: true})
+		components = append(components, Component{Path: path, Exclude: true})
 	}
 	return components
 }
 
-func (a *App) claims() (components []AppleComponent) {
+func (a *App) claims() (components []Component) {
 	if len(a.KeyPrefixes) == 0 {
-		return []AppleComponent{{Path: "/*"}}
+		return []Component{{Path: "/*"}}
 	}
 	for _, prefix := range a.KeyPrefixes {
 		// A chosen key resolves in any letter case, so its universal link must too.
-		components = append(components, AppleComponent{Path: (&url.URL{Path: "/" + prefix}).EscapedPath() + "*", CaseSensitive: new(false)})
+		components = append(components, Component{Path: (&url.URL{Path: "/" + prefix}).EscapedPath() + "*", CaseSensitive: new(false)})
 	}
 	return components
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -80,20 +81,12 @@ func (d *Directory) Base() *Domain {
 
 // All returns every served domain, oldest first.
 func (d *Directory) All() []*Domain {
-	var all []*Domain
-	for _, domain := range d.current.Load().byID {
-		all = append(all, domain)
-	}
-	slices.SortFunc(all, func(a, b *Domain) int { return cmp.Compare(a.ID, b.ID) })
-	return all
+	return slices.SortedFunc(maps.Values(d.current.Load().byID), func(a, b *Domain) int { return cmp.Compare(a.ID, b.ID) })
 }
 
 // ByID returns the domain of a link.
 func (d *Directory) ByID(id ID) *Domain {
-	if domain, ok := d.current.Load().byID[id]; ok {
-		return domain
-	}
-	return d.Base()
+	return cmp.Or(d.current.Load().byID[id], d.Base())
 }
 
 // Named returns the served domain of a host, which may carry a port.
@@ -136,10 +129,7 @@ func (d *Directory) Locate(typed string) (Place, error) {
 // For returns the named domain if the workspace may make links on it, or its default one for an empty name.
 func (d *Directory) For(workspace account.WorkspaceID, name string) (*Domain, error) {
 	if name = strings.TrimSpace(name); name == "" {
-		if domain, ok := d.current.Load().defaults[workspace]; ok {
-			return domain, nil
-		}
-		return d.Base(), nil
+		return cmp.Or(d.current.Load().defaults[workspace], d.Base()), nil
 	}
 	host := hostName(name)
 	if ascii, err := weburl.ASCIIHost(host); err == nil {

@@ -2,7 +2,7 @@ package domains
 
 import (
 	"cmp"
-	"net/netip"
+	"net"
 	"net/url"
 	"path"
 	"strings"
@@ -34,13 +34,8 @@ func (d *Directory) PlaceOf(destination string) (Place, bool) {
 	}
 	place.Path, place.Query = plaintext.Storable(strings.TrimPrefix(path.Clean("/"+parsed.Path), "/")), parsed.RawQuery
 	port := strings.TrimLeft(parsed.Port(), "0")
-	ownPort := port == d.base.Port() || isUsualPort(port) && (isUsualPort(d.base.Port()) || served.isCustom(host))
+	ownPort := port == d.base.Port() || isUsualPort(port) && (isUsualPort(d.base.Port()) || named && !domain.Base)
 	return place, ownPort && !strings.HasPrefix(place.Path, "-/")
-}
-
-func (s *snapshot) isCustom(host string) bool {
-	domain, ok := s.byHost[host]
-	return ok && !domain.Base
 }
 
 // isUsualPort takes http and https as one, since a proxy redirects from one to the other.
@@ -53,9 +48,5 @@ func isSameAddress(a, b string) bool {
 }
 
 func isLoopback(host string) bool {
-	if host == "" || host[0] > ':' {
-		return host == "localhost"
-	}
-	address, err := netip.ParseAddr(host)
-	return err == nil && address.IsLoopback()
+	return host == "localhost" || net.ParseIP(host).IsLoopback()
 }

@@ -135,25 +135,25 @@ func (s *Service) Remove(ctx context.Context, actor account.Actor, id ID) error 
 	if id == BaseID {
 		return fault.New(fault.Conflict, "the base domain is set by SIGNPOST_BASE_URL, and cannot be removed")
 	}
-	var doomed Domain
+	var removed Domain
 	err := s.write(ctx, actor, func(tx Tx, all []Domain) (err error) {
-		if doomed, err = pick(all, id); err != nil {
+		if removed, err = pick(all, id); err != nil {
 			return err
 		}
-		if main := mainOf(all, doomed.Host); main != nil {
-			return fault.New(fault.Conflict, "%s is the second host of %s; clear that setting first", doomed.Host, main.Host)
+		if main := mainOf(all, removed.Host); main != nil {
+			return fault.New(fault.Conflict, "%s is the second host of %s; clear that setting first", removed.Host, main.Host)
 		}
 		hasLinks, err := tx.HasLinks(id)
 		if err != nil {
 			return err
 		}
 		if hasLinks {
-			return fault.New(fault.Conflict, "%s still has links, which would stop working; delete them first, archived ones too", doomed.Host)
+			return fault.New(fault.Conflict, "%s still has links, which would stop working; delete them first, archived ones too", removed.Host)
 		}
 		return tx.DeleteDomain(id)
 	})
 	if err == nil {
-		s.audit.Record(ctx, actor, account.DomainRemoved, "%s", doomed.Host)
+		s.audit.Record(ctx, actor, account.DomainRemoved, "%s", removed.Host)
 	}
 	return err
 }

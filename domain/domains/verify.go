@@ -36,7 +36,7 @@ func (s *Service) Verify(ctx context.Context, actor account.Actor, id ID) (Domai
 	if !slices.ContainsFunc(records, func(record string) bool { return strings.Trim(record, `" `) == proof.Value }) {
 		return Domain{}, fault.New(fault.Invalid, "%s has no TXT record %q yet; a new record can take some minutes to show", proof.Name, proof.Value)
 	}
-	return s.serve(ctx, actor, id)
+	return s.markVerified(ctx, actor, id)
 }
 
 // Vouch adds and verifies a domain with no proof, for a command. Whoever can run commands holds the
@@ -46,10 +46,10 @@ func (s *Service) Vouch(ctx context.Context, actor account.Actor, host string) (
 	if err != nil {
 		return Domain{}, err
 	}
-	return s.serve(ctx, actor, claimed.ID)
+	return s.markVerified(ctx, actor, claimed.ID)
 }
 
-func (s *Service) serve(ctx context.Context, actor account.Actor, id ID) (proven Domain, err error) {
+func (s *Service) markVerified(ctx context.Context, actor account.Actor, id ID) (proven Domain, err error) {
 	isNew := false
 	err = s.write(ctx, actor, func(tx Tx, all []Domain) error {
 		if proven, err = pick(all, id); err != nil || proven.Verified {

@@ -163,11 +163,11 @@ var (
 )
 
 func (p *Provider) explainExchange(err error) error {
-	refusal, answered := errors.AsType[*oauth2.RetrieveError](err)
+	failure, answered := errors.AsType[*oauth2.RetrieveError](err)
 	switch {
-	case !answered || refusal.Response.StatusCode >= http.StatusInternalServerError:
+	case !answered || failure.Response.StatusCode >= http.StatusInternalServerError:
 		return p.unavailable(err)
-	case refusal.ErrorCode == "invalid_client" || refusal.ErrorCode == "unauthorized_client":
+	case failure.ErrorCode == "invalid_client" || failure.ErrorCode == "unauthorized_client":
 		return errClientRefused
 	}
 	return errCodeRefused

@@ -41,7 +41,7 @@ func NewGuard(allow []netip.Prefix) *Guard {
 func (g *Guard) Check(cleanedURL string) error {
 	host := weburl.Host(cleanedURL)
 	if !g.mayReach(host) {
-		return refusal(host)
+		return privateError(host)
 	}
 	return nil
 }
@@ -67,7 +67,7 @@ func (g *Guard) checkDial(_, address string, _ syscall.RawConn) error {
 		return err
 	}
 	if !g.permits(target.Addr()) {
-		return refusal(target.Addr().String())
+		return privateError(target.Addr().String())
 	}
 	return nil
 }
@@ -95,6 +95,6 @@ func (g *Guard) permits(address netip.Addr) bool {
 
 var errPrivate = errors.New("points to the private address")
 
-func refusal(host string) error {
+func privateError(host string) error {
 	return fmt.Errorf("%w %s, which the operator can allow with SIGNPOST_OUTBOUND_ALLOW", errPrivate, host)
 }

@@ -170,7 +170,7 @@ func (s *Service) Accept(ctx context.Context, token string) (account.SignedIn, e
 	if err != nil {
 		return account.SignedIn{}, err
 	}
-	return s.sessions.StartSession(ctx, user, invitation.WorkspaceID)
+	return s.accounts.StartSession(ctx, user, invitation.WorkspaceID)
 }
 
 // AcceptVerified spends an invitation for an account whose owner a provider says has the invited address.

@@ -78,15 +78,15 @@ func setRole(tx Tx, user account.UserID, role account.Role) error {
 // Their links stay, and their webhooks are marked as orphaned.
 // An owner can remove anyone, and everyone can leave.
 func (s *Service) Remove(ctx context.Context, actor account.Actor, user account.UserID) error {
-	refusal := actor.May(account.Manage)
+	err := actor.May(account.Manage)
 	if user == actor.UserID {
-		refusal = actor.MayEditSelf()
+		err = actor.MayEditSelf()
 	}
-	if refusal != nil {
-		return refusal
+	if err != nil {
+		return err
 	}
 	var member Member
-	err := s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) (err error) {
+	err = s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) (err error) {
 		var members []Member
 		if member, members, err = findMember(tx, user); err != nil {
 			return err

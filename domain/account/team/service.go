@@ -43,15 +43,10 @@ type Tx interface {
 	Admit(email string, role account.Role) (account.UserID, error)
 }
 
-// Sessions signs in someone who has accepted an invitation.
-type Sessions interface {
-	StartSession(ctx context.Context, user account.UserID, workspace account.WorkspaceID) (account.SignedIn, error)
-}
-
 // Service holds the use cases of teams.
 type Service struct {
 	store    Store
-	sessions Sessions
+	accounts *account.Service
 	signer   account.Signer
 	mailer   account.Mailer
 	audit    *account.AuditLog
@@ -64,7 +59,7 @@ type Service struct {
 
 // NewService returns the team use cases.
 func NewService(
-	store Store, sessions Sessions, signer account.Signer, mailer account.Mailer, audit *account.AuditLog, policy account.Policy,
+	store Store, accounts *account.Service, signer account.Signer, mailer account.Mailer, audit *account.AuditLog, policy account.Policy,
 ) *Service {
 	// Where anyone can own a workspace, an invitation is a mail that a stranger can send.
 	invitationsPerDay := maxMembers
@@ -72,7 +67,7 @@ func NewService(
 		invitationsPerDay = 100
 	}
 	return &Service{
-		store: store, sessions: sessions, signer: signer, mailer: mailer, audit: audit, policy: policy,
+		store: store, accounts: accounts, signer: signer, mailer: mailer, audit: audit, policy: policy,
 		newWorkspaces:        limit.New[account.UserID]("new workspaces", maxOwned, 24*time.Hour),
 		invitationsBySender:  limit.New[account.UserID]("invitations from this account", invitationsPerDay, 24*time.Hour),
 		invitationsByMailbox: limit.New[string]("invitations to this address", 5, time.Hour),

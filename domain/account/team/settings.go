@@ -102,11 +102,6 @@ func (d *Directory) of(workspace account.WorkspaceID) *loadedSettings {
 	return cmp.Or((*d.loaded.Load())[workspace], defaults)
 }
 
-// Settings returns a workspace's settings, which must not be changed.
-func (d *Directory) Settings(workspace account.WorkspaceID) *Settings {
-	return &d.of(workspace).Settings
-}
-
 // Zone returns a workspace's time zone.
 func (d *Directory) Zone(workspace account.WorkspaceID) *time.Location {
 	return d.of(workspace).zone

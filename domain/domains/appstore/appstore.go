@@ -52,9 +52,6 @@ func AppleURL(id string) string {
 
 // PlayPackage returns the app that a page of Google Play is about, and "" for any other URL.
 func PlayPackage(page string) string {
-	if !strings.HasPrefix(page, playPage) {
-		return ""
-	}
 	return playParameter(page, "id")
 }
 
@@ -75,9 +72,6 @@ func AppleID(page string) string {
 
 // Referrer returns the query that a page of Google Play hands to the app, and "" for any other URL.
 func Referrer(page string) string {
-	if !strings.HasPrefix(page, playPage) {
-		return ""
-	}
 	return playParameter(page, "referrer")
 }
 
@@ -112,7 +106,11 @@ func WithCampaign(page, provider, campaign string) string {
 }
 
 func playParameter(page, name string) string {
-	query, _, _ := strings.Cut(strings.TrimPrefix(page, playPage), "#")
+	query, onPlay := strings.CutPrefix(page, playPage)
+	if !onPlay {
+		return ""
+	}
+	query, _, _ = strings.Cut(query, "#")
 	values, _ := url.ParseQuery(query) // Play ignores a pair that does not parse, too
 	return values.Get(name)
 }

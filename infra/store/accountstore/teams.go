@@ -64,11 +64,8 @@ func (s *Store) Members(ctx context.Context, workspace account.WorkspaceID) ([]t
 
 func membersOf(q *gorm.DB, workspace account.WorkspaceID) ([]team.Member, error) {
 	var rows []struct {
-		ID                      account.UserID
-		Email                   string
-		Role                    account.Role
-		Operator, FollowsGroups bool
-		CreatedAt               db.Millis
+		team.Member
+		CreatedAt db.Millis
 	}
 	err := q.Raw(`
 		SELECT u.id, u.email, m.role, m.follows_groups, m.created_at, EXISTS (
@@ -78,10 +75,8 @@ func membersOf(q *gorm.DB, workspace account.WorkspaceID) ([]team.Member, error)
 		WHERE m.workspace_id = ? ORDER BY m.created_at, u.id`, domains.BaseID, workspace).Scan(&rows).Error
 	members := make([]team.Member, len(rows))
 	for i, row := range rows {
-		members[i] = team.Member{
-			ID: row.ID, Email: row.Email, Role: row.Role, Operator: row.Operator, FollowsGroups: row.FollowsGroups,
-			JoinedAt: row.CreatedAt.Time(),
-		}
+		members[i] = row.Member
+		members[i].JoinedAt = row.CreatedAt.Time()
 	}
 	return members, err
 }

@@ -29,14 +29,14 @@ func (appDomainRow) TableName() string { return "app_domains" }
 // findApps applies one condition to both tables.
 func findApps(q *gorm.DB, condition ...any) ([]domains.App, error) {
 	var rows []appRow
-	var ties []appDomainRow
-	err := db.InOrder(
-		func() error { return q.Order("id").Find(&rows, condition...).Error },
-		func() error { return q.Order("domain_id").Find(&ties, condition...).Error },
-	)
+	var appDomains []appDomainRow
+	if err := q.Order("id").Find(&rows, condition...).Error; err != nil {
+		return nil, err
+	}
+	err := q.Order("domain_id").Find(&appDomains, condition...).Error
 	domainIDs := map[domains.AppID][]domains.ID{}
-	for _, tie := range ties {
-		domainIDs[tie.AppID] = append(domainIDs[tie.AppID], tie.DomainID)
+	for _, row := range appDomains {
+		domainIDs[row.AppID] = append(domainIDs[row.AppID], row.DomainID)
 	}
 	apps := make([]domains.App, len(rows))
 	for i, row := range rows {
@@ -61,14 +61,14 @@ func (t domainTx) SaveApp(app *domains.App) error {
 		return err
 	}
 	app.ID = row.ID
-	ties := make([]appDomainRow, len(app.DomainIDs))
+	appDomains := make([]appDomainRow, len(app.DomainIDs))
 	for i, id := range app.DomainIDs {
-		ties[i] = appDomainRow{AppID: app.ID, DomainID: id, WorkspaceID: app.WorkspaceID}
+		appDomains[i] = appDomainRow{AppID: app.ID, DomainID: id, WorkspaceID: app.WorkspaceID}
 	}
 	if err := t.Where("app_id = ?", app.ID).Delete(&appDomainRow{}).Error; err != nil {
 		return err
 	}
-	return t.Create(&ties).Error
+	return t.Create(&appDomains).Error
 }
 
 func (t domainTx) DeleteApp(workspace account.WorkspaceID, id domains.AppID) error {
