@@ -263,6 +263,13 @@ func TestARangeThatCutsADayReadsItsQuarters(t *testing.T) {
 	c.exec("DELETE FROM visits")
 	assert.Equal(t, stats.Counts{Clicks: 4, Visitors: 3}, counts(-48, 12))
 	assert.Equal(t, stats.Counts{Clicks: 5, Visitors: 4}, counts(12, 48))
+
+	c.exec("DELETE FROM rollup_quarters")
+	report, err := c.stats.Report(t.Context(), actor, stats.Query{From: hour(-12), To: hour(36), Zone: time.FixedZone("", 12*60*60)})
+	require.NoError(t, err)
+	require.Len(t, report.Series, 2)
+	assert.Equal(t, []stats.Counts{{Clicks: 9, Visitors: 5}, {Clicks: 4, Visitors: 3}, {Clicks: 5, Visitors: 4}},
+		[]stats.Counts{report.Counts, report.Series[0].Counts, report.Series[1].Counts})
 }
 
 func TestVisitorsLagOnlyOnABusyDayAndWhereTheyMay(t *testing.T) {

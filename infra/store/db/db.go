@@ -171,14 +171,6 @@ func (s *DB) InBytes(column string, values [][]byte) clause.Expr {
 	return s.dialect.inBytes(column, values)
 }
 
-// InSelect is In for the values that a query selects. PostgreSQL looks each up in an index, where for IN it may scan the table.
-func (s *DB) InSelect(column string, query clause.Expr) clause.Expr {
-	if s.IsPostgres() {
-		return gorm.Expr(column+" = ANY(ARRAY(?))", query)
-	}
-	return gorm.Expr(column+" IN (?)", query)
-}
-
 // Read starts a query on the connections for lists and reports.
 func (s *DB) Read(ctx context.Context) *gorm.DB {
 	return s.reader.WithContext(ctx)

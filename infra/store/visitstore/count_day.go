@@ -3,7 +3,9 @@ package visitstore
 import (
 	"database/sql"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gorm.io/gorm"
@@ -35,6 +37,7 @@ func (s *Store) countDay(r *report, dimensions []dimension.Name) ([]rollUpConten
 	var columns []string
 	var counters []*dimensionCounter
 	var visits int64
+	firstAt := spanOf(r.days).FirstAt
 	fields := []any{&next.visitor, &next.quarter, &next.onlyFor, &next.newOnLink, &next.newInWorkspace}
 	for _, figure := range figures {
 		if figure.counts != "" {
@@ -42,10 +45,8 @@ func (s *Store) countDay(r *report, dimensions []dimension.Name) ([]rollUpConten
 		}
 	}
 	for _, by := range dimensions {
-		if by != "" {
-			one := newDimensionCounter(by, countsLinkVisitors(r.Filters, by))
-			counters, columns, fields = append(counters, one), append(columns, columnOf(by)), append(fields, &one.value)
-		}
+		one := newDimensionCounter(by, countsLinkVisitors(r.Filters, by))
+		counters, columns, fields = append(counters, one), append(columns, columnOf(by, firstAt)), append(fields, &one.value)
 	}
 	quarters := quarterCounter{ofLink: countsLinkVisitors(r.Filters, ""), quarters: map[quarterKey]*quarter{}}
 	err := s.ScanEach(r.q.Raw("?", r.dayVisits(columns)), func() {
@@ -61,12 +62,14 @@ func (s *Store) countDay(r *report, dimensions []dimension.Name) ([]rollUpConten
 		if visits < max(s.RollUpFrom.ByQuarter, s.RollUpFrom.PerLineQuarter*int64(len(one.quarters))) {
 			one.quarters = nil
 		}
-		if one.lines != nil {
-			counted = append(counted, one.content())
+		if one.lines == nil {
+			continue
 		}
-	}
-	if slices.Contains(dimensions, "") {
-		counted = append(counted, quarters.content(spanOf(r.days).FirstAt))
+		content := one.content()
+		if content.by == "" {
+			content.quarters = slices.Collect(maps.Values(quarters.quarters))
+		}
+		counted = append(counted, content)
 	}
 	return counted, err
 }
@@ -84,8 +87,11 @@ func (r *report) dayVisits(columns []string) clause.Expr {
 }
 
 // columnOf returns the SQL for a visit's value. Unlike a grouping it joins nothing, so that a visit stays one row.
-func columnOf(by dimension.Name) string {
+// By time, a day has one line, whose value is its start.
+func columnOf(by dimension.Name, firstAt int64) string {
 	switch by {
+	case "":
+		return strconv.FormatInt(firstAt, 10)
 	case dimension.Domain:
 		return "(SELECT domain_id FROM links WHERE links.id = visited.link_id)"
 	case dimension.Tag:
@@ -132,17 +138,4 @@ func (t *quarterCounter) add(v *dayVisit) {
 		t.quarters[t.last] = &quarter{quarterKey: t.last}
 	}
 	t.quarters[t.last].Add(v.figures(isNew, t.ofLink))
-}
-
-// content has one line, for the whole day.
-func (t *quarterCounter) content(start int64) rollUpContent {
-	whole := line{lineKey: lineKey{valueID: start}}
-	var quarters []quarter
-	for _, one := range t.quarters {
-		quarters = append(quarters, *one)
-		if whole.Add(one.Counts); one.previous != 0 {
-			whole.Visitors -= one.Visitors
-		}
-	}
-	return rollUpContent{lines: []line{whole}, quarters: quarters}
 }

@@ -14,7 +14,7 @@ import (
 // maxLineQuarters bounds the memory that one dimension's lines take when they are divided by quarter of an hour.
 const maxLineQuarters = 60_000
 
-// dimensionCounter counts a day by one dimension. It is given the visits in the order of their visitors.
+// dimensionCounter counts a day by one dimension, or as a whole. It is given the visits in the order of their visitors.
 type dimensionCounter struct {
 	by     dimension.Definition
 	ofLink bool
@@ -89,7 +89,7 @@ func (t *dimensionCounter) count(value string, v *dayVisit) {
 }
 
 func (t *dimensionCounter) content() rollUpContent {
-	content, byID := rollUpContent{by: t.by.Name, lines: make([]line, 0, len(t.lines))}, byDimension(t.by.Name).key() == "value_id"
+	content, byID := rollUpContent{by: t.by.Name, lines: make([]line, 0, len(t.lines))}, t.by.Name == "" || byDimension(t.by.Name).key() == "value_id"
 	keyOf := func(value string) lineKey {
 		if !byID {
 			return lineKey{value: value}

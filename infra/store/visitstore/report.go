@@ -159,27 +159,43 @@ func idsOf(rollUps []rollUp) (ids []int64) {
 // The first period starts with the range.
 func (r *report) byPeriod(starts periods) ([]clause.Expr, error) {
 	used, err := r.rollUps("")
-	var whole, divided []int64
+	var whole, cutOnce, cutOften []int64
+	bounds := append(slices.Clone(starts), r.to)
 	for _, one := range used {
-		if r.holds(one.covers.day) && !starts.divide(one.covers.day) {
+		switch cuts := bounds.cuts(one.covers.day); {
+		case !r.touches(one.covers.day):
+		case cuts == 0:
 			whole = append(whole, one.ID)
-		} else if r.touches(one.covers.day) {
-			divided = append(divided, one.ID)
+		case cuts == 1 && one.ByQuarter:
+			cutOnce = append(cutOnce, one.ID)
+		default:
+			cutOften = append(cutOften, one.ID)
 		}
 	}
-	// A visitor is new to a period unless their click before was in it too.
-	newVisitors := "CASE WHEN previous < " + starts.startOf("start") + " THEN visitors ELSE 0 END AS visitors"
+	period := starts.startOf("start")
+	quartersOf := func(table string, rollUps []int64, visitors string) clause.Expr {
+		return gorm.Expr("SELECT "+period+" AS value_id, '' AS value, "+strings.Replace(eachFigure("%[1]s"), "visitors", visitors+" AS visitors", 1)+
+			" FROM "+table+" WHERE rollup_id IN ? AND start >= ? AND start < ?", rollUps, r.from, r.to)
+	}
 	return append(r.outside(used, byTime(starts.startOf("at"))),
 		gorm.Expr("SELECT "+starts.startOf("value_id")+" AS value_id, value, "+eachFigure("%[1]s")+" FROM rollup_lines WHERE rollup_id IN ?", whole),
-		gorm.Expr("SELECT "+starts.startOf("start")+" AS value_id, '' AS value, "+strings.Replace(eachFigure("%[1]s"), "visitors", newVisitors, 1)+
-			" FROM rollup_quarters WHERE rollup_id IN ? AND start >= ? AND start < ?", divided, r.from, r.to),
+		// As in partOfDay. These are a hundred rows for a day, where the next can be thousands.
+		quartersOf("rollup_line_quarters", cutOnce, "CASE WHEN "+period+" <= value_id THEN visitors ELSE last_visitors END"),
+		// A visitor is new to a period unless their click before was in it too.
+		quartersOf("rollup_quarters", cutOften, "CASE WHEN previous < "+period+" THEN visitors ELSE 0 END"),
 	), err
+}
+
+// cuts counts the periods that start between a day's first and last visit.
+func (p periods) cuts(d day) int {
+	first, _ := slices.BinarySearch(p, d.FirstAt+1)
+	end, _ := slices.BinarySearch(p, d.LastAt+1)
+	return end - first
 }
 
 // divide reports whether a day's visits lie in more than one period.
 func (p periods) divide(d day) bool {
-	next, _ := slices.BinarySearch(p, d.FirstAt+1)
-	return next < len(p) && p[next] <= d.LastAt
+	return p.cuts(d) > 0
 }
 
 // outside counts the visits that some roll-ups lack.

@@ -31,7 +31,7 @@ type rollUpVersion struct {
 type rollUpContent struct {
 	by           dimension.Name
 	lines        []line
-	quarters     []quarter
+	quarters     []*quarter
 	lineQuarters []*lineQuarter
 }
 

@@ -17,12 +17,16 @@ func (s *Store) topLines(r *report) (clause.Expr, error) {
 		return clause.Expr{}, err
 	}
 	g := byDimension(r.By)
-	least, err := s.leastOfTop(r, rollUps)
+	candidates, err := s.candidates(r, g.key(), rollUps)
 	visited := gorm.Expr("SELECT * FROM recent UNION ALL ?", linesOf(rollUps))
-	if least > 0 {
-		wanted := s.InSelect(g.key(), gorm.Expr("SELECT * FROM candidates"))
+	if candidates != nil {
+		wanted := gorm.Expr(g.key() + " IN (SELECT * FROM candidates)")
+		indexed := wanted
+		if s.IsPostgres() && g.key() == "value_id" {
+			indexed = gorm.Expr("value_id = ANY(ARRAY(SELECT * FROM candidates))") // for IN it would scan every line
+		}
 		visited = gorm.Expr("WITH candidates AS MATERIALIZED (?) SELECT * FROM recent WHERE ? UNION ALL ? AND ?",
-			r.candidates(g, rollUps, least), wanted, linesOf(rollUps), wanted)
+			join(candidates, " UNION "), wanted, linesOf(rollUps), indexed)
 	}
 	return gorm.Expr(`
 		WITH recent AS MATERIALIZED (?)
@@ -36,30 +40,27 @@ func (s *Store) topLines(r *report) (clause.Expr, error) {
 		join(append(parts, linesOf(nil)), " UNION ALL "), visited, r.conversions(g), r.Limit), err
 }
 
-// leastOfTop returns a figure that each of the top lines reaches, or 0. If the hundredth line of the longest roll-up
-// has 600 clicks, the top hundred of the whole range have at least as many.
-func (s *Store) leastOfTop(r *report, rollUps []rollUp) (least int64, err error) {
+// candidates selects the values that can be among the top lines, which spares adding up the long tail. It returns nil
+// where it can rule out none. If the hundredth line of the longest roll-up has 600 clicks, each of the top hundred has
+// at least 600. Over 60 days that is 10 a day in one of the roll-ups, or in the rest of the visits, taken as one day.
+func (s *Store) candidates(r *report, key string, rollUps []rollUp) (selects []clause.Expr, err error) {
 	if len(rollUps) == 0 || r.Sort == stats.Leads || r.Sort == stats.Sales {
-		return 0, nil
+		return nil, nil
 	}
-	err = r.q.Raw("SELECT "+string(r.Sort)+" FROM rollup_lines WHERE rollup_id = ? AND clicks >= ? ORDER BY 1 DESC LIMIT 1 OFFSET ?",
-		rollUps[0].ID, s.RollUpFrom.TopLine, r.Limit-1).Scan(&least).Error
-	return least, err
-}
-
-// candidates selects the values that can reach least, which spares adding up the long tail. A value with 600 clicks in
-// 60 days has 10 a day in at least one of the roll-ups, or in the rest of the visits, which count as one more day.
-func (r *report) candidates(g grouping, rollUps []rollUp, least int64) clause.Expr {
-	total := int64(1)
+	figure, least, total := string(r.Sort), int64(0), int64(1)
 	for _, one := range rollUps {
 		total += int64(one.Days)
 	}
-	share := func(days visit.Day) int64 { return (least*int64(days) + total - 1) / total }
-	key, figure := g.key(), string(r.Sort)
-	selects := []clause.Expr{gorm.Expr("SELECT "+key+" FROM recent GROUP BY "+key+" HAVING SUM("+figure+") >= ?", share(1))}
-	for _, days := range rollUpLengths {
-		ofLength := slices.DeleteFunc(slices.Clone(rollUps), func(one rollUp) bool { return one.Days != days })
-		selects = append(selects, gorm.Expr("SELECT "+key+" FROM rollup_lines WHERE rollup_id IN ? AND "+figure+" >= ?", idsOf(ofLength), share(days)))
+	err = r.q.Raw("SELECT "+figure+" FROM rollup_lines WHERE rollup_id = ? AND clicks >= ? ORDER BY 1 DESC LIMIT 1 OFFSET ?",
+		rollUps[0].ID, s.RollUpFrom.TopLine, r.Limit-1).Scan(&least).Error
+	if least == 0 {
+		return nil, err
 	}
-	return join(selects, " UNION ")
+	share := func(days visit.Day) int64 { return (least*int64(days) + total - 1) / total }
+	selects = append(selects, gorm.Expr("SELECT "+key+" FROM recent GROUP BY "+key+" HAVING SUM("+figure+") >= ?", share(1)))
+	for _, days := range rollUpLengths {
+		ids := idsOf(slices.DeleteFunc(slices.Clone(rollUps), func(one rollUp) bool { return one.Days != days }))
+		selects = append(selects, gorm.Expr("SELECT "+key+" FROM rollup_lines WHERE rollup_id IN ? AND "+figure+" >= ?", ids, share(days)))
+	}
+	return selects, nil
 }
