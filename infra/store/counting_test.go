@@ -236,6 +236,30 @@ func TestTheTopLineNeedNotLeadOnAnyDay(t *testing.T) {
 	assert.Equal(t, []int64{int64(links[0].ID), 12}, []int64{int64(top().LinkID), top().Clicks})
 }
 
+func TestAQuietLinkLeadsByItsInstallOrItsSale(t *testing.T) {
+	t.Parallel()
+	c := newCounting(t)
+	c.store.Visits.RollUpFrom = visitstore.Thresholds{Visits: 2, LinkClicks: 100}
+	actor, links := c.workspace(t)
+	busy, installed, sold := clickAt(links[0], autumn), clickAt(links[1], autumn), clickAt(links[2], autumn)
+	install := installed
+	install.Kind = visit.Install
+	c.commit(t, append(slices.Repeat([]visit.Record{busy}, 30), installed, install, sold, sold)...)
+	c.exec(`
+		INSERT INTO conversions (id, workspace_id, link_id, at, type, amount, currency, event_id, customer_id, name, click_id)
+		SELECT 1, workspace_id, link_id, at, 'sale', 100, 'EUR', 'order', '', '', '' FROM visits WHERE id = 33`)
+	require.NoError(t, c.store.Visits.RollUp(t.Context(), func() {}))
+
+	for sort, want := range map[stats.Figure][2]int64{
+		stats.Clicks: {int64(busy.LinkID), 30}, stats.Leads: {int64(busy.LinkID), 30},
+		stats.Installs: {int64(installed.LinkID), 1}, stats.Sales: {int64(sold.LinkID), 2},
+	} {
+		lines, err := c.stats.Breakdown(t.Context(), actor, stats.Query{From: autumn, To: autumn.AddDate(0, 0, 1), Sort: sort, Limit: 1})
+		require.NoError(t, err)
+		assert.Equal(t, want, [2]int64{int64(lines[0].LinkID), lines[0].Clicks}, sort)
+	}
+}
+
 func TestARangeThatCutsADayReadsItsQuarters(t *testing.T) {
 	t.Parallel()
 	c := newCounting(t)
@@ -264,8 +288,12 @@ func TestARangeThatCutsADayReadsItsQuarters(t *testing.T) {
 	assert.Equal(t, stats.Counts{Clicks: 4, Visitors: 3}, counts(-48, 12))
 	assert.Equal(t, stats.Counts{Clicks: 5, Visitors: 4}, counts(12, 48))
 
+	report, err := c.stats.Report(t.Context(), actor, stats.Query{From: hour(0), To: hour(24), Interval: stats.Hour})
+	require.NoError(t, err)
+	assert.Equal(t, []stats.Counts{{Clicks: 9, Visitors: 5}, {Clicks: 1, Visitors: 1}}, []stats.Counts{report.Counts, report.Series[13].Counts})
+
 	c.exec("DELETE FROM rollup_quarters")
-	report, err := c.stats.Report(t.Context(), actor, stats.Query{From: hour(-12), To: hour(36), Zone: time.FixedZone("", 12*60*60)})
+	report, err = c.stats.Report(t.Context(), actor, stats.Query{From: hour(-12), To: hour(36), Zone: time.FixedZone("", 12*60*60)})
 	require.NoError(t, err)
 	require.Len(t, report.Series, 2)
 	assert.Equal(t, []stats.Counts{{Clicks: 9, Visitors: 5}, {Clicks: 4, Visitors: 3}, {Clicks: 5, Visitors: 4}},

@@ -204,10 +204,11 @@ func (w *world) checkTop(t *rapid.T, query stats.Query, all []stats.Line) {
 	top, err := w.stats.Breakdown(w.Context(), w.actor, query)
 	require.NoError(t, err)
 	require.Subset(t, all, top)
-	slices.SortFunc(all, func(a, b stats.Line) int { return cmp.Compare(query.Sort.Of(b.Counts), query.Sort.Of(a.Counts)) })
+	rank := func(line stats.Line) []int64 { return []int64{query.Sort.Of(line.Counts), line.Clicks} }
+	slices.SortFunc(all, func(a, b stats.Line) int { return slices.Compare(rank(b), rank(a)) })
 	require.Len(t, top, min(query.Limit, len(all)))
 	for i := range top {
-		require.Equal(t, query.Sort.Of(all[i].Counts), query.Sort.Of(top[i].Counts))
+		require.Equal(t, rank(all[i]), rank(top[i]))
 	}
 }
 

@@ -139,7 +139,7 @@ CREATE TABLE rollup_lines (
 -- It finds a breakdown's top lines without reading the long tail.
 CREATE INDEX rollup_lines_by_clicks ON rollup_lines (rollup_id, clicks) WHERE clicks >= 10;
 
--- A day by quarter of an hour, and by the quarter in which the same visitors clicked before, or 0.
+-- A day by quarter of an hour, and by the quarter of the same visitors' last click in the hour before, or 0.
 CREATE TABLE rollup_quarters (
     rollup_id        BIGINT NOT NULL REFERENCES visit_rollups ON DELETE CASCADE,
     start            BIGINT NOT NULL,

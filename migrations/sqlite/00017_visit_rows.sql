@@ -137,7 +137,7 @@ CREATE TABLE rollup_lines (
     PRIMARY KEY (rollup_id, value_id, line)
 ) WITHOUT ROWID;
 
--- A day by quarter of an hour, and by the quarter in which the same visitors clicked before, or 0.
+-- A day by quarter of an hour, and by the quarter of the same visitors' last click in the hour before, or 0.
 CREATE TABLE rollup_quarters (
     rollup_id        INTEGER NOT NULL REFERENCES visit_rollups ON DELETE CASCADE,
     start            INTEGER NOT NULL,

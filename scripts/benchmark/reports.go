@@ -32,7 +32,9 @@ func (b *bench) manyVisits(database string) error {
 	path := "/api/v1/stats?from=" + from.Format(time.DateOnly) + "&"
 	return b.compareSizes(database, "visits", fill, func(both [2]*sized) error {
 		for _, query := range []string{
-			"", "by=country", "by=referrer", "by=link", "by=destination", "by=tag", "tz=UTC&by=country",
+			"", "by=country", "by=referrer", "by=link", "by=destination", "by=tag",
+			"by=link&sort=visitors", "by=link&sort=installs", "by=link&sort=sales", "interval=hour",
+			"tz=UTC&by=country", "tz=UTC&by=link",
 			"linkId=1", "linkId=1&by=country", "linkId=1000&by=country", "tag=tag0&by=country",
 		} {
 			if err := b.compareCost("stats?"+query, both, func(s *sized) (load, error) { return s.timeCalls(path+query, 3) }); err != nil {

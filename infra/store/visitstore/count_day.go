@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -59,7 +60,7 @@ func (s *Store) countDay(r *report, dimensions []dimension.Name) ([]rollUpConten
 
 	var counted []rollUpContent
 	for _, one := range counters {
-		if visits < max(s.RollUpFrom.ByQuarter, s.RollUpFrom.PerLineQuarter*int64(len(one.quarters))) {
+		if one.by.Name != "" && visits < max(s.RollUpFrom.ByQuarter, s.RollUpFrom.PerLineQuarter*int64(len(one.quarters))) {
 			one.quarters = nil
 		}
 		if one.lines == nil {
@@ -114,8 +115,8 @@ func (v *dayVisit) figures(isNew, ofLink bool) stats.Counts {
 	return counts
 }
 
-// quarterCounter counts by quarter of an hour, and by the quarter in which the visitor last clicked before it, or 0.
-// From those, the distinct visitors of any part of the day are a sum.
+// quarterCounter counts by quarter of an hour, and by the quarter of the visitor's last click in the hour before, or 0.
+// From those, the distinct visitors of any hour are a sum.
 type quarterCounter struct {
 	ofLink      bool
 	quarters    map[quarterKey]*quarter
@@ -129,7 +130,7 @@ func (t *quarterCounter) add(v *dayVisit) {
 	}
 	returning := v.visitor.Valid && v.visitor == t.lastVisitor
 	isNew := !returning || v.quarter != t.last.start
-	if !returning {
+	if !returning || v.quarter-t.last.start >= time.Hour.Milliseconds() {
 		t.last, t.lastVisitor = quarterKey{start: v.quarter}, v.visitor
 	} else if isNew {
 		t.last = quarterKey{start: v.quarter, previous: t.last.start}

@@ -2,6 +2,7 @@ package visitstore
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,6 +45,26 @@ func byTime(start string) grouping {
 
 // periods are the starts of periods that follow on each other, in milliseconds. The last has no end.
 type periods []int64
+
+// cuts counts the periods that start between a day's first and last visit.
+func (p periods) cuts(d day) int {
+	first, _ := slices.BinarySearch(p, d.FirstAt+1)
+	end, _ := slices.BinarySearch(p, d.LastAt+1)
+	return end - first
+}
+
+// divide reports whether a day's visits lie in more than one period.
+func (p periods) divide(d day) bool {
+	return p.cuts(d) > 0
+}
+
+// longest leaves out the last period.
+func (p periods) longest() (length time.Duration) {
+	for i := 1; i < len(p); i++ {
+		length = max(length, time.Duration(p[i]-p[i-1])*time.Millisecond)
+	}
+	return length
+}
 
 // startOf returns the SQL for the start of the period that holds a column's time. SQLite knows no time zones,
 // so each run of periods of one length, such as the days of a summer, becomes one case.

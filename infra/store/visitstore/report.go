@@ -158,44 +158,35 @@ func idsOf(rollUps []rollUp) (ids []int64) {
 // byPeriod returns selects that together count each visit once, with the start of its period in value_id.
 // The first period starts with the range.
 func (r *report) byPeriod(starts periods) ([]clause.Expr, error) {
-	used, err := r.rollUps("")
-	var whole, cutOnce, cutOften []int64
+	candidates, err := r.rollUps("")
+	var whole, cutOnce, byHour []rollUp
 	bounds := append(slices.Clone(starts), r.to)
-	for _, one := range used {
+	hourly := bounds.longest() <= time.Hour
+	for _, one := range candidates {
 		switch cuts := bounds.cuts(one.covers.day); {
 		case !r.touches(one.covers.day):
 		case cuts == 0:
-			whole = append(whole, one.ID)
+			whole = append(whole, one)
 		case cuts == 1 && one.ByQuarter:
-			cutOnce = append(cutOnce, one.ID)
-		default:
-			cutOften = append(cutOften, one.ID)
+			cutOnce = append(cutOnce, one)
+		case hourly:
+			byHour = append(byHour, one)
 		}
 	}
 	period := starts.startOf("start")
-	quartersOf := func(table string, rollUps []int64, visitors string) clause.Expr {
-		return gorm.Expr("SELECT "+period+" AS value_id, '' AS value, "+strings.Replace(eachFigure("%[1]s"), "visitors", visitors+" AS visitors", 1)+
-			" FROM "+table+" WHERE rollup_id IN ? AND start >= ? AND start < ?", rollUps, r.from, r.to)
+	quartersOf := func(table string, rollUps []rollUp, visitors string) clause.Expr {
+		counts := strings.Replace(eachFigure("%[1]s"), "visitors", visitors+" AS visitors", 1)
+		return gorm.Expr("SELECT "+period+" AS value_id, '' AS value, "+counts+
+			" FROM "+table+" WHERE rollup_id IN ? AND start >= ? AND start < ?", idsOf(rollUps), r.from, r.to)
 	}
-	return append(r.outside(used, byTime(starts.startOf("at"))),
-		gorm.Expr("SELECT "+starts.startOf("value_id")+" AS value_id, value, "+eachFigure("%[1]s")+" FROM rollup_lines WHERE rollup_id IN ?", whole),
-		// As in partOfDay. These are a hundred rows for a day, where the next can be thousands.
+	return append(r.outside(slices.Concat(whole, cutOnce, byHour), byTime(starts.startOf("at"))),
+		gorm.Expr("SELECT "+starts.startOf("value_id")+" AS value_id, value, "+eachFigure("%[1]s")+
+			" FROM rollup_lines WHERE rollup_id IN ?", idsOf(whole)),
+		// As in partOfDay: the first period of a day has the visitors' first clicks, and the second their last.
 		quartersOf("rollup_line_quarters", cutOnce, "CASE WHEN "+period+" <= value_id THEN visitors ELSE last_visitors END"),
-		// A visitor is new to a period unless their click before was in it too.
-		quartersOf("rollup_quarters", cutOften, "CASE WHEN previous < "+period+" THEN visitors ELSE 0 END"),
+		// A visitor is new to an hour unless their click before was in it too.
+		quartersOf("rollup_quarters", byHour, "CASE WHEN previous < "+period+" THEN visitors ELSE 0 END"),
 	), err
-}
-
-// cuts counts the periods that start between a day's first and last visit.
-func (p periods) cuts(d day) int {
-	first, _ := slices.BinarySearch(p, d.FirstAt+1)
-	end, _ := slices.BinarySearch(p, d.LastAt+1)
-	return end - first
-}
-
-// divide reports whether a day's visits lie in more than one period.
-func (p periods) divide(d day) bool {
-	return p.cuts(d) > 0
 }
 
 // outside counts the visits that some roll-ups lack.

@@ -17,7 +17,7 @@ func (s *Store) topLines(r *report) (clause.Expr, error) {
 		return clause.Expr{}, err
 	}
 	g := byDimension(r.By)
-	candidates, err := s.candidates(r, g.key(), rollUps)
+	candidates, err := s.candidates(r, g, rollUps)
 	visited := gorm.Expr("SELECT * FROM recent UNION ALL ?", linesOf(rollUps))
 	if candidates != nil {
 		wanted := gorm.Expr(g.key() + " IN (SELECT * FROM candidates)")
@@ -29,38 +29,59 @@ func (s *Store) topLines(r *report) (clause.Expr, error) {
 			join(candidates, " UNION "), wanted, linesOf(rollUps), indexed)
 	}
 	return gorm.Expr(`
-		WITH recent AS MATERIALIZED (?)
+		WITH recent AS MATERIALIZED (?), converted AS (SELECT `+g.valueID+` AS value_id, `+g.value+` AS value, type FROM ?)
 		SELECT value_id, value, `+sumOfEachFigure+` FROM (
 			SELECT *, 0 AS conversions, 0 AS leads, 0 AS sales FROM (?) AS visited
 			UNION ALL
-			SELECT `+g.valueID+`, `+g.value+`, `+eachFigure("0 AS %[1]s")+`, 1, `+ofType("lead", "1")+`, `+ofType("sale", "1")+` FROM ?
+			SELECT value_id, value, `+eachFigure("0 AS %[1]s")+`, 1, `+ofType("lead", "1")+`, `+ofType("sale", "1")+` FROM converted
 		) AS parts
 		GROUP BY value_id, value HAVING SUM(clicks + opens + installs + conversions) > 0
 		ORDER BY SUM(parts.`+string(r.Sort)+`) DESC, SUM(parts.clicks) DESC, value_id, value LIMIT ?`,
-		join(append(parts, linesOf(nil)), " UNION ALL "), visited, r.conversions(g), r.Limit), err
+		join(append(parts, linesOf(nil)), " UNION ALL "), r.conversions(g), visited, r.Limit), err
 }
 
-// candidates selects the values that can be among the top lines, which spares adding up the long tail. It returns nil
-// where it can rule out none. If the hundredth line of the longest roll-up has 600 clicks, each of the top hundred has
-// at least 600. Over 60 days that is 10 a day in one of the roll-ups, or in the rest of the visits, taken as one day.
-func (s *Store) candidates(r *report, key string, rollUps []rollUp) (selects []clause.Expr, err error) {
-	if len(rollUps) == 0 || r.Sort == stats.Leads || r.Sort == stats.Sales {
+// candidates selects the values that can be among the top lines, which spares adding up the long tail.
+// It returns nil where it can rule out too few.
+func (s *Store) candidates(r *report, g grouping, rollUps []rollUp) ([]clause.Expr, error) {
+	if len(rollUps) == 0 {
 		return nil, nil
 	}
-	figure, least, total := string(r.Sort), int64(0), int64(1)
-	for _, one := range rollUps {
-		total += int64(one.Days)
+	ofConversions := r.Sort == stats.Leads || r.Sort == stats.Sales
+	if !ofConversions {
+		if leaders, err := s.leaders(r, g.key(), rollUps, r.Sort); leaders != nil || err != nil || r.Sort == stats.Clicks {
+			return leaders, err
+		}
 	}
-	err = r.q.Raw("SELECT "+figure+" FROM rollup_lines WHERE rollup_id = ? AND clicks >= ? ORDER BY 1 DESC LIMIT 1 OFFSET ?",
+	// The figure that sorts is rare, so every value that has it is a candidate. Clicks order the others.
+	leaders, err := s.leaders(r, g.key(), rollUps, stats.Clicks)
+	switch {
+	case leaders == nil:
+		return nil, err
+	case ofConversions:
+		return append(leaders, gorm.Expr("SELECT "+g.key()+" FROM converted")), nil
+	}
+	return append(leaders, gorm.Expr(
+		"SELECT "+g.key()+" FROM (SELECT * FROM recent UNION ALL ?) AS counted WHERE "+string(r.Sort)+" > 0", linesOf(rollUps))), nil
+}
+
+// leaders selects the values that can be at the top by a figure, or returns nil where one visit in a day could be enough.
+// If the hundredth line of the longest roll-up has 600 clicks, each of the top hundred has at least 600.
+// Over 60 days that is 10 a day in one of the roll-ups, or in the rest of the visits, taken as one day.
+func (s *Store) leaders(r *report, key string, rollUps []rollUp, by stats.Figure) ([]clause.Expr, error) {
+	figure, least, days := string(by), int64(0), int64(1)
+	for _, one := range rollUps {
+		days += int64(one.Days)
+	}
+	err := r.q.Raw("SELECT "+figure+" FROM rollup_lines WHERE rollup_id = ? AND clicks >= ? ORDER BY 1 DESC LIMIT 1 OFFSET ?",
 		rollUps[0].ID, s.RollUpFrom.TopLine, r.Limit-1).Scan(&least).Error
-	if least == 0 {
+	if least <= days {
 		return nil, err
 	}
-	share := func(days visit.Day) int64 { return (least*int64(days) + total - 1) / total }
-	selects = append(selects, gorm.Expr("SELECT "+key+" FROM recent GROUP BY "+key+" HAVING SUM("+figure+") >= ?", share(1)))
-	for _, days := range rollUpLengths {
-		ids := idsOf(slices.DeleteFunc(slices.Clone(rollUps), func(one rollUp) bool { return one.Days != days }))
-		selects = append(selects, gorm.Expr("SELECT "+key+" FROM rollup_lines WHERE rollup_id IN ? AND "+figure+" >= ?", ids, share(days)))
+	share := func(length visit.Day) int64 { return (least*int64(length) + days - 1) / days }
+	selects := []clause.Expr{gorm.Expr("SELECT "+key+" FROM recent GROUP BY "+key+" HAVING SUM("+figure+") >= ?", share(1))}
+	for _, length := range rollUpLengths {
+		ids := idsOf(slices.DeleteFunc(slices.Clone(rollUps), func(one rollUp) bool { return one.Days != length }))
+		selects = append(selects, gorm.Expr("SELECT "+key+" FROM rollup_lines WHERE rollup_id IN ? AND "+figure+" >= ?", ids, share(length)))
 	}
 	return selects, nil
 }
