@@ -22,15 +22,15 @@ type sheet struct {
 }
 
 // Rows implements linkfile.Workbook.
-func (w *workbook) Rows(name string) iter.Seq2[linkfile.SheetRow, error] {
-	return func(yield func(linkfile.SheetRow, error) bool) {
+func (w *workbook) Rows(name string) iter.Seq2[linkfile.RawRow, error] {
+	return func(yield func(linkfile.RawRow, error) bool) {
 		if err := w.readRows(w.sheetNamed(name), yield); err != nil && !errors.Is(err, errStop) {
-			yield(linkfile.SheetRow{}, err)
+			yield(linkfile.RawRow{}, err)
 		}
 	}
 }
 
-func (w *workbook) readRows(from *sheet, yield func(linkfile.SheetRow, error) bool) error {
+func (w *workbook) readRows(from *sheet, yield func(linkfile.RawRow, error) bool) error {
 	links, err := w.hyperlinksOf(from)
 	if err != nil {
 		return err
@@ -51,14 +51,14 @@ func (w *workbook) readRows(from *sheet, yield func(linkfile.SheetRow, error) bo
 		} else {
 			number++
 		}
-		row := rowReader{part: part, book: w, SheetRow: linkfile.SheetRow{Number: number}}
+		row := rowReader{part: part, book: w, RawRow: linkfile.RawRow{Number: number}}
 		if err := part.inside(row.readCell); err != nil {
 			return err
 		}
 		for _, link := range links[number] {
 			row.link(link.column, link.target)
 		}
-		if row.Percent = int(part.read * 100 / max(part.size, 1)); !yield(row.SheetRow, nil) {
+		if row.Percent = int(part.read * 100 / max(part.size, 1)); !yield(row.RawRow, nil) {
 			return errStop
 		}
 		return nil
@@ -67,7 +67,7 @@ func (w *workbook) readRows(from *sheet, yield func(linkfile.SheetRow, error) bo
 
 // rowReader fills one row.
 type rowReader struct {
-	linkfile.SheetRow
+	linkfile.RawRow
 	part *partReader
 	book *workbook
 	// next is the column of a cell that names none.

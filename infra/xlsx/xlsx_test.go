@@ -26,7 +26,7 @@ type memoryFile struct{ *bytes.Reader }
 func (memoryFile) Close() error { return nil }
 
 // read returns the rows of a workbook that has these parts in place of empty ones.
-func read(t *testing.T, method uint16, parts map[string]string) (rows []linkfile.SheetRow, err error) {
+func read(t *testing.T, method uint16, parts map[string]string) (rows []linkfile.RawRow, err error) {
 	t.Helper()
 	all := map[string]string{
 		"_rels/.rels":     `<r><Relationship Id="1" Type="a/officeDocument" Target="xl/workbook.xml"/></r>`,
@@ -66,7 +66,7 @@ func TestEachWayToWriteACell(t *testing.T) {
 		"xl/worksheets/_rels/a.xml.rels": `<r><Relationship Id="h" Type="a/hyperlink" Target="https://e.example/A"/></r>`,
 	})
 	require.NoError(t, err)
-	assert.Equal(t, []linkfile.SheetRow{
+	assert.Equal(t, []linkfile.RawRow{
 		{Number: 3, Cells: []string{"", "a\rb", "東京"}},
 		{Number: 4, Cells: []string{"Shop", "2"}, Hyperlinks: map[int]string{0: "https://e.example/A#top"}},
 	}, rows)

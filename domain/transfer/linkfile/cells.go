@@ -18,6 +18,7 @@ var (
 
 	// A count has no fraction, so a mark before each three digits can only set off thousands.
 	groupedDigits = regexp.MustCompile(`^([1-9]\d{0,2}(?:[,.' ’]\d{3})+)(?:[.,]0{1,2})?$`)
+	nonDigit      = regexp.MustCompile(`\D`)
 	// placeholder is what people, Python, Ruby and pandas write for no value. NA and Nan can be a region and a name.
 	placeholder = regexp.MustCompile(`^[(<\[]?((?i:n/a|n\.a\.|none|nil|null)|NaN|nan|NaT|<NA>|[-–—?]+)[)>\]]?$`)
 	bareURL     = regexp.MustCompile(`^([\pL\d_-]+\.)+\pL[\pL\d-]+(:\d+)?([/?#]\S*)?$`)
@@ -37,7 +38,7 @@ func parseCount(cell string) (int64, error) {
 	if err != nil || strings.Contains(cell, ".") {
 		cell = norm.NFKC.String(cell)
 		if match := groupedDigits.FindStringSubmatch(cell); match != nil {
-			cell = strings.Map(keepDigit, match[1])
+			cell = nonDigit.ReplaceAllString(match[1], "")
 		}
 		number, err = strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 	}
@@ -45,13 +46,6 @@ func parseCount(cell string) (int64, error) {
 		return 0, errNotACount
 	}
 	return int64(number), nil
-}
-
-func keepDigit(r rune) rune {
-	if r < '0' || r > '9' {
-		return -1
-	}
-	return r
 }
 
 func parseFlag(cell string) (bool, error) {

@@ -53,10 +53,10 @@ func survey(ctx context.Context, from source) (all columns, err error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		for i := range r.cells {
+		for i := range r.Cells {
 			if cell := r.cell(i); cell != "" && r.err == nil {
 				if i >= maxColumns {
-					return nil, unreadable("row %d has more than %d columns", r.number, maxColumns)
+					return nil, unreadable("row %d has more than %d columns", r.Number, maxColumns)
 				}
 				all = all.widened(i + 1)
 				all[i].observe(r, cell)
@@ -98,10 +98,10 @@ func (all columns) widened(width int) columns {
 	return all
 }
 
-func (c *column) observe(r row, cell string) {
+func (c *column) observe(r RawRow, cell string) {
 	if len(c.samples) < headRows {
 		c.samples, c.urls = append(c.samples, sampleOf(cell)), append(c.urls, sampleOf(r.url(c.index)))
-		c.sampleRows = append(c.sampleRows, r.number)
+		c.sampleRows = append(c.sampleRows, r.Number)
 	}
 	if len(c.samples) < headRows || !c.anySet || !c.anyUnset {
 		const longestFlag = 12
@@ -123,6 +123,10 @@ func (c *column) holdsURLs() bool {
 	return len(c.urls) > 0 && mostly(c.urls, isAddress)
 }
 
+func (c *column) hasURL() bool {
+	return slices.ContainsFunc(c.urls, isAddress)
+}
+
 // with returns the first column that is read as a field, or nil.
 func (all columns) with(f Field) *column {
 	return all.first(func(c *column) bool { return c.field == f })
@@ -135,19 +139,19 @@ func (all columns) first(matches func(*column) bool) *column {
 	return nil
 }
 
+func (all columns) where(matches func(*column) bool) columns {
+	return slices.DeleteFunc(slices.Clone(all), func(c *column) bool { return !matches(c) })
+}
+
 // unread returns the columns that have no field, and that the user has not ignored.
 func (all columns) unread() columns {
-	return slices.DeleteFunc(slices.Clone(all), func(c *column) bool { return c.field != "" })
+	return all.where(func(c *column) bool { return c.field == "" })
 }
 
 // named returns the columns that have one of the simplified names, in the order of the names.
 func (all columns) named(names ...string) (found columns) {
 	for _, name := range names {
-		for _, c := range all {
-			if c.simple == name {
-				found = append(found, c)
-			}
-		}
+		found = append(found, all.where(func(c *column) bool { return c.simple == name })...)
 	}
 	return found
 }

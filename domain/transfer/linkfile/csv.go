@@ -39,11 +39,10 @@ func openCSV(file File) (source, error) {
 		return source{}, unreadable("the file is empty")
 	}
 	if best.single {
-		found, err := findGrid(csvRows(file, noSeparator))
-		if err != nil {
+		var err error
+		if best, err = findGrid(csvRows(file, noSeparator)); err != nil {
 			return source{}, err
 		}
-		best = found
 	}
 	if best.firstRowMayBeCut() {
 		best.names = best.names[:len(best.names)-best.unnamed]
@@ -58,7 +57,7 @@ func (g grid) firstRowMayBeCut() bool {
 	if g.unnamed == 0 || len(data) == 0 {
 		return false
 	}
-	cells := data[0].cells
+	cells := data[0].Cells
 	next := slices.IndexFunc(cells, isAddress) + 1
 	return next > 0 && next < len(cells) && next <= len(g.names)-g.unnamed &&
 		cells[next] != "" && !strings.Contains(cells[next], " ")
@@ -68,14 +67,14 @@ func (g grid) firstRowMayBeCut() bool {
 // number, unless the program that wrote the file ends every row with a separator.
 func (g grid) widestSoundRow() int {
 	data := g.headData()
-	if len(data) < 2 || slices.ContainsFunc(data, func(r row) bool { return len(r.cells) != len(data[0].cells) }) {
+	if len(data) < 2 || slices.ContainsFunc(data, func(r RawRow) bool { return len(r.Cells) != len(data[0].Cells) }) {
 		return len(g.names)
 	}
 	// If every URL has a query, each may have been cut at a separator in it.
-	if !slices.ContainsFunc(data, func(r row) bool { return !strings.Contains(strings.Join(r.cells, ""), "?") }) {
+	if !slices.ContainsFunc(data, func(r RawRow) bool { return !strings.Contains(strings.Join(r.Cells, ""), "?") }) {
 		return len(g.names)
 	}
-	return max(len(g.names), len(data[0].cells))
+	return max(len(g.names), len(data[0].Cells))
 }
 
 // mayCutURLs reports whether nothing, neither a name nor a space, sets the later cells apart from a URL in the first.
@@ -84,10 +83,10 @@ func (g grid) mayCutURLs() bool {
 		return false
 	}
 	data := g.headData()
-	return slices.ContainsFunc(data, func(r row) bool { return !blank(r.cells[1:]) }) &&
-		!slices.ContainsFunc(data, func(r row) bool {
-			return !isWebURL(r.cells[0]) || slices.ContainsFunc(r.cells[1:], isWebURL) ||
-				strings.Contains(strings.TrimSpace(strings.Join(r.cells, "")), " ")
+	return slices.ContainsFunc(data, func(r RawRow) bool { return !blank(r.Cells[1:]) }) &&
+		!slices.ContainsFunc(data, func(r RawRow) bool {
+			return !isWebURL(r.Cells[0]) || slices.ContainsFunc(r.Cells[1:], isWebURL) ||
+				strings.Contains(strings.TrimSpace(strings.Join(r.Cells, "")), " ")
 		})
 }
 

@@ -53,7 +53,7 @@ func possibleOrders(all rows, l layout) (orders []DateOrder, shownBy int) {
 			found, before := readingsOf(date, f == fieldCreatedAt), len(orders)
 			orders = slices.DeleteFunc(orders, func(order DateOrder) bool { return len(found) > 0 && found[order].IsZero() })
 			if len(orders) < before {
-				shownBy = r.number
+				shownBy = r.Number
 			}
 		}
 	}

@@ -68,6 +68,7 @@ type calendar struct {
 // ExcelDayZero is the date whose serial number is 0, unless a workbook says otherwise.
 var ExcelDayZero = time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
 
+// parse reads a day with no time as its first moment.
 func (c calendar) parse(cell string) (time.Time, error) {
 	if cell == "" {
 		return time.Time{}, nil
@@ -77,11 +78,6 @@ func (c calendar) parse(cell string) (time.Time, error) {
 		err = errNotADate
 	}
 	return at, err
-}
-
-// parseStart reads a day with no time as its first moment.
-func (c calendar) parseStart(cell string) (time.Time, error) {
-	return c.parseAt(cell, 0)
 }
 
 // parseEnd reads a day with no time as its last second: a sale until the 25th includes the 25th.

@@ -17,7 +17,7 @@ var errExtraCells = errors.New("has too many cells, more than the header; put qu
 // grid is one way to read a file as a table: a sheet, or a CSV file with one separator.
 type grid struct {
 	rows rows
-	head []row
+	head []RawRow
 	// names is nil where neither a header nor a URL was found.
 	names   []string
 	refusal error
@@ -41,64 +41,60 @@ func findGrid(all rows) (grid, error) {
 	}
 	best := grid{rows: all, head: head}
 	for _, candidate := range head {
-		if slices.ContainsFunc(candidate.cells, isWebURL) || !slices.ContainsFunc(candidate.cells, isDestinationName) {
+		if slices.ContainsFunc(candidate.Cells, isWebURL) || !slices.ContainsFunc(candidate.Cells, isDestinationName) {
 			continue
 		}
-		if known := countKnown(candidate.cells); known > best.known {
-			best.names, best.header, best.known = candidate.cells, candidate.number, known
+		if known := countKnown(candidate.Cells); known > best.known {
+			best.names, best.header, best.known = candidate.Cells, candidate.Number, known
 		}
 	}
 	if best.names == nil {
 		best.findByURLs()
 	}
-	plainList := slices.ContainsFunc(head, func(r row) bool { return len(r.cells) == 1 && isWebURL(r.cells[0]) })
+	plainList := slices.ContainsFunc(head, func(r RawRow) bool { return len(r.Cells) == 1 && isWebURL(r.Cells[0]) })
 	best.single = len(best.names) == 1 || best.names != nil && blank(best.names) && plainList
 	return best, nil
 }
 
 // findByURLs takes a table whose column of URLs has a name of its own, or none.
 func (g *grid) findByURLs() {
-	first := slices.IndexFunc(g.head, func(r row) bool {
-		return slices.ContainsFunc(slices.AppendSeq(slices.Clone(r.cells), maps.Values(r.hyperlinks)), isAddress)
+	first := slices.IndexFunc(g.head, func(r RawRow) bool {
+		return slices.ContainsFunc(slices.AppendSeq(slices.Clone(r.Cells), maps.Values(r.Hyperlinks)), isAddress)
 	})
 	if first < 0 {
 		return
 	}
-	g.names = make([]string, len(g.head[first].cells))
+	g.names = make([]string, len(g.head[first].Cells))
 	// A row with a bare host is data too.
-	for first > 0 && slices.ContainsFunc(g.head[first-1].cells, isBareURL) {
+	for first > 0 && slices.ContainsFunc(g.head[first-1].Cells, isBareURL) {
 		first--
 	}
 	if first == 0 {
 		return
 	}
 	above := g.head[first-1]
-	g.header = above.number
+	g.header = above.Number
 	// A title fills only the first cell.
-	if len(above.cells) > 0 && (len(g.names) == 1 || !blank(above.cells[1:])) {
-		g.names = slices.Concat(above.cells, g.names[min(len(above.cells), len(g.names)):])
-		g.known, g.unnamed = countKnown(g.names), len(g.names)-len(above.cells)
+	if len(above.Cells) > 0 && (len(g.names) == 1 || !blank(above.Cells[1:])) {
+		g.names = slices.Concat(above.Cells, g.names[min(len(above.Cells), len(g.names)):])
+		g.known, g.unnamed = countKnown(g.names), len(g.names)-len(above.Cells)
 	}
 }
 
 // headData returns the first rows below the header that could be cut into cells.
-func (g grid) headData() []row {
-	return slices.DeleteFunc(slices.Clone(g.head), func(r row) bool { return r.number <= g.header || r.err != nil })
+func (g grid) headData() []RawRow {
+	return slices.DeleteFunc(slices.Clone(g.head), func(r RawRow) bool { return r.Number <= g.header || r.err != nil })
 }
 
 // beats prefers a table with URLs in it, then one with more known names, then one of several columns.
 func (g grid) beats(other grid) bool {
-	return slices.Compare(g.score(), other.score()) > 0
-}
-
-func (g grid) score() []int {
 	switch {
-	case g.names == nil:
-		return nil
-	case g.single:
-		return []int{g.known, 0}
+	case g.names == nil || other.names == nil:
+		return g.names != nil
+	case g.known != other.known:
+		return g.known > other.known
 	}
-	return []int{g.known, 1}
+	return !g.single && other.single
 }
 
 func (g grid) source() (source, error) {
@@ -113,16 +109,16 @@ func (g grid) source() (source, error) {
 }
 
 // data yields the rows below the header.
-func (g grid) data(yield func(row, error) bool) {
+func (g grid) data(yield func(RawRow, error) bool) {
 	for r, err := range g.rows {
-		if err == nil && r.number <= g.header {
+		if err == nil && r.Number <= g.header {
 			continue
 		}
-		if g.maxCells > 0 && len(r.cells) > len(g.names) && (len(r.cells) > g.maxCells || !blank(r.cells[len(g.names):])) {
+		if g.maxCells > 0 && len(r.Cells) > len(g.names) && (len(r.Cells) > g.maxCells || !blank(r.Cells[len(g.names):])) {
 			r.err = errExtraCells
 		}
-		for i, cell := range r.cells {
-			r.cells[i] = table.Unguard(strings.TrimSpace(cell))
+		for i, cell := range r.Cells {
+			r.Cells[i] = table.Unguard(strings.TrimSpace(cell))
 		}
 		if !yield(r, err) {
 			return

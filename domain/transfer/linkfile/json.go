@@ -55,7 +55,7 @@ func openJSON(file File, opening string) (source, error) {
 		})
 	}
 	head, err := firstRows(opened.rows, headRows)
-	hasURL := slices.ContainsFunc(head, func(r row) bool { return slices.ContainsFunc(r.cells, isAddress) })
+	hasURL := slices.ContainsFunc(head, func(r RawRow) bool { return slices.ContainsFunc(r.Cells, isAddress) })
 	if err == nil && !hasURL && !slices.ContainsFunc(table.names, isDestinationName) {
 		err = unreadable(`the JSON holds no links; write a list of objects that each have a "url", or an object of keys and URLs`)
 	}
@@ -88,7 +88,7 @@ type jsonReader struct {
 	table *jsonTable
 	// isList has the paths of the lists as true, and those of the values around them as false.
 	isList map[string]bool
-	yield  func(row, error) bool
+	yield  func(RawRow, error) bool
 }
 
 func (t *jsonTable) listRows(file File, lists []jsonList) rows {
@@ -101,7 +101,7 @@ func (t *jsonTable) listRows(file File, lists []jsonList) rows {
 		}
 		isList[l.path] = true
 	}
-	return func(yield func(row, error) bool) {
+	return func(yield func(RawRow, error) bool) {
 		r := jsonReader{jsonStream: newJSONStream(file), table: t, isList: isList, yield: yield}
 		err := r.descend("")
 		if err == nil {
@@ -115,7 +115,7 @@ func (t *jsonTable) listRows(file File, lists []jsonList) rows {
 
 // seriesRows reads objects that follow each other, as jq writes them.
 func (t *jsonTable) seriesRows(file File) rows {
-	return func(yield func(row, error) bool) {
+	return func(yield func(RawRow, error) bool) {
 		r := jsonReader{jsonStream: newJSONStream(file), table: t, yield: yield}
 		err := r.readItems("", false, false)
 		if err == nil {
@@ -129,7 +129,7 @@ func (t *jsonTable) seriesRows(file File) rows {
 
 func (r jsonReader) finish(err error) {
 	if err != nil && !errors.Is(err, errStop) {
-		r.yield(row{}, r.explain(err))
+		r.yield(RawRow{}, r.explain(err))
 	}
 }
 
@@ -179,11 +179,11 @@ func (r jsonReader) readItems(path string, keyed, listed bool) (err error) {
 		if position == 1 {
 			byPosition = listed && r.line() == listLine
 		}
-		next := row{number: position, percent: r.content.percent()}
+		next := RawRow{Number: position, Percent: r.content.percent()}
 		if !byPosition {
-			next.number = r.line() - bytes.Count(item, []byte{'\n'})
+			next.Number = r.line() - bytes.Count(item, []byte{'\n'})
 		}
-		if next.cells, next.err = r.table.cells(name, item); stopped {
+		if next.Cells, next.err = r.table.cells(name, item); stopped {
 			next.err = errStoppedList
 		}
 		if !r.yield(next, nil) {

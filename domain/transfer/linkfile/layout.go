@@ -1,6 +1,7 @@
 package linkfile
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,12 +37,7 @@ func (all columns) layout() layout {
 	return l
 }
 
-// recognise gives fields to the columns to which the user gave none, by their names and their cells.
-func (all columns) recognise() {
-	all.recogniseNames()
-	all.takeKey()
-}
-
+// recogniseNames gives fields to the columns to which the user gave none, by their names and their cells.
 func (all columns) recogniseNames() {
 	all.takeDestination()
 	if url := all.with(fieldURL); url != nil && url.simple == "link" && all.has("apn", "ibi", "ofl", "st", "si") {
@@ -89,19 +85,16 @@ func (all columns) takeDestination() {
 	}
 	unread := all.unread()
 	sure, vague := unread.named(destinationNames...), unread.named(vagueNames...)
-	others := slices.DeleteFunc(slices.Clone(unread), func(c *column) bool {
-		return !slices.ContainsFunc(c.urls, isAddress) || knownNames[c.simple] && !c.mayNameKey()
-	})
-	anyCell := func(fit func(string) bool) func(*column) bool {
-		return func(c *column) bool { return slices.ContainsFunc(c.urls, fit) }
-	}
+	others := unread.where(func(c *column) bool { return c.hasURL() && (!knownNames[c.simple] || c.mayNameKey()) })
+	hasBareURL := func(c *column) bool { return slices.ContainsFunc(c.urls, isBareURL) }
 	for _, c := range []*column{
-		sure.first(anyCell(isAddress)),
+		sure.first((*column).hasURL),
 		others.first(func(c *column) bool { return leadsToName.MatchString(c.simple) }),
-		destinationAmongVague(vague),
-		sure.first(anyCell(isBareURL)),
-		destinationAmong(slices.DeleteFunc(slices.Clone(others), (*column).isRemark)),
-		vague.first(anyCell(isBareURL)),
+		destinationAmong(vague.where((*column).hasURL)),
+		vague.first((*column).hasURL),
+		sure.first(hasBareURL),
+		destinationAmong(others.where(func(c *column) bool { return !c.isRemark() })),
+		vague.first(hasBareURL),
 		destinationAmong(others),
 	} {
 		if c != nil {
@@ -114,21 +107,9 @@ func (all columns) takeDestination() {
 	}
 	// A workbook may have its URLs behind the titles. Failing that, the rows will say what is wrong with their cells.
 	linked := unread.first(func(c *column) bool { return c.holdsURLs() && !c.holds(isAddress) })
-	if last := slices.Concat(columns{linked}, sure, vague).first(func(c *column) bool { return c != nil }); last != nil {
+	if last := cmp.Or(slices.Concat(columns{linked}, sure, vague)...); last != nil {
 		last.field = fieldURL
 	}
-}
-
-// destinationAmongVague tells a "URL" from a "Link" by their cells, if it can.
-func destinationAmongVague(vague columns) *column {
-	vague = slices.DeleteFunc(slices.Clone(vague), func(c *column) bool { return !slices.ContainsFunc(c.urls, isAddress) })
-	if len(vague) == 0 {
-		return nil
-	}
-	if told := destinationAmong(vague); told != nil {
-		return told
-	}
-	return vague[0]
 }
 
 // destinationAmong returns the only column of URLs, or the longer of two. It is nil where the cells do not tell.
@@ -187,14 +168,11 @@ func (all columns) allowKeyIn(c, url *column) bool {
 
 // takeKeyByCells takes a column of paths under any name, and with no header, the one column that could be the key.
 func (all columns) takeKeyByCells(url *column) {
-	var candidates columns
-	for _, c := range all.unread() {
+	candidates := all.unread().where(func(c *column) bool {
 		headless := c.simple == "" && url.simple == ""
 		paths := c.holds(IsPath) && !c.isRemark()
-		if paths && c.holdsKeys() || headless && (c.holdsKeys() && !c.onlyHolds(isNumber) || c.mayBeShort()) {
-			candidates = append(candidates, c)
-		}
-	}
+		return paths && c.holdsKeys() || headless && (c.holdsKeys() && !c.onlyHolds(isNumber) || c.mayBeShort())
+	})
 	if len(candidates) > 1 {
 		// After the destination, a single word is as likely a title or a tag.
 		candidates = slices.DeleteFunc(candidates, func(c *column) bool { return c.index > url.index && !c.holdsURLs() })

@@ -93,7 +93,8 @@ func (r *Reader) Plan(ctx context.Context) (Plan, error) {
 	if r.options.LinkPerRow {
 		all.recogniseRecipients()
 	} else {
-		all.recognise()
+		all.recogniseNames()
+		all.takeKey()
 		all.markUnread()
 	}
 	r.layout = all.layout()
@@ -122,7 +123,7 @@ func (r *Reader) Rows() iter.Seq2[Row, error] {
 				yield(Row{}, err)
 				return
 			}
-			next = Row{Number: raw.number, Position: next.Position + 1, Cells: r.layout.storableCells(raw), Percent: raw.percent, Bytes: raw.bytes()}
+			next = Row{Number: raw.Number, Position: next.Position + 1, Cells: r.layout.storableCells(raw), Percent: raw.Percent, Bytes: raw.bytes()}
 			if next.Record, next.Err = r.layout.read(raw, dates); r.options.LinkPerRow {
 				next.Reuse = new(false)
 			}

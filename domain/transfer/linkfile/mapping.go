@@ -1,6 +1,7 @@
 package linkfile
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -49,16 +50,11 @@ func (m Mapping) apply(columns columns) error {
 
 // called finds a column by its name in a report, or else in any letter case, or else as "column 3".
 func (all columns) called(name string) *column {
-	for _, matches := range []func(*column) bool{
-		func(c *column) bool { return c.name == name },
-		func(c *column) bool { return strings.EqualFold(c.name, plaintext.Excerpt(name)) },
-		func(c *column) bool { return strings.EqualFold(positionName(c.index), name) },
-	} {
-		if found := all.first(matches); found != nil {
-			return found
-		}
-	}
-	return nil
+	return cmp.Or(
+		all.first(func(c *column) bool { return c.name == name }),
+		all.first(func(c *column) bool { return strings.EqualFold(c.name, plaintext.Excerpt(name)) }),
+		all.first(func(c *column) bool { return strings.EqualFold(positionName(c.index), name) }),
+	)
 }
 
 func positionName(index int) string {

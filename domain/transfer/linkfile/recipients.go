@@ -15,7 +15,7 @@ var aboutRecipient = []Field{
 // ownSiteNames head the recipient's own site, if the list has other URLs.
 var ownSiteNames = []string{"website", "websiteurl"}
 
-// recogniseRecipients is recognise and markUnread for a list of people. It guesses no key, since no old short URL is at stake.
+// recogniseRecipients gives fields to the columns of a list of people. It guesses no key, since no old short URL is at stake.
 func (all columns) recogniseRecipients() {
 	all.recogniseNames()
 	all.passOverOwnSite()
@@ -27,7 +27,7 @@ func (all columns) recogniseRecipients() {
 		case slices.Contains(aboutRecipient, c.field):
 			c.field = ""
 		}
-		if c.field == "" && all.with(fieldURL) == nil && slices.ContainsFunc(c.urls, isAddress) {
+		if c.field == "" && all.with(fieldURL) == nil && c.hasURL() {
 			c.looksLike = fieldURL
 		}
 	}
@@ -52,7 +52,7 @@ func (c *column) mayDescribeEither() bool {
 // passOverOwnSite moves the destination from a "Website" to a "Link" beside it. Beside other URLs, the user must choose.
 func (all columns) passOverOwnSite() {
 	site := all.with(fieldURL)
-	others := slices.DeleteFunc(all.unread(), func(c *column) bool { return !slices.ContainsFunc(c.urls, isAddress) })
+	others := all.unread().where((*column).hasURL)
 	if site == nil || site.chosen || !slices.Contains(ownSiteNames, site.simple) || len(others) == 0 {
 		return
 	}
@@ -74,10 +74,10 @@ func (all columns) header(names []string) []string {
 }
 
 // storableCells returns a row's cells, with the passwords and IP addresses left empty.
-func (l layout) storableCells(r row) []string {
-	cells := slices.Clone(r.cells[:min(len(r.cells), len(l.private))])
+func (l layout) storableCells(r RawRow) []string {
+	cells := slices.Clone(r.Cells[:min(len(r.Cells), len(l.private))])
 	for i := range cells {
-		if cells[i] = cmp.Or(r.dates[i], cells[i]); l.private[i] {
+		if cells[i] = cmp.Or(r.Dates[i], cells[i]); l.private[i] {
 			cells[i] = ""
 		}
 	}

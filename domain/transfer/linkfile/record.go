@@ -31,7 +31,7 @@ type Record struct {
 
 // read interprets a row. It reads every cell, so that a row which fails is still known by its address.
 // A fault names the column as the file does.
-func (l layout) read(r row, dates calendar) (rec Record, err error) {
+func (l layout) read(r RawRow, dates calendar) (rec Record, err error) {
 	if r.err != nil {
 		return rec, r.err
 	}
@@ -45,7 +45,7 @@ func (l layout) read(r row, dates calendar) (rec Record, err error) {
 		cell := r.cell(i)
 		if f.holdsURL() {
 			cell = r.url(i)
-		} else if f == fieldKey && i < len(r.cells) && r.cells[i] == "null" {
+		} else if f == fieldKey && i < len(r.Cells) && r.Cells[i] == "null" {
 			cell = "null" // an unlikely key, but a printed link if it is one
 		}
 		if f == "" || isEmptyFor(f, cell) || l.firebase && isParameter(f) {
@@ -85,7 +85,7 @@ func isParameter(f Field) bool {
 	return f == fieldURL || strings.HasPrefix(string(f), firebasePrefix)
 }
 
-func (l layout) parameters(r row) url.Values {
+func (l layout) parameters(r RawRow) url.Values {
 	values := url.Values{}
 	for i, f := range l.fields {
 		if f == fieldURL {

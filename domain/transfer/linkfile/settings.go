@@ -5,7 +5,6 @@ import (
 	"errors"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -62,7 +61,7 @@ func (s setting) parse(spec *link.Spec, cell string, dates calendar) (err error)
 	case *int64:
 		*value, err = parseCount(cell)
 	case *time.Time:
-		*value, err = dates.parseStart(cell)
+		*value, err = dates.parse(cell)
 	default:
 		if json.Unmarshal([]byte(cell), value) != nil {
 			return errNotASetting
@@ -79,8 +78,6 @@ func (s setting) format(spec *link.Spec) string {
 	switch value := member.Interface().(type) {
 	case string:
 		return value
-	case int64:
-		return strconv.FormatInt(value, 10)
 	case time.Time:
 		return value.Format(time.RFC3339Nano)
 	default:

@@ -4,6 +4,7 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 
 	"signpost/domain/base/fault"
@@ -20,25 +21,26 @@ const (
 var sqlDump = regexp.MustCompile(`(?im)\ASQLite format 3|^\s*(insert\s+(ignore\s+)?into\s+\S+\s*(\(|values)|` +
 	`create\s+table\s+(if not exists\s+)?\S+\s*\(|copy\s.+\sfrom stdin;|-- .*(sql|database|mariadb) dump)`)
 
-// row is a Row that has only been cut into cells. Empty ones are never yielded.
-type row struct {
-	// number is what the user's spreadsheet or editor shows.
-	number int
-	// percent is how much of the file ends with this row.
-	percent int
-	cells   []string
-	// hyperlinks are the targets of a workbook's cells, and dates what it shows for their serial numbers, by column.
-	hyperlinks, dates map[int]string
+// RawRow is a Row that has only been cut into cells.
+type RawRow struct {
+	// Number is what the user's spreadsheet or editor shows.
+	Number int
+	// Percent is how much of the file, or of the sheet, ends with this row.
+	Percent int
+	// Cells are as they are stored, so a workbook's date is its serial number.
+	Cells []string
+	// Hyperlinks are the targets of a workbook's cells, and Dates its dates and times in ISO 8601, by column.
+	Hyperlinks, Dates map[int]string
 	// err is set for a row that could not be cut into cells.
 	err error
 }
 
 // cell returns a cell's text, and "" for what databases and programs write for no value.
-func (r row) cell(column int) string {
-	if column >= len(r.cells) {
+func (r RawRow) cell(column int) string {
+	if column >= len(r.Cells) {
 		return ""
 	}
-	switch cell := strings.TrimSpace(r.cells[column]); cell {
+	switch cell := strings.TrimSpace(r.Cells[column]); cell {
 	case "null", "NULL", "Null", "(null)", "(NULL)", "[NULL]", "<null>", `\N`, "undefined", "#N/A":
 		return ""
 	default:
@@ -47,15 +49,15 @@ func (r row) cell(column int) string {
 }
 
 // url returns a cell that should hold a URL. Where it shows a label, its hyperlink counts.
-func (r row) url(column int) string {
-	if target := r.hyperlinks[column]; target != "" && !hasScheme(r.cell(column)) {
+func (r RawRow) url(column int) string {
+	if target := r.Hyperlinks[column]; target != "" && !hasScheme(r.cell(column)) {
 		return target
 	}
 	return r.cell(column)
 }
 
-// rows starts again from the top each time it is ranged over. An error ends it.
-type rows = iter.Seq2[row, error]
+// rows skips empty rows, and starts again from the top each time it is ranged over. An error ends it.
+type rows = iter.Seq2[RawRow, error]
 
 // source is a file whose format has been worked out, as a table.
 type source struct {
@@ -96,16 +98,11 @@ func unreadable(format string, args ...any) error {
 }
 
 func blank(cells []string) bool {
-	for _, cell := range cells {
-		if strings.TrimSpace(cell) != "" {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
 }
 
 // firstRows returns up to count rows, and the error that ended them early.
-func firstRows(all rows, count int) (first []row, err error) {
+func firstRows(all rows, count int) (first []RawRow, err error) {
 	const maxBytes = 4 * MaxRowBytes
 	size := 0
 	for r, err := range all {
@@ -119,8 +116,8 @@ func firstRows(all rows, count int) (first []row, err error) {
 	return first, nil
 }
 
-func (r row) bytes() (size int) {
-	for _, cell := range r.cells {
+func (r RawRow) bytes() (size int) {
+	for _, cell := range r.Cells {
 		size += len(cell)
 	}
 	return size

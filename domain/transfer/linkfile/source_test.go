@@ -150,8 +150,8 @@ func TestWhatEncodingCSVWritesIsReadBack(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, got, len(want))
 		for i, r := range got {
-			assert.Equal(t, want[i], r.cells)
-			assert.Equal(t, i+1, r.number)
+			assert.Equal(t, want[i], r.Cells)
+			assert.Equal(t, i+1, r.Number)
 		}
 	})
 }

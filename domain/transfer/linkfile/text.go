@@ -67,20 +67,20 @@ func (l *lineReader) skip(count int) {
 
 // lineRows makes a row of each line with cut, which may take further lines from the reader.
 func lineRows(file File, cut func(line string, rest *lineReader) ([]string, error)) rows {
-	return func(yield func(row, error) bool) {
+	return func(yield func(RawRow, error) bool) {
 		content := textOf(file)
 		lines := &lineReader{from: bufio.NewReaderSize(content, int(min(MaxRowBytes, 2*file.Size()+1)))}
 		for number := 1; ; number++ {
 			line, ok := lines.peek(0)
 			if !ok {
 				if !errors.Is(lines.err, io.EOF) {
-					yield(row{}, explainText(lines.err, number))
+					yield(RawRow{}, explainText(lines.err, number))
 				}
 				return
 			}
 			lines.skip(1)
-			r := row{number: number, percent: content.percent()}
-			if r.cells, r.err = cut(line, lines); (r.err != nil || !blank(r.cells)) && !yield(r, nil) {
+			r := RawRow{Number: number, Percent: content.percent()}
+			if r.Cells, r.err = cut(line, lines); (r.err != nil || !blank(r.Cells)) && !yield(r, nil) {
 				return
 			}
 		}

@@ -37,7 +37,7 @@ func (all columns) markUnread() {
 				c.field, c.looksLike = "", fieldKey
 			}
 		case c.field != "" || len(c.samples) == 0:
-		case url == nil && slices.ContainsFunc(c.urls, isAddress):
+		case url == nil && c.hasURL():
 			c.looksLike = fieldURL
 		case c.guard() != "":
 			c.looksLike = c.guard()

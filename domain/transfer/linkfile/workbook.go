@@ -16,21 +16,9 @@ type Workbook interface {
 	io.Closer
 	// Sheets names the visible sheets, in order.
 	Sheets() []string
-	Rows(sheet string) iter.Seq2[SheetRow, error]
+	Rows(sheet string) iter.Seq2[RawRow, error]
 	// DayZero is the date whose serial number is 0.
 	DayZero() time.Time
-}
-
-// SheetRow is a row of a sheet.
-type SheetRow struct {
-	// Number counts from 1, and Percent is how much of the sheet ends with this row.
-	Number, Percent int
-	// Cells are as they are stored, so a date is its serial number.
-	Cells []string
-	// Hyperlinks are the targets of cells, by their index in Cells.
-	Hyperlinks map[int]string
-	// Dates are the cells that the sheet shows as a date or a time, written as in ISO 8601.
-	Dates map[int]string
 }
 
 // WorkbookOpener opens an XLSX file. What is wrong with the file comes back as a fault.
@@ -78,10 +66,9 @@ func pickSheet(workbook Workbook, chosen string) (source, error) {
 }
 
 func sheetRows(workbook Workbook, sheet string) rows {
-	return func(yield func(row, error) bool) {
-		for found, err := range workbook.Rows(sheet) {
-			r := row{number: found.Number, percent: found.Percent, cells: found.Cells, hyperlinks: found.Hyperlinks, dates: found.Dates}
-			if (err != nil || !blank(r.cells)) && !yield(r, err) {
+	return func(yield func(RawRow, error) bool) {
+		for r, err := range workbook.Rows(sheet) {
+			if (err != nil || !blank(r.Cells)) && !yield(r, err) {
 				return
 			}
 		}
