@@ -39,14 +39,10 @@ func CheckBulk(field string, count int) error {
 
 // CreateMany is Create for many requests, in one transaction.
 func (s *Service) CreateMany(ctx context.Context, actor account.Actor, requests []Request) ([]Result, error) {
-	return s.insertMany(ctx, actor, requests, func(request Request, passwords PasswordBatch) (*Entry, error) {
-		return s.prepare(actor, request, passwords)
-	})
+	return s.insertMany(ctx, actor, requests, s.prepare)
 }
 
-func (s *Service) insertMany(
-	ctx context.Context, actor account.Actor, requests []Request, prepare func(Request, PasswordBatch) (*Entry, error),
-) ([]Result, error) {
+func (s *Service) insertMany(ctx context.Context, actor account.Actor, requests []Request, prepare prepareFunc) ([]Result, error) {
 	if err := cmp.Or(actor.May(account.Create), CheckBulk("links", len(requests))); err != nil {
 		return nil, err
 	}
@@ -59,7 +55,7 @@ func (s *Service) insertMany(
 	var outcomes []*Result
 	for i, request := range requests {
 		var entry *Entry
-		if entry, results[i].Err = prepare(request.filledFrom(templates), passwords); results[i].Err == nil {
+		if entry, results[i].Err = prepare(actor, request.filledFrom(templates), passwords); results[i].Err == nil {
 			entries, outcomes = append(entries, entry), append(outcomes, &results[i])
 		}
 	}

@@ -35,10 +35,8 @@ type ChannelLink struct {
 // LaunchCampaign makes a link for each channel. Like Create, it returns those that the same request made before,
 // so asking again with one more channel adds only that.
 func (s *Service) LaunchCampaign(ctx context.Context, actor account.Actor, request CampaignRequest) (Campaign, error) {
-	if err := cmp.Or(actor.May(account.Create), actor.May(account.Read)); err != nil {
-		return Campaign{}, err
-	}
-	if err := plaintext.RequiredLine("campaign", &request.Campaign, MaxUTMChars); err != nil {
+	err := cmp.Or(actor.May(account.Create), actor.May(account.Read), plaintext.RequiredLine("campaign", &request.Campaign, MaxUTMChars))
+	if err != nil {
 		return Campaign{}, err
 	}
 	channels, err := s.channelsOf(ctx, actor, request)

@@ -64,11 +64,18 @@ func (e *Entry) KnownByHash() bool {
 
 // Create makes a link, or returns the one that the same request made before.
 func (s *Service) Create(ctx context.Context, actor account.Actor, request Request) (made Link, created bool, err error) {
+	return s.insertOne(ctx, actor, request, s.prepare)
+}
+
+// prepareFunc checks a request, as a create or as an upsert.
+type prepareFunc func(account.Actor, Request, PasswordBatch) (*Entry, error)
+
+func (s *Service) insertOne(ctx context.Context, actor account.Actor, request Request, prepare prepareFunc) (Link, bool, error) {
 	templates, err := s.templatesFor(ctx, actor, request)
 	if err != nil {
 		return Link{}, false, err
 	}
-	entry, err := s.Prepare(actor, request.filledFrom(templates))
+	entry, err := prepare(actor, request.filledFrom(templates), NewPasswordBatch(1))
 	if err != nil {
 		return Link{}, false, err
 	}

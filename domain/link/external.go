@@ -51,15 +51,7 @@ func (s *Service) GetExternal(ctx context.Context, actor account.Actor, external
 // Upsert makes the link with the request's external id what the request says. The request's key and domain count
 // only for a new link. A link in the trash comes back, since its key may be in print, and then counts as created.
 func (s *Service) Upsert(ctx context.Context, actor account.Actor, request Request) (made Link, created bool, err error) {
-	templates, err := s.templatesFor(ctx, actor, request)
-	if err != nil {
-		return Link{}, false, err
-	}
-	entry, err := s.prepareUpsert(ctx, actor, request.filledFrom(templates), NewPasswordBatch(1))
-	if err != nil {
-		return Link{}, false, err
-	}
-	return s.commit(ctx, entry)
+	return s.insertOne(ctx, actor, request, s.upsertPreparer(ctx))
 }
 
 // UpsertMany is Upsert for many requests, in one transaction.
@@ -67,33 +59,30 @@ func (s *Service) UpsertMany(ctx context.Context, actor account.Actor, requests 
 	if err := actor.May(account.Write); err != nil {
 		return nil, err
 	}
-	return s.insertMany(ctx, actor, requests, func(request Request, passwords PasswordBatch) (*Entry, error) {
-		return s.prepareUpsert(ctx, actor, request, passwords)
-	})
+	return s.insertMany(ctx, actor, requests, s.upsertPreparer(ctx))
 }
 
-func (s *Service) prepareUpsert(ctx context.Context, actor account.Actor, request Request, passwords PasswordBatch) (*Entry, error) {
-	if err := actor.May(account.Write); err != nil {
-		return nil, err
-	}
-	if err := plaintext.RequiredLine("externalId", &request.ExternalID, MaxExternalIDChars); err != nil {
-		return nil, err
-	}
-	entry, err := s.prepare(actor, request, passwords)
-	if err != nil {
-		return nil, err
-	}
-	entry.OnConflict = Replace
-	if request.Password == "" {
+func (s *Service) upsertPreparer(ctx context.Context) prepareFunc {
+	return func(actor account.Actor, request Request, passwords PasswordBatch) (*Entry, error) {
+		if err := cmp.Or(actor.May(account.Write), plaintext.RequiredLine("externalId", &request.ExternalID, MaxExternalIDChars)); err != nil {
+			return nil, err
+		}
+		entry, err := s.prepare(actor, request, passwords)
+		if err != nil {
+			return nil, err
+		}
+		entry.OnConflict = Replace
+		if request.Password == "" {
+			return entry, nil
+		}
+		// A new hash of the same password would be an edit, and would ask every visitor for it again.
+		stored, err := s.store.ExternalLink(ctx, entry.externalKey())
+		if err != nil && !fault.Is(err, fault.NotFound) {
+			return nil, err
+		}
+		if passwords.matches(ctx, &stored, request.Password) {
+			entry.PasswordHash = stored.PasswordHash
+		}
 		return entry, nil
 	}
-	// A new hash of the same password would be an edit, and would ask every visitor for it again.
-	stored, err := s.store.ExternalLink(ctx, entry.externalKey())
-	if err == nil && passwords.matches(ctx, &stored, request.Password) {
-		entry.PasswordHash = stored.PasswordHash
-	}
-	if err != nil && !fault.Is(err, fault.NotFound) {
-		return nil, err
-	}
-	return entry, nil
 }

@@ -20,11 +20,6 @@ func (s *Service) Insert(ctx context.Context, entries []*Entry) error {
 	return s.store.WriteLinks(ctx, func(tx Tx) error { return s.insertBatch(tx, entries, s.policy.Quota, tx.Insert) })
 }
 
-// InDemand reports whether creates, edits or capped clicks are waiting, so an import should keep its transactions short.
-func (s *Service) InDemand() bool {
-	return s.store.InDemand()
-}
-
 // InsertAll is Insert for an import's batches in one transaction, of which only one need be in memory.
 // A batch has its outcomes when the next is asked for, but they hold only if InsertAll returns no error.
 func (s *Service) InsertAll(ctx context.Context, batches iter.Seq[[]*Entry]) error {

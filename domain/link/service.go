@@ -18,8 +18,6 @@ type Store interface {
 	WriteLinks(ctx context.Context, write func(Tx) error) error
 	// ImportLinks is WriteLinks for work that nobody waits for.
 	ImportLinks(ctx context.Context, write func(Tx) error) error
-	// InDemand reports whether someone has just waited for a write in this process, or is waiting.
-	InDemand() bool
 	Link(ctx context.Context, workspace account.WorkspaceID, id ID) (Link, error)
 	ExternalLink(ctx context.Context, key ExternalKey) (Link, error)
 	// FindLinks returns up to query.Limit links, fewer where they pass MaxPageBytes, and whether there are more.

@@ -115,7 +115,7 @@ func (b *batcher) read(ctx context.Context) error {
 
 func (b *batcher) sendIfFull(ctx context.Context) error {
 	items := batchItems
-	if b.links.InDemand() {
+	if b.store.InDemand() {
 		items = batchItemsInDemand
 	}
 	if len(b.current.items) < items && b.current.bytes < batchBytes && time.Since(b.current.began) < batchTime {

@@ -184,7 +184,7 @@ func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 
 // readyBefore never waits, since all other writers would wait too.
 func (j *job) readyBefore(deadline time.Time, batches <-chan *batch) *batch {
-	if len(batches) == 0 || time.Now().After(deadline) || j.links.InDemand() {
+	if len(batches) == 0 || time.Now().After(deadline) || j.store.InDemand() {
 		return nil
 	}
 	return <-batches

@@ -33,6 +33,10 @@ const (
 
 // Store keeps reports, and sheets with their rows until those expire.
 type Store interface {
+	// InDemand reports whether this process has just had a create, an edit or a capped click, which would wait
+	// behind an import's long transactions.
+	InDemand() bool
+
 	AddImport(ctx context.Context, report Report) (ID, error)
 	SaveImport(ctx context.Context, report Report) error
 	Import(ctx context.Context, workspace account.WorkspaceID, id ID) (Report, error)

@@ -111,7 +111,7 @@ func (c *Links) findExact(ctx context.Context, in link.Slot, path string) (*link
 	c.finds.Add(1)
 	content, cached := c.slots.GetIfPresent(slot)
 	if !cached && rand.N(promoteEvery) > 0 {
-		content, cached = c.packed.held(in)
+		content, cached = c.packed.get(in)
 	}
 	if !cached {
 		var err error
@@ -133,8 +133,7 @@ func (c *Links) load(ctx context.Context, slot slotKey, path string) (*slotConte
 	return c.slots.Get(ctx, slot, otter.LoaderFunc[slotKey, *slotContent](func(ctx context.Context, slot slotKey) (*slotContent, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadTimeout)
 		defer cancel()
-		keys, links, err := c.packed.LinksAt(ctx, slot.Slot, path)
-		return &slotContent{keys: keys, links: links}, err
+		return c.packed.load(ctx, slot.Slot, path)
 	}))
 }
 

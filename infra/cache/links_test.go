@@ -34,13 +34,12 @@ func TestAPackedLinkEqualsTheStoredOne(t *testing.T) {
 	require.NoError(t, err)
 
 	packed, slot := newPackedLinks(stores.Links, 1), link.SlotOf(domains.BaseID, "old")
-	storedKeys, stored, err := packed.LinksAt(ctx, slot, "")
+	stored, err := packed.load(ctx, slot, "")
 	require.NoError(t, err)
-	require.Len(t, stored, 1)
-	keys, unpacked, err := packed.LinksAt(ctx, slot, "")
+	require.Len(t, stored.links, 1)
+	unpacked, err := packed.load(ctx, slot, "")
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, packed.reads.Load())
-	assert.Equal(t, storedKeys, keys)
 	assert.Equal(t, stored, unpacked)
 }
 

@@ -24,9 +24,9 @@ type packedLinks struct {
 
 	seed  maphash.Seed
 	mutex sync.Mutex
-	// changes count how often slots were forgotten, so that a read that an edit overtook is not kept.
+	// versions go up when a slot is forgotten, so that a read which began before an edit is not cached.
 	// Slots share a counter, which at worst costs one of them another read.
-	changes [256]int
+	versions [256]int
 }
 
 func newPackedLinks(source SlotSource, maxBytes int64) *packedLinks {
@@ -49,54 +49,66 @@ type packedLink struct {
 	Spec         link.Spec `json:"s"`
 }
 
-// LinksAt reads from the source what the memory does not hold.
-func (p *packedLinks) LinksAt(ctx context.Context, slot link.Slot, path string) ([]key.Key, []*link.Link, error) {
-	if content, found := p.held(slot); found {
-		return content.keys, content.links, nil
+// load reads from the source a slot that is not in memory.
+func (p *packedLinks) load(ctx context.Context, slot link.Slot, path string) (*slotContent, error) {
+	if content, found := p.get(slot); found {
+		return content, nil
 	}
 	p.reads.Add(1)
 	p.mutex.Lock()
-	changesBefore := *p.changesOf(slot)
+	versionBefore := *p.versionOf(slot)
 	p.mutex.Unlock()
+
 	keys, links, err := p.source.LinksAt(ctx, slot, path)
 	if err != nil || len(links) == 0 {
-		return nil, nil, err
+		return &slotContent{}, err
 	}
 	encoded, err := pack(keys, links)
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if err == nil && *p.changesOf(slot) == changesBefore {
-		p.slots.Set([]byte(slot.String()), encoded) // it passes over one above 64 KB
+	if err == nil && *p.versionOf(slot) == versionBefore {
+		p.slots.Set([]byte(slot.String()), encoded) // fastcache ignores a value above 64 KB
 	}
-	return keys, links, err
+	return &slotContent{keys: keys, links: links}, err
 }
 
-// held never reads from the source.
-func (p *packedLinks) held(slot link.Slot) (*slotContent, bool) {
+// get never reads from the source.
+func (p *packedLinks) get(slot link.Slot) (*slotContent, bool) {
 	encoded, found := p.slots.HasGet(nil, []byte(slot.String()))
 	if !found {
 		return nil, false
 	}
-	keys, links, err := unpack(slot, encoded)
-	return &slotContent{keys: keys, links: links}, err == nil
+	var packed []packedLink
+	err := json.Unmarshal(encoded, &packed)
+	content := &slotContent{}
+	for i := range packed {
+		one := &packed[i]
+		content.keys = append(content.keys, key.Key{Text: one.Text, Matching: one.Matching})
+		content.links = append(content.links, &link.Link{
+			ID: link.ID(one.ID), WorkspaceID: account.WorkspaceID(one.WorkspaceID), DomainID: slot.DomainID,
+			EndpointID: link.EndpointID(one.EndpointID), Disabled: one.Disabled, Key: cmp.Or(one.Key, one.Text),
+			PasswordHash: one.PasswordHash, FetchedHead: one.FetchedHead, SplitHistory: one.SplitHistory, Spec: one.Spec,
+		})
+	}
+	return content, err == nil
 }
 
-func (p *packedLinks) changesOf(slot link.Slot) *int {
-	return &p.changes[maphash.Comparable(p.seed, slot)%uint64(len(p.changes))]
+func (p *packedLinks) versionOf(slot link.Slot) *int {
+	return &p.versions[maphash.Comparable(p.seed, slot)%uint64(len(p.versions))]
 }
 
 func (p *packedLinks) forget(slot link.Slot) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	*p.changesOf(slot)++
+	*p.versionOf(slot)++
 	p.slots.Del([]byte(slot.String()))
 }
 
 func (p *packedLinks) forgetAll() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	for i := range p.changes {
-		p.changes[i]++
+	for i := range p.versions {
+		p.versions[i]++
 	}
 	p.slots.Reset()
 }
@@ -120,19 +132,4 @@ func pack(keys []key.Key, links []*link.Link) ([]byte, error) {
 		}
 	}
 	return json.Marshal(packed)
-}
-
-func unpack(slot link.Slot, encoded []byte) (keys []key.Key, links []*link.Link, err error) {
-	var packed []packedLink
-	err = json.Unmarshal(encoded, &packed)
-	for i := range packed {
-		one := &packed[i]
-		keys = append(keys, key.Key{Text: one.Text, Matching: one.Matching})
-		links = append(links, &link.Link{
-			ID: link.ID(one.ID), WorkspaceID: account.WorkspaceID(one.WorkspaceID), DomainID: slot.DomainID,
-			EndpointID: link.EndpointID(one.EndpointID), Disabled: one.Disabled, Key: cmp.Or(one.Key, one.Text),
-			PasswordHash: one.PasswordHash, FetchedHead: one.FetchedHead, SplitHistory: one.SplitHistory, Spec: one.Spec,
-		})
-	}
-	return keys, links, err
 }

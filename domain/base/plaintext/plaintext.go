@@ -2,6 +2,7 @@
 package plaintext
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -46,14 +47,10 @@ func Truncate(text string, maxChars int) string {
 	return string([]rune(text)[:maxChars-1]) + "…"
 }
 
-// Excerpt shortens a user's text for a report.
+// Excerpt shortens a user's text to 60 characters, for a report.
 func Excerpt(text string) string {
-	const maxChars = 60
-	count := 0
-	for end := range text {
-		if count++; count > maxChars {
-			return text[:end] + "…"
-		}
+	if start := fmt.Sprintf("%.60s", text); start != text {
+		return start + "…"
 	}
 	return text
 }

@@ -5,7 +5,6 @@ import "strings"
 // ReferrerHost returns the site that a Referer header names, without "www.", or "" if it names none.
 // An Android app sends android-app://PACKAGE, which gives its package.
 func ReferrerHost(referrer string) string {
-	const maxHostBytes = 253
 	_, rest, ok := strings.Cut(referrer, "://")
 	if !ok {
 		return ""

@@ -20,6 +20,8 @@ import (
 // MaxBytes bounds a URL, after its other scripts have been percent-encoded.
 const MaxBytes = 8 << 10
 
+const maxHostBytes = 253
+
 var (
 	errTooLong = fmt.Errorf("is longer than %d bytes", MaxBytes)
 
@@ -168,7 +170,6 @@ func cleanHostPort(hostPort string) (string, error) {
 
 // ASCIIHost checks a host name, and writes other scripts as Punycode.
 func ASCIIHost(host string) (string, error) {
-	const maxHostBytes = 253
 	if host == "" {
 		return "", errors.New("has no host")
 	}

@@ -21,8 +21,7 @@ func (s *Store) SaveHealth(ctx context.Context, checked *link.Link, next func(he
 			BrokenAt, CheckedAt db.Millis
 		}
 		unchanged := t.Raw(`
-			SELECT COALESCE(h.failures, 0) AS failures, COALESCE(h.broken_at, 0) AS broken_at, COALESCE(h.checked_at, 0) AS checked_at
-			FROM links l LEFT JOIN link_health h ON h.link_id = l.id
+			SELECT h.failures, h.broken_at, h.checked_at FROM links l LEFT JOIN link_health h ON h.link_id = l.id
 			WHERE l.id = ? AND l.updated_at = ? AND NOT l.deleted`, checked.ID, db.MillisOf(checked.UpdatedAt)).Scan(&row)
 		if unchanged.RowsAffected == 0 {
 			return unchanged.Error

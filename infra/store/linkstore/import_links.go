@@ -5,9 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"slices"
 
-	"signpost/domain/domains"
 	"signpost/domain/link"
 	"signpost/domain/transfer"
 	"signpost/infra/store/db"
@@ -39,20 +37,16 @@ func (s *Store) ImportBatches(ctx context.Context, id transfer.ID) (batches []li
 
 // TargetsInSlots implements transfer.Store.
 func (s *Store) TargetsInSlots(ctx context.Context, slots []link.Slot) (map[link.Slot][]transfer.Target, error) {
-	folds, targets := map[domains.ID][]string{}, make(map[link.Slot][]transfer.Target, len(slots))
-	for _, slot := range slots {
-		folds[slot.DomainID] = append(folds[slot.DomainID], slot.Fold)
-	}
-	for domain, some := range folds {
+	targets := make(map[link.Slot][]transfer.Target, len(slots))
+	for domain, folds := range foldsByDomain(slots) {
 		slot := link.Slot{DomainID: domain}
 		var target transfer.Target
 		var spec sql.RawBytes
 		var decodeErr error
-		slices.Sort(some)
 		err := s.ScanEach(s.Read(ctx).Raw(`
 			SELECT k.fold, k.key, k.matching, `+isDisabled("l")+`, l.spec
 			FROM link_keys k JOIN links l ON l.id = k.link_id
-			WHERE k.domain_id = ? AND ? AND NOT l.deleted`, domain, s.InTexts("k.fold", slices.Compact(some))),
+			WHERE k.domain_id = ? AND ? AND NOT l.deleted`, domain, s.InTexts("k.fold", folds)),
 			func() {
 				var stored struct {
 					URL string `json:"url"`

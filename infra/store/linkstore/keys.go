@@ -78,22 +78,18 @@ func (s *Store) readForClick(ctx context.Context, query string, number int64, te
 
 // Holders implements link.Tx.
 func (t linkTx) Holders(slots []link.Slot) (map[link.Slot][]link.Holder, error) {
-	folds := map[domains.ID][]string{}
 	holders := make(map[link.Slot][]link.Holder, len(slots))
 	for _, slot := range slots {
-		if _, seen := holders[slot]; !seen {
-			holders[slot], folds[slot.DomainID] = nil, append(folds[slot.DomainID], slot.Fold)
-		}
+		holders[slot] = nil
 	}
-	for domain, some := range folds {
+	for domain, folds := range foldsByDomain(slots) {
 		slot := link.Slot{DomainID: domain}
 		var holder link.Holder
-		slices.Sort(some)
 		err := t.Conn.ScanEach(t.Raw(`
 			SELECT fold, key, matching, workspace_id,
 				COALESCE((SELECT id FROM links WHERE id = link_id AND NOT deleted), 0),
 				EXISTS (SELECT 1 FROM links WHERE links.id = link_id AND `+isDisabled("links")+`)
-			FROM link_keys WHERE domain_id = ? AND ?`, domain, t.Conn.InTexts("fold", some)),
+			FROM link_keys WHERE domain_id = ? AND ?`, domain, t.Conn.InTexts("fold", folds)),
 			func() { holders[slot] = append(holders[slot], holder) },
 			&slot.Fold, &holder.Text, &holder.Matching, &holder.WorkspaceID, &holder.LinkID, &holder.Disabled)
 		if err != nil {
@@ -103,6 +99,19 @@ func (t linkTx) Holders(slots []link.Slot) (map[link.Slot][]link.Holder, error) 
 	return holders, nil
 }
 
+// foldsByDomain sorts each domain's folds, so that a query reads their index in order.
+func foldsByDomain(slots []link.Slot) map[domains.ID][]string {
+	byDomain := map[domains.ID][]string{}
+	for _, slot := range slots {
+		byDomain[slot.DomainID] = append(byDomain[slot.DomainID], slot.Fold)
+	}
+	for domain, folds := range byDomain {
+		slices.Sort(folds)
+		byDomain[domain] = slices.Compact(folds)
+	}
+	return byDomain
+}
+
 // insertKeys also reuses a key that the workspace had before.
 func insertKeys(t *db.Tx, entries []*link.Entry) error {
 	type row struct {
@@ -110,12 +119,12 @@ func insertKeys(t *db.Tx, entries []*link.Entry) error {
 		fold string
 	}
 	rows, ending := make([]row, len(entries)), ""
-	crowded := map[domains.ID][]string{}
+	var shared []link.Slot
 	for i, entry := range entries {
 		slot := link.SlotOf(entry.DomainID, entry.Key)
 		rows[i] = row{entry, slot.Fold}
 		if entry.Crowded {
-			crowded[slot.DomainID] = append(crowded[slot.DomainID], slot.Fold)
+			shared = append(shared, slot)
 			t.Announce(change.Keys, slot.String())
 			// Only here can the key exist, and both databases pay for this clause on every row.
 			ending = "ON CONFLICT (domain_id, fold, key) DO UPDATE SET matching = excluded.matching, former = FALSE, link_id = excluded.link_id"
@@ -136,7 +145,7 @@ func insertKeys(t *db.Tx, entries []*link.Entry) error {
 		Number("workspace_id", func(i int) int64 { return int64(rows[i].WorkspaceID) }).
 		Number("link_id", func(i int) int64 { return int64(rows[i].ID) }).
 		Ending(ending))
-	for domain, folds := range crowded {
+	for domain, folds := range foldsByDomain(shared) {
 		if err == nil {
 			err = t.Exec("UPDATE links SET sole_key = FALSE WHERE sole_key AND id IN (SELECT link_id FROM link_keys WHERE domain_id = ? AND ?)",
 				domain, t.Conn.InTexts("fold", folds)).Error

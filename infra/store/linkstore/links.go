@@ -2,7 +2,6 @@ package linkstore
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 
 	"gorm.io/gorm"
@@ -29,9 +28,10 @@ type linkRow struct {
 	Clicks         int64
 	Spent, Repeats int64
 	TrashedAt      db.Millis
-	// These are NULL for a link with no row of link_health.
-	HealthState, HealthURL, HealthReason sql.NullString
-	CheckedAt                            sql.NullInt64
+	HealthState    link.HealthState
+	HealthURL      string
+	HealthReason   string
+	CheckedAt      db.Millis
 }
 
 func (r *linkRow) link() (link.Link, error) {
@@ -40,11 +40,8 @@ func (r *linkRow) link() (link.Link, error) {
 		CreatedAt: r.CreatedAt.Time(), UpdatedAt: r.UpdatedAt.Time(), Disabled: r.Disabled,
 		Key: r.Key, PasswordHash: r.PasswordHash, FetchedHead: r.FetchedHead, Clicks: r.Clicks, DeletedAt: r.TrashedAt.Time(),
 	}
-	if r.CheckedAt.Int64 != 0 {
-		l.Health = link.Health{
-			State: link.HealthState(r.HealthState.String), URL: r.HealthURL.String, Reason: r.HealthReason.String,
-			CheckedAt: db.Millis(r.CheckedAt.Int64).Time(),
-		}
+	if r.CheckedAt != 0 {
+		l.Health = link.Health{State: r.HealthState, URL: r.HealthURL, Reason: r.HealthReason, CheckedAt: r.CheckedAt.Time()}
 	}
 	err := json.Unmarshal(r.Spec, &l.Spec)
 	if l.MaxClicks > 0 {
@@ -61,11 +58,10 @@ func isDisabled(links string) string {
 	return "(" + links + ".disabled OR COALESCE((SELECT disabled FROM users WHERE users.id = " + links + ".creator_id), FALSE))"
 }
 
-// linkRows selects links with their clicks and health, deleted ones too.
+// linkRows selects links with their clicks and health, deleted ones too. GORM reads a NULL as the zero value.
 func linkRows(q *gorm.DB) *gorm.DB {
 	return q.Table("links").
-		Select("links.*, COALESCE(link_counts.clicks, 0) AS clicks, COALESCE(link_counts.spent, 0) AS spent, " +
-			"COALESCE(link_counts.repeats, 0) AS repeats, " + isDisabled("links") + " AS switched_off, " +
+		Select("links.*, link_counts.clicks, link_counts.spent, link_counts.repeats, " + isDisabled("links") + " AS switched_off, " +
 			"h.state AS health_state, h.url AS health_url, h.reason AS health_reason, h.checked_at").
 		Joins("LEFT JOIN link_counts ON link_counts.link_id = links.id").
 		Joins("LEFT JOIN link_health h ON h.link_id = links.id")

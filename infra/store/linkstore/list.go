@@ -84,11 +84,12 @@ func (l listing) find(ctx context.Context) (found []link.Position, err error) {
 // merged merges the queries that no single index serves: for archived links and others, indexed links and newer ones.
 func (l listing) merged(ctx context.Context) (found []link.Position, err error) {
 	for _, archived := range l.Archived.Values() {
-		indexed, err := l.indexed(ctx, l.store.filtersOf(&l.Query, archived))
+		filters := l.store.filtersOf(&l.Query, archived)
+		indexed, err := l.indexed(ctx, filters)
 		if err != nil {
 			return nil, err
 		}
-		newer, err := l.notYetIndexed(ctx, l.store.filtersOf(&l.Query, archived))
+		newer, err := l.notYetIndexed(ctx, filters)
 		if err != nil {
 			return nil, err
 		}

@@ -37,7 +37,7 @@ func (s *Store) noteDemand() {
 	s.demandUntil.Store(time.Now().Add(demandLasts).UnixMilli())
 }
 
-// InDemand implements link.Store.
+// InDemand implements transfer.Store.
 func (s *Store) InDemand() bool {
 	return time.Now().UnixMilli() < s.demandUntil.Load()
 }
