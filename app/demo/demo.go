@@ -54,7 +54,7 @@ func Fill(ctx context.Context, parts Parts, actor account.Actor) (*Crowd, error)
 	visitors := newCrowd(parts)
 	for _, sample := range samples(uploaded.URL) {
 		entry, err := parts.Links.PrepareImported(actor, link.Request{Spec: sample.Spec, Key: sample.key},
-			link.Past{CreatedAt: now.AddDate(0, 0, -sample.ageDays)}, link.NewPasswordBatch(0))
+			link.ImportedState{CreatedAt: now.AddDate(0, 0, -sample.ageDays)}, link.NewPasswordBatch(0))
 		if err != nil {
 			return nil, err
 		}

@@ -100,7 +100,7 @@ func (r *createRequest) translate() (link.Request, []dynamiclink.Warning, error)
 		request.KeyScheme = key.SchemeSequence
 	case "CUSTOM":
 		suffix := strings.TrimSpace(r.Suffix.CustomSuffix)
-		if _, err := key.Choose(suffix); err != nil {
+		if _, err := key.ParseCustom(suffix); err != nil {
 			return link.Request{}, nil, fault.At("suffix.customSuffix", err)
 		}
 		request.Key, request.KeyPrefix = path.Join(request.KeyPrefix, suffix), ""

@@ -67,7 +67,7 @@ func (a *Apps) Resolve(ctx context.Context, request Request, shortURL, password 
 	if err != nil {
 		return Opening{}, err
 	}
-	return opening(&request, &answer)
+	return openingOf(&request, &answer)
 }
 
 // Install redeems the token in a Play referrer or a copied link, once, and counts the install.
@@ -93,7 +93,7 @@ func (a *Apps) Install(ctx context.Context, request Request, carrier string) (Op
 	c := a.clicks.begin(&request, found)
 	c.visitor.Unlocked, c.visitor.ClickID, c.visitor.Variant = true, token.clickID, token.variant
 	answer := Answer{Link: found, ClickID: token.clickID, Decision: route.Decide(found, &c.visitor, now)}
-	opened, err := opening(&request, &answer)
+	opened, err := openingOf(&request, &answer)
 	if err != nil {
 		return Opening{}, err
 	}
@@ -145,7 +145,7 @@ func tokenIn(carrier string) string {
 	return carrier
 }
 
-func opening(request *Request, answer *Answer) (Opening, error) {
+func openingOf(request *Request, answer *Answer) (Opening, error) {
 	switch answer.Action {
 	case route.Open:
 	case route.AskPassword:

@@ -132,14 +132,14 @@ func (s *Service) follow(ctx context.Context, request *Request, found *link.Link
 	if err := s.checkGuards(ctx, &c); err != nil {
 		return Answer{}, err
 	}
-	s.identify(&c)
+	s.assignClickID(&c)
 	decision := route.Decide(found, &c.visitor, c.now)
 	if err := s.applyCap(ctx, &c, &decision); err != nil {
 		return Answer{}, err
 	}
 	answer := Answer{Decision: decision, Link: found, ClickID: c.visitor.ClickID, PasswordError: c.passwordError, Cookies: c.cookies}
 	if decision.Installs || decision.Action == route.HandOff {
-		handOver(request, &answer, &c.visitor, s.issueTokens(&c))
+		addResumeTokens(request, &answer, &c.visitor, s.issueTokens(&c))
 	}
 	if decision.Action == route.ShowCode {
 		answer.PhoneURL = s.phoneURL(&c)
@@ -154,7 +154,7 @@ func (s *Service) begin(request *Request, found *link.Link) attempt {
 	c := attempt{request: request, link: found, now: time.Now()}
 	var query string
 	c.markers, query = readMarkers(request.Query)
-	c.visitor = describe(s.Agents, request, found, c.markers, query)
+	c.visitor = newVisitor(s.Agents, request, found, c.markers, query)
 	if len(found.Split) > 0 {
 		c.visitor.SplitHash = s.SplitKey.Hash(request.Address, found.ID.String()+" "+request.UserAgent)
 	}
@@ -222,7 +222,7 @@ func (s *Service) record(kind visit.Kind, c *attempt, decision *route.Decision) 
 			Country:     request.Country,
 			Region:      request.Region,
 			City:        request.City,
-			Language:    firstLanguage(request.AcceptLanguage),
+			Language:    languageCode(request.AcceptLanguage),
 			QR:          c.markers.qr,
 			UTM:         decision.UTM(c.link),
 			ClickID:     c.visitor.ClickID,

@@ -40,8 +40,8 @@ func (s *Service) ReadClickID(workspace account.WorkspaceID, id string) (_ link.
 	return link.ID(linkID), expiresAt.Add(-clickIDLifetime), true
 }
 
-// identify gives a person's visit to a tracked link its click id. A visit that resumes keeps the one that it has.
-func (s *Service) identify(c *attempt) {
+// assignClickID gives a person's visit to a tracked link its click id. A visit that resumes keeps the one that it has.
+func (s *Service) assignClickID(c *attempt) {
 	switch workspace := c.link.WorkspaceID; {
 	case isLong(c.link) || !c.link.TracksConversions(s.Workspaces.TracksConversions(workspace)):
 	case c.visitor.Agent.Bot || c.request.Probe || s.isOwn(c.request, workspace):

@@ -1,6 +1,6 @@
 package click
 
-// device is a visitor that the tester plays.
+// device is a visitor that the tester simulates.
 type device struct {
 	name, userAgent string
 	// marker is the deviceMarker that the device's browser would send, if it is no Mac's.

@@ -37,12 +37,12 @@ type Redemptions interface {
 	Redeem(ctx context.Context, workspace account.WorkspaceID, nonce int64, expiresAt time.Time) (bool, error)
 }
 
-// checkGuards learns what a pure decision cannot: whether the visitor has given the password, or been let in before.
+// checkGuards does the reads that route.Decide cannot: whether the visitor has given the password, or been let in before.
 func (s *Service) checkGuards(ctx context.Context, c *attempt) error {
 	if !c.link.Guarded() {
 		return nil
 	}
-	if err := s.recognise(ctx, c); err != nil {
+	if err := s.readCookiesAndPass(ctx, c); err != nil {
 		return unavailable(err)
 	}
 	visitor := &c.visitor
@@ -54,7 +54,7 @@ func (s *Service) checkGuards(ctx context.Context, c *attempt) error {
 		}
 	}
 	if c.link.MaxClicks > 0 && !visitor.Admitted {
-		c.resumed = countedVisit{} // someone who spends a click is counted, whatever address they were sent
+		c.resumed = countedVisit{} // a visitor who spends a click is counted, even if the URL has a seen token
 	}
 	if c.request.Confirmed || visitor.Unlocked || visitor.Admitted {
 		// Only a person presses a page's button, whatever their browser calls itself.
@@ -63,8 +63,8 @@ func (s *Service) checkGuards(ctx context.Context, c *attempt) error {
 	return nil
 }
 
-// recognise reads the link's cookies, and redeems the pass in its URL.
-func (s *Service) recognise(ctx context.Context, c *attempt) (err error) {
+// readCookiesAndPass reads the link's cookies, and redeems the pass in its URL.
+func (s *Service) readCookiesAndPass(ctx context.Context, c *attempt) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, guardTimeout)
 	defer cancel()
 	l, visitor := c.link, &c.visitor
@@ -82,7 +82,7 @@ func (s *Service) recognise(ctx context.Context, c *attempt) (err error) {
 		return err
 	}
 	if l.MaxClicks > 0 {
-		// The cookie comes with the Continue page, so that both requests of a double click are one browser's.
+		// The Continue page already sets the cookie, so that a double click on its button spends only one click.
 		c.cookies = append(c.cookies, capCookie(l, c.browser))
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 
 // resumeTokens let a visit go on in an app or in another browser.
 type resumeTokens struct {
-	// seen stands in the page's address. elsewhere is in the page's buttons, and on a guarded link it is a pass.
+	// seen goes into the page's own URL, and elsewhere into its buttons. On a guarded link, elsewhere is a pass.
 	seen, elsewhere string
 	install         string
 }
@@ -27,12 +27,12 @@ func (s *Service) issueTokens(c *attempt) resumeTokens {
 	if c.link.Guarded() {
 		tokens.elsewhere = s.signer.pass(c.link, counted, c.grant, c.now)
 	}
-	tokens.install = s.signer.install(c.link, counted.nonce, carriedOf(c), c.now)
+	tokens.install = s.signer.install(c.link, counted.nonce, installPayloadOf(c), c.now)
 	return tokens
 }
 
-func carriedOf(c *attempt) carried {
-	click := carried{query: c.visitor.Query, clickID: c.visitor.ClickID, params: c.link.Params}
+func installPayloadOf(c *attempt) installPayload {
+	click := installPayload{query: c.visitor.Query, clickID: c.visitor.ClickID, params: c.link.Params}
 	if click.clickID != "" && len(c.link.Split) > 0 {
 		click.variant = route.VariantFor(c.link, &c.visitor)
 	}
@@ -42,15 +42,15 @@ func carriedOf(c *attempt) carried {
 // phoneURL is the link with the visitor's query, for a phone to scan. On a guarded link it holds a pass,
 // since the person has given the password or spent a click already.
 func (s *Service) phoneURL(c *attempt) string {
-	address := weburl.AddQuery(c.request.URLOf(c.link), wholePairs(c.visitor.Query, maxCarriedQueryBytes))
+	address := weburl.AddQuery(c.request.URLOf(c.link), truncateQuery(c.visitor.Query, maxCarriedQueryBytes))
 	if c.link.Guarded() {
 		return weburl.AddQuery(address, seenMarker+"="+s.issueTokens(c).elsewhere)
 	}
 	return weburl.AddQuery(address, QRMarker)
 }
 
-// handOver puts the tokens into an answer that leads to an app or its store.
-func handOver(request *Request, answer *Answer, visitor *route.Visitor, tokens resumeTokens) {
+// addResumeTokens puts the tokens into an answer that leads to an app or its store.
+func addResumeTokens(request *Request, answer *Answer, visitor *route.Visitor, tokens resumeTokens) {
 	found, home := answer.Link, request.Domain.Home()
 	address := request.URLOf(found)
 	resumeURL := func(token string) string {

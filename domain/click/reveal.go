@@ -24,7 +24,7 @@ type LinkInfo struct {
 }
 
 // AsksToReveal reports whether the path is KEY+. An imported key such as c++ can end in a plus too,
-// but gives way, so that nobody can take over the page that tells where another's link leads.
+// but the page for KEY wins, so that nobody can take over the page that shows where another's link leads.
 func (s *Service) AsksToReveal(ctx context.Context, request *Request) bool {
 	revealed, endsInPlus := strings.CutSuffix(request.Path, "+")
 	if !endsInPlus {

@@ -154,12 +154,12 @@ func (t *Tester) try(ctx context.Context, request Request, found *link.Link, tri
 	request.Country, request.AcceptLanguage = strings.ToUpper(trial.Country), trial.Language
 	verdict := Verdict{ShortURL: request.URLOf(found), LinkID: found.ID, Params: found.Params}
 	for _, on := range devices {
-		walk := func(splitHash uint64) Outcome {
-			return t.walk(request, found, on, clickLeft, splitHash, cmp.Or(trial.At, time.Now()))
+		simulate := func(splitHash uint64) Outcome {
+			return t.simulate(request, found, on, clickLeft, splitHash, cmp.Or(trial.At, time.Now()))
 		}
-		outcome := walk(0)
+		outcome := simulate(0)
 		if outcome.Variant != "" {
-			outcome.Variants = variantsOf(found.Split, walk)
+			outcome.Variants = variantsOf(found.Split, simulate)
 			if outcome.Action == route.Redirect && outcome.IntentFallback == "" {
 				outcome.Reason = "the split shares these visitors among its variants"
 			}
@@ -169,12 +169,12 @@ func (t *Tester) try(ctx context.Context, request Request, found *link.Link, tri
 	return verdict, nil
 }
 
-// variantsOf walks once for each variant that has a weight, with the first hash that leads to it.
-func variantsOf(split []link.Variant, walk func(splitHash uint64) Outcome) (variants []VariantOutcome) {
+// variantsOf simulates one visit for each variant that has a weight, with the first hash that leads to it.
+func variantsOf(split []link.Variant, simulate func(splitHash uint64) Outcome) (variants []VariantOutcome) {
 	total, hash := link.TotalWeight(split), 0
 	for _, variant := range split {
 		if variant.Weight > 0 {
-			reached := walk(uint64(hash))
+			reached := simulate(uint64(hash))
 			variants = append(variants, VariantOutcome{
 				Variant: reached.Variant, Percent: 100 * float64(variant.Weight) / float64(total),
 				URL: cmp.Or(reached.IntentFallback, reached.URL),
@@ -185,13 +185,13 @@ func variantsOf(split []link.Variant, walk func(splitHash uint64) Outcome) (vari
 	return variants
 }
 
-// walk goes through the pages that ask again, as a visitor who knows the password would.
-func (t *Tester) walk(request Request, found *link.Link, on device, clickLeft bool, splitHash uint64, now time.Time) Outcome {
+// simulate goes through the pages that ask again, as a visitor who knows the password would.
+func (t *Tester) simulate(request Request, found *link.Link, on device, clickLeft bool, splitHash uint64, now time.Time) Outcome {
 	request.UserAgent = on.userAgent
 	markers, query := readMarkers(request.Query)
 	outcome := Outcome{Device: on.name, UserAgent: on.userAgent}
 	for unlocked := false; ; {
-		visitor := describe(t.Agents, &request, found, markers, query)
+		visitor := newVisitor(t.Agents, &request, found, markers, query)
 		visitor.Unlocked, visitor.Confirmed, visitor.CapReached = unlocked, unlocked, !clickLeft
 		visitor.SplitHash = splitHash
 		if !isLong(found) && found.TracksConversions(t.Workspaces.TracksConversions(found.WorkspaceID)) && !visitor.Agent.Bot {
@@ -203,16 +203,17 @@ func (t *Tester) walk(request Request, found *link.Link, on device, clickLeft bo
 			unlocked, markers.device = true, cmp.Or(on.marker, deviceDesktop)
 			continue
 		}
-		// A real marker would let whoever may only read past the link's password and cap.
-		handOver(&request, &answer, &visitor, resumeTokens{seen: "MARKER", elsewhere: "MARKER", install: "TOKEN"})
+		// Real tokens would let a member who may only read bypass the link's password and cap.
+		addResumeTokens(&request, &answer, &visitor, resumeTokens{seen: "MARKER", elsewhere: "MARKER", install: "TOKEN"})
 		outcome.Platform, outcome.Bot = visitor.Agent.Platform, visitor.Agent.Bot
 		outcome.Step = Step{Action: answer.Action, Reason: answer.Reason}
 		outcome.DeepLink, outcome.URL, outcome.Variant, outcome.Page = answer.DeepLink, answer.URL, answer.Variant, answer.Page
 		outcome.IntentFallback = answer.IntentFallback
 
-		// The device itself knows what it is, also where the server never asks, and opens a domain's app for anyone's link.
+		// The device decides this without the server: it knows that it is a tablet, and it opens the domain's app
+		// for any workspace's link.
 		markers.device = on.marker
-		visitor = describe(t.Agents, &request, found, markers, query)
+		visitor = newVisitor(t.Agents, &request, found, markers, query)
 		visitor.Apps = request.Domain.Home().Apps
 		if app := route.ClaimingApp(found, &visitor); app != nil && visitor.Agent.InApp == "" {
 			outcome.App = app.Name

@@ -37,7 +37,7 @@ func nonceNumber(nonce []byte) int64 {
 	return int64(binary.BigEndian.Uint64(nonce))
 }
 
-func numberNonce(number int64) []byte {
+func nonceFromNumber(number int64) []byte {
 	return binary.BigEndian.AppendUint64(nil, uint64(number))
 }
 
@@ -48,12 +48,12 @@ type countedVisit struct {
 }
 
 // seen says that a visit has been counted, so that a reload or a change of browser does not count it again.
-// It opens nothing. It holds for the same network address only, so whoever is sent the URL counts as a click.
+// It grants no access, and is valid only from the same network address, so a forwarded URL counts as a new click.
 func (s signer) seen(l *link.Link, client netip.Addr, visit countedVisit, now time.Time) string {
 	return s.sign(slices.Concat(visit.nonce, []byte(visit.clickID)), seenPurpose(l, client), now.Add(resumeLifetime))
 }
 
-// readSeen returns the zero visit for a token that does not hold.
+// readSeen returns the zero visit for an invalid token.
 func (s signer) readSeen(token string, l *link.Link, client netip.Addr, now time.Time) countedVisit {
 	if token == "" {
 		return countedVisit{}
@@ -79,7 +79,7 @@ type pass struct {
 }
 
 func (s signer) pass(l *link.Link, visit countedVisit, grant int64, now time.Time) string {
-	content := slices.Concat(visit.nonce, newNonce(), numberNonce(grant), []byte(visit.clickID))
+	content := slices.Concat(visit.nonce, newNonce(), nonceFromNumber(grant), []byte(visit.clickID))
 	return s.sign(content, guardPurpose("pass", l), now.Add(resumeLifetime))
 }
 
@@ -96,7 +96,7 @@ func (s signer) readPass(token string, l *link.Link, now time.Time) (pass, bool)
 
 // unlocked goes into a cookie, and says that this browser has just given the link's password.
 func (s signer) unlocked(l *link.Link, grant int64, now time.Time) string {
-	return s.sign(numberNonce(grant), guardPurpose("unlocked", l), now.Add(resumeLifetime))
+	return s.sign(nonceFromNumber(grant), guardPurpose("unlocked", l), now.Add(resumeLifetime))
 }
 
 func (s signer) readUnlocked(token string, l *link.Link, now time.Time) (grant int64, ok bool) {
@@ -107,7 +107,7 @@ func (s signer) readUnlocked(token string, l *link.Link, now time.Time) (grant i
 	return nonceNumber(content), true
 }
 
-// guardPurpose makes a new password end the tokens of the old one.
+// guardPurpose includes the password's hash, so that changing the password invalidates the tokens.
 func guardPurpose(kind string, l *link.Link) string {
 	return kind + " " + l.ID.String() + " " + l.PasswordHash
 }
@@ -117,23 +117,23 @@ type installToken struct {
 	link     link.ID
 	nonce    int64
 	password []byte
-	carried
+	installPayload
 	expiresAt time.Time
 }
 
-// carried is what an installed app would have learnt from the click.
-type carried struct {
+// installPayload is what an installed app would have learnt from the click.
+type installPayload struct {
 	query, clickID, variant string
 	params                  key.Values
 }
 
 // encode puts a # between the fields, which no query holds. New fields go at the end, and empty ones there are left out.
-func (c carried) encode() string {
-	fields := []string{wholePairs(c.query, maxCarriedQueryBytes), c.clickID, c.variant, c.params.Query()}
+func (c installPayload) encode() string {
+	fields := []string{truncateQuery(c.query, maxCarriedQueryBytes), c.clickID, c.variant, c.params.Query()}
 	return strings.TrimRight(strings.Join(fields, "#"), "#")
 }
 
-func decodeCarried(text string) (c carried) {
+func decodeInstallPayload(text string) (c installPayload) {
 	for _, field := range []*string{&c.query, &c.clickID, &c.variant} {
 		*field, text, _ = strings.Cut(text, "#")
 	}
@@ -141,8 +141,8 @@ func decodeCarried(text string) (c carried) {
 	return c
 }
 
-// wholePairs cuts a query to a length, between two of its pairs.
-func wholePairs(query string, maxBytes int) string {
+// truncateQuery cuts a query to a length, between two of its pairs.
+func truncateQuery(query string, maxBytes int) string {
 	if len(query) <= maxBytes {
 		return query
 	}
@@ -160,7 +160,7 @@ func firstValues(query string) map[string]string {
 }
 
 // install takes the visit's nonce, so that one visit is worth one install however often it resumes.
-func (s signer) install(l *link.Link, visitNonce []byte, click carried, now time.Time) string {
+func (s signer) install(l *link.Link, visitNonce []byte, click installPayload, now time.Time) string {
 	content := binary.AppendUvarint(slices.Concat(visitNonce, s.passwordStamp(l)), uint64(l.ID))
 	return s.sign(append(content, click.encode()...), "install", now.Add(installLifetime))
 }
@@ -174,7 +174,7 @@ func (s signer) readInstall(token string, now time.Time) (installToken, bool) {
 	id, width := binary.Uvarint(rest)
 	return installToken{
 		link: link.ID(id), nonce: nonceNumber(content), password: content[nonceBytes:][:stampBytes],
-		carried: decodeCarried(string(rest[width:])), expiresAt: expiresAt,
+		installPayload: decodeInstallPayload(string(rest[width:])), expiresAt: expiresAt,
 	}, true
 }
 

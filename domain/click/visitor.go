@@ -8,8 +8,8 @@ import (
 	"signpost/domain/link"
 )
 
-// describe gathers what a decision may depend on.
-func describe(agents Classifier, request *Request, found *link.Link, markers markers, query string) route.Visitor {
+// newVisitor gathers what a decision may depend on.
+func newVisitor(agents Classifier, request *Request, found *link.Link, markers markers, query string) route.Visitor {
 	visitor := route.Visitor{
 		Agent:          agents.Classify(request.UserAgent),
 		Country:        request.Country,
@@ -40,9 +40,9 @@ func describe(agents Classifier, request *Request, found *link.Link, markers mar
 	return visitor
 }
 
-// firstLanguage returns the language that a browser lists first, without its region, or "".
+// languageCode returns the language that a browser lists first, without its region, or "".
 // It runs on every click, which the full parser of rules is too slow for.
-func firstLanguage(header string) string {
+func languageCode(header string) string {
 	language := header
 	if end := strings.IndexAny(header, "-_,; "); end >= 0 {
 		language = header[:end]

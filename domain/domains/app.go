@@ -160,7 +160,7 @@ func (a *AppSpec) cleanPrefixes() error {
 		if err := plaintext.Line(field, prefix, MaxPrefixChars); err != nil {
 			return err
 		}
-		sample, err := key.Choose(strings.TrimPrefix(*prefix, "/") + "x")
+		sample, err := key.ParseCustom(strings.TrimPrefix(*prefix, "/") + "x")
 		if *prefix = strings.TrimSuffix(sample.Text, "x"); err == nil && *prefix == "" {
 			return fault.Field(field, "is the whole domain; leave keyPrefixes out for that")
 		}

@@ -93,7 +93,7 @@ func (s *Service) TagMany(ctx context.Context, actor account.Actor, ids []ID, ad
 	if err := cmp.Or(actor.May(account.Write), cleanTags("add", &add), cleanTags("remove", &remove)); err != nil {
 		return nil, err
 	}
-	return s.updateAlike(ctx, actor, ids, func(spec *Spec) {
+	return s.updateSpecs(ctx, actor, ids, func(spec *Spec) {
 		spec.Tags = slices.DeleteFunc(spec.Tags, func(tag string) bool { return slices.Contains(remove, tag) })
 		for _, tag := range add {
 			if !slices.Contains(spec.Tags, tag) {
@@ -105,15 +105,15 @@ func (s *Service) TagMany(ctx context.Context, actor account.Actor, ids []ID, ad
 
 // ArchiveMany archives links, or brings them back.
 func (s *Service) ArchiveMany(ctx context.Context, actor account.Actor, ids []ID, archived bool) ([]Result, error) {
-	return s.updateAlike(ctx, actor, ids, func(spec *Spec) { spec.Archived = archived })
+	return s.updateSpecs(ctx, actor, ids, func(spec *Spec) { spec.Archived = archived })
 }
 
 // PauseMany pauses links, or lets them work again.
 func (s *Service) PauseMany(ctx context.Context, actor account.Actor, ids []ID, paused bool) ([]Result, error) {
-	return s.updateAlike(ctx, actor, ids, func(spec *Spec) { spec.Paused = paused })
+	return s.updateSpecs(ctx, actor, ids, func(spec *Spec) { spec.Paused = paused })
 }
 
-func (s *Service) updateAlike(ctx context.Context, actor account.Actor, ids []ID, change func(*Spec)) ([]Result, error) {
+func (s *Service) updateSpecs(ctx context.Context, actor account.Actor, ids []ID, change func(*Spec)) ([]Result, error) {
 	edit := Edit{Spec: func(spec *Spec) error {
 		change(spec)
 		return nil

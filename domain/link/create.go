@@ -25,10 +25,10 @@ type Request struct {
 	UTMTemplate string     `json:"utmTemplate,omitempty" doc:"The name of a saved UTM template. It fills in the values that utm leaves out."`
 }
 
-// RequestHash stands for a cleaned request within a workspace. It is zero for one that is never reused.
+// RequestHash identifies a cleaned request within a workspace. It is zero for one that is never reused.
 type RequestHash [16]byte
 
-// Entry is a checked request on its way into the store, and then its outcome.
+// Entry is a checked request for Insert, which writes the outcome into it.
 type Entry struct {
 	Link
 	Creator *account.Actor
@@ -42,10 +42,10 @@ type Entry struct {
 	Imported bool
 	// ImportID is the import that can undo the link.
 	ImportID ImportID
-	// Crowded is set when the key's slot held other keys, which other processes may have cached.
-	Crowded bool
+	// SharesSlot is set when the key's slot held other keys, which other processes may have cached.
+	SharesSlot bool
 
-	// UnderPattern is set when the key starts like a pattern, which every process would otherwise send its visitors to.
+	// UnderPattern is set when the key starts like a pattern, so every process must learn that it is an exact key.
 	UnderPattern bool
 	// Created is false when Link is the one that the same request made before.
 	Created bool
@@ -56,8 +56,8 @@ type Entry struct {
 	Upserted, Edited bool
 }
 
-// KnownByHash reports whether the store keeps the hash, to know the request again. A row that is imported
-// with its key is known by that key, which spares a large import one of its two costly indexes.
+// KnownByHash reports whether the store keeps the hash, to detect a repeated request. An imported row with a key
+// is found by that key, which saves a large import the writes to one of its two costly indexes.
 func (e *Entry) KnownByHash() bool {
 	return e.Hash != (RequestHash{}) && (!e.Imported || e.Scheme != "")
 }
@@ -114,7 +114,7 @@ func (s *Service) prepare(actor account.Actor, request Request, passwords Passwo
 	if err := actor.May(account.Write); err != nil && (request.WebhookURL != "" || request.ExternalID != "") {
 		return nil, err
 	}
-	entry, err := s.check(&actor, &request, key.Choose)
+	entry, err := s.check(&actor, &request, key.ParseCustom)
 	if err != nil {
 		return nil, err
 	}
@@ -171,7 +171,7 @@ func checkPrefix(typed string) (string, error) {
 	if typed = strings.Trim(typed, "/ "); typed == "" {
 		return "", nil
 	}
-	chosen, err := key.Choose(typed + "/" + sample)
+	chosen, err := key.ParseCustom(typed + "/" + sample)
 	return strings.TrimSuffix(chosen.Text, sample), err
 }
 

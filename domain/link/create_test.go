@@ -130,15 +130,15 @@ func TestImportedRowsKeepTheirPastAndGoInOnce(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	own := f.create(f.ada, to("shop://own"))
-	past := link.Past{CreatedAt: time.Date(2019, 3, 4, 5, 6, 7, 0, time.UTC), Clicks: 42}
+	past := link.ImportedState{CreatedAt: time.Date(2019, 3, 4, 5, 6, 7, 0, time.UTC), Clicks: 42}
 	rows := func() []*link.Entry {
 		return []*link.Entry{
 			f.imported(keyed("v1.Old"), past),
-			f.imported(keyed("v1.old"), link.Past{}),
-			f.imported(link.Request{Spec: link.Spec{URL: destination, MaxClicks: 5}}, link.Past{}),
-			f.imported(link.Request{Spec: link.Spec{URL: destination}, Password: "secret"}, link.Past{}),
-			f.imported(link.Request{Spec: own.Spec, Key: own.Key}, link.Past{}),
-			f.imported(keyed(own.Key), link.Past{}),
+			f.imported(keyed("v1.old"), link.ImportedState{}),
+			f.imported(link.Request{Spec: link.Spec{URL: destination, MaxClicks: 5}}, link.ImportedState{}),
+			f.imported(link.Request{Spec: link.Spec{URL: destination}, Password: "secret"}, link.ImportedState{}),
+			f.imported(link.Request{Spec: own.Spec, Key: own.Key}, link.ImportedState{}),
+			f.imported(keyed(own.Key), link.ImportedState{}),
 		}
 	}
 	outcomes := func(entries []*link.Entry) (all []string) {
@@ -160,7 +160,7 @@ func TestImportedRowsKeepTheirPastAndGoInOnce(t *testing.T) {
 
 	kept, err := f.links.Get(t.Context(), f.ada, f.leadsTo("v1.Old"))
 	require.NoError(t, err)
-	assert.Equal(t, past, link.Past{CreatedAt: kept.CreatedAt, Clicks: kept.Clicks})
+	assert.Equal(t, past, link.ImportedState{CreatedAt: kept.CreatedAt, Clicks: kept.Clicks})
 	assert.Equal(t, first[1].ID, f.leadsTo("v1.old"))
 
 	_, err = f.links.TagMany(t.Context(), f.ada, []link.ID{kept.ID}, []string{"old"}, nil)
@@ -176,7 +176,7 @@ func TestAnImportTakesNoVisitorsFromAnotherWorkspace(t *testing.T) {
 	f := newFixture(t)
 	sale := f.create(f.bob, keyed("sale"))
 	refusal := func(text string) error {
-		entry := f.imported(keyed(text), link.Past{})
+		entry := f.imported(keyed(text), link.ImportedState{})
 		f.insert(entry)
 		return entry.Err
 	}
@@ -203,7 +203,7 @@ func TestNoLinkIsStoredOnADomainThatHasJustGone(t *testing.T) {
 	for _, host := range []string{"kept.example", "removed.example", "second.example"} {
 		_, err := service.Vouch(ctx, f.ada, host)
 		require.NoError(t, errors.Join(err, f.domains.Reload(ctx)))
-		entries = append(entries, f.imported(link.Request{Spec: link.Spec{URL: destination}, Domain: host}, link.Past{}))
+		entries = append(entries, f.imported(link.Request{Spec: link.Spec{URL: destination}, Domain: host}, link.ImportedState{}))
 	}
 	require.NoError(t, service.Remove(ctx, f.ada, entries[1].DomainID))
 	_, err := service.Update(ctx, f.ada, entries[0].DomainID, domains.Edit{Settings: func(settings *domains.Settings) error {
@@ -227,7 +227,7 @@ func TestAViewerChangesNothing(t *testing.T) {
 	failure := func(_ any, err error) error { return err }
 	for i, err := range []error{
 		failure(f.links.CreateMany(ctx, viewer, []link.Request{to(destination)})),
-		failure(f.links.PrepareImported(viewer, to(destination), link.Past{}, link.NewPasswordBatch(1))),
+		failure(f.links.PrepareImported(viewer, to(destination), link.ImportedState{}, link.NewPasswordBatch(1))),
 		failure(f.links.Update(ctx, viewer, id, link.Edit{Key: "mine"})),
 		failure(f.links.TagMany(ctx, viewer, []link.ID{id}, []string{"a"}, nil)),
 		failure(f.links.ArchiveMany(ctx, viewer, []link.ID{id}, true)),
@@ -244,7 +244,7 @@ func TestAViewerChangesNothing(t *testing.T) {
 func TestBatchesOfOneTransactionSeeEachOtherAndFailTogether(t *testing.T) {
 	f := newFixture(t)
 	row := func(text, address string) *link.Entry {
-		return f.imported(link.Request{Spec: link.Spec{URL: address}, Key: text}, link.Past{})
+		return f.imported(link.Request{Spec: link.Spec{URL: address}, Key: text}, link.ImportedState{})
 	}
 	first, repeat, clash, last := row("a", destination), row("a", destination), row("a", destination+"/other"), row("", destination+"/last")
 	require.NoError(t, f.links.InsertAll(t.Context(), slices.Values([][]*link.Entry{{first}, {repeat, clash}, {last}})))
@@ -270,7 +270,7 @@ func TestAReadByIDGivesTheWholeSlot(t *testing.T) {
 		made[i] = f.create(f.ada, to(fmt.Sprint(destination, i)))
 	}
 	alone, crowded, renamed, deleted := made[0], made[1], made[2], made[3]
-	f.insert(f.imported(keyed(strings.ToUpper(crowded.Key)), link.Past{}))
+	f.insert(f.imported(keyed(strings.ToUpper(crowded.Key)), link.ImportedState{}))
 	f.update(renamed.ID, link.Edit{Key: "spring"})
 	require.NoError(t, f.links.Delete(t.Context(), f.ada, deleted.ID))
 	require.NoError(t, f.store.Links.IndexLinksUnlessBusy(t.Context()))

@@ -24,11 +24,11 @@ type Edit struct {
 	Domain string
 	// Password is empty to remove the password.
 	Password *string
-	// Over is the UpdatedAt of the link that the editor saw. With it, the edit is refused if the link has changed since.
-	Over time.Time
+	// IfUpdatedAt is the UpdatedAt of the link that the editor saw. With it, the edit is refused if the link has changed since.
+	IfUpdatedAt time.Time
 }
 
-// ErrChanged refuses an edit that would undo one that its editor has not seen.
+// ErrChanged refuses an edit that would overwrite a concurrent one.
 var ErrChanged = fault.New(fault.Conflict, "the link has changed since you opened it; History shows how, and saving again puts this form in its place")
 
 // Revision is an edit as it is stored.
@@ -48,10 +48,10 @@ func (r *Revision) OutdatesHealth() bool {
 
 // Update edits a link. If that changes anything, repeating the request that made it makes a new link.
 func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit Edit) (Link, error) {
-	return only(s.UpdateMany(ctx, actor, []EditOf{{ID: id, Edit: edit}}))
+	return firstResult(s.UpdateMany(ctx, actor, []EditOf{{ID: id, Edit: edit}}))
 }
 
-func only(results []Result, err error) (Link, error) {
+func firstResult(results []Result, err error) (Link, error) {
 	if err != nil {
 		return Link{}, err
 	}
@@ -177,7 +177,7 @@ func (s *Service) revise(keys *keyClaims, revision *Revision, edit Edit) (err er
 	s.present(&revision.After)
 	revision.Changes, err = changesBetween(&revision.Before, &revision.After)
 	// A form that is sent twice changes nothing the second time, and so passes.
-	if len(revision.Changes) > 0 && !edit.Over.IsZero() && !edit.Over.Equal(revision.Before.UpdatedAt) {
+	if len(revision.Changes) > 0 && !edit.IfUpdatedAt.IsZero() && !edit.IfUpdatedAt.Equal(revision.Before.UpdatedAt) {
 		return ErrChanged
 	}
 	return err

@@ -65,7 +65,7 @@ func TestAnyEditCanBeUndone(t *testing.T) {
 	f := newFixture(t)
 	original := f.imported(link.Request{
 		Spec: link.Spec{URL: destination, Title: "Sale", UTM: link.UTM{Source: "mail"}}, Key: "v1.old", Password: "first",
-	}, link.Past{})
+	}, link.ImportedState{})
 	f.insert(original)
 	id := original.ID
 

@@ -23,7 +23,7 @@ func (s *Service) EndSplit(ctx context.Context, actor account.Actor, id ID, vari
 	}
 	for i, chosen := range current.Split {
 		if strings.EqualFold(current.VariantName(i), variant) {
-			return s.Update(ctx, actor, id, Edit{Over: current.UpdatedAt, Spec: func(spec *Spec) error {
+			return s.Update(ctx, actor, id, Edit{IfUpdatedAt: current.UpdatedAt, Spec: func(spec *Spec) error {
 				spec.URL, spec.Split = chosen.URL, nil
 				return nil
 			}})

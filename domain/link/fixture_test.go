@@ -79,7 +79,7 @@ func setting(change func(*link.Spec)) link.Edit {
 	}}
 }
 
-func (f *fixture) imported(request link.Request, past link.Past) *link.Entry {
+func (f *fixture) imported(request link.Request, past link.ImportedState) *link.Entry {
 	entry, err := f.links.PrepareImported(f.ada, request, past, link.NewPasswordBatch(1))
 	require.NoError(f.t, err)
 	return entry

@@ -34,8 +34,8 @@ type importKind struct{}
 // ImportID identifies an import.
 type ImportID = ident.ID[importKind]
 
-// Past is what a link brings along from another shortener.
-type Past struct {
+// ImportedState is what a link had in another shortener, beside its settings.
+type ImportedState struct {
 	// CreatedAt is zero where it is not known.
 	CreatedAt time.Time
 	Clicks    int64
@@ -47,32 +47,32 @@ type Past struct {
 
 // PrepareImported is Prepare for a row of an import. The row keeps its key exactly. Unless it sets Reuse to false,
 // it makes no second link when it comes again, even with a password, a cap or an expiry.
-func (s *Service) PrepareImported(actor account.Actor, request Request, past Past, passwords PasswordBatch) (*Entry, error) {
+func (s *Service) PrepareImported(actor account.Actor, request Request, state ImportedState, passwords PasswordBatch) (*Entry, error) {
 	if err := actor.May(account.Write); err != nil {
 		return nil, err
 	}
-	if past.Clicks < 0 || max(past.Clicks, past.ClicksSpent) > maxImportedClicks {
+	if state.Clicks < 0 || max(state.Clicks, state.ClicksSpent) > maxImportedClicks {
 		return nil, fault.Field("clicks", "must be from 0 to %d", maxImportedClicks)
 	}
-	if err := cleanTime("createdAt", &past.CreatedAt); err != nil {
+	if err := cleanTime("createdAt", &state.CreatedAt); err != nil {
 		return nil, err
 	}
-	entry, err := s.check(&actor, &request, key.Adopt)
+	entry, err := s.check(&actor, &request, key.ParseImported)
 	if err != nil {
 		return nil, err
 	}
 	if entry.PasswordHash, err = passwords.hash(request.Password); err != nil {
 		return nil, err
 	}
-	if past.PasswordHash != "" {
-		cost, err := bcrypt.Cost([]byte(past.PasswordHash))
-		if err != nil || cost > maxImportedCost || len(past.PasswordHash) != bcryptHashBytes {
+	if state.PasswordHash != "" {
+		cost, err := bcrypt.Cost([]byte(state.PasswordHash))
+		if err != nil || cost > maxImportedCost || len(state.PasswordHash) != bcryptHashBytes {
 			return nil, fault.Field("password", "is no bcrypt hash with a cost of up to %d; write the password itself", maxImportedCost)
 		}
-		entry.PasswordHash = past.PasswordHash
+		entry.PasswordHash = state.PasswordHash
 	}
-	entry.ClicksSpent, entry.OnConflict = past.ClicksSpent, Merge
-	entry.Imported, entry.CreatedAt, entry.Clicks = true, past.CreatedAt.Truncate(time.Millisecond), past.Clicks
+	entry.ClicksSpent, entry.OnConflict = state.ClicksSpent, Merge
+	entry.Imported, entry.CreatedAt, entry.Clicks = true, state.CreatedAt.Truncate(time.Millisecond), state.Clicks
 	if request.Reuse == nil || *request.Reuse {
 		entry.Hash, err = entry.hash()
 	}
@@ -81,7 +81,7 @@ func (s *Service) PrepareImported(actor account.Actor, request Request, past Pas
 
 var errDryRun = errors.New("a dry run is rolled back")
 
-// DryRun leaves the outcomes in the entries that Insert would with no quota, and stores nothing.
+// DryRun is Insert without the quota, in a transaction that is rolled back.
 // The ids and the generated keys that it shows are not reserved.
 func (s *Service) DryRun(ctx context.Context, entries []*Entry) error {
 	err := s.store.WriteLinks(ctx, func(tx Tx) error {
@@ -123,9 +123,9 @@ func (s *Service) DeleteUnedited(ctx context.Context, actor account.Actor, batch
 	return kept, nil
 }
 
-// recogniseImported answers each imported entry whose key is taken by the workspace's own link to the same URL.
-// That is the row's link, though it was made some other way or has been edited since.
-func (s *Service) recogniseImported(tx Tx, keys *keyClaims, refused []*Entry) error {
+// matchImported treats a refused row as imported already, if its key belongs to the workspace's own link to the
+// same URL. That link may have been made some other way, or edited since.
+func (s *Service) matchImported(tx Tx, keys *keyClaims, refused []*Entry) error {
 	byHolder := map[ID][]*Entry{}
 	for _, entry := range refused {
 		if holder, ok := keys.holderOf(&entry.Link); ok && entry.Imported && holder.LinkID > 0 {

@@ -160,7 +160,7 @@ func (s *Service) claimKeys(tx Tx, entries []*Entry, quota Quota) (accepted []*E
 	for _, entry := range entries {
 		if entry.Key != "" {
 			chosen = append(chosen, entry)
-		} else if entry.spend(quota) {
+		} else if entry.spendQuota(quota) {
 			unkeyed = append(unkeyed, entry)
 		}
 	}
@@ -174,7 +174,7 @@ func (s *Service) claimKeys(tx Tx, entries []*Entry, quota Quota) (accepted []*E
 			entry.ID = tx.LastID() + ID(len(accepted))
 		}
 	}
-	if err := s.recogniseImported(tx, keys, refused); err != nil {
+	if err := s.matchImported(tx, keys, refused); err != nil {
 		return nil, err
 	}
 	for clashes := 0; len(unkeyed) > 0; clashes++ {
@@ -189,7 +189,7 @@ func (s *Service) claimKeys(tx Tx, entries []*Entry, quota Quota) (accepted []*E
 }
 
 func (s *Service) generateKeys(tx Tx, entries []*Entry, clashes int) (err error) {
-	// Someone could have taken every key that one id can give. Tiny keys grow with each clash, so one will be free.
+	// All the keys that one id can give may be taken. After this many clashes Tiny is used, whose keys keep growing.
 	const maxClashes = 20
 	worker := -1
 	for _, entry := range entries {

@@ -59,12 +59,12 @@ func (k *keyClaims) claim(entries []*Entry, quota Quota) (refused []*Entry, err 
 	}
 	for i, entry := range entries {
 		holders := k.holders[slots[i]]
-		if entry.Err = entry.clash(holders); entry.Err != nil || !entry.spend(quota) {
+		if entry.Err = entry.clash(holders); entry.Err != nil || !entry.spendQuota(quota) {
 			refused = append(refused, entry)
 			continue
 		}
 		const notYetStored = -1
-		entry.Crowded = len(holders) > 0
+		entry.SharesSlot = len(holders) > 0
 		k.holders[slots[i]] = append(holders, Holder{Key: entry.key(), WorkspaceID: entry.WorkspaceID, LinkID: notYetStored})
 	}
 	return refused, nil
@@ -86,7 +86,7 @@ func (k *keyClaims) rename(revision *Revision, typed string) error {
 		return nil
 	}
 	after := &revision.After
-	if adopted, err := key.Adopt(typed); err == nil {
+	if adopted, err := key.ParseImported(typed); err == nil {
 		after.Key = adopted.Text
 		if err := k.read(SlotOf(after.DomainID, after.Key)); err != nil {
 			return err
@@ -96,7 +96,7 @@ func (k *keyClaims) rename(revision *Revision, typed string) error {
 			return nil
 		}
 	}
-	chosen, err := key.OrPattern(key.Choose)(typed)
+	chosen, err := key.OrPattern(key.ParseCustom)(typed)
 	if err != nil {
 		return fault.At("key", err)
 	}
@@ -124,7 +124,7 @@ func (e *Entry) clash(holders []Holder) error {
 		case holder.Disabled && !e.Disabled:
 			// Any key in its slot could take some spelling of it.
 			return fault.FieldConflict("key", "is taken by a link that the operator has disabled")
-		case !holder.Rivals(e.key()):
+		case !holder.Collides(e.key()):
 		case ours && !holder.Accepts(e.Key): // the existing key keeps its exact spelling
 		case chosen && ours && (holder.LinkID == 0 || holder.LinkID == e.ID): // a deleted link's key, or a former one of this link
 		case e.Imported && chosen && ours && holder.Text != e.Key: // imported keys may differ by letter case alone

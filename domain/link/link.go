@@ -57,8 +57,7 @@ type Link struct {
 	SplitHistory []string `json:"-"`
 }
 
-// Guarded reports whether the destination must be kept from whoever has not paid for it,
-// with a password or with one of a limited number of clicks.
+// Guarded reports whether the link has a password or a click cap, so that its destination must not be revealed.
 func (l *Link) Guarded() bool {
 	return l.PasswordHash != "" || l.MaxClicks > 0
 }
@@ -90,7 +89,7 @@ func (l *Link) Present(on *domains.Domain) {
 	l.Variants = l.variantLabels()
 }
 
-// Slot is the place of all keys on a domain that could be mistaken for each other.
+// Slot groups the keys of a domain that have the same key.Fold, and so could be mistaken for each other.
 type Slot struct {
 	DomainID domains.ID
 	Fold     string

@@ -32,7 +32,7 @@ func BenchmarkListOfAMillion(b *testing.B) {
 				URL:   fmt.Sprintf("https://shop.example/products/%s-%s?item=%d", word(), word(), first+i),
 				Title: word() + " " + word() + " " + word(), Tags: []string{fmt.Sprint("tag", i%100)},
 			}
-			entries[i] = f.imported(link.Request{Spec: spec}, link.Past{Clicks: int64(i % 2 * random.IntN(1000))})
+			entries[i] = f.imported(link.Request{Spec: spec}, link.ImportedState{Clicks: int64(i % 2 * random.IntN(1000))})
 		}
 		if f.insert(entries...); first == 0 {
 			oldest = entries[1].Link

@@ -60,7 +60,7 @@ func TestListsAgreeWithAPlainScan(t *testing.T) {
 		entries[i] = f.imported(link.Request{Spec: link.Spec{
 			URL: fmt.Sprint("shop://item/", i), Title: rarely("red") + " " + rarely("boots"), Tags: []string{rarely("shoes")},
 			UTM: link.UTM{Campaign: rarely("spring")}, Archived: rarely("yes") != "",
-		}}, link.Past{Clicks: int64(len(rarely("x")) * (1 + random.IntN(5)))})
+		}}, link.ImportedState{Clicks: int64(len(rarely("x")) * (1 + random.IntN(5)))})
 	}
 	f.insert(entries[:10_200]...)
 	f.create(f.bob, link.Request{Spec: link.Spec{URL: destination, Title: "red boots", Tags: []string{"shoes"}}})

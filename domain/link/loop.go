@@ -52,7 +52,7 @@ func (s *Service) withoutLoops(tx Tx, entries []*Entry) ([]*Entry, error) {
 // checkEditedLoop is checkLoop for an edit, which may give the link a new key.
 func (s *Service) checkEditedLoop(keys *keyClaims, edited *Link, newKey string) error {
 	pending := map[Slot][]key.Key{}
-	if chosen, err := key.Choose(newKey); err == nil {
+	if chosen, err := key.ParseCustom(newKey); err == nil {
 		pending[SlotOf(edited.DomainID, chosen.Text)] = []key.Key{chosen}
 	}
 	return s.checkLoop(keys, &edited.Spec, pending)

@@ -110,8 +110,8 @@ func (c *patternClaims) checkPattern(entry *Entry, pattern key.Pattern) (err err
 			return errDisabledPattern
 		}
 		// The very same key is left to keyClaims, which recognises a row that was imported before.
-		isRival := !held.Deleted && held.DomainID == entry.DomainID && held.Key != entry.Key && (entry.ID == 0 || held.LinkID != entry.ID)
-		if isRival && pattern.Ties(key.PatternOf(held.Key)) {
+		isOther := !held.Deleted && held.DomainID == entry.DomainID && held.Key != entry.Key && (entry.ID == 0 || held.LinkID != entry.ID)
+		if isOther && pattern.Ties(key.PatternOf(held.Key)) {
 			return fault.FieldConflict("key", "ties with the pattern %s: some paths match both, and neither is the more specific", held.Key)
 		}
 	}

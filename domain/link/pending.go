@@ -31,7 +31,7 @@ type Pending struct {
 // EncodePending checks the request of someone who has yet to prove an address, so that they hear of
 // a mistake or a taken key now rather than after the mail. It returns the request for a ticket to carry.
 func (s *Service) EncodePending(ctx context.Context, request Request) ([]byte, error) {
-	entry, err := s.check(&account.Actor{}, &request, key.Choose)
+	entry, err := s.check(&account.Actor{}, &request, key.ParseCustom)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ const (
 )
 
 // createQueue lets creates that arrive together share a transaction, since the wait for the disk
-// is most of their cost. A lone create waits for nobody.
+// is most of their cost. A single create is not delayed.
 type createQueue struct {
 	mutex    sync.Mutex
 	waiting  []*group

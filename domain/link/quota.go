@@ -11,9 +11,9 @@ type Quota interface {
 	Spend(creator *account.Actor, on domains.ID) error
 }
 
-// spend reports whether the entry is within the quota, and refuses it otherwise. Only an entry that is about to get
-// a link comes here, so a repeated request is free, and a file that is imported again gets further each time.
-func (e *Entry) spend(quota Quota) bool {
+// spendQuota reports whether the entry is within the quota, and refuses it otherwise. It is called only for an entry that is
+// about to get a link, so a repeated request is free, and importing a file again gets further each time.
+func (e *Entry) spendQuota(quota Quota) bool {
 	if quota != nil {
 		e.Err = quota.Spend(e.Creator, e.DomainID)
 	}

@@ -25,7 +25,7 @@ func checkBulkBytes(tx Tx, ids []ID) error {
 	return err
 }
 
-// checkSize lets a link that is already larger, and has had formerBytes, be edited as long as it does not grow.
+// checkSize lets a link that is already over the limit be edited, as long as it does not grow past formerBytes.
 func (s *Spec) checkSize(formerBytes int) error {
 	encoded, err := json.Marshal(s)
 	if err == nil && len(encoded) > max(MaxSpecBytes, formerBytes) {

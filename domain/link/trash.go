@@ -20,20 +20,20 @@ var (
 
 // Delete moves a link to the trash. It stops working, and keeps its keys, history and visits.
 func (s *Service) Delete(ctx context.Context, actor account.Actor, id ID) error {
-	_, err := only(s.DeleteMany(ctx, actor, []ID{id}))
+	_, err := firstResult(s.DeleteMany(ctx, actor, []ID{id}))
 	return err
 }
 
 // Purge deletes a link and its history for good, also from the trash. Its visits stay, and its keys stay with
 // the workspace.
 func (s *Service) Purge(ctx context.Context, actor account.Actor, id ID) error {
-	_, err := only(s.PurgeMany(ctx, actor, []ID{id}))
+	_, err := firstResult(s.PurgeMany(ctx, actor, []ID{id}))
 	return err
 }
 
 // Restore takes a link out of the trash. One that is not there is returned as it is.
 func (s *Service) Restore(ctx context.Context, actor account.Actor, id ID) (Link, error) {
-	return only(s.RestoreMany(ctx, actor, []ID{id}))
+	return firstResult(s.RestoreMany(ctx, actor, []ID{id}))
 }
 
 // DeleteMany is Delete for many links, in one transaction.

@@ -21,7 +21,7 @@ var (
 // Undo gives the fields that an edit changed their values from before it, and leaves all others as they are now.
 // It is refused if a later edit has changed one of those fields. It is an edit itself, checked and recorded like any other.
 func (s *Service) Undo(ctx context.Context, actor account.Actor, id ID, recordID RecordID) (Link, error) {
-	return only(s.editEach(ctx, actor, []ID{id}, func(int) (Edit, error) {
+	return firstResult(s.editEach(ctx, actor, []ID{id}, func(int) (Edit, error) {
 		record, err := s.store.LinkRecord(ctx, actor.WorkspaceID, id, recordID)
 		if err != nil {
 			return Edit{}, err
@@ -114,7 +114,7 @@ func reverse(record Record, updatedAt time.Time) (edit Edit, err error) {
 			inSpec = append(inSpec, change)
 		}
 	}
-	edit.Over = updatedAt
+	edit.IfUpdatedAt = updatedAt
 	edit.Spec = func(spec *Spec) error {
 		for _, change := range inSpec {
 			if err := change.revert(spec); err != nil {

@@ -42,7 +42,7 @@ func (b *batcher) aliasOf(row linkfile.Row) (alias, bool) {
 	oldHost := own.Domain
 	destination, relative := row.URL, linkfile.IsPath(row.URL)
 	if relative {
-		destination = "https://" + cmp.Or(oldHost, b.home.Host) + row.URL
+		destination = "https://" + cmp.Or(oldHost, b.defaultDomain.Host) + row.URL
 	} else if !weburl.IsWeb(destination) {
 		destination, _ = weburl.Clean(destination) // an invalid URL has no host
 	}
@@ -55,7 +55,7 @@ func (b *batcher) aliasOf(row linkfile.Row) (alias, bool) {
 	if err != nil || place.Path == "" {
 		return alias{}, false
 	}
-	domain, _ := b.place(host)
+	domain, _ := b.domainFor(host)
 	slot := link.SlotOf(domain.ID, place.Path)
 	found := alias{row: row, slot: slot, stored: slot, path: place.Path, query: place.Query, local: local}
 	if place.Named {
@@ -115,9 +115,9 @@ func (b *batcher) findAliasTargets(ctx context.Context) (aliasTargets, error) {
 			return nil, err
 		}
 		for _, at := range row.Addresses() {
-			domain, _ := b.place(at.Domain)
+			domain, _ := b.domainFor(at.Domain)
 			slot := link.SlotOf(domain.ID, at.Key)
-			adopted, err := key.Adopt(at.Key)
+			adopted, err := key.ParseImported(at.Key)
 			if !wanted[slot] || err != nil || slices.Contains(targets[slot].keys, adopted) {
 				continue
 			}

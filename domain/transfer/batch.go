@@ -17,8 +17,8 @@ const (
 	batchItems = 2000
 	batchBytes = 2 << 20
 	batchTime  = time.Second
-	// batchItemsInDemand take about as long to store as other writers take for their own commits.
-	batchItemsInDemand = 40
+	// smallBatchItems is the size while others are writing. It takes about as long to store as their own commits.
+	smallBatchItems = 40
 )
 
 // batch is the rows that are stored together.
@@ -115,8 +115,8 @@ func (b *batcher) read(ctx context.Context) error {
 
 func (b *batcher) sendIfFull(ctx context.Context) error {
 	items := batchItems
-	if b.store.InDemand() {
-		items = batchItemsInDemand
+	if b.store.HasInteractiveWrites() {
+		items = smallBatchItems
 	}
 	if len(b.current.items) < items && b.current.bytes < batchBytes && time.Since(b.current.began) < batchTime {
 		return nil
@@ -154,12 +154,12 @@ func (b *batcher) add(row linkfile.Row) {
 
 func (b *batcher) prepare(row *linkfile.Row, at linkfile.Address) item {
 	made := item{row: row.Number, position: row.Position, cells: row.Cells, err: row.Err, address: at, url: row.URL, createdAt: row.CreatedAt}
-	if made.domain, made.move = b.place(at.Domain); made.err != nil {
+	if made.domain, made.move = b.domainFor(at.Domain); made.err != nil {
 		return made
 	}
 	request := row.Request
 	request.Key, request.Domain = at.Key, made.domain.Host
-	if made.entry, made.err = b.links.PrepareImported(b.actor, request, row.Past, b.passwords); made.err == nil {
+	if made.entry, made.err = b.links.PrepareImported(b.actor, request, row.ImportedState, b.passwords); made.err == nil {
 		made.entry.ImportID = b.id
 	}
 	return made
@@ -167,13 +167,13 @@ func (b *batcher) prepare(row *linkfile.Row, at linkfile.Address) item {
 
 // place keeps a link on its own domain, where the workspace has that. The server's shared domain counts
 // only if the user chose none, since another workspace's export has its keys taken there.
-func (j *job) place(host string) (*domains.Domain, Move) {
+func (j *job) domainFor(host string) (*domains.Domain, Move) {
 	if host == "" {
-		return j.home, Move{}
+		return j.defaultDomain, Move{}
 	}
 	own, err := j.domains.For(j.actor.WorkspaceID, host)
-	if err == nil && (!own.Base || own.ID == j.home.ID || j.options.Domain == "") {
+	if err == nil && (!own.Base || own.ID == j.defaultDomain.ID || j.options.Domain == "") {
 		return own, Move{}
 	}
-	return j.home, Move{From: plaintext.Excerpt(host), To: j.home.Host}
+	return j.defaultDomain, Move{From: plaintext.Excerpt(host), To: j.defaultDomain.Host}
 }

@@ -34,10 +34,10 @@ type job struct {
 	id      ID
 	actor   account.Actor
 	options Options
-	// home takes the rows that name no domain of the workspace.
-	home   *domains.Domain
-	file   linkfile.File
-	reader *linkfile.Reader
+	// defaultDomain takes the rows that name no domain of the workspace.
+	defaultDomain *domains.Domain
+	file          linkfile.File
+	reader        *linkfile.Reader
 
 	cancel context.CancelCauseFunc
 	// err is set before ended is closed.
@@ -79,17 +79,17 @@ func (j *job) release() {
 	if err != nil {
 		j.log.Warn("an import's file could not be cleared away", "error", err)
 	}
-	j.slots.free(j.actor.WorkspaceID)
+	j.limiter.free(j.actor.WorkspaceID)
 }
 
 // start runs the job apart from the request, which it may outlive.
 func (j *job) start() {
-	ctx, cancel := context.WithCancelCause(j.slots.lifetime)
+	ctx, cancel := context.WithCancelCause(j.limiter.lifetime)
 	j.cancel = cancel
-	j.slots.jobs.Go(func() {
+	j.limiter.jobs.Go(func() {
 		defer close(j.ended)
-		var beating sync.WaitGroup
-		beating.Go(func() { j.beat(ctx) })
+		var heartbeats sync.WaitGroup
+		heartbeats.Go(func() { j.sendHeartbeats(ctx) })
 		ready, err := j.plan(ctx)
 		if ready {
 			err = j.transfer(ctx)
@@ -98,7 +98,7 @@ func (j *job) start() {
 			err = cmp.Or(context.Cause(ctx), err)
 		}
 		cancel(nil)
-		beating.Wait()
+		heartbeats.Wait()
 		j.release()
 		j.finish(err, ready)
 	})
@@ -158,7 +158,7 @@ func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 		var oldURLs []oldURL
 		var sheetRows []SheetRow
 		err := insert(ctx, func(yield func([]*link.Entry) bool) {
-			for b := first; b != nil && yield(b.entries); b = j.readyBefore(began.Add(transactionTime), batches) {
+			for b := first; b != nil && yield(b.entries); b = j.nextReadyBatch(began.Add(transactionTime), batches) {
 				report.count(b)
 				oldURLs = append(oldURLs, b.oldURLs()...)
 				if !report.ResultUntil.IsZero() {
@@ -170,7 +170,7 @@ func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 			return err
 		}
 		if took = time.Since(began); !j.options.DryRun {
-			err = cmp.Or(j.store.AddSheetRows(ctx, j.id, sheetRows), j.check(ctx, oldURLs, &report.OldURLs))
+			err = cmp.Or(j.store.AddSheetRows(ctx, j.id, sheetRows), j.checkOldURLs(ctx, oldURLs, &report.OldURLs))
 		}
 		j.mutex.Lock()
 		j.report = report
@@ -182,15 +182,15 @@ func (j *job) write(ctx context.Context, batches <-chan *batch) error {
 	return nil
 }
 
-// readyBefore never waits, since all other writers would wait too.
-func (j *job) readyBefore(deadline time.Time, batches <-chan *batch) *batch {
-	if len(batches) == 0 || time.Now().After(deadline) || j.store.InDemand() {
+// nextReadyBatch returns nil if the transaction should end. It never waits, since it runs under the write lock.
+func (j *job) nextReadyBatch(deadline time.Time, batches <-chan *batch) *batch {
+	if len(batches) == 0 || time.Now().After(deadline) || j.store.HasInteractiveWrites() {
 		return nil
 	}
 	return <-batches
 }
 
-func (j *job) beat(ctx context.Context) {
+func (j *job) sendHeartbeats(ctx context.Context) {
 	for clock.Sleep(ctx, heartbeat) {
 		// After any other failure, the next heartbeat tries again.
 		if err := j.store.SaveImport(ctx, j.snapshot().withoutSamples()); fault.Is(err, fault.NotFound) {
@@ -202,7 +202,7 @@ func (j *job) beat(ctx context.Context) {
 func (j *job) finish(err error, began bool) {
 	j.mutex.Lock()
 	j.report.Done = true
-	// Aliases are dealt with last.
+	// Aliases are imported last, so their failures are out of order.
 	j.report.Failed = slices.Clone(j.report.Failed)
 	slices.SortStableFunc(j.report.Failed, func(a, b Failure) int { return a.Row - b.Row })
 	if err == nil {
@@ -214,7 +214,7 @@ func (j *job) finish(err error, began bool) {
 			cause = fault.New(fault.Unavailable, "the import failed on the server")
 		}
 		if began {
-			cause = fault.New(cause.Kind, "%s%s", cause, j.report.advice())
+			cause = fault.New(cause.Kind, "%s%s", cause, j.report.retryAdvice())
 		}
 		// In a dry run, columns that need a mapping are a result and not an error.
 		if j.report.Error = cause.Error(); !j.report.DryRun || !j.report.NeedsMapping {

@@ -12,16 +12,16 @@ import (
 )
 
 func TestASilentImportCountsAsCutOff(t *testing.T) {
-	assert.False(t, Report{UpdatedAt: time.Now()}.orCutOff().Done)
+	assert.False(t, Report{UpdatedAt: time.Now()}.failIfStale().Done)
 	silent := Report{UpdatedAt: time.Now().Add(-time.Minute)}
-	assert.True(t, silent.orCutOff().Done)
-	assert.Contains(t, silent.orCutOff().Error, "cut off")
+	assert.True(t, silent.failIfStale().Done)
+	assert.Contains(t, silent.failIfStale().Error, "cut off")
 	silent.Done = true
-	assert.Empty(t, silent.orCutOff().Error)
+	assert.Empty(t, silent.failIfStale().Error)
 }
 
 func TestRunningImportsAreBounded(t *testing.T) {
-	bound := newSlots()
+	bound := newJobLimiter()
 	for range maxRunningInWorkspace {
 		require.NoError(t, bound.take(1))
 	}

@@ -53,7 +53,7 @@ func (b *batch) oldURLs() (found []oldURL) {
 }
 
 // check reads back from the store what a visitor of each old URL would get, matching its path as a click does.
-func (j *job) check(ctx context.Context, all []oldURL, result *OldURLs) error {
+func (j *job) checkOldURLs(ctx context.Context, all []oldURL, result *OldURLs) error {
 	for some := range slices.Chunk(all, batchItems) {
 		var slots []link.Slot
 		for _, old := range some {

@@ -140,16 +140,16 @@ func (r *Report) move(move Move) {
 	}
 }
 
-// orCutOff marks an import as cut off if its heartbeat has stopped.
-func (r Report) orCutOff() Report {
+// failIfStale marks an import as cut off if its heartbeat has stopped.
+func (r Report) failIfStale() Report {
 	if !r.Done && time.Since(r.UpdatedAt) > heartbeatTimeout {
-		r.Done, r.Error = true, errCutOff.Error()+", and may have stored more than it counts"+r.advice()
+		r.Done, r.Error = true, errCutOff.Error()+", and may have stored more than it counts"+r.retryAdvice()
 	}
 	return r
 }
 
-// advice says how to go on after an import that stopped part of the way.
-func (r Report) advice() string {
+// retryAdvice says how to go on after an import that stopped part of the way.
+func (r Report) retryAdvice() string {
 	if r.LinkPerRow {
 		return "; undo it before importing the file again, or its rows get second links"
 	}

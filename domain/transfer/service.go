@@ -26,16 +26,16 @@ const (
 
 	maxNameChars = 255
 	maxPage      = 20
-	// A file up to smallBytes is waited for, up to smallWait.
+	// Start waits up to smallWait for a file of up to smallBytes.
 	smallBytes = 2 << 20
 	smallWait  = 20 * time.Second
 )
 
 // Store keeps reports, and sheets with their rows until those expire.
 type Store interface {
-	// InDemand reports whether this process has just had a create, an edit or a capped click, which would wait
-	// behind an import's long transactions.
-	InDemand() bool
+	// HasInteractiveWrites reports whether this process has just had a create, an edit or a capped click.
+	// Those would wait behind an import's long transactions.
+	HasInteractiveWrites() bool
 
 	AddImport(ctx context.Context, report Report) (ID, error)
 	SaveImport(ctx context.Context, report Report) error
@@ -90,12 +90,12 @@ type Service struct {
 	spool        Spool
 	openWorkbook linkfile.WorkbookOpener
 	log          *slog.Logger
-	slots        *slots
+	limiter      *jobLimiter
 }
 
 // NewService returns the use cases. Call Stop before closing the store.
 func NewService(store Store, links *link.Service, directory *domains.Directory, spool Spool, open linkfile.WorkbookOpener, log *slog.Logger) *Service {
-	return &Service{store: store, links: links, domains: directory, spool: spool, openWorkbook: open, log: log, slots: newSlots()}
+	return &Service{store: store, links: links, domains: directory, spool: spool, openWorkbook: open, log: log, limiter: newJobLimiter()}
 }
 
 // Start imports an upload. It waits for a small file; otherwise the report is not Done, and Get follows it.
@@ -133,7 +133,7 @@ func (s *Service) Run(ctx context.Context, actor account.Actor, file linkfile.Fi
 
 // Stop cuts off the imports of this process, and waits until their reports say so.
 func (s *Service) Stop() {
-	s.slots.stop()
+	s.limiter.stop()
 }
 
 // Get returns the report of an import, whichever process runs it.
@@ -157,7 +157,7 @@ func (s *Service) List(ctx context.Context, actor account.Actor, page Page) ([]R
 		if err != nil {
 			return nil, err
 		}
-		reports[i] = reports[i].orCutOff().with(sheet, actor)
+		reports[i] = reports[i].failIfStale().withSheet(sheet, actor)
 	}
 	return reports, err
 }
@@ -168,15 +168,15 @@ func (s *Service) begin(ctx context.Context, actor account.Actor, options Option
 	if err := cmp.Or(actor.May(account.Create), actor.May(account.Write)); err != nil {
 		return nil, err
 	}
-	home, err := s.domains.For(actor.WorkspaceID, options.Domain)
+	defaultDomain, err := s.domains.For(actor.WorkspaceID, options.Domain)
 	if err := cmp.Or(err, options.File.DateOrder.Check(), options.File.Mapping.Check(),
 		plaintext.Line("name", &options.Name, maxNameChars)); err != nil {
 		return nil, err
 	}
-	if err := s.slots.take(actor.WorkspaceID); err != nil {
+	if err := s.limiter.take(actor.WorkspaceID); err != nil {
 		return nil, err
 	}
-	j := &job{Service: s, actor: actor, options: options, home: home, ended: make(chan struct{})}
+	j := &job{Service: s, actor: actor, options: options, defaultDomain: defaultDomain, ended: make(chan struct{})}
 	if err := j.open(ctx, open); err != nil {
 		j.release()
 		return nil, err

@@ -15,7 +15,7 @@ import (
 const (
 	// SheetKept is how long a file's cells are kept. They may be personal data, so it is no longer than a download needs.
 	SheetKept = 24 * time.Hour
-	// maxSheetBytes spares a move of millions of links a second copy of its file. It does not hold for LinkPerRow.
+	// Above maxSheetBytes the cells are not kept, unless LinkPerRow is set, so that a large import is not stored twice.
 	maxSheetBytes = 10 << 20
 	rowsPerRead   = 500
 )
@@ -89,10 +89,10 @@ func (s *Service) read(ctx context.Context, actor account.Actor, id ID) (Report,
 		return Report{}, Sheet{}, err
 	}
 	sheet, err := s.store.Sheet(ctx, id)
-	return report.orCutOff().with(sheet, actor), sheet, err
+	return report.failIfStale().withSheet(sheet, actor), sheet, err
 }
 
-func (r Report) with(sheet Sheet, reader account.Actor) Report {
+func (r Report) withSheet(sheet Sheet, reader account.Actor) Report {
 	if sheet.ExpiresAt.IsZero() {
 		r.ResultUntil = time.Time{}
 	}

@@ -37,7 +37,7 @@ func (s *Service) Undo(ctx context.Context, actor account.Actor, id ID) (Report,
 
 func (s *Service) undo(ctx context.Context, actor account.Actor, id ID) (Report, error) {
 	report, err := s.store.Import(ctx, actor.WorkspaceID, id)
-	switch report = report.orCutOff(); {
+	switch report = report.failIfStale(); {
 	case err != nil:
 		return Report{}, err
 	case !report.Done:

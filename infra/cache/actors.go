@@ -12,8 +12,8 @@ import (
 
 const (
 	maxActors = 10_000
-	// actorMemory only keeps a token's last use current. A revocation arrives as a change.
-	actorMemory = time.Minute
+	// actorTTL makes the source record a token's use once a minute. Revocation does not wait for it: see Forget.
+	actorTTL = time.Minute
 )
 
 // Actors is an account.Actors that remembers its source's answers.
@@ -33,7 +33,7 @@ type actorKey struct {
 func NewActors(source account.Actors) *Actors {
 	return &Actors{source: source, actors: otter.Must(&otter.Options[actorKey, account.Actor]{
 		MaximumSize:      maxActors,
-		ExpiryCalculator: otter.ExpiryWriting[actorKey, account.Actor](actorMemory),
+		ExpiryCalculator: otter.ExpiryWriting[actorKey, account.Actor](actorTTL),
 	})}
 }
 

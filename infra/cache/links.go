@@ -23,11 +23,11 @@ const (
 	// One in promoteEvery clicks on a packed link puts it among the decoded ones. Busy links soon get there,
 	// and rarely clicked ones seldom evict them.
 	promoteEvery = 8
-	// unknownKeyMemory is also how long another replica can take to see a new link at a key that it was just asked for.
-	unknownKeyMemory = 500 * time.Millisecond
-	// knownKeyMemory is no refresh interval: a link stays until it changes or is pushed out, so it outlasts an outage.
-	knownKeyMemory = 365 * 24 * time.Hour
-	loadTimeout    = 3 * time.Second
+	// unknownKeyTTL is also how long another replica can take to see a new link at a key that it was just asked for.
+	unknownKeyTTL = 500 * time.Millisecond
+	// knownKeyTTL is in effect unlimited: a link stays until it changes or is evicted, so it outlasts a database outage.
+	knownKeyTTL = 365 * 24 * time.Hour
+	loadTimeout = 3 * time.Second
 	// maxPathBytes leaves room for the longest key in any script, with punctuation after it.
 	maxPathBytes = 8 * key.MaxChars
 )
@@ -66,9 +66,9 @@ func NewLinks(source SlotSource, patterns *Patterns, maxBytes int64) *Links {
 		Weigher:       weigh,
 		ExpiryCalculator: otter.ExpiryWritingFunc(func(entry otter.Entry[slotKey, *slotContent]) time.Duration {
 			if len(entry.Value.links) == 0 {
-				return unknownKeyMemory
+				return unknownKeyTTL
 			}
-			return knownKeyMemory
+			return knownKeyTTL
 		}),
 	})}
 }

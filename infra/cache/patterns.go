@@ -33,7 +33,7 @@ type Patterns struct {
 	exactKeys map[uint64]struct{}
 }
 
-// knownPattern leads to its link through the cache of slots, which hears of every edit.
+// knownPattern holds its link's slot and not the link, since only the cache of slots is invalidated by edits.
 type knownPattern struct {
 	key.Pattern
 	text string

@@ -30,9 +30,9 @@ func lockFolder(folder string) (*flock.Flock, error) {
 	return lock, nil
 }
 
-// identify returns the folder's id. A folder with no segments gets a new one,
+// loadID returns the folder's id. A folder with no segments gets a new one,
 // since a position kept for the old one has lost its meaning.
-func identify(folder string, isEmpty bool) (string, error) {
+func loadID(folder string, isEmpty bool) (string, error) {
 	path := filepath.Join(folder, idFile)
 	stored, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

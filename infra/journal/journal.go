@@ -37,20 +37,20 @@ type Journal struct {
 
 	stop, stopped chan struct{}
 
-	// upkeep orders the slow work on the folder, which Append never waits for.
-	upkeep  sync.Mutex
-	durable int64 // the newest segment whose name is sure to survive a power cut
+	// folderMu is held while the folder is synced. That is slow, so Append never takes it.
+	folderMu sync.Mutex
+	durable  int64 // the newest segment whose name is sure to survive a power cut
 
-	mu       sync.Mutex
-	segments []segment  // oldest first; the last one takes appends
-	file     *os.File   // of the last segment
-	retired  []*os.File // of earlier segments, until they are synced
-	frame    []byte
-	backlog  int64
-	released int64
-	dirty    bool
-	refused  bool // the disk refused the last write
-	closed   bool
+	mu          sync.Mutex
+	segments    []segment  // oldest first; the last one takes appends
+	file        *os.File   // of the last segment
+	retired     []*os.File // of earlier segments, until they are synced
+	frame       []byte
+	backlog     int64
+	released    int64
+	dirty       bool
+	writeFailed bool // the disk refused the last write
+	closed      bool
 }
 
 // Open opens, or creates, the journal that dir holds for a database. It takes
@@ -86,7 +86,7 @@ func (j *Journal) load() (err error) {
 	if j.segments, err = listSegments(j.folder); err != nil {
 		return err
 	}
-	if j.id, err = identify(j.folder, len(j.segments) == 0); err != nil {
+	if j.id, err = loadID(j.folder, len(j.segments) == 0); err != nil {
 		return err
 	}
 	j.backlog = bytesAfter(j.segments, 0)
@@ -112,8 +112,8 @@ func (j *Journal) Append(record []byte) error {
 	if j.backlog+size > j.maxBytes {
 		return ErrFull
 	}
-	// Leaving a segment on a full disk lets its released part be deleted.
-	if used := j.active().size; used > 0 && (j.refused || used+size > j.segmentBytes) {
+	// After a failed write a new segment is started, so that the old one can be deleted to free a full disk.
+	if used := j.active().size; used > 0 && (j.writeFailed || used+size > j.segmentBytes) {
 		if err := j.startSegment(); err != nil {
 			return fmt.Errorf("append to journal: %w", err)
 		}
@@ -121,7 +121,7 @@ func (j *Journal) Append(record []byte) error {
 	active := j.active()
 	// After a short write the size stays, so no record is ever stored after a partial one.
 	_, err := j.file.WriteAt(appendFrame(j.frame, record, active.size), active.size)
-	if j.refused = err != nil; j.refused {
+	if j.writeFailed = err != nil; j.writeFailed {
 		return fmt.Errorf("append to journal: %w", err)
 	}
 	active.size += size

@@ -69,10 +69,10 @@ func TestWhatIsNoUsableImageIsRefused(t *testing.T) {
 }
 
 func TestACodeOfAnyLengthScansWithALogo(t *testing.T) {
-	design := qr.Design{Format: qr.PNG, Size: 512, Margin: 4, Color: color.Black, Background: color.White, Logo: file(t, 9, 9, imaging.PNG)}
+	options := qr.RenderOptions{Format: qr.PNG, Size: 512, Margin: 4, Color: color.Black, Background: color.White, Logo: file(t, 9, 9, imaging.PNG)}
 	for length := 1; length <= 200; length += 11 {
 		text := "https://go.example/" + strings.Repeat("k", length)
-		code, err := picture.NewProcessor().PaintCode(t.Context(), text, design)
+		code, err := picture.NewProcessor().RenderCode(t.Context(), text, options)
 		require.NoError(t, err)
 		drawn, err := imaging.Decode(bytes.NewReader(code.Content))
 		require.NoError(t, err)

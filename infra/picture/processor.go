@@ -1,4 +1,4 @@
-// Package picture does the work on pixels: it redraws uploaded images and paints QR codes.
+// Package picture does the work on pixels: it redraws uploaded images and renders QR codes.
 package picture
 
 import (

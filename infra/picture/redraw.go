@@ -23,7 +23,7 @@ const (
 	jpegQuality = 85
 )
 
-// Redraw implements upload.Redrawer. It slots a photo upright, and keeps the first frame of a GIF.
+// Redraw implements upload.Redrawer. It turns a photo upright, and keeps the first frame of a GIF.
 func (p *Processor) Redraw(ctx context.Context, uploaded []byte) (upload.File, error) {
 	header, format, err := image.DecodeConfig(bytes.NewReader(uploaded))
 	if err != nil || !slices.Contains([]string{"png", "jpeg", "gif", "webp"}, format) {

@@ -43,7 +43,7 @@ var (
 
 // looksAutomated judges a header that does name a system. inApp is set for the built-in browser of an app.
 func looksAutomated(lower string, platform agent.Platform, inApp bool) bool {
-	if containsAny(lower, sureBotTokens) && containsAny(withoutInnocentBots(lower, inApp), sureBotTokens) {
+	if containsAny(lower, sureBotTokens) && containsAny(withoutFalseBotTokens(lower, inApp), sureBotTokens) {
 		return true
 	}
 	// Apps append their own name, and those of devices and carriers, which can hold any word.
@@ -67,13 +67,13 @@ func looksAutomated(lower string, platform agent.Platform, inApp bool) bool {
 	}
 	words := withoutModel(lower)
 	onPhone := platform == agent.IOS || platform == agent.Android
-	return containsAny(lower, signedComments) && !strings.Contains(lower, "gecko, safari") || containsAny(words, botTokens) ||
-		!onPhone && containsAny(words, readerTokens) || contactPattern.MatchString(words) || platform == agent.Desktop && isSigned(lower)
+	return containsAny(lower, extendedEngineComments) && !strings.Contains(lower, "gecko, safari") || containsAny(words, botTokens) ||
+		!onPhone && containsAny(words, readerTokens) || contactPattern.MatchString(words) || platform == agent.Desktop && namesService(lower)
 }
 
-// withoutInnocentBots cuts out the phone maker CUBOT, and the name of an app such as Scanbot/9.1 at the end of its
+// withoutFalseBotTokens cuts out the phone maker CUBOT, and the name of an app such as Scanbot/9.1 at the end of its
 // WebView's header. A name that speaks of a search engine or a monitor stays.
-func withoutInnocentBots(lower string, inApp bool) string {
+func withoutFalseBotTokens(lower string, inApp bool) string {
 	start := strings.LastIndexByte(lower, ' ') + 1
 	if name, _, found := strings.Cut(lower[start:], "bot/"); inApp && found {
 		for _, token := range readerTokens {
@@ -86,8 +86,8 @@ func withoutInnocentBots(lower string, inApp bool) string {
 	return strings.ReplaceAll(lower, "cubot", "")
 }
 
-// Every engine's comment ends at "like Gecko"; bots use it as a place to sign.
-var signedComments = []string{"like gecko; ", "like gecko, "}
+// Every engine's comment ends at "like Gecko"; bots add their name after it.
+var extendedEngineComments = []string{"like gecko; ", "like gecko, "}
 
 // Of browsers, only these ever called themselves compatible.
 var compatibleBrowsers = []string{";msie ", "; msie ", "konqueror", "browse ", "webpositive"}
@@ -101,9 +101,9 @@ func withoutModel(lower string) string {
 	return strings.ReplaceAll(lower, "cubot", "")
 }
 
-// isSigned reports whether a service has put its name into the header of a current Chrome or Firefox. Browsers built
+// namesService reports whether a service has put its name into the header of a current Chrome or Firefox. Browsers built
 // on those add a product with a version, as in Vivaldi/7.0, and leave the rest as it is. Older ones did all sorts.
-func isSigned(lower string) bool {
+func namesService(lower string) bool {
 	const currentSince = 60
 	_, rest, found := strings.Cut(lower, " chrome/")
 	if !found {

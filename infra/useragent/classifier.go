@@ -74,7 +74,7 @@ func classify(header string) agent.Agent {
 	}
 }
 
-// family is a name and the lower-case tokens that give it away.
+// family is a name and the lower-case tokens that identify it.
 type family struct {
 	name   string
 	tokens []string

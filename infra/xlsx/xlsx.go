@@ -64,7 +64,7 @@ func Opener(folder string) linkfile.WorkbookOpener {
 
 // listParts trusts the sizes in the archive's directory, since archive/zip fails a part that outgrows its own.
 func listParts(file linkfile.File) (map[string]*zip.File, error) {
-	directory := &meteredFile{File: file, left: maxParts * 400}
+	directory := &limitedFile{File: file, left: maxParts * 400}
 	archive, err := zip.NewReader(directory, file.Size())
 	if directory.left < 0 || err == nil && len(archive.File) > maxParts {
 		return nil, tooLarge("the workbook has more than %d parts", maxParts)
@@ -72,7 +72,7 @@ func listParts(file linkfile.File) (map[string]*zip.File, error) {
 	if err != nil {
 		return nil, errDamaged
 	}
-	directory.unmetered = true
+	directory.unlimited = true
 	parts, unzipped := map[string]*zip.File{}, uint64(0)
 	for _, part := range archive.File {
 		size := min(part.UncompressedSize64, maxUnzippedBytes+1)
@@ -87,15 +87,15 @@ func listParts(file linkfile.File) (map[string]*zip.File, error) {
 	return parts, nil
 }
 
-// meteredFile bounds how much archive/zip reads of the directory, all of which it keeps in memory.
-type meteredFile struct {
+// limitedFile bounds how much archive/zip reads of the directory, all of which it keeps in memory.
+type limitedFile struct {
 	linkfile.File
 	left      int
-	unmetered bool
+	unlimited bool
 }
 
-func (f *meteredFile) ReadAt(into []byte, offset int64) (int, error) {
-	if !f.unmetered {
+func (f *limitedFile) ReadAt(into []byte, offset int64) (int, error) {
+	if !f.unlimited {
 		if f.left -= len(into); f.left < 0 {
 			return 0, errDamaged
 		}

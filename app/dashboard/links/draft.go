@@ -79,7 +79,7 @@ func (d screens) tryDraft(r *web.Request, f *linkForm, over link.Link) (draft, e
 		}
 		tried.Warnings = append(tried.Warnings, inUse.Misspellings(over.UTM)...)
 	}
-	if _, invalid := key.Choose(over.Key); over.ID != 0 || invalid != nil {
+	if _, invalid := key.ParseCustom(over.Key); over.ID != 0 || invalid != nil {
 		return tried, nil
 	}
 	tried.Code, err = d.InlineCode(r, verdict.ShortURL)

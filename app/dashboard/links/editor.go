@@ -127,7 +127,7 @@ func (d screens) saveLink(r *web.Request) error {
 	if password := f.Get("password"); password != "" || f.Has("removePassword") {
 		edit.Password = &password
 	}
-	edit.Over, _ = time.Parse(time.RFC3339Nano, f.Get("updatedAt")) // without it the edit is unconditional, as the API's is
+	edit.IfUpdatedAt, _ = time.Parse(time.RFC3339Nano, f.Get("updatedAt")) // without it the edit is unconditional, as the API's is
 	saved, err := d.Links.Update(r, r.Actor, linkID(r), edit)
 	if err != nil {
 		return r.ShowFormError(err, d.editorScreen(f))

@@ -22,7 +22,7 @@ type Visitor struct {
 	Query string
 	// SplitHash picks the variant of a split. It is the same for a returning visitor.
 	SplitHash uint64
-	// Variant is the one that the visitor was given before they installed the app. It goes before SplitHash.
+	// Variant is the one that the visitor was given before they installed the app. It overrides SplitHash.
 	Variant string
 	// ClickID is set for a person on a link that tracks conversions.
 	ClickID string
@@ -122,7 +122,7 @@ func (d *Decision) Admits() bool {
 
 // Decide returns what happens when visitor opens l at the given time.
 func Decide(l *link.Link, visitor *Visitor, now time.Time) Decision {
-	if decision, stopped := gate(l, visitor, now); stopped {
+	if decision, stopped := checkAccess(l, visitor, now); stopped {
 		return decision
 	}
 	decision := chooseDestination(l, visitor, now)
@@ -142,7 +142,7 @@ func Decide(l *link.Link, visitor *Visitor, now time.Time) Decision {
 
 // IsLive reports whether the link is switched on and within its time.
 func IsLive(l *link.Link, now time.Time) bool {
-	_, stopped := stop(l, &Visitor{}, now)
+	_, stopped := checkLive(l, &Visitor{}, now)
 	return !stopped
 }
 
@@ -159,8 +159,8 @@ func ended(l *link.Link, visitor *Visitor, reason string) Decision {
 	return decision
 }
 
-// stop answers for a link that leads nowhere now.
-func stop(l *link.Link, visitor *Visitor, now time.Time) (Decision, bool) {
+// checkLive returns a decision, and true, for a link that is disabled, paused, not started or ended.
+func checkLive(l *link.Link, visitor *Visitor, now time.Time) (Decision, bool) {
 	switch {
 	case l.Disabled:
 		return Decision{Action: Disabled, Reason: "the operator has disabled the link"}, true
@@ -178,9 +178,9 @@ func stop(l *link.Link, visitor *Visitor, now time.Time) (Decision, bool) {
 	return Decision{}, false
 }
 
-// gate stops the visitors who may not have the link's destination.
-func gate(l *link.Link, visitor *Visitor, now time.Time) (Decision, bool) {
-	if decision, stopped := stop(l, visitor, now); stopped || !l.Guarded() {
+// checkAccess stops the visitors who may not have the link's destination.
+func checkAccess(l *link.Link, visitor *Visitor, now time.Time) (Decision, bool) {
+	if decision, stopped := checkLive(l, visitor, now); stopped || !l.Guarded() {
 		return decision, stopped
 	}
 	mustConfirm := l.MaxClicks > 0 && !visitor.Confirmed && !visitor.Admitted

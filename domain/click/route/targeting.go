@@ -10,30 +10,30 @@ import (
 	"signpost/domain/link"
 )
 
-// matchRule returns the index of the first rule that holds, or -1.
+// matchRule returns the index of the first rule that matches, or -1.
 func matchRule(rules []link.Rule, visitor *Visitor, now time.Time) int {
 	if len(rules) == 0 {
 		return -1
 	}
 	query, _ := url.ParseQuery(visitor.Query) // pairs that do not parse match no rule
-	spoken := firstLanguage(visitor.AcceptLanguage)
+	preferred := preferredLanguage(visitor.AcceptLanguage)
 	for i := range rules {
-		if holds(&rules[i], visitor, query, spoken, now) {
+		if ruleMatches(&rules[i], visitor, query, preferred, now) {
 			return i
 		}
 	}
 	return -1
 }
 
-func holds(rule *link.Rule, visitor *Visitor, query url.Values, spoken language.Tag, now time.Time) bool {
-	coversSpoken := func(wanted string) bool { return covers(wanted, spoken) }
+func ruleMatches(rule *link.Rule, visitor *Visitor, query url.Values, preferred language.Tag, now time.Time) bool {
+	coversPreferred := func(wanted string) bool { return covers(wanted, preferred) }
 	return (len(rule.Platforms) == 0 || slices.Contains(rule.Platforms, visitor.Agent.Platform)) &&
 		(len(rule.Countries) == 0 || slices.Contains(rule.Countries, visitor.Country)) &&
 		(rule.From.IsZero() || !now.Before(rule.From)) &&
 		(rule.Until.IsZero() || now.Before(rule.Until)) &&
 		(rule.Query.Name == "" || query.Has(rule.Query.Name)) &&
 		(rule.Query.Value == "" || slices.Contains(query[rule.Query.Name], rule.Query.Value)) &&
-		(len(rule.Languages) == 0 || slices.ContainsFunc(rule.Languages, coversSpoken))
+		(len(rule.Languages) == 0 || slices.ContainsFunc(rule.Languages, coversPreferred))
 }
 
 // VariantFor returns the letter of the visitor's variant in a link's split.

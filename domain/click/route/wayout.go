@@ -5,12 +5,12 @@ import (
 	"signpost/domain/click/agent"
 )
 
-// escape turns a web address into one that a built-in browser hands to the device's own.
-type escape func(url string) string
+// externalURLFunc turns a web address into one that a built-in browser hands to the device's own.
+type externalURLFunc func(url string) string
 
 // waysOut is based on users' reports, not on vendors' documents, and apps break these from time to time.
 // An app that is missing here, or has none for a platform, leaves the visitor its menu and the copy button.
-var waysOut = map[string]struct{ ios, android escape }{
+var waysOut = map[string]struct{ ios, android externalURLFunc }{
 	agent.Instagram: {viaScheme("instagram://extbrowser/?url="), viaIntent},
 	agent.Facebook:  {viaSafari, viaIntent},
 	agent.Messenger: {viaSafari, viaIntent},
@@ -42,6 +42,6 @@ func viaSafari(url string) string { return "x-safari-" + url }
 func viaIntent(url string) string { return Intent(url, "", "") }
 func viaLINE(url string) string   { return weburl.AddQuery(url, LINEMarker+"=1") }
 
-func viaScheme(prefix string) escape {
+func viaScheme(prefix string) externalURLFunc {
 	return func(url string) string { return prefix + weburl.Escape(url) }
 }

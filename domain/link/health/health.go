@@ -92,7 +92,7 @@ func (s *Service) Check(ctx context.Context, actor account.Actor, id link.ID) (l
 	}
 	limited, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	if err := s.save(ctx, &found, examine(limited, &found, s.probePolitely)); err != nil {
+	if err := s.save(ctx, &found, probeDestinations(limited, &found, s.probeThrottled)); err != nil {
 		return link.Link{}, err
 	}
 	return s.Links.Get(ctx, actor, id)

@@ -41,8 +41,8 @@ type finding struct {
 	url string
 }
 
-// examine never requests the destinations of a guarded link, since one may work only once, or be a secret.
-func examine(ctx context.Context, l *link.Link, probe func(context.Context, string) Answer) (worst finding) {
+// probeDestinations never requests the destinations of a guarded link, since one may work only once, or be a secret.
+func probeDestinations(ctx context.Context, l *link.Link, probe func(context.Context, string) Answer) (worst finding) {
 	if l.Guarded() {
 		return finding{Answer: Answer{Unclear, "a link with a password or a click cap is not checked"}}
 	}
@@ -68,8 +68,8 @@ func webDestinations(l *link.Link) (urls []string) {
 	return urls
 }
 
-// probePolitely sends a host one request at a time, with a pause after each.
-func (s *Service) probePolitely(ctx context.Context, url string) Answer {
+// probeThrottled sends a host one request at a time, with a pause after each.
+func (s *Service) probeThrottled(ctx context.Context, url string) Answer {
 	lock := s.hostLocks[crc32.ChecksumIEEE([]byte(weburl.Host(url)))%uint32(len(s.hostLocks))]
 	select {
 	case lock <- struct{}{}:

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// RoundInterval is also how long a round keeps other replicas from starting one, so a host hears from one at a time.
+	// RoundInterval is also how long a round keeps other replicas from starting one, so only one probes a host at a time.
 	RoundInterval   = time.Minute
 	roundTimeout    = 50 * time.Second
 	linksPerRound   = 1000
@@ -80,7 +80,7 @@ func (r *round) check(ctx context.Context, links []link.Link) error {
 		} else if err != nil {
 			return err
 		}
-		found := examine(r.probing, &current, r.probeOnce)
+		found := probeDestinations(r.probing, &current, r.probeOnce)
 		if r.probing.Err() != nil {
 			return nil
 		}
@@ -92,6 +92,6 @@ func (r *round) check(ctx context.Context, links []link.Link) error {
 }
 
 func (r *round) probeOnce(ctx context.Context, url string) Answer {
-	answer, _ := r.answers.LoadOrStore(url, sync.OnceValue(func() Answer { return r.probePolitely(ctx, url) }))
+	answer, _ := r.answers.LoadOrStore(url, sync.OnceValue(func() Answer { return r.probeThrottled(ctx, url) }))
 	return answer.(func() Answer)()
 }

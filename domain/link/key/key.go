@@ -39,8 +39,8 @@ var (
 	reservedFiles      = []string{"robots.txt", "favicon.ico"}
 )
 
-// Choose checks a key that a person typed.
-func Choose(text string) (Key, error) {
+// ParseCustom checks a key that a person typed.
+func ParseCustom(text string) (Key, error) {
 	chosen, err := check(strings.TrimSpace(text), func(r rune) bool {
 		return unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) || strings.ContainsRune("-_./", r)
 	})
@@ -51,9 +51,9 @@ func Choose(text string) (Key, error) {
 	return chosen, err
 }
 
-// Adopt checks a key that another shortener made. It allows whatever the path of a URL can carry,
+// ParseImported checks a key that another shortener made. It allows whatever the path of a URL can carry,
 // such as emoji and spaces, since the link is already printed somewhere.
-func Adopt(text string) (Key, error) {
+func ParseImported(text string) (Key, error) {
 	return check(text, func(r rune) bool {
 		return (unicode.IsGraphic(r) || joinsEmoji(r)) && r != utf8.RuneError && !strings.ContainsRune(`?#\`, r)
 	})

@@ -14,7 +14,7 @@ func TestChooseTakesKeysOfAnyScript(t *testing.T) {
 		"cafe\u0301": "café", "v1.2": "v1.2", "app": "app", "login": "login", "api": "api", "apis/x": "apis/x",
 		strings.Repeat("字", MaxChars): strings.Repeat("字", MaxChars),
 	} {
-		chosen, err := Choose(typed)
+		chosen, err := ParseCustom(typed)
 		require.NoError(t, err, typed)
 		assert.Equal(t, Key{Text: want, Matching: AnyCase}, chosen)
 	}
@@ -30,19 +30,19 @@ func TestChooseRefusesKeysThatCouldNotBeReached(t *testing.T) {
 		// Each of these grows when it is normalised.
 		strings.Repeat("\u0958", MaxChars): "longer than 200",
 	} {
-		_, err := Choose(typed)
+		_, err := ParseCustom(typed)
 		assert.ErrorContains(t, err, reason, typed)
 	}
 }
 
 func TestAdoptTakesOtherShortenersMarks(t *testing.T) {
 	for _, text := range []string{"report.pdf", "🥐", "👩\u200d💻", "a+b", "two words", "100%"} {
-		adopted, err := Adopt(text)
+		adopted, err := ParseImported(text)
 		require.NoError(t, err)
 		assert.Equal(t, text, adopted.Text)
 	}
 	for _, unreachable := range []string{"..", "a/../b", "robots.txt", ".well-known/x", "a?b", "a\u202eb", "a\nb", "\xff"} {
-		_, err := Adopt(unreachable)
+		_, err := ParseImported(unreachable)
 		assert.Error(t, err, unreachable)
 	}
 }
@@ -101,7 +101,7 @@ func FuzzAMatchSharesItsKeysFold(f *testing.F) {
 	f.Add("İı", "ii")
 	f.Add("a.", "a./")
 	f.Fuzz(func(t *testing.T, text, typed string) {
-		adopted, err := Adopt(text)
+		adopted, err := ParseImported(text)
 		if err != nil {
 			return
 		}

@@ -47,8 +47,8 @@ func (k Key) Accepts(typed string) bool {
 	}
 }
 
-// Rivals reports whether a visitor of either key could end up at the other, by a spelling or by punctuation after it.
-func (k Key) Rivals(other Key) bool {
+// Collides reports whether a visitor of either key could end up at the other, by a spelling or by punctuation after it.
+func (k Key) Collides(other Key) bool {
 	k.Text, other.Text = trimPunctuation(k.Text), trimPunctuation(other.Text)
 	return k.Accepts(other.Text) || other.Accepts(k.Text)
 }

@@ -77,7 +77,7 @@ func PatternOf(text string) (pattern Pattern) {
 	return pattern
 }
 
-// OrPattern lets a check of keys, Choose or Adopt, take patterns too.
+// OrPattern lets a check of keys, ParseCustom or ParseImported, take patterns too.
 func OrPattern(check func(string) (Key, error)) func(string) (Key, error) {
 	return func(text string) (Key, error) {
 		trimmed := norm.NFC.String(strings.TrimSpace(text))

@@ -43,7 +43,7 @@ func TestAPatternIsChecked(t *testing.T) {
 		"p-{id}": false, "p/{}": false, "p/{1}": false, "p/{id": false, "{a}/{a}": false, "{a...}/b": false,
 		"api/{id}": false, "p//{id}": false, "p q/{id}": false, "{a}/{b}/{c}/{d}/{e}/{f}/{g}/{h}/{i}/{j}/{k}": false,
 	} {
-		_, err := key.OrPattern(key.Choose)(text)
+		_, err := key.OrPattern(key.ParseCustom)(text)
 		assert.Equal(t, valid, err == nil, "%s: %v", text, err)
 	}
 }

@@ -79,7 +79,8 @@ func (a alphabet) numbered(id int64) string {
 	return prefix + a.random(randomAfter(len(prefix)))
 }
 
-// randomAfter gives up one random character once the id takes five, to stay within eight for as long as it can.
+// randomAfter returns how many random characters follow an id. It drops one when the id grows to five digits,
+// so that keys stay within eight characters for longer.
 func randomAfter(digits int) int {
 	if digits > 4 {
 		return 3

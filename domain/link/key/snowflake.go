@@ -14,8 +14,8 @@ const (
 
 // Snowflake generates keys from the time, a worker id and a sequence. It is not safe for concurrent use.
 type Snowflake struct {
-	// tick is the last millisecond and sequence handed out, as one number. Counting it up is all that a
-	// clock that went back, or a millisecond that ran out of sequence, needs.
+	// tick is the last millisecond and sequence handed out, as one number. Incrementing it keeps keys
+	// unique when the clock goes back, or when a millisecond runs out of sequence numbers.
 	tick int64
 }
 

@@ -34,13 +34,13 @@ func (c Card) Empty() bool {
 func Compose(own Preview, fetchedHead string) Card {
 	metas := []Meta{newMeta("og:description", own.Description), newMeta("og:image", own.Image)}
 	fields := head{title: own.Title, metas: slices.DeleteFunc(metas, func(m Meta) bool { return m.Content == "" })}
-	chosen := fields.over(parseHead(own.HeadHTML, nil))
+	chosen := fields.overlay(parseHead(own.HeadHTML, nil))
 	fetched := parseHead(fetchedHead, nil)
 	if chosen.image() != "" {
 		// The destination picked its layout for another picture.
 		fetched = fetched.without(func(key string) bool { return key == cardKey })
 	}
-	all := chosen.over(fetched).without(func(key string) bool { return key == "og:url" || key == "twitter:url" })
+	all := chosen.overlay(fetched).without(func(key string) bool { return key == "og:url" || key == "twitter:url" })
 
 	card := Card{Title: cmp.Or(all.title, all.headline()), Description: all.description(), Image: all.image()}
 	if card.Empty() && own.HeadHTML == "" {
@@ -55,9 +55,9 @@ func (h head) headline() string    { return cmp.Or(h.content(titleKeys...), h.ti
 func (h head) description() string { return h.content(descriptionKeys...) }
 func (h head) image() string       { return h.content(imageKeys...) }
 
-// over lays h on top of under. A title, description or image hides all of under's tags on that
+// overlay puts h on top of under. A title, description or image hides all of under's tags on that
 // subject, or one app would show the owner's title and another the destination's.
-func (h head) over(under head) head {
+func (h head) overlay(under head) head {
 	present := map[string]bool{}
 	for _, meta := range h.metas {
 		present[meta.key()] = true

@@ -14,7 +14,7 @@ import (
 // MaxFetchedHeadBytes bounds what is stored of a destination's head.
 const MaxFetchedHeadBytes = 16 << 10
 
-// These speak of the destination's own site or session, or (al:) would lead past the short link.
+// These tags concern the destination's own site or session. App Links tags (al:) would bypass the short link.
 var siteKeyPattern = regexp.MustCompile(`^(viewport|robots|googlebot|al:.*)$|csrf|verif|nonce`)
 
 // How much a tag adds to a preview, most first.
@@ -40,11 +40,11 @@ func Extract(utf8Page io.Reader, pageURL *url.URL) (head string, err error) {
 			page.metas[i].Content = plaintext.Truncate(meta.Content, MaxDescriptionChars)
 		}
 	}
-	return page.within(MaxFetchedHeadBytes).String(), nil
+	return page.truncated(MaxFetchedHeadBytes).String(), nil
 }
 
-// within keeps the most useful tags that fit. They stay in order, since og:image:width describes the og:image before it.
-func (h head) within(maxBytes int) head {
+// truncated keeps the most useful tags that fit. They stay in order, since og:image:width describes the og:image before it.
+func (h head) truncated(maxBytes int) head {
 	kept := head{title: h.title}
 	room := maxBytes - len(kept.String())
 	take := func(markup string) bool {
@@ -56,14 +56,14 @@ func (h head) within(maxBytes int) head {
 		return true
 	}
 
-	uses := usefulness(h.metas)
+	priority := priorities(h.metas)
 	taken := make([]bool, len(h.metas))
-	for use := essential; use <= incidental; use++ {
+	for level := essential; level <= incidental; level++ {
 		for i, meta := range h.metas {
-			taken[i] = taken[i] || uses[i] == use && take(meta.markup())
+			taken[i] = taken[i] || priority[i] == level && take(meta.markup())
 		}
 		for _, icon := range h.icons {
-			if use == decorative && take(icon.markup()) {
+			if level == decorative && take(icon.markup()) {
 				kept.icons = append(kept.icons, icon)
 			}
 		}
@@ -76,22 +76,22 @@ func (h head) within(maxBytes int) head {
 	return kept
 }
 
-func usefulness(metas []Meta) []int {
-	uses := make([]int, len(metas))
+func priorities(metas []Meta) []int {
+	priority := make([]int, len(metas))
 	seen := map[string]bool{}
 	for i, meta := range metas {
 		key := meta.key()
 		switch {
 		case seen[key]:
-			uses[i] = incidental
+			priority[i] = incidental
 		case slices.Contains(titleKeys, key), slices.Contains(descriptionKeys, key), slices.Contains(imageKeys, key):
-			uses[i] = essential
+			priority[i] = essential
 		case strings.HasPrefix(key, "og:"), strings.HasPrefix(key, "twitter:"):
-			uses[i] = social
+			priority[i] = social
 		default:
-			uses[i] = incidental
+			priority[i] = incidental
 		}
 		seen[key] = true
 	}
-	return uses
+	return priority
 }

@@ -17,13 +17,13 @@ import (
 // MaxArchiveCodes bounds one archive, of which only the names and short URLs stay in memory.
 const MaxArchiveCodes = 10_000
 
-// Archive writes a zip of codes, painting one at a time.
+// Archive writes a zip of codes, rendering one at a time.
 type Archive func(ctx context.Context, out io.Writer) error
 
 // ForLinks returns the archive of the links that a list with this filter holds. It finds what would fail
 // beforehand, since a download that has begun can only break off.
 func (s *Service) ForLinks(ctx context.Context, actor account.Actor, filter link.Filter, style Style) (Archive, error) {
-	design, err := s.design(ctx, actor, style)
+	options, err := s.resolveStyle(ctx, actor, style)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (s *Service) ForLinks(ctx context.Context, actor account.Actor, filter link
 			longest = file.shortURL
 		}
 	}
-	if _, err := s.paint(ctx, longest, design); err != nil {
+	if _, err := s.render(ctx, longest, options); err != nil {
 		return nil, err
 	}
 	return func(ctx context.Context, out io.Writer) error {
@@ -50,11 +50,11 @@ func (s *Service) ForLinks(ctx context.Context, actor account.Actor, filter link
 			}
 		}
 		for _, file := range files {
-			code, err := s.paint(ctx, file.shortURL, design)
+			code, err := s.render(ctx, file.shortURL, options)
 			if err != nil {
 				return err
 			}
-			if err := writeEntry(archive, file.name+"."+string(design.Format), code.Content); err != nil {
+			if err := writeEntry(archive, file.name+"."+string(options.Format), code.Content); err != nil {
 				return err
 			}
 		}
@@ -62,7 +62,7 @@ func (s *Service) ForLinks(ctx context.Context, actor account.Actor, filter link
 	}, nil
 }
 
-// file is a code that is yet to be painted. Its name has no extension.
+// file is a code that is yet to be rendered. Its name has no extension.
 type file struct {
 	name, shortURL string
 }

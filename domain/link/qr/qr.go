@@ -19,9 +19,9 @@ type Code struct {
 	MediaType string
 }
 
-// Painter draws codes.
-type Painter interface {
-	PaintCode(ctx context.Context, text string, design Design) (Code, error)
+// Renderer draws codes.
+type Renderer interface {
+	RenderCode(ctx context.Context, text string, options RenderOptions) (Code, error)
 }
 
 // Store finds a workspace's style and logos.
@@ -34,14 +34,14 @@ type Store interface {
 
 // Service holds the use cases of QR codes.
 type Service struct {
-	store   Store
-	links   *link.Service
-	painter Painter
+	store    Store
+	links    *link.Service
+	renderer Renderer
 }
 
 // NewService returns the use cases of QR codes.
-func NewService(store Store, links *link.Service, painter Painter) *Service {
-	return &Service{store: store, links: links, painter: painter}
+func NewService(store Store, links *link.Service, renderer Renderer) *Service {
+	return &Service{store: store, links: links, renderer: renderer}
 }
 
 // ForLink returns a link's code. path is for a pattern, and is the one of its paths that the code leads to.
@@ -54,13 +54,13 @@ func (s *Service) ForLink(ctx context.Context, actor account.Actor, id link.ID, 
 	if err != nil {
 		return Code{}, err
 	}
-	return s.paintOne(ctx, actor, shortURL, style)
+	return s.renderOne(ctx, actor, shortURL, style)
 }
 
-// OfAddress returns a plain code that holds an address as it is, for a visitor's page.
-func (s *Service) OfAddress(ctx context.Context, address string) (Code, error) {
-	plain := Design{Format: PNG, Size: DefaultSize, Margin: DefaultMargin, Color: color.Black, Background: color.White}
-	return s.painter.PaintCode(ctx, address, plain)
+// ForURL returns a plain code that holds an address as it is, for a visitor's page.
+func (s *Service) ForURL(ctx context.Context, address string) (Code, error) {
+	plain := RenderOptions{Format: PNG, Size: DefaultSize, Margin: DefaultMargin, Color: color.Black, Background: color.White}
+	return s.renderer.RenderCode(ctx, address, plain)
 }
 
 // Preview returns the code that a link will have once it is saved under a short URL.
@@ -72,40 +72,40 @@ func (s *Service) Preview(ctx context.Context, actor account.Actor, shortURL str
 	if err != nil {
 		return Code{}, fault.At("shortUrl", err)
 	}
-	return s.paintOne(ctx, actor, shortURL, style)
+	return s.renderOne(ctx, actor, shortURL, style)
 }
 
-func (s *Service) paintOne(ctx context.Context, actor account.Actor, shortURL string, style Style) (Code, error) {
-	design, err := s.design(ctx, actor, style)
+func (s *Service) renderOne(ctx context.Context, actor account.Actor, shortURL string, style Style) (Code, error) {
+	options, err := s.resolveStyle(ctx, actor, style)
 	if err != nil {
 		return Code{}, err
 	}
-	return s.paint(ctx, shortURL, design)
+	return s.render(ctx, shortURL, options)
 }
 
-func (s *Service) paint(ctx context.Context, shortURL string, design Design) (Code, error) {
-	return s.painter.PaintCode(ctx, shortURL+"?"+click.QRMarker, design)
+func (s *Service) render(ctx context.Context, shortURL string, options RenderOptions) (Code, error) {
+	return s.renderer.RenderCode(ctx, shortURL+"?"+click.QRMarker, options)
 }
 
-// design lays a style over the workspace's saved one.
-func (s *Service) design(ctx context.Context, actor account.Actor, style Style) (Design, error) {
+// resolveStyle fills in what a style leaves out from the workspace's saved one, and checks the result.
+func (s *Service) resolveStyle(ctx context.Context, actor account.Actor, style Style) (RenderOptions, error) {
 	saved, err := s.SavedStyle(ctx, actor)
 	if err != nil {
-		return Design{}, err
+		return RenderOptions{}, err
 	}
-	return s.check(ctx, actor, style.over(saved))
+	return s.check(ctx, actor, style.withFallback(saved))
 }
 
-// check takes a style that leaves nothing out.
-func (s *Service) check(ctx context.Context, actor account.Actor, style Style) (Design, error) {
-	design, err := style.design()
+// check takes a complete style, and loads its logo.
+func (s *Service) check(ctx context.Context, actor account.Actor, style Style) (RenderOptions, error) {
+	options, err := style.parse()
 	if err != nil || *style.Logo == 0 {
-		return design, err
+		return options, err
 	}
 	logo, err := s.store.Upload(ctx, actor.WorkspaceID, *style.Logo)
 	if fault.Is(err, fault.NotFound) {
-		return Design{}, fault.Field("logo", "is not the id of one of the workspace's images")
+		return RenderOptions{}, fault.Field("logo", "is not the id of one of the workspace's images")
 	}
-	design.Logo = logo.Content
-	return design, err
+	options.Logo = logo.Content
+	return options, err
 }

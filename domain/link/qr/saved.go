@@ -35,11 +35,11 @@ func (s *Service) SaveStyle(ctx context.Context, actor account.Actor, style Save
 		return SavedStyle{}, err
 	}
 	style = style.withDefaults()
-	design, err := s.check(ctx, actor, Style{}.over(style))
+	options, err := s.check(ctx, actor, Style{}.withFallback(style))
 	if err != nil {
 		return SavedStyle{}, err
 	}
-	style.Color, style.Background = hexOf(design.Color), hexOf(design.Background)
+	style.Color, style.Background = hexOf(options.Color), hexOf(options.Background)
 	return style, s.store.SaveCodeStyle(ctx, actor.WorkspaceID, style)
 }
 
@@ -49,8 +49,8 @@ func (s SavedStyle) withDefaults() SavedStyle {
 	return s
 }
 
-// over takes what the style leaves out from a saved one.
-func (s Style) over(saved SavedStyle) Style {
+// withFallback takes what the style leaves out from a saved one.
+func (s Style) withFallback(saved SavedStyle) Style {
 	s.Size, s.Margin, s.Logo = cmp.Or(s.Size, saved.Size), cmp.Or(s.Margin, saved.Margin), cmp.Or(s.Logo, &saved.Logo)
 	s.Color, s.Background = cmp.Or(s.Color, saved.Color), cmp.Or(s.Background, saved.Background)
 	return s

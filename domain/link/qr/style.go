@@ -42,8 +42,8 @@ type Style struct {
 	Logo *upload.ID
 }
 
-// Design is a Style that has been checked.
-type Design struct {
+// RenderOptions is a Style that has been checked.
+type RenderOptions struct {
 	Format            Format
 	Size, Margin      int
 	Color, Background color.Color
@@ -51,25 +51,25 @@ type Design struct {
 	Logo []byte
 }
 
-// design takes a style whose defaults have been filled in.
-func (s Style) design() (Design, error) {
-	design := Design{Format: cmp.Or(s.Format, PNG), Size: s.Size, Margin: *s.Margin}
+// parse takes a style whose defaults have been filled in.
+func (s Style) parse() (RenderOptions, error) {
+	options := RenderOptions{Format: cmp.Or(s.Format, PNG), Size: s.Size, Margin: *s.Margin}
 	dark, darkErr := colors.Parse("color", s.Color)
 	light, lightErr := colors.Parse("background", s.Background)
-	design.Color, design.Background = color.RGBAModel.Convert(dark), color.RGBAModel.Convert(light)
+	options.Color, options.Background = color.RGBAModel.Convert(dark), color.RGBAModel.Convert(light)
 	switch {
-	case design.Format != PNG && design.Format != SVG:
-		return Design{}, fault.Field("format", "must be png or svg")
-	case design.Size < MinSize || design.Size > MaxSize:
-		return Design{}, fault.Field("size", "must be from %d to %d", MinSize, MaxSize)
-	case design.Margin < 0 || design.Margin > MaxMargin:
-		return Design{}, fault.Field("margin", "must be from 0 to %d", MaxMargin)
+	case options.Format != PNG && options.Format != SVG:
+		return RenderOptions{}, fault.Field("format", "must be png or svg")
+	case options.Size < MinSize || options.Size > MaxSize:
+		return RenderOptions{}, fault.Field("size", "must be from %d to %d", MinSize, MaxSize)
+	case options.Margin < 0 || options.Margin > MaxMargin:
+		return RenderOptions{}, fault.Field("margin", "must be from 0 to %d", MaxMargin)
 	case darkErr != nil || lightErr != nil:
-		return Design{}, cmp.Or(darkErr, lightErr)
+		return RenderOptions{}, cmp.Or(darkErr, lightErr)
 	case colors.Contrast(dark, light) >= minContrast:
-		return Design{}, fault.Field("color", "must be darker than the background, since many scanners cannot read a light code")
+		return RenderOptions{}, fault.Field("color", "must be darker than the background, since many scanners cannot read a light code")
 	case colors.Contrast(light, dark) < minContrast:
-		return Design{}, fault.Field("color", "is too like the background to scan; make it darker, or the background lighter")
+		return RenderOptions{}, fault.Field("color", "is too like the background to scan; make it darker, or the background lighter")
 	}
-	return design, nil
+	return options, nil
 }

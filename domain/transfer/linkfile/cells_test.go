@@ -11,7 +11,7 @@ import (
 )
 
 func TestSpellingsOfADate(t *testing.T) {
-	dates := calendar{orders: func() []DateOrder { return nil }, dayZero: ExcelDayZero}
+	dates := dateParser{orders: func() []DateOrder { return nil }, dayZero: ExcelDayZero}
 	for want, spellings := range map[string][]string{
 		"2024-08-15T19:03:00Z": {
 			"2024-08-15T15:03:00-04:00", "2024-08-15 19:03", "2024-08-16T00:33:00+0530", "2024-08-15 19:03:00.000+00", "2024-08-15 19:03:00 +0000 UTC",
@@ -37,7 +37,7 @@ func TestSpellingsOfADate(t *testing.T) {
 }
 
 func TestAnExpiryWithNoTimeIncludesItsDay(t *testing.T) {
-	dates := calendar{dayZero: ExcelDayZero}
+	dates := dateParser{dayZero: ExcelDayZero}
 	for want, spellings := range map[string][]string{
 		"2024-08-15T23:59:59Z": {"2024-08-15", "20240815", "Aug 15, 2024", "45519"},
 		"2024-08-15T00:00:00Z": {"2024-08-15T00:00:00Z", "8/15/2024 12:00 AM", "1723680000"},

@@ -44,8 +44,8 @@ type column struct {
 
 type columns []*column
 
-// survey reads the whole file, since a column that matters may be empty in its first thousand rows.
-func survey(ctx context.Context, from source) (all columns, err error) {
+// scanColumns reads the whole file, since a column that matters may be empty in its first thousand rows.
+func scanColumns(ctx context.Context, from source) (all columns, err error) {
 	for r, err := range from.rows {
 		if err != nil {
 			return nil, err

@@ -31,7 +31,7 @@ func openCSV(file File) (source, error) {
 			found.refusal = unreadable(`the %q in each line could be part of its URL or start a column; `+
 				`write "URL" above a plain list, or a name above each column`, separator)
 		}
-		if best.head == nil || found.beats(best) {
+		if best.head == nil || found.betterThan(best) {
 			best = found
 		}
 	}
@@ -47,7 +47,7 @@ func openCSV(file File) (source, error) {
 	if best.firstRowMayBeCut() {
 		best.names = best.names[:len(best.names)-best.unnamed]
 	}
-	best.maxCells = best.widestSoundRow()
+	best.maxCells = best.maxValidCells()
 	return best.source()
 }
 
@@ -63,9 +63,9 @@ func (g grid) firstRowMayBeCut() bool {
 		cells[next] != "" && !strings.Contains(cells[next], " ")
 }
 
-// widestSoundRow returns how many cells a row can have that was cut in the right places. It is the header's
+// maxValidCells returns how many cells a correctly split row can have. It is the header's
 // number, unless the program that wrote the file ends every row with a separator.
-func (g grid) widestSoundRow() int {
+func (g grid) maxValidCells() int {
 	data := g.headData()
 	if len(data) < 2 || slices.ContainsFunc(data, func(r RawRow) bool { return len(r.Cells) != len(data[0].Cells) }) {
 		return len(g.names)

@@ -49,7 +49,7 @@ func possibleOrders(all rows, l layout) (orders []DateOrder, shownBy int) {
 			if f != fieldCreatedAt && f != fieldExpiresAt && f != fieldStartsAt {
 				continue
 			}
-			date, _, _ := cutClock(norm.NFKC.String(r.cell(i)))
+			date, _, _ := cutTimeOfDay(norm.NFKC.String(r.cell(i)))
 			found, before := readingsOf(date, f == fieldCreatedAt), len(orders)
 			orders = slices.DeleteFunc(orders, func(order DateOrder) bool { return len(found) > 0 && found[order].IsZero() })
 			if len(orders) < before {

@@ -39,7 +39,7 @@ var (
 	errAmbiguous = errors.New("is ambiguous, and the file's other dates do not show whether the day, the month or the year is first; " +
 		"set the date order to dmy or mdy, or to ymd")
 
-	clockPattern = regexp.MustCompile(`(?i)(?:T|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? *([AP]M)? *(?:Z|UTC|GMT)? *(?:([+-])(\d\d?):?(\d\d)?)?(?: UTC| \(.*\))?$`)
+	timeOfDayPattern = regexp.MustCompile(`(?i)(?:T|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? *([AP]M)? *(?:Z|UTC|GMT)? *(?:([+-])(\d\d?):?(\d\d)?)?(?: UTC| \(.*\))?$`)
 	// dayAffixes are a weekday, the ending of 15th and the t of Sept.
 	dayAffixes = regexp.MustCompile(`\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b|(sep)t\b`)
 	shortYear  = regexp.MustCompile(`^((?:[a-z]+|\d\d?) \w+ )(\d\d)$`)
@@ -55,8 +55,8 @@ var (
 // minUnixTime is above any serial number, and any day written as 20240815.
 const minUnixTime = 1e8
 
-// calendar reads the dates of one file. A time with no zone is UTC.
-type calendar struct {
+// dateParser reads the dates of one file. A time with no zone is UTC.
+type dateParser struct {
 	// orders returns those that the file may be in. It is asked only when a date needs it, since it reads the file.
 	orders func() []DateOrder
 	// dayZero is the date whose serial number is 0.
@@ -69,7 +69,7 @@ type calendar struct {
 var ExcelDayZero = time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
 
 // parse reads a day with no time as its first moment.
-func (c calendar) parse(cell string) (time.Time, error) {
+func (c dateParser) parse(cell string) (time.Time, error) {
 	if cell == "" {
 		return time.Time{}, nil
 	}
@@ -81,17 +81,17 @@ func (c calendar) parse(cell string) (time.Time, error) {
 }
 
 // parseEnd reads a day with no time as its last second: a sale until the 25th includes the 25th.
-func (c calendar) parseEnd(cell string) (time.Time, error) {
+func (c dateParser) parseEnd(cell string) (time.Time, error) {
 	return c.parseAt(cell, 24*time.Hour-time.Second)
 }
 
 // parseCreated reads a day with no time as 10:00 UTC, when it is that day everywhere from Hawaii to New Zealand.
-func (c calendar) parseCreated(cell string) (time.Time, error) {
+func (c dateParser) parseCreated(cell string) (time.Time, error) {
 	c.past = true
 	return c.parseAt(cell, 10*time.Hour)
 }
 
-func (c calendar) parseAt(cell string, defaultTime time.Duration) (time.Time, error) {
+func (c dateParser) parseAt(cell string, defaultTime time.Duration) (time.Time, error) {
 	at, err := c.parse(cell)
 	if err != nil || strings.ContainsAny(cell, ":：") || !at.Equal(at.Truncate(24*time.Hour)) {
 		return at, err
@@ -102,7 +102,7 @@ func (c calendar) parseAt(cell string, defaultTime time.Duration) (time.Time, er
 	return at.Add(defaultTime), nil
 }
 
-func (c calendar) read(cell string) (time.Time, error) {
+func (c dateParser) read(cell string) (time.Time, error) {
 	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly, "20060102"} {
 		if at, err := time.Parse(layout, cell); err == nil {
 			return at, nil
@@ -112,7 +112,7 @@ func (c calendar) read(cell string) (time.Time, error) {
 	if number, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
 		return c.fromNumber(number)
 	}
-	date, sinceMidnight, err := cutClock(cell)
+	date, sinceMidnight, err := cutTimeOfDay(cell)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -122,7 +122,7 @@ func (c calendar) read(cell string) (time.Time, error) {
 
 // fromNumber tells a spreadsheet's serial number from Unix seconds, milliseconds and microseconds
 // by size: for the years in which there have been links, they do not overlap.
-func (c calendar) fromNumber(number float64) (time.Time, error) {
+func (c dateParser) fromNumber(number float64) (time.Time, error) {
 	switch {
 	case number >= 2e4 && number < 1e5:
 		return c.dayZero.Add(time.Duration(math.Round(number*86400)) * time.Second), nil
@@ -136,9 +136,9 @@ func (c calendar) fromNumber(number float64) (time.Time, error) {
 	return time.Time{}, errNotADate
 }
 
-// cutClock takes the time of day off a date, and returns it as the time since midnight in UTC.
-func cutClock(cell string) (date string, sinceMidnight time.Duration, err error) {
-	match := clockPattern.FindStringSubmatch(cell)
+// cutTimeOfDay takes the time of day off a date, and returns it as the time since midnight in UTC.
+func cutTimeOfDay(cell string) (date string, sinceMidnight time.Duration, err error) {
+	match := timeOfDayPattern.FindStringSubmatch(cell)
 	if match == nil {
 		return cell, 0, nil
 	}
@@ -162,7 +162,7 @@ func cutClock(cell string) (date string, sinceMidnight time.Duration, err error)
 	return strings.TrimSuffix(cell, match[0]), hours + minutes + seconds - offset, nil
 }
 
-func (c calendar) readDay(date string) (time.Time, error) {
+func (c dateParser) readDay(date string) (time.Time, error) {
 	bare := withFullYear(dateParts(date))
 	for _, layout := range plainLayouts {
 		if day, err := time.Parse(layout, bare); err == nil {

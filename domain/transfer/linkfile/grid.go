@@ -86,8 +86,8 @@ func (g grid) headData() []RawRow {
 	return slices.DeleteFunc(slices.Clone(g.head), func(r RawRow) bool { return r.Number <= g.header || r.err != nil })
 }
 
-// beats prefers a table with URLs in it, then one with more known names, then one of several columns.
-func (g grid) beats(other grid) bool {
+// betterThan prefers a table with URLs in it, then one with more known names, then one of several columns.
+func (g grid) betterThan(other grid) bool {
 	switch {
 	case g.names == nil || other.names == nil:
 		return g.names != nil

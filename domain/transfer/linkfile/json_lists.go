@@ -70,7 +70,7 @@ func (f *listFinder) walk(path string, depth int, inArray bool) (jsonKind, error
 		if err := f.walkMember(&c, depth); err != nil {
 			return otherValue, err
 		}
-		// The rest of a long list at the top has nothing more to show.
+		// A long top-level list of records settles the question, so the rest need not be read.
 		if depth == 0 && !c.keyed && c.kind == sureRecord && c.items >= headRows {
 			f.lists = []jsonList{c.jsonList}
 			return otherValue, nil

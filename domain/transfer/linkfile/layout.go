@@ -39,38 +39,38 @@ func (all columns) layout() layout {
 
 // recogniseNames gives fields to the columns to which the user gave none, by their names and their cells.
 func (all columns) recogniseNames() {
-	all.takeDestination()
+	all.assignDestination()
 	if url := all.with(fieldURL); url != nil && url.simple == "link" && all.has("apn", "ibi", "ofl", "st", "si") {
 		for _, parameter := range dynamiclink.Parameters {
-			all.take(Field(firebasePrefix+parameter), nil, simplify(parameter))
+			all.assign(Field(firebasePrefix+parameter), nil, simplify(parameter))
 		}
 	}
 	// Alone, a "Source" or a "Campaign" may be any remark.
 	if all.has("source", "campaignsource", "utmsource") && all.has("medium", "campaignmedium", "utmmedium") {
-		all.take(fieldCampaign, nil, "utmcampaign", "campaignname", "campaign")
+		all.assign(fieldCampaign, nil, "utmcampaign", "campaignname", "campaign")
 		for _, f := range []Field{fieldSource, fieldMedium, fieldTerm, fieldContent} {
 			name := strings.TrimPrefix(string(f), "utm.")
-			all.take(f, nil, "utm"+name, "campaign"+name, name)
+			all.assign(f, nil, "utm"+name, "campaign"+name, name)
 		}
 	}
 	for _, known := range knownFields {
-		all.take(known.field, known.fits, strings.Fields(known.names)...)
+		all.assign(known.field, known.fits, strings.Fields(known.names)...)
 	}
 	// Polr serves a secret link at KEY/SECRET only.
 	if all.has("isdisabled", "iscustom") {
-		all.take(fieldSecretPath, nil, "secretkey")
+		all.assign(fieldSecretPath, nil, "secretkey")
 	}
 	// Rebrandly's flag is about a link's statistics.
 	if all.has("slashtag") {
-		all.take(Ignore, nil, "ispublic")
+		all.assign(Ignore, nil, "ispublic")
 	}
 	for _, s := range settings {
-		all.take(s.name, s.fits, s.simple)
+		all.assign(s.name, s.fits, s.simple)
 	}
 }
 
-// take gives a field the first unread column that has one of the names, and cells that fit.
-func (all columns) take(f Field, fits func(string) bool, names ...string) {
+// assign gives a field the first unread column that has one of the names, and cells that fit.
+func (all columns) assign(f Field, fits func(string) bool, names ...string) {
 	for _, c := range all.named(names...) {
 		if c.field == "" && (all.with(f) == nil || f.repeatable()) && (fits == nil || mostly(c.urls, fits)) {
 			c.field = f
@@ -78,8 +78,8 @@ func (all columns) take(f Field, fits func(string) bool, names ...string) {
 	}
 }
 
-// takeDestination goes by cells before names, since a "Target" may be an audience and a "Link" a key.
-func (all columns) takeDestination() {
+// assignDestination goes by cells before names, since a "Target" may be an audience and a "Link" a key.
+func (all columns) assignDestination() {
 	if all.with(fieldURL) != nil {
 		return
 	}
@@ -129,14 +129,14 @@ func destinationAmong(candidates columns) *column {
 	case !first.mayBeShort():
 		return nil
 	case !second.mayBeShort(), first.looksShortened() && !second.looksShortened(), first.simple == "" && second.simple == "":
-		// With nothing else to go by, a list of redirects reads from left to right.
+		// With no other evidence, a list of redirects has the old URL first and the destination second.
 		return second
 	}
 	return nil
 }
 
-// takeKey looks for the key where no column's name says that it is one.
-func (all columns) takeKey() {
+// assignKey looks for the key where no column's name says that it is one.
+func (all columns) assignKey() {
 	url := all.with(fieldURL)
 	if url == nil || all.with(fieldShortURL) != nil {
 		return
@@ -153,10 +153,10 @@ func (all columns) takeKey() {
 		}
 	}
 	if all.with(fieldKey) == nil && all.with(fieldShortURL) == nil {
-		all.take(fieldKey, nil, simplify(entryColumn))
+		all.assign(fieldKey, nil, simplify(entryColumn))
 	}
 	if all.lacksKey() {
-		all.takeKeyByCells(url)
+		all.assignKeyByCells(url)
 	}
 }
 
@@ -166,8 +166,8 @@ func (all columns) allowKeyIn(c, url *column) bool {
 		slices.Contains([]string{"target", "destination", "to", "dest"}, url.simple) && !all.has("campaign", "medium")
 }
 
-// takeKeyByCells takes a column of paths under any name, and with no header, the one column that could be the key.
-func (all columns) takeKeyByCells(url *column) {
+// assignKeyByCells takes a column of paths under any name, and with no header, the one column that could be the key.
+func (all columns) assignKeyByCells(url *column) {
 	candidates := all.unread().where(func(c *column) bool {
 		headless := c.simple == "" && url.simple == ""
 		paths := c.holds(IsPath) && !c.isRemark()

@@ -83,7 +83,7 @@ func (r *Reader) Close() error {
 
 // Plan reads the whole file and decides what each column is. It comes before Rows.
 func (r *Reader) Plan(ctx context.Context) (Plan, error) {
-	all, err := survey(ctx, r.source)
+	all, err := scanColumns(ctx, r.source)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -94,7 +94,7 @@ func (r *Reader) Plan(ctx context.Context) (Plan, error) {
 		all.recogniseRecipients()
 	} else {
 		all.recogniseNames()
-		all.takeKey()
+		all.assignKey()
 		all.markUnread()
 	}
 	r.layout = all.layout()
@@ -117,7 +117,7 @@ func (r *Reader) Plan(ctx context.Context) (Plan, error) {
 func (r *Reader) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		var next Row
-		dates := r.calendar(func(note string) { next.Notes = append(next.Notes, note) })
+		dates := r.dateParser(func(note string) { next.Notes = append(next.Notes, note) })
 		for raw, err := range r.source.rows {
 			if err != nil {
 				yield(Row{}, err)
@@ -134,8 +134,8 @@ func (r *Reader) Rows() iter.Seq2[Row, error] {
 	}
 }
 
-func (r *Reader) calendar(note func(string)) calendar {
-	dates := calendar{dayZero: ExcelDayZero, orders: sync.OnceValue(func() []DateOrder {
+func (r *Reader) dateParser(note func(string)) dateParser {
+	dates := dateParser{dayZero: ExcelDayZero, orders: sync.OnceValue(func() []DateOrder {
 		if r.options.DateOrder != "" {
 			return []DateOrder{r.options.DateOrder}
 		}

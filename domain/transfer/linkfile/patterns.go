@@ -43,8 +43,8 @@ func asPattern(path string) (string, error) {
 	return path, nil
 }
 
-// adoptPlaceholders rewrites :name in the destination, where the row's key has such a placeholder.
-func (rec *Record) adoptPlaceholders() {
+// convertPlaceholders rewrites :name in the destination, where the row's key has such a placeholder.
+func (rec *Record) convertPlaceholders() {
 	names := key.PatternOf(cmp.Or(rec.Key, rec.short.Key)).Names()
 	if names == nil {
 		return

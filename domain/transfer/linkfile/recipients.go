@@ -18,7 +18,7 @@ var ownSiteNames = []string{"website", "websiteurl"}
 // recogniseRecipients gives fields to the columns of a list of people. It guesses no key, since no old short URL is at stake.
 func (all columns) recogniseRecipients() {
 	all.recogniseNames()
-	all.passOverOwnSite()
+	all.skipOwnSite()
 	for _, c := range all {
 		switch {
 		case c.chosen, c.name == string(c.field) && (c.field == fieldTitle || c.field == fieldTags), c.simple == "linktitle":
@@ -49,8 +49,8 @@ func (c *column) mayDescribeEither() bool {
 	}
 }
 
-// passOverOwnSite moves the destination from a "Website" to a "Link" beside it. Beside other URLs, the user must choose.
-func (all columns) passOverOwnSite() {
+// skipOwnSite moves the destination from a "Website" to a "Link" beside it. Beside other URLs, the user must choose.
+func (all columns) skipOwnSite() {
 	site := all.with(fieldURL)
 	others := all.unread().where((*column).hasURL)
 	if site == nil || site.chosen || !slices.Contains(ownSiteNames, site.simple) || len(others) == 0 {

@@ -20,7 +20,7 @@ var errProse = errors.New("is not a URL; write it like https://shop.example/sale
 // Record is what a row says.
 type Record struct {
 	link.Request
-	link.Past
+	link.ImportedState
 
 	short      Address
 	custom     []Address
@@ -31,7 +31,7 @@ type Record struct {
 
 // read interprets a row. It reads every cell, so that a row which fails is still known by its address.
 // A fault names the column as the file does.
-func (l layout) read(r RawRow, dates calendar) (rec Record, err error) {
+func (l layout) read(r RawRow, dates dateParser) (rec Record, err error) {
 	if r.err != nil {
 		return rec, r.err
 	}
@@ -57,7 +57,7 @@ func (l layout) read(r RawRow, dates calendar) (rec Record, err error) {
 			err = cmp.Or[error](err, fault.Field(l.names[i], "%q %s", plaintext.Excerpt(cell), cause))
 		}
 	}
-	rec.adoptPlaceholders()
+	rec.convertPlaceholders()
 	return rec, cmp.Or(err, rec.checkGuards())
 }
 
@@ -97,7 +97,7 @@ func (l layout) parameters(r RawRow) url.Values {
 	return values
 }
 
-func (rec *Record) set(f Field, cell string, dates calendar) (err error) {
+func (rec *Record) set(f Field, cell string, dates dateParser) (err error) {
 	switch f {
 	case fieldURL:
 		// "Note: ask Ada" would pass for a link into an app called note.

@@ -49,7 +49,7 @@ func (s setting) fits(cell string) bool {
 	return !s.nested || strings.HasPrefix(cell, "{") || strings.HasPrefix(cell, "[")
 }
 
-func (s setting) parse(spec *link.Spec, cell string, dates calendar) (err error) {
+func (s setting) parse(spec *link.Spec, cell string, dates dateParser) (err error) {
 	switch value := reflect.ValueOf(spec).Elem().FieldByIndex(s.index).Addr().Interface().(type) {
 	case *string:
 		*value = cell

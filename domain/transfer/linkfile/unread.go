@@ -26,7 +26,7 @@ func wordsOf(name string) string {
 	return strings.TrimSpace(strings.ToLower(wordStart.ReplaceAllString(name, "$1 $2")))
 }
 
-// markUnread marks the columns that are not read, though leaving them out could kill a link or open a closed one.
+// markUnread marks the columns that are not read, though leaving them out could break a short URL or unlock a guarded link.
 func (all columns) markUnread() {
 	url := all.with(fieldURL)
 	for _, c := range all {
@@ -41,7 +41,7 @@ func (all columns) markUnread() {
 			c.looksLike = fieldURL
 		case c.guard() != "":
 			c.looksLike = c.guard()
-		case url != nil && c.singlesOutRows(len(url.samples)):
+		case url != nil && c.flagsSomeRows(len(url.samples)):
 			c.looksLike = fieldDisabled
 		case url != nil:
 			c.looksLike = all.keyField(c, url)
@@ -110,19 +110,19 @@ func isWord(cell string) bool {
 // undecided says what the user has to decide before anything is imported, or returns nil.
 func (all columns) undecided() error {
 	const maxNamed = 10
-	var doubts []string
+	var unclear []string
 	example := ""
 	for _, c := range all {
-		if c.looksLike != "" && len(doubts) < maxNamed {
-			if doubts = append(doubts, fmt.Sprintf("%q may be %s", c.name, c.looksLike)); example == "" {
+		if c.looksLike != "" && len(unclear) < maxNamed {
+			if unclear = append(unclear, fmt.Sprintf("%q may be %s", c.name, c.looksLike)); example == "" {
 				example = fmt.Sprintf("%q or %q", c.name+":"+string(c.looksLike), c.name+":"+string(Ignore))
 			}
 		}
 	}
 	switch {
-	case len(doubts) > 0:
+	case len(unclear) > 0:
 		return unreadable("nothing is imported until you say what these columns are: %s; set column to %s, for example",
-			strings.Join(doubts, ", "), example)
+			strings.Join(unclear, ", "), example)
 	case all.with(fieldURL) == nil:
 		return unreadable(`nothing is imported until you say which column holds the destinations; set column to "NAME:url"`)
 	}

@@ -54,7 +54,7 @@ func pickSheet(workbook Workbook, chosen string) (source, error) {
 		if found.names != nil {
 			withLinks = append(withLinks, sheet)
 		}
-		if found.beats(best) {
+		if found.betterThan(best) {
 			best, bestSheet = found, sheet
 		}
 	}

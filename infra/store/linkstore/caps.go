@@ -19,7 +19,7 @@ func (s *Store) IsAdmitted(ctx context.Context, id link.ID, browser click.Browse
 
 // Admit implements click.Caps.
 func (s *Store) Admit(ctx context.Context, admission click.Admission) (bool, error) {
-	s.noteDemand()
+	s.noteInteractiveWrite()
 	err := s.Write(ctx, func(t *db.Tx) error {
 		added := t.Exec("INSERT INTO admissions (link_id, browser) VALUES (?, ?) ON CONFLICT DO NOTHING",
 			admission.LinkID, admission.Browser)

@@ -93,7 +93,7 @@ func (t linkTx) updateLinks(revisions []*link.Revision) error {
 	return nil
 }
 
-// Delete takes live links through the trash, which is what tells webhooks and caches.
+// Delete first moves live links to the trash, which queues their webhook events and invalidates caches.
 func (t linkTx) Delete(links []*link.Link) error {
 	if err := t.Trash(slices.DeleteFunc(slices.Clone(links), (*link.Link).InTrash)); err != nil {
 		return err

@@ -12,8 +12,8 @@ import (
 	"signpost/infra/store/db"
 )
 
-// fewLinks is how many links a filter may keep for a join to start from it.
-const fewLinks = link.MaxStars
+// selectiveRows is the most links that a filter may match and still be the first table of a join.
+const selectiveRows = link.MaxStars
 
 // filter is one table's part in a list. An index gives the ids of the links that meet its conditions, in order.
 type filter struct {
@@ -55,7 +55,7 @@ func (s *Store) filtersOf(q *link.Query, archived bool) (filters []filter) {
 		filters = append(filters, filter{table: "links AS picked", id: "picked.id"}.where("?", db.Among(s.DB, "picked.id", q.IDs)))
 	}
 	links := filter{table: "links", id: "links.id"}.
-		where("links.workspace_id = ? AND "+listed(q)+" AND links.archived = ?", q.WorkspaceID, archived)
+		where("links.workspace_id = ? AND "+trashCondition(q)+" AND links.archived = ?", q.WorkspaceID, archived)
 	if q.Health != "" && q.Health != link.Broken {
 		links = links.where("COALESCE((SELECT state FROM link_health WHERE link_id = links.id), 'unknown') = ?", q.Health)
 	}
@@ -65,8 +65,8 @@ func (s *Store) filtersOf(q *link.Query, archived bool) (filters []filter) {
 	return append(filters, links)
 }
 
-// listed is the condition that a link is in the trash, or is live, as the query asks.
-func listed(q *link.Query) string {
+// trashCondition is the condition that a link is in the trash, or is live, as the query asks.
+func trashCondition(q *link.Query) string {
 	if q.Deleted {
 		return "links.trashed_at > 0"
 	}
@@ -80,7 +80,7 @@ func (s *Store) join(ctx context.Context, filters []filter) (query *gorm.DB, id 
 	first := 0
 	for i := 1; i < len(filters) && first == 0 && !s.IsPostgres(); i++ {
 		var beyond []int
-		if err := filters[i].rows(s.Read(ctx)).Select("1").Offset(fewLinks).Limit(1).Scan(&beyond).Error; err != nil {
+		if err := filters[i].rows(s.Read(ctx)).Select("1").Offset(selectiveRows).Limit(1).Scan(&beyond).Error; err != nil {
 			return nil, "", err
 		}
 		if len(beyond) == 0 {

@@ -13,14 +13,14 @@ import (
 	"signpost/infra/store/db"
 )
 
-// These bound how long other writers wait.
+// The sizes of one transaction, which bound how long other writers wait.
 const (
 	linksPerIndexing = 500
 	pagesPerMerge    = 100
 )
 
-// burstOfLinks is the number of new links a second above which indexing pauses. It would slow an import by a third or more.
-const burstOfLinks = 2000
+// maxNewLinksPerSecond is the number of new links a second above which indexing pauses. It would slow an import by a third or more.
+const maxNewLinksPerSecond = 2000
 
 // IndexLinksUnlessBusy is for a server to call every second. It does nothing during a burst of new links, and takes
 // a tenth of the second while others want to write.
@@ -30,11 +30,11 @@ func (s *Store) IndexLinksUnlessBusy(ctx context.Context) error {
 		return err
 	}
 	s.lastUnmarked.Store(int64(now.Unmarked))
-	if int64(now.Last)-s.lastLinkSeen.Swap(int64(now.Last)) > burstOfLinks {
+	if int64(now.Last)-s.lastLinkSeen.Swap(int64(now.Last)) > maxNewLinksPerSecond {
 		return nil
 	}
 	for range 10 {
-		if upToDate, err := s.IndexLinks(ctx, time.Second/10); err != nil || upToDate || s.InDemand() {
+		if upToDate, err := s.IndexLinks(ctx, time.Second/10); err != nil || upToDate || s.HasInteractiveWrites() {
 			return err
 		}
 	}

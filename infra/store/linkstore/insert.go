@@ -62,7 +62,7 @@ func (t linkTx) insertLinks(entries []*link.Entry) error {
 		Number("created_at", func(i int) int64 { return int64(db.MillisOf(entries[i].CreatedAt)) }).
 		Number("updated_at", func(i int) int64 { return int64(db.MillisOf(entries[i].UpdatedAt)) }).
 		Flag("archived", func(i int) bool { return entries[i].Archived }).
-		Flag("sole_key", func(i int) bool { return entries[i].Scheme == key.SchemeSequence && !entries[i].Crowded }).
+		Flag("sole_key", func(i int) bool { return entries[i].Scheme == key.SchemeSequence && !entries[i].SharesSlot }).
 		Text("key", func(i int) string { return entries[i].Key }).
 		Text("campaign", func(i int) string { return entries[i].Campaign() }).
 		OptionalText("external_id", func(i int) string { return entries[i].ExternalID }).

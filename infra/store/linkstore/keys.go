@@ -123,7 +123,7 @@ func insertKeys(t *db.Tx, entries []*link.Entry) error {
 	for i, entry := range entries {
 		slot := link.SlotOf(entry.DomainID, entry.Key)
 		rows[i] = row{entry, slot.Fold}
-		if entry.Crowded {
+		if entry.SharesSlot {
 			shared = append(shared, slot)
 			t.Announce(change.Keys, slot.String())
 			// Only here can the key exist, and both databases pay for this clause on every row.
@@ -161,7 +161,7 @@ func renameKey(t *db.Tx, revision *link.Revision) error {
 	if err != nil {
 		return err
 	}
-	return insertKeys(t, []*link.Entry{{Link: *after, Matching: revision.Matching, Crowded: true, UnderPattern: true}})
+	return insertKeys(t, []*link.Entry{{Link: *after, Matching: revision.Matching, SharesSlot: true, UnderPattern: true}})
 }
 
 // AnnounceLinks makes every process forget links, under their keys and under those they had before.

@@ -21,7 +21,7 @@ func (s *Store) Campaigns(ctx context.Context, workspace account.WorkspaceID, af
 		ORDER BY campaign LIMIT 1`, workspace, after, limit)
 }
 
-// labels hops through an index from each value to the next, where DISTINCT would read an entry for every link.
+// labels does a loose index scan, from each value to the next. DISTINCT would read an entry for every link.
 func (s *Store) labels(ctx context.Context, next string, workspace account.WorkspaceID, after string, limit int) (labels []string, err error) {
 	statement := fmt.Sprintf(`
 		WITH RECURSIVE hops (label) AS (SELECT (%s) UNION ALL SELECT (%s) FROM hops WHERE label IS NOT NULL)

@@ -14,8 +14,8 @@ import (
 	"signpost/infra/store/db"
 )
 
-// nearLinks is how many links PostgreSQL reads in order in about the time that it finds one page by the trigram index.
-const nearLinks = 50_000
+// scanWindow is how many links PostgreSQL can scan in about the time that one page takes through the trigram index.
+const scanWindow = 50_000
 
 // listing is the state of one FindLinks.
 type listing struct {
@@ -44,7 +44,7 @@ func (s *Store) FindLinks(ctx context.Context, query *link.Query) (links []link.
 	if err != nil {
 		return nil, false, err
 	}
-	stored, err := byID(s.DB, linkRows(s.Read(ctx)).Where(listed(query)), ids[:count])
+	stored, err := byID(s.DB, linkRows(s.Read(ctx)).Where(trashCondition(query)), ids[:count])
 	for _, id := range ids[:count] {
 		if found, ok := stored[id]; ok {
 			links = append(links, found)
@@ -109,14 +109,14 @@ func (l listing) indexed(ctx context.Context, filters []filter) ([]link.Position
 		return l.positions(ctx, filters)
 	}
 	// pg_trgm gives all of a word's links, in no order, and the planner may take a frequent word for a rare one.
-	// So the nearest links are tried first.
-	if l.store.IsPostgres() && l.Order != link.MostClicks && l.progress.Indexed > nearLinks {
+	// So the next links in the list's order are scanned first.
+	if l.store.IsPostgres() && l.Order != link.MostClicks && l.progress.Indexed > scanWindow {
 		from := l.After.ID
 		if l.Order == link.Newest {
-			from = cmp.Or(from, l.progress.Indexed) - nearLinks
+			from = cmp.Or(from, l.progress.Indexed) - scanWindow
 		}
-		near := l.text.where(l.text.id+" BETWEEN ? AND ?", from, from+nearLinks)
-		if found, err := l.positions(ctx, slices.Concat([]filter{near}, filters)); err != nil || len(found) == l.Limit {
+		window := l.text.where(l.text.id+" BETWEEN ? AND ?", from, from+scanWindow)
+		if found, err := l.positions(ctx, slices.Concat([]filter{window}, filters)); err != nil || len(found) == l.Limit {
 			return found, err
 		}
 	}

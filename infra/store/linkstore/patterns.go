@@ -44,7 +44,7 @@ func (s *Store) EachFoldUnder(ctx context.Context, prefix link.Slot, use func(fo
 	return s.ScanEach(keysUnder(s.Read(ctx), prefix).Select("fold"), func() { use(fold) }, &fold)
 }
 
-// keysUnder selects a range of the index on folds, in which 0 is the character after the slash.
+// keysUnder selects the folds that start with the prefix as a range of the index: "0" sorts right after "/".
 func keysUnder(q *gorm.DB, prefix link.Slot) *gorm.DB {
 	keys := q.Table("link_keys").Where("domain_id = ?", prefix.DomainID)
 	if prefix.Fold == "" {
@@ -72,7 +72,7 @@ func (t linkTx) PrefixIsShared(prefix link.Slot, workspace account.WorkspaceID) 
 	return db.Exists(keysUnder(t.DB, prefix).Where("workspace_id <> ?", workspace))
 }
 
-// insertPatterns stores those of the entries' keys that are patterns, and tells every process of the keys that go before one.
+// insertPatterns stores those of the entries' keys that are patterns, and announces the exact keys that take precedence over one.
 func insertPatterns(t *db.Tx, entries []*link.Entry) error {
 	for _, entry := range entries {
 		pattern := entry.Pattern()

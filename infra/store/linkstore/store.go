@@ -16,8 +16,8 @@ type Store struct {
 	lastLinkSeen atomic.Int64
 	// lastUnmarked is the newest link from before sole_key existed, which a read by id would not find.
 	lastUnmarked atomic.Int64
-	// demandUntil is in milliseconds since 1970.
-	demandUntil atomic.Int64
+	// interactiveUntil is in milliseconds since 1970.
+	interactiveUntil atomic.Int64
 }
 
 // New returns the store on an open database.

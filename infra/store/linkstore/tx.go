@@ -26,26 +26,26 @@ type linkTx struct {
 
 // WriteLinks implements link.Store.
 func (s *Store) WriteLinks(ctx context.Context, write func(link.Tx) error) error {
-	s.noteDemand()
+	s.noteInteractiveWrite()
 	return s.writeLinks(ctx, func(t linkTx) error { return write(t) })
 }
 
-// demandLasts covers the pauses between a busy user's requests.
-const demandLasts = 2 * time.Second
+// interactiveWindow is how long a write keeps HasInteractiveWrites true. It spans the pauses between a user's requests.
+const interactiveWindow = 2 * time.Second
 
-func (s *Store) noteDemand() {
-	s.demandUntil.Store(time.Now().Add(demandLasts).UnixMilli())
+func (s *Store) noteInteractiveWrite() {
+	s.interactiveUntil.Store(time.Now().Add(interactiveWindow).UnixMilli())
 }
 
-// InDemand implements transfer.Store.
-func (s *Store) InDemand() bool {
-	return time.Now().UnixMilli() < s.demandUntil.Load()
+// HasInteractiveWrites implements transfer.Store.
+func (s *Store) HasInteractiveWrites() bool {
+	return time.Now().UnixMilli() < s.interactiveUntil.Load()
 }
 
 // ImportLinks implements link.Store.
 func (s *Store) ImportLinks(ctx context.Context, write func(link.Tx) error) error {
 	err := s.writeLinks(ctx, func(t linkTx) error { return write(t) })
-	if s.InDemand() {
+	if s.HasInteractiveWrites() {
 		s.Checkpoint(ctx) // after each batch, since other commits wait for the disk behind a large checkpoint
 	}
 	return err
@@ -78,7 +78,7 @@ func (t linkTx) ForgetRequest(id link.ID) error {
 	return t.Exec("UPDATE links SET request_hash = NULL WHERE id = ?", id).Error
 }
 
-// ByRequest asks the index alone at first, since nearly every request is new.
+// ByRequest reads only the index at first, since nearly every request is new.
 func (t linkTx) ByRequest(hashes []link.RequestHash) (map[link.RequestHash]link.Link, error) {
 	if len(hashes) == 0 {
 		return nil, nil

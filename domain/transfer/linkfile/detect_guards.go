@@ -65,9 +65,9 @@ func (c *column) guardByCells(words string) Field {
 	return ""
 }
 
-// singlesOutRows reports whether the column is a flag that is set on some of the rows, or is named like a state
+// flagsSomeRows reports whether the column is a flag that is set on some of the rows, or is named like a state
 // that a link is in. rows is how many cells a full column has.
-func (c *column) singlesOutRows(rows int) bool {
+func (c *column) flagsSomeRows(rows int) bool {
 	words := c.words()
 	harmless := harmlessFlag.MatchString(words) || clickWord.MatchString(words) || knownNames[c.simple] || c.isRemark() ||
 		isWorkingStatus(strings.TrimPrefix(words, "is "))
@@ -95,5 +95,5 @@ func isRecentDate(cell string) bool {
 
 // anyDate is for telling whether a cell is a date, where it does not matter which.
 func anyDate(cell string) (time.Time, error) {
-	return calendar{orders: func() []DateOrder { return []DateOrder{DayFirst} }, dayZero: ExcelDayZero}.parse(cell)
+	return dateParser{orders: func() []DateOrder { return []DateOrder{DayFirst} }, dayZero: ExcelDayZero}.parse(cell)
 }

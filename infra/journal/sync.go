@@ -49,8 +49,8 @@ func (j *Journal) sync() error {
 
 // persistName makes the folder's entry for s, and for all before it, durable.
 func (j *Journal) persistName(s segment) error {
-	j.upkeep.Lock()
-	defer j.upkeep.Unlock()
+	j.folderMu.Lock()
+	defer j.folderMu.Unlock()
 	if s.number <= j.durable {
 		return nil
 	}
@@ -63,23 +63,23 @@ func (j *Journal) persistName(s segment) error {
 
 // deleteReleased keeps the active segment, from which numbering goes on.
 func (j *Journal) deleteReleased() error {
-	var spent []segment
+	var obsolete []segment
 	j.mu.Lock()
 	active := *j.active()
 	for _, s := range j.segments {
 		if s != active && (s.size == 0 || s.end() <= j.released) {
-			spent = append(spent, s)
+			obsolete = append(obsolete, s)
 		}
 	}
 	j.mu.Unlock()
-	if len(spent) == 0 {
+	if len(obsolete) == 0 {
 		return nil
 	}
 
 	if err := j.persistName(active); err != nil {
 		return err
 	}
-	for _, s := range spent {
+	for _, s := range obsolete {
 		if err := os.Remove(s.path(j.folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -13,7 +13,7 @@ var (
 	// remarkName is in the names of columns whose cells can look like keys or short URLs, and are neither.
 	remarkName = regexp.MustCompile(`owner|author|creat|user|mail|note|comment|remark|descr|title|campaign|channel|medium|` +
 		`utm|categ|group|folder|team|project|workspace|type|country|lang|image|icon|logo|qr|referr?er|domain|updat|modif|^ip`)
-	// keyNoun ends a name that speaks of a key, whatever stands before it: a "Campaign code" is a code, not a campaign.
+	// keyNoun ends a name that means a key, whatever comes before it: a "Campaign code" is a code, not a campaign.
 	keyNoun = regexp.MustCompile(`(code|link|path|handle|phrase|word|token)s?$`)
 	// standardCode is in the names of codes that someone else assigns.
 	standardCode = regexp.MustCompile(`country|lang|locale|currency|region|postal|zip`)
@@ -45,7 +45,7 @@ func (c *column) holdsRandomKeys() bool {
 func (c *column) holdsOddKeys() bool {
 	const maxWords = 3
 	return c.distinct() && c.holds(func(cell string) bool {
-		_, err := key.Adopt(cell)
+		_, err := key.ParseImported(cell)
 		words := len(strings.Fields(cell))
 		return err == nil && !isDate(cell) && !isNumber(cell) &&
 			(words == 1 && cell[0] == '@' || words > 1 && words <= maxWords && cell == strings.ToLower(cell))
@@ -75,7 +75,7 @@ func (c *column) holdsKeys() bool {
 		if IsPath(cell) {
 			return true
 		}
-		_, err := key.Adopt(cell)
+		_, err := key.ParseImported(cell)
 		return err == nil && !strings.ContainsAny(cell, " @,;{[") && !isAddress(cell) && !statusCode.MatchString(cell) &&
 			(len(cell) == 1 || !isFlag(cell) || simplify(cell) == "") && (isNumber(cell) || !isDate(cell))
 	})
