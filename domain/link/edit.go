@@ -24,7 +24,8 @@ type Edit struct {
 	Domain string
 	// Password is empty to remove the password.
 	Password *string
-	// IfUpdatedAt is the UpdatedAt of the link that the editor saw. With it, the edit is refused if the link has changed since.
+	// IfUpdatedAt is the UpdatedAt of the link that the editor saw. With it, the edit is refused if the link has
+	// changed since.
 	IfUpdatedAt time.Time
 }
 

@@ -128,7 +128,7 @@ func (s *Service) DeleteUnedited(ctx context.Context, actor account.Actor, batch
 func (s *Service) matchImported(tx Tx, keys *keyClaims, refused []*Entry) error {
 	byHolder := map[ID][]*Entry{}
 	for _, entry := range refused {
-		if holder, ok := keys.holderOf(&entry.Link); ok && entry.Imported && holder.LinkID > 0 {
+		if holder, ok := keys.holderOf(&entry.Link); ok && entry.Imported && holder.LinkID != 0 {
 			byHolder[holder.LinkID] = append(byHolder[holder.LinkID], entry)
 		}
 	}

@@ -22,8 +22,10 @@ const (
 type Holder struct {
 	key.Key
 	WorkspaceID account.WorkspaceID
-	// LinkID is zero once the link is deleted. The key then stays with its workspace.
+	// LinkID is zero for a deleted link, and for one that this transaction has yet to store.
 	LinkID ID
+	// Deleted is set once the link is deleted. The key then stays with its workspace.
+	Deleted bool
 	// Disabled outlasts the link, so that deleting it and making it again brings no visitor back.
 	Disabled bool
 }
@@ -63,9 +65,8 @@ func (k *keyClaims) claim(entries []*Entry, quota Quota) (refused []*Entry, err 
 			refused = append(refused, entry)
 			continue
 		}
-		const notYetStored = -1
 		entry.SharesSlot = len(holders) > 0
-		k.holders[slots[i]] = append(holders, Holder{Key: entry.key(), WorkspaceID: entry.WorkspaceID, LinkID: notYetStored})
+		k.holders[slots[i]] = append(holders, Holder{Key: entry.key(), WorkspaceID: entry.WorkspaceID})
 	}
 	return refused, nil
 }
@@ -126,7 +127,8 @@ func (e *Entry) clash(holders []Holder) error {
 			return fault.FieldConflict("key", "is taken by a link that the operator has disabled")
 		case !holder.Collides(e.key()):
 		case ours && !holder.Accepts(e.Key): // the existing key keeps its exact spelling
-		case chosen && ours && (holder.LinkID == 0 || holder.LinkID == e.ID): // a deleted link's key, or a former one of this link
+		case chosen && ours && holder.Deleted:
+		case chosen && ours && e.ID != 0 && holder.LinkID == e.ID: // a former key of this link
 		case e.Imported && chosen && ours && holder.Text != e.Key: // imported keys may differ by letter case alone
 		case e.Imported && ours:
 			return ErrKeyInWorkspace

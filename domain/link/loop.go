@@ -26,7 +26,7 @@ func (s *Service) checkLoop(keys *keyClaims, spec *Spec, pending map[Slot][]key.
 		}
 		live := slices.Clone(pending[slot])
 		for _, holder := range keys.holders[slot] {
-			if holder.LinkID != 0 {
+			if !holder.Deleted {
 				live = append(live, holder.Key)
 			}
 		}

@@ -90,8 +90,9 @@ func (j *job) start() {
 		defer close(j.ended)
 		var heartbeats sync.WaitGroup
 		heartbeats.Go(func() { j.sendHeartbeats(ctx) })
-		ready, err := j.plan(ctx)
-		if ready {
+		err := j.plan(ctx)
+		began := err == nil
+		if began {
 			err = j.transfer(ctx)
 		}
 		if err != nil {
@@ -100,22 +101,22 @@ func (j *job) start() {
 		cancel(nil)
 		heartbeats.Wait()
 		j.release()
-		j.finish(err, ready)
+		j.finish(err, began)
 	})
 }
 
-// plan reads the file once, and reports whether its rows may be imported.
-func (j *job) plan(ctx context.Context) (ready bool, err error) {
+// plan reads the file once, and returns an error unless its rows may be imported.
+func (j *job) plan(ctx context.Context) error {
 	plan, err := j.reader.Plan(ctx)
 	if err != nil {
-		return false, err
+		return err
 	}
 	sheet := Sheet{Header: plan.Header, ExpiresAt: clock.Now().Add(SheetKept)}
 	for _, column := range plan.Columns {
 		sheet.Samples = append(sheet.Samples, column.Samples)
 	}
 	if err := j.store.AddSheet(ctx, j.id, sheet); err != nil {
-		return false, err
+		return err
 	}
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
@@ -123,7 +124,7 @@ func (j *job) plan(ctx context.Context) (ready bool, err error) {
 		j.report.ResultUntil = sheet.ExpiresAt
 	}
 	j.report.Columns, j.report.Notes, j.report.NeedsMapping = plan.Columns, plan.Notes, plan.Undecided != nil
-	return plan.Undecided == nil, plan.Undecided
+	return plan.Undecided
 }
 
 // transfer reads some batches while it stores those before.

@@ -50,8 +50,3 @@ func (l *jobLimiter) free(workspace account.WorkspaceID) {
 		delete(l.byWorkspace, workspace)
 	}
 }
-
-func (l *jobLimiter) stop() {
-	l.cancel(errCutOff)
-	l.jobs.Wait()
-}

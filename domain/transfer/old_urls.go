@@ -43,11 +43,10 @@ func (b *batch) oldURLs() (found []oldURL) {
 		if i.address.Key == "" {
 			continue
 		}
-		old := oldURL{
+		found = append(found, oldURL{
 			row: i.row, domain: i.domain, path: plaintext.Storable(i.address.Key), url: i.url,
 			moved: i.move.From != "", failed: i.err != nil || i.entry.Err != nil,
-		}
-		found = append(found, old)
+		})
 	}
 	return found
 }

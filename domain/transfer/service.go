@@ -133,7 +133,8 @@ func (s *Service) Run(ctx context.Context, actor account.Actor, file linkfile.Fi
 
 // Stop cuts off the imports of this process, and waits until their reports say so.
 func (s *Service) Stop() {
-	s.limiter.stop()
+	s.limiter.cancel(errCutOff)
+	s.limiter.jobs.Wait()
 }
 
 // Get returns the report of an import, whichever process runs it.

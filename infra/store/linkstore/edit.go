@@ -108,7 +108,8 @@ func (t linkTx) erase(links []*link.Link) error {
 	}
 	return db.InOrder(
 		func() error {
-			// Its tags stay, so that its clicks stay in their reports. Its keys and patterns stay, since they may be in print.
+			// Its tags stay, so that its clicks stay in their reports. Its keys and patterns stay, since they may be in
+			// print.
 			return t.deleteRowsOf(links, "link_texts", "preview_fetches", "link_stars", "link_revisions", "link_health", "admissions")
 		},
 		func() error {

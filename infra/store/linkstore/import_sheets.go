@@ -2,7 +2,6 @@ package linkstore
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
 	"gorm.io/gorm"
@@ -51,17 +50,17 @@ func (s *Store) AddSheetRows(ctx context.Context, id transfer.ID, rows []transfe
 
 // SheetRows implements transfer.Store.
 func (s *Store) SheetRows(ctx context.Context, id transfer.ID, after, limit int) (rows []transfer.SheetRow, err error) {
-	var row transfer.SheetRow
-	var cells []byte
-	var decodeErr error
-	query := s.Read(ctx).Table("import_rows").Select("position, cells, short_url, problem").
-		Where("import_id = ? AND position > ?", id, after).Order("position").Limit(limit)
-	err = s.ScanEach(query, func() {
-		row.Cells = nil
-		decodeErr = errors.Join(decodeErr, json.Unmarshal(cells, &row.Cells))
-		rows = append(rows, row)
-	}, &row.Position, &cells, &row.ShortURL, &row.Problem)
-	return rows, errors.Join(err, decodeErr)
+	var stored []struct {
+		Position          int
+		Cells             []string `gorm:"serializer:json"`
+		ShortURL, Problem string
+	}
+	query := s.Read(ctx).Table("import_rows").Where("import_id = ? AND position > ?", id, after)
+	err = query.Order("position").Limit(limit).Find(&stored).Error
+	for _, row := range stored {
+		rows = append(rows, transfer.SheetRow(row))
+	}
+	return rows, err
 }
 
 // DeleteSheet implements transfer.Store. It expires the sheet first, so that SweepSheets finishes what is cut short.

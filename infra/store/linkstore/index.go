@@ -19,7 +19,8 @@ const (
 	pagesPerMerge    = 100
 )
 
-// maxNewLinksPerSecond is the number of new links a second above which indexing pauses. It would slow an import by a third or more.
+// maxNewLinksPerSecond is the number of new links a second above which indexing pauses. It would slow an import by a
+// third or more.
 const maxNewLinksPerSecond = 2000
 
 // IndexLinksUnlessBusy is for a server to call every second. It does nothing during a burst of new links, and takes
@@ -59,7 +60,8 @@ func (s *Store) IndexLinks(ctx context.Context, budget time.Duration) (upToDate 
 	return now.Indexed == now.Last, nil
 }
 
-// progress holds the ids of the last link in the search index, of the last that was created, and of the last from before sole_key.
+// progress holds the ids of the last link in the search index, of the last that was created, and of the last from
+// before sole_key.
 type progress struct {
 	Indexed, Last, Unmarked link.ID
 }

@@ -90,7 +90,10 @@ func (t linkTx) Holders(slots []link.Slot) (map[link.Slot][]link.Holder, error) 
 				COALESCE((SELECT id FROM links WHERE id = link_id AND NOT deleted), 0),
 				EXISTS (SELECT 1 FROM links WHERE links.id = link_id AND `+isDisabled("links")+`)
 			FROM link_keys WHERE domain_id = ? AND ?`, domain, t.Conn.InTexts("fold", folds)),
-			func() { holders[slot] = append(holders[slot], holder) },
+			func() {
+				holder.Deleted = holder.LinkID == 0
+				holders[slot] = append(holders[slot], holder)
+			},
 			&slot.Fold, &holder.Text, &holder.Matching, &holder.WorkspaceID, &holder.LinkID, &holder.Disabled)
 		if err != nil {
 			return nil, err

@@ -72,7 +72,8 @@ func (t linkTx) PrefixIsShared(prefix link.Slot, workspace account.WorkspaceID) 
 	return db.Exists(keysUnder(t.DB, prefix).Where("workspace_id <> ?", workspace))
 }
 
-// insertPatterns stores those of the entries' keys that are patterns, and announces the exact keys that take precedence over one.
+// insertPatterns stores those of the entries' keys that are patterns, and announces the exact keys that take precedence
+// over one.
 func insertPatterns(t *db.Tx, entries []*link.Entry) error {
 	for _, entry := range entries {
 		pattern := entry.Pattern()
