@@ -24,27 +24,26 @@ type hostSearch struct {
 // abuseTally keeps the name that the OpenAPI file was released with.
 type abuseTally abuse.BlocklistResult
 
-// MountAbuse adds the operator's operations against abuse.
-func (a *API) MountAbuse(service *abuse.Service) {
+func (a *API) mountAbuse() {
 	const tag = "Operator"
 	register(a, operation{
 		id: "list-abuse-reports", route: "GET /operator/reports", tag: tag, summary: "List abuse reports",
 		description: "The open ones, newest first.",
-	}, paged(service.Reports, func(r abuse.LinkReport) string { return r.ID.String() }))
+	}, paged(a.Abuse.Reports, func(r abuse.LinkReport) string { return r.ID.String() }))
 	register(a, operation{
 		id: "close-abuse-report", route: "DELETE /operator/reports/{id}", tag: tag, summary: "Close abuse report",
 		description: "Also closes the earlier reports of its link.",
-	}, deleteByID(service.CloseReport))
+	}, deleteByID(a.Abuse.CloseReport))
 
 	setLinkDisabled := func(disabled bool) func(caller, *body[namedLink]) (*body[abuse.Suspect], error) {
 		return func(call caller, input *body[namedLink]) (*body[abuse.Suspect], error) {
-			return answer(service.SetLinkDisabled(call, call.Actor, input.Body.URL, disabled))
+			return answer(a.Abuse.SetLinkDisabled(call, call.Actor, input.Body.URL, disabled))
 		}
 	}
 	register(a, operation{
 		id: "list-disabled-links", route: "GET /operator/links/disabled", tag: tag, summary: "List disabled links",
 		description: "Newest first.",
-	}, paged(service.DisabledLinks, func(s abuse.Suspect) string { return s.ID.String() }))
+	}, paged(a.Abuse.DisabledLinks, func(s abuse.Suspect) string { return s.ID.String() }))
 	register(a, operation{
 		id: "disable-link", route: "POST /operator/links/disable", tag: tag, summary: "Disable link",
 		description: "It answers 410, whichever workspace has it.",
@@ -54,13 +53,13 @@ func (a *API) MountAbuse(service *abuse.Service) {
 
 	setAccountDisabled := func(disabled bool) func(caller, *body[namedAccount]) (*nothing, error) {
 		return func(call caller, input *body[namedAccount]) (*nothing, error) {
-			return nil, service.SetAccountDisabled(call, call.Actor, input.Body.Email, disabled)
+			return nil, a.Abuse.SetAccountDisabled(call, call.Actor, input.Body.Email, disabled)
 		}
 	}
 	register(a, operation{
 		id: "list-disabled-accounts", route: "GET /operator/accounts/disabled", tag: tag, summary: "List disabled accounts",
 		description: "Newest first.",
-	}, paged(service.DisabledAccounts, func(a abuse.Account) string { return a.ID.String() }))
+	}, paged(a.Abuse.DisabledAccounts, func(a abuse.Account) string { return a.ID.String() }))
 	register(a, operation{
 		id: "disable-account", route: "POST /operator/accounts/disable", tag: tag, summary: "Disable account",
 		description: "Its sessions, its tokens and the links that it made stop.",
@@ -72,7 +71,7 @@ func (a *API) MountAbuse(service *abuse.Service) {
 		id: "list-blocked-hosts", route: "GET /operator/hosts/blocked", tag: tag, summary: "List blocked hosts",
 		description: "In alphabetical order.",
 	}, func(call caller, input *hostSearch) (*body[page[string]], error) {
-		hosts, err := service.BlockedHosts(call, call.Actor, input.Search, input.After, input.Limit)
+		hosts, err := a.Abuse.BlockedHosts(call, call.Actor, input.Search, input.After, input.Limit)
 		return answer(pageOf(hosts, func(host string) string { return host }), err)
 	})
 	editBlocklist := func(op operation, use func(context.Context, account.Actor, io.Reader) (abuse.BlocklistResult, error)) {
@@ -83,6 +82,6 @@ func (a *API) MountAbuse(service *abuse.Service) {
 			return answer(abuseTally(result), err)
 		})
 	}
-	editBlocklist(operation{id: "block-hosts", route: "POST /operator/hosts/block", tag: tag, summary: "Block hosts"}, service.Block)
-	editBlocklist(operation{id: "unblock-hosts", route: "POST /operator/hosts/unblock", tag: tag, summary: "Unblock hosts"}, service.Unblock)
+	editBlocklist(operation{id: "block-hosts", route: "POST /operator/hosts/block", tag: tag, summary: "Block hosts"}, a.Abuse.Block)
+	editBlocklist(operation{id: "unblock-hosts", route: "POST /operator/hosts/unblock", tag: tag, summary: "Unblock hosts"}, a.Abuse.Unblock)
 }

@@ -6,8 +6,7 @@ import (
 	"signpost/domain/account"
 )
 
-// MountAccount adds the operations on the caller's own account and on API tokens.
-func (a *API) MountAccount() {
+func (a *API) mountAccount() {
 	const tag = "Account"
 	register(a, operation{
 		id: "get-caller", route: "GET /me", tag: tag, summary: "Get caller",

@@ -14,10 +14,9 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humafiber"
 	"github.com/gofiber/fiber/v2"
 
+	"signpost/app"
 	"signpost/app/server"
 	"signpost/domain/account"
-	"signpost/domain/account/submission"
-	"signpost/domain/analytics/stats"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/base/fault"
 	"signpost/domain/base/limit"
@@ -30,7 +29,7 @@ const (
 
 // API is where each group of operations is mounted.
 type API struct {
-	Parts
+	app.Services
 	huma   huma.API
 	server *server.Server
 	calls  *limit.Limiter[string]
@@ -38,16 +37,8 @@ type API struct {
 	anonymousKeys *limit.Limiter[netip.Prefix]
 }
 
-// Parts are the use cases that more than one group of operations needs.
-type Parts struct {
-	Accounts    *account.Service
-	Audit       *account.AuditLog
-	Zones       stats.Zones
-	Submissions *submission.Service
-}
-
-// New mounts the OpenAPI file. rate is the requests a second for one token, or 0 for no limit.
-func New(srv *server.Server, parts Parts, rate int) *API {
+// New mounts the OpenAPI file, and no operation yet. rate is the requests a second for one token, or 0 for no limit.
+func New(srv *server.Server, services app.Services, rate int) *API {
 	config := huma.DefaultConfig("Signpost", "1")
 	config.Info.Description = "Short links that open the right app, store or page for each device, and report every visit."
 	config.Servers = []*huma.Server{{URL: "/", Description: "The server that this file came from."}}
@@ -62,11 +53,11 @@ func New(srv *server.Server, parts Parts, rate int) *API {
 	config.Security = []map[string][]string{{"token": {}}}
 	srv.IdentifySenders(prefix, func(c *fiber.Ctx) (account.Actor, error) {
 		// Not API.Authenticate, which would count the call against its rate twice.
-		return parts.Accounts.Authenticate(c.UserContext(), account.APIToken, BearerToken(c))
+		return services.Accounts.Authenticate(c.UserContext(), account.APIToken, BearerToken(c))
 	})
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[visit.Params](), reflect.TypeFor[map[string]string]())
 	return &API{
-		Parts:         parts,
+		Services:      services,
 		huma:          humafiber.NewV2(srv.App, config),
 		server:        srv,
 		calls:         limit.New[string]("requests with this token", rate, time.Second),
@@ -79,8 +70,35 @@ func (a *API) OpenAPI() *huma.OpenAPI {
 	return a.huma.OpenAPI()
 }
 
-// Finish completes the OpenAPI file, and answers 404 for the rest of /api/. Call it after the last operation.
-func (a *API) Finish() {
+// Mount adds every operation, in the order in which their routes match.
+func (a *API) Mount() {
+	a.mountLinks()
+	a.mountExternal()
+	a.mountCampaigns()
+	a.mountShorten()
+	a.mountList()
+	a.mountBulk()
+	// These come after the bulk calls, since their paths would take "bulk" for an id.
+	a.mountTrash()
+	a.mountHistory()
+	a.mountTemplates()
+	a.mountVisits()
+	a.mountStats()
+	a.mountConversions()
+	a.mountSplits()
+	a.mountWebhooks()
+	a.mountVisitStream()
+	a.mountCodes()
+	a.mountImages()
+	a.mountTransfer()
+	a.mountDomains()
+	a.mountApps()
+	a.mountOpens()
+	a.mountAccount()
+	a.mountTeams()
+	a.mountAbuse()
+	a.mountShares()
+	a.mountViews()
 	a.tightenLists()
 	a.server.All("/api/+", func(*fiber.Ctx) error {
 		return fault.New(fault.NotFound, "no such operation; see %s/openapi.json", prefix)
@@ -119,7 +137,6 @@ type caller struct {
 	context.Context
 	account.Actor
 	request *fiber.Ctx
-	zones   stats.Zones
 }
 
 type callerKey struct{}
@@ -175,7 +192,7 @@ func (a *API) prepare(anonymous bool) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
 		request := humafiber.UnwrapV2(ctx)
 		request.Set(fiber.HeaderCacheControl, "no-store")
-		call := caller{Context: request.UserContext(), request: request, zones: a.Zones}
+		call := caller{Context: request.UserContext(), request: request}
 		var err error
 		if token := BearerToken(request); token != "" || !anonymous {
 			call.Actor, err = a.Authenticate(request, token)

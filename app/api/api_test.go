@@ -11,13 +11,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"signpost/app"
 	"signpost/app/server"
 	"signpost/domain/base/fault"
 )
 
 func TestEveryOperationAnswersFailuresAlike(t *testing.T) {
 	srv := server.New(server.Options{}, slog.New(slog.DiscardHandler))
-	a := New(srv, Parts{}, 0)
+	a := New(srv, app.Services{}, 0)
 	type query struct {
 		Fail string `query:"fail"`
 	}
@@ -30,7 +31,7 @@ func TestEveryOperationAnswersFailuresAlike(t *testing.T) {
 	handle := func(_ caller, input *query) (*nothing, error) { return &nothing{}, failures[input.Fail] }
 	register(a, operation{id: "open", route: "GET /open", anonymous: true}, handle)
 	register(a, operation{id: "closed", route: "GET /closed"}, handle)
-	a.Finish()
+	a.Mount()
 
 	for path, want := range map[string]struct {
 		status int

@@ -5,7 +5,6 @@ import (
 
 	"signpost/domain/click"
 	"signpost/domain/click/agent"
-	"signpost/domain/link"
 )
 
 type resolveRequest struct {
@@ -19,13 +18,13 @@ type installRequest struct {
 	Platform agent.Platform `json:"platform,omitempty" enum:"ios,android,web" doc:"Required unless the User-Agent header is a phone browser's."`
 }
 
-// MountOpens adds the operations that an app on a phone calls, with no token.
-func (a *API) MountOpens(apps *click.Apps) {
+// mountOpens adds the operations that an app calls, on a phone or in a browser.
+func (a *API) mountOpens() {
 	register(a, operation{
 		id: "resolve-link", route: "POST /resolve", tag: "Apps", summary: "Resolve link", anonymous: true, anyOrigin: true,
 		description: "Tells an app what a link means, and counts an open. Answers 401 or 403 for the password, and 410 for a link that has ended.",
 	}, func(call caller, input *body[resolveRequest]) (*body[click.Opening], error) {
-		opening, err := apps.Resolve(call, a.app(call, input.Body.Platform), input.Body.URL, input.Body.Password)
+		opening, err := a.Apps.Resolve(call, a.app(call, input.Body.Platform), input.Body.URL, input.Body.Password)
 		a.server.SetLinkCookies(call.request, opening.Cookies)
 		return answer(opening, err)
 	})
@@ -33,16 +32,12 @@ func (a *API) MountOpens(apps *click.Apps) {
 		id: "redeem-install", route: "POST /installs", tag: "Apps", summary: "Redeem install", anonymous: true, anyOrigin: true,
 		description: "Tells an app which link it was installed from, and counts an install. Answers 404 if there is no token, and 410 the second time.",
 	}, func(call caller, input *body[installRequest]) (*body[click.Opening], error) {
-		return answer(apps.Install(call, a.app(call, input.Body.Platform), input.Body.Token))
+		return answer(a.Apps.Install(call, a.app(call, input.Body.Platform), input.Body.Token))
 	})
-}
-
-// MountTester adds the link tester.
-func (a *API) MountTester(tester *click.Tester) {
 	register(a, operation{
-		id: "test-link", route: "POST /tester", tag: "Links", summary: "Test link",
-		description: "Says what the link does on each device, and why. It counts no visit and spends no cap.",
-	}, withBody(tester.Test))
+		id: "create-share-link", route: "POST /share-links", tag: "Apps", summary: "Create share link", anyOrigin: true,
+		description: "Like creating a link, but it answers any origin, and takes only a token with allowedHosts.",
+	}, withBody(a.Links.CreateForApp))
 }
 
 func (a *API) app(call caller, platform agent.Platform) click.Request {
@@ -52,12 +47,4 @@ func (a *API) app(call caller, platform agent.Platform) click.Request {
 		Cookies:   call.request.Get(fiber.HeaderCookie),
 		UserAgent: call.request.Get(fiber.HeaderUserAgent), AcceptLanguage: call.request.Get(fiber.HeaderAcceptLanguage),
 	}
-}
-
-// MountShareLinks adds the operation by which an app, on a phone or in a browser, makes a link for its user.
-func (a *API) MountShareLinks(links *link.Service) {
-	register(a, operation{
-		id: "create-share-link", route: "POST /share-links", tag: "Apps", summary: "Create share link", anyOrigin: true,
-		description: "Like creating a link, but it answers any origin, and takes only a token with allowedHosts.",
-	}, withBody(links.CreateForApp))
 }

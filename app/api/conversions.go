@@ -21,8 +21,8 @@ type ConversionFilter struct {
 	CustomerID string            `query:"customerId"`
 }
 
-func (f ConversionFilter) parse(call caller) (conversion.Filter, error) {
-	query, err := f.query(call)
+func (f ConversionFilter) parse(a *API, call caller) (conversion.Filter, error) {
+	query, err := f.query(a, call)
 	return conversion.Filter{Filters: query.Filters, From: query.From, To: query.To, Types: f.Types, CustomerID: f.CustomerID}, err
 }
 
@@ -41,8 +41,7 @@ type byCustomer struct {
 	ID string `path:"customerId"`
 }
 
-// MountConversions adds the operations on leads, sales and refunds.
-func (a *API) MountConversions(conversions *conversion.Service) {
+func (a *API) mountConversions() {
 	const tag = "Conversions"
 	register(a, operation{
 		id: "report-conversion", route: "POST /conversions", tag: tag, summary: "Report conversion", status: http.StatusCreated,
@@ -53,20 +52,20 @@ func (a *API) MountConversions(conversions *conversion.Service) {
 		},
 	}, func(call caller, input *body[conversion.Request]) (*saved[conversion.Outcome], error) {
 		input.Body.FromBrowser = call.request.Get(fiber.HeaderOrigin) != ""
-		outcome, err := conversions.Record(call, call.Actor, input.Body)
+		outcome, err := a.Conversions.Record(call, call.Actor, input.Body)
 		return answerSaved(outcome, outcome.Created, err)
 	})
 	register(a, operation{
 		id: "list-conversions", route: "GET /conversions", tag: tag, summary: "List conversions", filters: true,
 		description: "Oldest first. next stays valid at the end of the list, and polling with it misses and repeats nothing.",
 	}, func(call caller, input *conversionListInput) (*body[page[conversion.Detail]], error) {
-		filter, filterErr := input.parse(call)
+		filter, filterErr := input.parse(a, call)
 		after, afterErr := cursor[conversion.ID](input.After)
 		if err := cmp.Or(filterErr, afterErr); err != nil {
 			return nil, err
 		}
 		filter.After, filter.Newest, filter.Limit = after, input.Order == "newest", input.Limit
-		listed, err := conversions.List(call, call.Actor, filter)
+		listed, err := a.Conversions.List(call, call.Actor, filter)
 		found := pageOf(listed, func(c conversion.Detail) string { return c.ID.String() })
 		if !filter.Newest {
 			found.Next = cmp.Or(found.Next, after.String())
@@ -79,11 +78,11 @@ func (a *API) MountConversions(conversions *conversion.Service) {
 		responses: fileResponse("Every conversion that passes the filter, oldest first.",
 			table.CSV.MediaType(), table.JSONLines.MediaType(), table.Parquet.MediaType()),
 	}, func(call caller, input *conversionExportInput) (*huma.StreamResponse, error) {
-		filter, err := input.parse(call)
+		filter, err := input.parse(a, call)
 		if err != nil {
 			return nil, err
 		}
-		rows, err := conversions.Export(call, call.Actor, filter)
+		rows, err := a.Conversions.Export(call, call.Actor, filter)
 		return respond(func() { server.Download(a.server, call.request, "conversions", input.Format, conversion.Columns, rows) }), err
 	})
 	register(a, operation{
@@ -94,6 +93,6 @@ func (a *API) MountConversions(conversions *conversion.Service) {
 		if err != nil {
 			return nil, fault.Field("customerId", "is not percent-encoded properly")
 		}
-		return nil, conversions.EraseCustomer(call, call.Actor, id)
+		return nil, a.Conversions.EraseCustomer(call, call.Actor, id)
 	})
 }

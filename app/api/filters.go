@@ -40,9 +40,9 @@ type TimeRange struct {
 }
 
 // query returns the range with its zone, and the call's filters.
-func (r TimeRange) query(call caller) (query stats.Query, err error) {
+func (r TimeRange) query(a *API, call caller) (query stats.Query, err error) {
 	if r.TZ == "" {
-		query.Zone = call.zones.Zone(call.WorkspaceID)
+		query.Zone = a.Stats.Zone(call.WorkspaceID)
 	} else if query.Zone, err = stats.Zone(r.TZ); err != nil {
 		return query, err
 	}

@@ -60,58 +60,58 @@ type bulkDeleteInput struct {
 	Body Selection
 }
 
-func (a *API) mountBulk(links *link.Service) {
+func (a *API) mountBulk() {
 	registerBulk(a, operation{
 		id: "create-links", route: "POST /links/bulk/create", summary: "Create links", maxBody: maxBulkBytes, validatesBody: true,
 		description: "Each item is what Create link takes.",
 	}, func(call caller, input *body[bulkRequests]) ([]link.Result, error) {
-		return eachItem(a, call, input.Body.Links, requestOfItem, links.CreateMany)
+		return eachItem(a, call, input.Body.Links, requestOfItem, a.Links.CreateMany)
 	})
 	registerBulk(a, operation{
 		id: "upsert-links", route: "POST /links/bulk/upsert", summary: "Upsert links", maxBody: maxBulkBytes, validatesBody: true,
 		description: "Each item is what Upsert link takes, with its externalId.",
 	}, func(call caller, input *body[bulkRequests]) ([]link.Result, error) {
-		return eachItem(a, call, input.Body.Links, requestOfItem, links.UpsertMany)
+		return eachItem(a, call, input.Body.Links, requestOfItem, a.Links.UpsertMany)
 	})
 	registerBulk(a, operation{
 		id: "edit-links", route: "POST /links/bulk/edit", summary: "Edit links", maxBody: maxBulkBytes, validatesBody: true,
 		description: "Each item is a link's id and what Edit link takes.",
 	}, func(call caller, input *body[bulkPatches]) ([]link.Result, error) {
-		return eachItem(a, call, input.Body.Links, editOfItem, links.UpdateMany)
+		return eachItem(a, call, input.Body.Links, editOfItem, a.Links.UpdateMany)
 	})
 	registerBulk(a, operation{
 		id: "tag-links", route: "POST /links/bulk/tag", summary: "Tag links", description: "Adds and removes tags, and leaves a link's others.",
 	}, func(call caller, input *body[bulkTags]) ([]link.Result, error) {
-		return links.TagMany(call, call.Actor, input.Body.ids(), input.Body.Add, input.Body.Remove)
+		return a.Links.TagMany(call, call.Actor, input.Body.ids(), input.Body.Add, input.Body.Remove)
 	})
 	registerBulk(a, operation{
 		id: "archive-links", route: "POST /links/bulk/archive", summary: "Archive links", description: "Archives links, or brings them back.",
 	}, func(call caller, input *body[bulkArchive]) ([]link.Result, error) {
-		return links.ArchiveMany(call, call.Actor, input.Body.ids(), input.Body.Archived == nil || *input.Body.Archived)
+		return a.Links.ArchiveMany(call, call.Actor, input.Body.ids(), input.Body.Archived == nil || *input.Body.Archived)
 	})
 	registerBulk(a, operation{
 		id: "delete-links", route: "POST /links/bulk/delete", summary: "Delete links", description: "Moves links to the trash.",
 	}, func(call caller, input *bulkDeleteInput) ([]link.Result, error) {
 		if input.Permanent {
-			return links.PurgeMany(call, call.Actor, input.Body.ids())
+			return a.Links.PurgeMany(call, call.Actor, input.Body.ids())
 		}
-		return links.DeleteMany(call, call.Actor, input.Body.ids())
+		return a.Links.DeleteMany(call, call.Actor, input.Body.ids())
 	})
 	registerBulk(a, operation{
 		id: "restore-links", route: "POST /links/bulk/restore", summary: "Restore links", description: "Takes links out of the trash.",
 	}, func(call caller, input *body[Selection]) ([]link.Result, error) {
-		return links.RestoreMany(call, call.Actor, input.Body.ids())
+		return a.Links.RestoreMany(call, call.Actor, input.Body.ids())
 	})
 	registerBulk(a, operation{
 		id: "pause-links", route: "POST /links/bulk/pause", summary: "Pause links", description: "Pauses links, or lets them work again.",
 	}, func(call caller, input *body[bulkPause]) ([]link.Result, error) {
-		return links.PauseMany(call, call.Actor, input.Body.ids(), input.Body.Paused == nil || *input.Body.Paused)
+		return a.Links.PauseMany(call, call.Actor, input.Body.ids(), input.Body.Paused == nil || *input.Body.Paused)
 	})
 	registerBulk(a, operation{
 		id: "undo-bulk-edit", route: "POST /links/bulk/undo", summary: "Undo bulk edit",
 		description: "Takes back one call that edited, tagged, archived or paused links.",
 	}, func(call caller, input *body[bulkUndo]) ([]link.Result, error) {
-		return links.UndoMany(call, call.Actor, input.Body.ids(), input.Body.At)
+		return a.Links.UndoMany(call, call.Actor, input.Body.ids(), input.Body.At)
 	})
 }
 

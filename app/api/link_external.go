@@ -25,7 +25,7 @@ type upsertInput struct {
 	Body link.Request
 }
 
-func (a *API) mountExternal(links *link.Service) {
+func (a *API) mountExternal() {
 	register(a, operation{
 		id: "upsert-link", route: "PUT /external-links/{externalId}", tag: "Links", summary: "Upsert link",
 		description: "Makes the link with this external id what the body says, and clears what the body leaves out. " +
@@ -40,7 +40,7 @@ func (a *API) mountExternal(links *link.Service) {
 			return nil, fault.Field("externalId", "is not the one in the path")
 		}
 		input.Body.ExternalID = externalID
-		return answerSaved(links.Upsert(call, call.Actor, input.Body))
+		return answerSaved(a.Links.Upsert(call, call.Actor, input.Body))
 	})
 	register(a, operation{
 		id: "get-external-link", route: "GET /external-links/{externalId}", tag: "Links", summary: "Get link by external id",
@@ -49,6 +49,6 @@ func (a *API) mountExternal(links *link.Service) {
 		if err != nil {
 			return nil, err
 		}
-		return answer(links.GetExternal(call, call.Actor, externalID))
+		return answer(a.Links.GetExternal(call, call.Actor, externalID))
 	})
 }

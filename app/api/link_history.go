@@ -15,7 +15,7 @@ type undoInput struct {
 	EditID string `path:"editId"`
 }
 
-func (a *API) mountHistory(links *link.Service) {
+func (a *API) mountHistory() {
 	register(a, operation{
 		id: "list-edits", route: "GET /links/{id}/history", tag: "Links", summary: "List edits", description: "Newest first.",
 	}, func(call caller, input *historyInput) (*body[page[link.Record]], error) {
@@ -23,7 +23,7 @@ func (a *API) mountHistory(links *link.Service) {
 		if err != nil {
 			return nil, err
 		}
-		records, err := links.History(call, call.Actor, input.id(), after, input.Limit)
+		records, err := a.Links.History(call, call.Actor, input.id(), after, input.Limit)
 		return answer(pageOf(records, func(r link.Record) string { return r.ID.String() }), err)
 	})
 	register(a, operation{
@@ -31,6 +31,6 @@ func (a *API) mountHistory(links *link.Service) {
 		description: "The fields that the edit changed get their earlier values back, and all others stay. This is recorded as an edit too. " +
 			"Answers 409 if a later edit has changed one of those fields, or there is nothing to undo.",
 	}, func(call caller, input *undoInput) (*body[link.Link], error) {
-		return answer(links.Undo(call, call.Actor, input.id(), ident.Parse[link.RecordID](input.EditID)))
+		return answer(a.Links.Undo(call, call.Actor, input.id(), ident.Parse[link.RecordID](input.EditID)))
 	})
 }

@@ -7,19 +7,19 @@ import (
 	"signpost/domain/link"
 )
 
-func (a *API) mountList(links *link.Service) {
+func (a *API) mountList() {
 	const tag = "Links"
 	register(a, operation{
 		id: "list-links", route: "GET /links", tag: tag, summary: "List links",
 	}, func(call caller, input *linkListInput) (*body[page[link.Link]], error) {
 		filter := input.filter()
 		filter.After, filter.Limit = input.After, input.Limit
-		found, err := links.List(call, call.Actor, filter)
+		found, err := a.Links.List(call, call.Actor, filter)
 		return answer(page[link.Link]{Items: found.Links, Next: found.Next}, err)
 	})
 	setStarred := func(starred bool) func(caller, *ByID[link.ID]) (*nothing, error) {
 		return func(call caller, input *ByID[link.ID]) (*nothing, error) {
-			return nil, links.Star(call, call.Actor, input.id(), starred)
+			return nil, a.Links.Star(call, call.Actor, input.id(), starred)
 		}
 	}
 	register(a, operation{
@@ -27,11 +27,11 @@ func (a *API) mountList(links *link.Service) {
 		description: "A star is the member's own, so any role may set one.",
 	}, setStarred(true))
 	register(a, operation{id: "unstar-link", route: "DELETE /links/{id}/star", tag: tag, summary: "Unstar link"}, setStarred(false))
-	register(a, operation{id: "list-tags", route: "GET /tags", tag: tag, summary: "List tags"}, pagedLabels(links.Tags))
+	register(a, operation{id: "list-tags", route: "GET /tags", tag: tag, summary: "List tags"}, pagedLabels(a.Links.Tags))
 	register(a, operation{
 		id: "list-campaigns", route: "GET /campaigns", tag: tag, summary: "List campaigns",
 		description: "The values that the workspace's links have in utm.campaign.",
-	}, pagedLabels(links.Campaigns))
+	}, pagedLabels(a.Links.Campaigns))
 }
 
 // LinkFilter is the part of an input that picks links.

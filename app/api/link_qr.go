@@ -9,8 +9,7 @@ import (
 	"signpost/domain/upload"
 )
 
-// MountCodes adds the operations for QR codes.
-func (a *API) MountCodes(codes *qr.Service) {
+func (a *API) mountCodes() {
 	const tag = "QR codes"
 	register(a, operation{
 		id: "get-qr-code", route: "GET /links/{id}/qr", tag: tag, summary: "Get QR code",
@@ -18,7 +17,7 @@ func (a *API) MountCodes(codes *qr.Service) {
 			"Options that are left out follow the workspace's saved style.",
 		responses: fileResponse("The code.", "image/png", "image/svg+xml"),
 	}, func(call caller, input *codeInput) (*codeFile, error) {
-		code, err := codes.ForLink(call, call.Actor, input.id(), input.Path, input.style(call))
+		code, err := a.Codes.ForLink(call, call.Actor, input.id(), input.Path, input.style(call))
 		return &codeFile{ContentType: code.MediaType, Body: code.Content}, err
 	})
 	register(a, operation{
@@ -27,11 +26,11 @@ func (a *API) MountCodes(codes *qr.Service) {
 			"A pattern gets no code, and is listed in PATTERNS-LEFT-OUT.txt.",
 		responses: fileResponse("A file for each link, named by its key.", "application/zip"),
 	}, func(call caller, input *codeExportInput) (*huma.StreamResponse, error) {
-		archive, err := codes.ForLinks(call, call.Actor, input.filter(), input.style(call))
+		archive, err := a.Codes.ForLinks(call, call.Actor, input.filter(), input.style(call))
 		return respond(func() { a.server.Attach(call.request, "qr-codes.zip", archive) }), err
 	})
-	register(a, operation{id: "get-qr-style", route: "GET /qr-style", tag: tag, summary: "Get QR style"}, withNoInput(codes.SavedStyle))
-	register(a, operation{id: "replace-qr-style", route: "PUT /qr-style", tag: tag, summary: "Replace QR style"}, withBody(codes.SaveStyle))
+	register(a, operation{id: "get-qr-style", route: "GET /qr-style", tag: tag, summary: "Get QR style"}, withNoInput(a.Codes.SavedStyle))
+	register(a, operation{id: "replace-qr-style", route: "PUT /qr-style", tag: tag, summary: "Replace QR style"}, withBody(a.Codes.SaveStyle))
 }
 
 // CodeOptions is the part of an input that says how a code looks.

@@ -14,29 +14,29 @@ type templateInput struct {
 	}
 }
 
-func (a *API) mountTemplates(links *link.Service) {
+func (a *API) mountTemplates() {
 	const tag = "UTM templates"
 	register(a, operation{
 		id: "create-utm-template", route: "POST /utm-templates", tag: tag, summary: "Create UTM template", status: http.StatusCreated,
 		description: "A new link takes its values by naming it in utmTemplate.",
 	}, func(call caller, input *body[link.TemplateSpec]) (*body[link.Template], error) {
-		return answer(links.SaveTemplate(call, call.Actor, link.Template{TemplateSpec: input.Body}))
+		return answer(a.Links.SaveTemplate(call, call.Actor, link.Template{TemplateSpec: input.Body}))
 	})
 	register(a, operation{
 		id: "list-utm-templates", route: "GET /utm-templates", tag: tag, summary: "List UTM templates", description: "By name.",
 	}, func(call caller, input *Paging) (*body[page[link.Template]], error) {
-		templates, err := links.Templates(call, call.Actor)
+		templates, err := a.Links.Templates(call, call.Actor)
 		seen := func(t link.Template) bool { return link.CompareNames(t.Name, input.After) <= 0 }
 		return answer(pageWithin(templates, input.Limit, func(t link.Template) string { return t.Name }, seen), err)
 	})
 	register(a, operation{id: "get-utm-template", route: "GET /utm-templates/{id}", tag: tag, summary: "Get UTM template"},
-		withID(links.Template))
+		withID(a.Links.Template))
 	register(a, operation{
 		id: "replace-utm-template", route: "PUT /utm-templates/{id}", tag: tag, summary: "Replace UTM template",
 		description: "Links that were made from it do not change.",
 	}, func(call caller, input *templateInput) (*body[link.Template], error) {
-		return answer(links.SaveTemplate(call, call.Actor, link.Template{ID: input.id(), TemplateSpec: input.Body.TemplateSpec}))
+		return answer(a.Links.SaveTemplate(call, call.Actor, link.Template{ID: input.id(), TemplateSpec: input.Body.TemplateSpec}))
 	})
 	register(a, operation{id: "delete-utm-template", route: "DELETE /utm-templates/{id}", tag: tag, summary: "Delete UTM template"},
-		deleteByID(links.DeleteTemplate))
+		deleteByID(a.Links.DeleteTemplate))
 }

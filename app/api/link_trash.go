@@ -12,18 +12,18 @@ type deleteInput struct {
 	Deletion
 }
 
-func (a *API) mountTrash(links *link.Service) {
+func (a *API) mountTrash() {
 	register(a, operation{
 		id: "delete-link", route: "DELETE /links/{id}", tag: "Links", summary: "Delete link",
 		description: "Moves the link to the trash, where it stays for 30 days.",
 	}, func(call caller, input *deleteInput) (*nothing, error) {
 		if input.Permanent {
-			return nil, links.Purge(call, call.Actor, input.id())
+			return nil, a.Links.Purge(call, call.Actor, input.id())
 		}
-		return nil, links.Delete(call, call.Actor, input.id())
+		return nil, a.Links.Delete(call, call.Actor, input.id())
 	})
 	register(a, operation{
 		id: "restore-link", route: "POST /links/{id}/restore", tag: "Links", summary: "Restore link",
 		description: "Takes the link out of the trash. Answers 409 if another link has its key now, or its domain is gone.",
-	}, withID(links.Restore))
+	}, withID(a.Links.Restore))
 }

@@ -18,8 +18,7 @@ type mailSent struct {
 // created holds a link.Link or a mailSent.
 type created = located[any]
 
-// MountLinks adds the operations on links.
-func (a *API) MountLinks(links *link.Service) {
+func (a *API) mountLinks() {
 	register(a, operation{
 		id: "create-link", route: "POST /links", tag: "Links", summary: "Create link", status: http.StatusCreated, anonymous: true,
 		description: "The same request gives the same link, unless it sets reuse to false, a password, a cap or an expiry.",
@@ -31,15 +30,15 @@ func (a *API) MountLinks(links *link.Service) {
 		},
 	}, func(call caller, input *body[newLink]) (*created, error) {
 		if call.UserID == 0 {
-			return a.createByMail(call, links, input.Body)
+			return a.createByMail(call, input.Body)
 		}
-		made, isNew, err := links.Create(call, call.Actor, input.Body.Request)
+		made, isNew, err := a.Links.Create(call, call.Actor, input.Body.Request)
 		if !isNew {
 			return &created{Status: http.StatusOK, Body: made}, err
 		}
 		return &created{Status: http.StatusCreated, Location: prefix + "/links/" + made.ID.String(), Body: made}, err
 	})
-	register(a, operation{id: "get-link", route: "GET /links/{id}", tag: "Links", summary: "Get link"}, withID(links.Get))
+	register(a, operation{id: "get-link", route: "GET /links/{id}", tag: "Links", summary: "Get link"}, withID(a.Links.Get))
 	register(a, operation{
 		id: "edit-link", route: "PATCH /links/{id}", tag: "Links", summary: "Edit link",
 		description: "A JSON merge patch: fields that are left out stay, null clears one, an object is merged, and a list is replaced whole.",
@@ -48,25 +47,25 @@ func (a *API) MountLinks(links *link.Service) {
 		if err != nil {
 			return nil, err
 		}
-		return answer(links.Update(call, call.Actor, input.id(), edit))
+		return answer(a.Links.Update(call, call.Actor, input.id(), edit))
 	})
-	a.mountExternal(links)
-	a.mountCampaigns(links)
-	a.mountShorten(links)
-	a.mountList(links)
-	a.mountBulk(links)
-	// This comes after the bulk calls, since its paths would take "bulk" for an id.
-	a.mountTrash(links)
-	a.mountHistory(links)
-	a.mountTemplates(links)
+	register(a, operation{
+		id: "check-link", route: "POST /links/{id}/check", tag: "Links", summary: "Check link",
+		description: "Requests the link's web destinations now, unless it has a password or a cap, and answers with its new health. " +
+			"Answers 409 where the server fetches no previews.",
+	}, withID(a.Health.Check))
+	register(a, operation{
+		id: "test-link", route: "POST /tester", tag: "Links", summary: "Test link",
+		description: "Says what the link does on each device, and why. It counts no visit and spends no cap.",
+	}, withBody(a.Tester.Test))
 }
 
-func (a *API) createByMail(call caller, links *link.Service, request newLink) (*created, error) {
+func (a *API) createByMail(call caller, request newLink) (*created, error) {
 	if request.Email == "" || !a.Accounts.OpenSignup() {
 		return nil, errNoToken
 	}
 	err := a.Accounts.MailConfirmation(call, request.Email, a.server.Client(call.request), func() ([]byte, error) {
-		return links.EncodePending(call, request.Request)
+		return a.Links.EncodePending(call, request.Request)
 	})
 	return &created{Status: http.StatusAccepted, Body: mailSent{Message: "Open the URL in the mail to confirm the link."}}, err
 }

@@ -6,8 +6,7 @@ import (
 	"signpost/domain/analytics/share"
 )
 
-// MountShares adds the operations on shared reports.
-func (a *API) MountShares(shares *share.Service) {
+func (a *API) mountShares() {
 	const tag = "Visits"
 	register(a, operation{
 		id: "share-report", route: "POST /shares", tag: tag, summary: "Share report", status: http.StatusCreated,
@@ -16,9 +15,9 @@ func (a *API) MountShares(shares *share.Service) {
 			"200": {Description: "The share that the subject already has, changed as far as the request says.", Content: asJSON[share.Share](a)},
 		},
 	}, func(call caller, input *body[share.Request]) (*saved[share.Share], error) {
-		return answerSaved(shares.Create(call, call.Actor, input.Body))
+		return answerSaved(a.Shares.Create(call, call.Actor, input.Body))
 	})
 	register(a, operation{id: "list-shares", route: "GET /shares", tag: tag, summary: "List shares", description: "Oldest first."},
-		paged(shares.List, func(s share.Share) string { return s.ID.String() }))
-	register(a, operation{id: "revoke-share", route: "DELETE /shares/{id}", tag: tag, summary: "Revoke share"}, deleteByID(shares.Revoke))
+		paged(a.Shares.List, func(s share.Share) string { return s.ID.String() }))
+	register(a, operation{id: "revoke-share", route: "DELETE /shares/{id}", tag: tag, summary: "Revoke share"}, deleteByID(a.Shares.Revoke))
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // mountShorten goes around Huma, because every answer of this call is one line of plain text.
-func (a *API) mountShorten(links *link.Service) {
+func (a *API) mountShorten() {
 	const path = prefix + "/shorten"
 
 	text := &huma.Schema{Type: huma.TypeString}
@@ -38,7 +38,7 @@ func (a *API) mountShorten(links *link.Service) {
 	a.server.Add(http.MethodGet, path, func(c *fiber.Ctx) error {
 		c.Set(fiber.HeaderCacheControl, "no-store")
 		c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
-		made, err := a.shorten(c, links, op.Parameters)
+		made, err := a.shorten(c, op.Parameters)
 		if err != nil {
 			return sendErrorLine(c, a.server.Explain(c, err))
 		}
@@ -60,7 +60,7 @@ func sendErrorLine(c *fiber.Ctx, problem server.Problem) error {
 	return c.Status(problem.Status).SendString(line + "\n")
 }
 
-func (a *API) shorten(c *fiber.Ctx, links *link.Service, parameters []*huma.Param) (link.Link, error) {
+func (a *API) shorten(c *fiber.Ctx, parameters []*huma.Param) (link.Link, error) {
 	// A browser remembers a Basic password, and would send it for any other site's image tag.
 	if c.Get("Sec-Fetch-Site") == "cross-site" {
 		return link.Link{}, fault.New(fault.Forbidden, "another site may not make links in your name")
@@ -80,7 +80,7 @@ func (a *API) shorten(c *fiber.Ctx, links *link.Service, parameters []*huma.Para
 		}
 		return link.Link{}, err
 	}
-	made, _, err := links.Create(c.UserContext(), actor, link.Request{
+	made, _, err := a.Links.Create(c.UserContext(), actor, link.Request{
 		Spec: link.Spec{URL: c.Query("url")}, Key: c.Query("keyword"), Domain: c.Query("domain"),
 	})
 	return made, err

@@ -14,19 +14,18 @@ type statsInput struct {
 	Limit    int            `query:"limit" default:"100" minimum:"1" maximum:"1000" doc:"The most lines of the breakdown."`
 }
 
-// MountStats adds the operation for reports.
-func (a *API) MountStats(reports *stats.Service) {
+func (a *API) mountStats() {
 	register(a, operation{
 		id: "get-stats", route: "GET /stats", tag: "Visits", summary: "Get stats", filters: true,
 		description: "A filter that is repeated means any of its values, and different filters must all hold. " +
 			"With no range, the last 30 days.",
 	}, func(call caller, input *statsInput) (*body[stats.Report], error) {
-		query, err := input.query(call)
+		query, err := input.query(a, call)
 		if err != nil {
 			return nil, err
 		}
 		query.Interval, query.Compare = input.Interval, input.Compare != ""
 		query.By, query.Sort, query.Limit = dimension.Name(input.By), input.Sort, input.Limit
-		return answer(reports.Report(call, call.Actor, query))
+		return answer(a.Stats.Report(call, call.Actor, query))
 	})
 }

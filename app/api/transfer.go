@@ -10,7 +10,6 @@ import (
 	"signpost/domain/account"
 	"signpost/domain/base/fault"
 	"signpost/domain/base/table"
-	"signpost/domain/link"
 	"signpost/domain/transfer"
 	"signpost/domain/transfer/linkfile"
 )
@@ -37,8 +36,7 @@ type linkExportInput struct {
 	Format table.Format `query:"format" default:"csv" enum:"csv,jsonl"`
 }
 
-// MountTransfer adds the operations that import and export links.
-func (a *API) MountTransfer(transfers *transfer.Service, links *link.Service) {
+func (a *API) mountTransfer() {
 	const tag = "Import and export"
 	register(a, operation{
 		id: "import-links", route: "POST /imports", tag: tag, summary: "Import links", maxBody: transfer.MaxFileBytes,
@@ -57,7 +55,7 @@ func (a *API) MountTransfer(transfers *transfer.Service, links *link.Service) {
 		if call.request.Request().URI().QueryArgs().Has("dryRun") && call.request.Query("dryRun") == "" {
 			input.DryRun = true
 		}
-		report, err := transfers.Start(call, call.Actor, a.server.Body(call.request), transfer.Options{
+		report, err := a.Transfers.Start(call, call.Actor, a.server.Body(call.request), transfer.Options{
 			Name: input.Name, DryRun: input.DryRun, Domain: input.Domain,
 			File: linkfile.Options{DateOrder: input.DateOrder, Sheet: input.Sheet, Mapping: input.Columns, LinkPerRow: !input.Reuse},
 		})
@@ -67,34 +65,34 @@ func (a *API) MountTransfer(transfers *transfer.Service, links *link.Service) {
 		return &located[transfer.Report]{Status: http.StatusAccepted, Location: prefix + "/imports/" + report.ID.String(), Body: report}, err
 	})
 	list := func(ctx context.Context, actor account.Actor, after transfer.ID, limit int) ([]transfer.Report, error) {
-		return transfers.List(ctx, actor, transfer.Page{After: after, Limit: limit})
+		return a.Transfers.List(ctx, actor, transfer.Page{After: after, Limit: limit})
 	}
 	register(a, operation{
 		id: "list-imports", route: "GET /imports", tag: tag, summary: "List imports",
 		description: "Newest first, and at most 20 a page. A report is kept for 30 days.",
 	}, paged(list, func(r transfer.Report) string { return r.ID.String() }))
-	register(a, operation{id: "get-an-import", route: "GET /imports/{id}", tag: tag, summary: "Get an import"}, withID(transfers.Get))
+	register(a, operation{id: "get-an-import", route: "GET /imports/{id}", tag: tag, summary: "Get an import"}, withID(a.Transfers.Get))
 	register(a, operation{
 		id: "undo-an-import", route: "POST /imports/{id}/undo", tag: tag, summary: "Undo an import",
 		description: "Deletes the links that the import made and nobody has edited since. It is safe to repeat.",
-	}, withID(transfers.Undo))
+	}, withID(a.Transfers.Undo))
 	register(a, operation{
 		id: "get-import-result", route: "GET /imports/{id}/result", tag: tag, summary: "Get import result", exports: "the rows of an import",
 		description: "The rows are kept for 24 hours, and after that the answer is 410. Passwords and IP addresses are left empty.",
 		responses:   fileResponse("The uploaded rows, with a column shortUrl.", table.CSV.MediaType(), table.XLSX.MediaType()),
 	}, func(call caller, input *importResultInput) (*huma.StreamResponse, error) {
-		result, err := transfers.Result(call, call.Actor, input.id(), input.Format)
+		result, err := a.Transfers.Result(call, call.Actor, input.id(), input.Format)
 		return respond(func() { server.Download(a.server, call.request, "links", input.Format, result.Columns, result.Rows) }), err
 	})
 	register(a, operation{
 		id: "delete-import-result", route: "DELETE /imports/{id}/result", tag: tag, summary: "Delete import result",
 		description: "Deletes the uploaded rows now. The links stay.",
-	}, deleteByID(transfers.DeleteResult))
+	}, deleteByID(a.Transfers.DeleteResult))
 	register(a, operation{
 		id: "export-links", route: "GET /exports/links", tag: tag, summary: "Export links", exports: "links",
 		responses: fileResponse("The links that pass the filter.", table.CSV.MediaType(), table.JSONLines.MediaType()),
 	}, func(call caller, input *linkExportInput) (*huma.StreamResponse, error) {
-		rows, err := links.Export(call, call.Actor, input.filter())
+		rows, err := a.Links.Export(call, call.Actor, input.filter())
 		return respond(func() { server.Download(a.server, call.request, "links", input.Format, linkfile.ExportColumns(), rows) }), err
 	})
 }

@@ -6,19 +6,18 @@ import (
 	"signpost/domain/analytics/view"
 )
 
-// MountViews adds the operations on saved views.
-func (a *API) MountViews(views *view.Service) {
+func (a *API) mountViews() {
 	const tag = "Visits"
 	register(a, operation{
 		id: "save-view", route: "POST /views", tag: tag, summary: "Save view",
 		description: "Keeps a report's filters and period under a name, in place of any view of that name.",
-	}, withBody(views.Save))
+	}, withBody(a.Views.Save))
 	register(a, operation{id: "list-views", route: "GET /views", tag: tag, summary: "List views", description: "Oldest first."},
-		pagedByCursor(views.List, func(v view.View) string { return fmt.Sprintf("%019d", v.ID) }))
-	register(a, operation{id: "delete-view", route: "DELETE /views/{id}", tag: tag, summary: "Delete view"}, deleteByID(views.Delete))
+		pagedByCursor(a.Views.List, func(v view.View) string { return fmt.Sprintf("%019d", v.ID) }))
+	register(a, operation{id: "delete-view", route: "DELETE /views/{id}", tag: tag, summary: "Delete view"}, deleteByID(a.Views.Delete))
 	setMailed := func(mailed bool) func(caller, *ByID[view.ID]) (*nothing, error) {
 		return func(call caller, input *ByID[view.ID]) (*nothing, error) {
-			return nil, views.SetMailed(call, call.Actor, input.id(), mailed)
+			return nil, a.Views.SetMailed(call, call.Actor, input.id(), mailed)
 		}
 	}
 	register(a, operation{

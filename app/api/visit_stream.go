@@ -22,8 +22,8 @@ type visitStreamInput struct {
 	LastEventID string `header:"Last-Event-ID" doc:"Takes the place of after, as a client sends it when it reconnects."`
 }
 
-// MountVisitStream adds the server-sent event stream of visits.
-func (a *API) MountVisitStream(follower *visit.Follower) {
+func (a *API) mountVisitStream() {
+	follower := visit.NewFollower(a.Visits)
 	register(a, operation{
 		id: "stream-visits", route: "GET /visits/stream", tag: "Visits", summary: "Stream visits", filters: true,
 		description: "Server-sent events. The stream ends when the server stops or the token is revoked.",
@@ -35,7 +35,7 @@ func (a *API) MountVisitStream(follower *visit.Follower) {
 
 func (a *API) streamVisits(call caller, follower *visit.Follower, input *visitStreamInput) (*huma.StreamResponse, error) {
 	resume := cmp.Or(input.LastEventID, input.After)
-	filter, filterErr := input.parse(call)
+	filter, filterErr := input.parse(a, call)
 	after, afterErr := cursor[visit.ID](resume)
 	if err := cmp.Or(filterErr, afterErr); err != nil {
 		return nil, err

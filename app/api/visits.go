@@ -17,8 +17,8 @@ type VisitFilter struct {
 	Bot   string       `query:"bot" enum:"true,false"`
 }
 
-func (f VisitFilter) parse(call caller) (visit.Filter, error) {
-	query, err := f.query(call)
+func (f VisitFilter) parse(a *API, call caller) (visit.Filter, error) {
+	query, err := f.query(a, call)
 	return visit.Filter{Filters: query.Filters, From: query.From, To: query.To, Kinds: f.Kinds, Bot: optionalBool(f.Bot)}, err
 }
 
@@ -33,13 +33,12 @@ type visitExportInput struct {
 	Format table.Format `query:"format" default:"csv" enum:"csv,jsonl,parquet"`
 }
 
-// MountVisits adds the operations that read raw visits.
-func (a *API) MountVisits(visits *visit.Service) {
+func (a *API) mountVisits() {
 	register(a, operation{
 		id: "list-visits", route: "GET /visits", tag: "Visits", summary: "List visits", filters: true,
 		description: "Oldest first, bots included. next stays valid at the end of the list, and polling with it misses and repeats nothing.",
 	}, func(call caller, input *visitListInput) (*body[page[visit.Visit]], error) {
-		filter, filterErr := input.parse(call)
+		filter, filterErr := input.parse(a, call)
 		after, afterErr := cursor[visit.ID](input.After)
 		if err := cmp.Or(filterErr, afterErr); err != nil {
 			return nil, err
@@ -50,7 +49,7 @@ func (a *API) MountVisits(visits *visit.Service) {
 		} else {
 			filter.After = after
 		}
-		listed, err := visits.List(call, call.Actor, filter)
+		listed, err := a.Visits.List(call, call.Actor, filter)
 		found := pageOf(listed, func(v visit.Visit) string { return v.ID.String() })
 		if !filter.Newest {
 			found.Next = cmp.Or(found.Next, after.String())
@@ -62,11 +61,11 @@ func (a *API) MountVisits(visits *visit.Service) {
 		responses: fileResponse("Every visit that passes the filter, oldest first.",
 			table.CSV.MediaType(), table.JSONLines.MediaType(), table.Parquet.MediaType()),
 	}, func(call caller, input *visitExportInput) (*huma.StreamResponse, error) {
-		filter, err := input.parse(call)
+		filter, err := input.parse(a, call)
 		if err != nil {
 			return nil, err
 		}
-		rows, err := visits.Export(call, call.Actor, filter)
+		rows, err := a.Visits.Export(call, call.Actor, filter)
 		return respond(func() { server.Download(a.server, call.request, "visits", input.Format, visit.Columns, rows) }), err
 	})
 }

@@ -43,13 +43,13 @@ type replayed struct {
 	Queued int `json:"queued" doc:"The number of events."`
 }
 
-// MountWebhooks adds the operations on endpoints, and describes what they are sent.
-func (a *API) MountWebhooks(webhooks *webhook.Service) {
+// mountWebhooks adds the operations on endpoints, and describes what they are sent.
+func (a *API) mountWebhooks() {
 	const tag = "Webhooks"
 	register(a, operation{
 		id: "create-endpoint", route: "POST /webhooks", tag: tag, summary: "Create endpoint", status: http.StatusCreated,
 		description: "A workspace has one endpoint for each URL. If it exists, only the fields that are given change.",
-	}, withBody(webhooks.AddOrEdit))
+	}, withBody(a.Webhooks.AddOrEdit))
 	register(a, operation{
 		id: "list-endpoints", route: "GET /webhooks", tag: tag, summary: "List endpoints",
 		description: "Oldest first, with those that a link's webhookUrl made.",
@@ -58,28 +58,28 @@ func (a *API) MountWebhooks(webhooks *webhook.Service) {
 		if err != nil {
 			return nil, err
 		}
-		endpoints, err := webhooks.List(call, call.Actor, webhook.EndpointFilter{Orphaned: input.Orphaned, After: after, Limit: input.Limit})
+		endpoints, err := a.Webhooks.List(call, call.Actor, webhook.EndpointFilter{Orphaned: input.Orphaned, After: after, Limit: input.Limit})
 		return answer(pageOf(endpoints, func(e webhook.Endpoint) string { return e.ID.String() }), err)
 	})
-	register(a, operation{id: "get-endpoint", route: "GET /webhooks/{id}", tag: tag, summary: "Get endpoint"}, withID(webhooks.Get))
+	register(a, operation{id: "get-endpoint", route: "GET /webhooks/{id}", tag: tag, summary: "Get endpoint"}, withID(a.Webhooks.Get))
 	register(a, operation{
 		id: "edit-endpoint", route: "PATCH /webhooks/{id}", tag: tag, summary: "Edit endpoint",
 		description: "Fields that are left out stay. A list, and headers, are replaced whole.",
 	}, func(call caller, input *endpointInput[webhook.Settings]) (*body[webhook.Endpoint], error) {
-		return answer(webhooks.Edit(call, call.Actor, input.id(), input.Body))
+		return answer(a.Webhooks.Edit(call, call.Actor, input.id(), input.Body))
 	})
 	register(a, operation{
 		id: "delete-endpoint", route: "DELETE /webhooks/{id}", tag: tag, summary: "Delete endpoint",
 		description: "Its backlog and log go with it. Answers 409 while a link has it as its webhookUrl.",
-	}, deleteByID(webhooks.Delete))
+	}, deleteByID(a.Webhooks.Delete))
 	register(a, operation{
 		id: "pause-endpoint", route: "POST /webhooks/{id}/pause", tag: tag, summary: "Pause endpoint",
 		description: "Events wait for up to seven days.",
-	}, withID(webhooks.Pause))
+	}, withID(a.Webhooks.Pause))
 	register(a, operation{
 		id: "resume-endpoint", route: "POST /webhooks/{id}/resume", tag: tag, summary: "Resume endpoint",
 		description: "Also enables one that was disabled.",
-	}, withID(webhooks.Resume))
+	}, withID(a.Webhooks.Resume))
 	register(a, operation{
 		id: "rotate-secret", route: "POST /webhooks/{id}/rotate", tag: tag, summary: "Rotate secret",
 	}, func(call caller, input *endpointInput[*rotation]) (*body[webhook.Endpoint], error) {
@@ -87,12 +87,12 @@ func (a *API) MountWebhooks(webhooks *webhook.Service) {
 		if input.Body != nil && input.Body.OverlapSeconds != nil {
 			overlap = time.Duration(*input.Body.OverlapSeconds) * time.Second
 		}
-		return answer(webhooks.Rotate(call, call.Actor, input.id(), overlap))
+		return answer(a.Webhooks.Rotate(call, call.Actor, input.id(), overlap))
 	})
 	register(a, operation{
 		id: "send-test-event", route: "POST /webhooks/{id}/test", tag: tag, summary: "Send test event",
 		description: "Waits for the receiver, and tries once.",
-	}, withID(webhooks.SendTest))
+	}, withID(a.Webhooks.SendTest))
 	register(a, operation{
 		id: "list-attempts", route: "GET /webhooks/{id}/attempts", tag: tag, summary: "List attempts", description: "Newest first.",
 	}, func(call caller, input *attemptListInput) (*body[page[webhook.Attempt]], error) {
@@ -101,35 +101,35 @@ func (a *API) MountWebhooks(webhooks *webhook.Service) {
 			return nil, err
 		}
 		filter := webhook.AttemptFilter{OK: optionalBool(input.OK), After: after, Limit: input.Limit}
-		attempts, err := webhooks.Attempts(call, call.Actor, input.id(), filter)
+		attempts, err := a.Webhooks.Attempts(call, call.Actor, input.id(), filter)
 		return answer(pageOf(attempts, func(a webhook.Attempt) string { return a.ID.String() }), err)
 	})
 	register(a, operation{
 		id: "retry-delivery", route: "POST /webhooks/{id}/attempts/{attemptId}/retry", tag: tag, summary: "Retry delivery",
 		status: http.StatusAccepted,
 	}, func(call caller, input *retryInput) (*nothing, error) {
-		return nil, webhooks.Retry(call, call.Actor, input.id(), ident.Parse[webhook.AttemptID](input.AttemptID))
+		return nil, a.Webhooks.Retry(call, call.Actor, input.id(), ident.Parse[webhook.AttemptID](input.AttemptID))
 	})
 	register(a, operation{
 		id: "replay-events", route: "POST /webhooks/{id}/replay", tag: tag, summary: "Replay events", status: http.StatusAccepted,
 		description: "Sends again the stored events of a range that the endpoint's present settings cover, up to a million.",
 	}, func(call caller, input *endpointInput[replayRange]) (*body[replayed], error) {
-		queued, err := webhooks.Replay(call, call.Actor, input.id(), input.Body.From, input.Body.To)
+		queued, err := a.Webhooks.Replay(call, call.Actor, input.id(), input.Body.From, input.Body.To)
 		return answer(replayed{Queued: queued}, err)
 	})
 	register(a, operation{
 		id: "replay-gap", route: "POST /webhooks/{id}/gap/replay", tag: tag, summary: "Replay gap", status: http.StatusAccepted,
 		description: "Resumes the endpoint, and sends the stored events of its gap. Answers 409 if it has none.",
 	}, func(call caller, input *ByID[webhook.EndpointID]) (*body[replayed], error) {
-		queued, err := webhooks.ReplayGap(call, call.Actor, input.id())
+		queued, err := a.Webhooks.ReplayGap(call, call.Actor, input.id())
 		return answer(replayed{Queued: queued}, err)
 	})
 	register(a, operation{
 		id: "dismiss-gap", route: "POST /webhooks/{id}/gap/dismiss", tag: tag, summary: "Dismiss gap", description: "Nothing is sent.",
-	}, withID(webhooks.DismissGap))
+	}, withID(a.Webhooks.DismissGap))
 	register(a, operation{
 		id: "adopt-endpoint", route: "POST /webhooks/{id}/adopt", tag: tag, summary: "Adopt endpoint",
 		description: "Keeps an orphaned endpoint, in the caller's name. Needs the scopes write and manage.",
-	}, withID(webhooks.Adopt))
+	}, withID(a.Webhooks.Adopt))
 	a.describeWebhookBodies()
 }

@@ -32,9 +32,7 @@ func serveDemo(p *wire.Product) error {
 	if err != nil {
 		return err
 	}
-	crowd, err := demo.Fill(p, demo.Parts{
-		Teams: p.Teams, Links: p.Links, Uploads: p.Uploads, Agents: p.Agents, Views: p.Views, Sink: p.Stores.Visits, Conversions: p.Stores.Conversions,
-	}, actor)
+	crowd, err := demo.Fill(p, p.Services, demo.Parts{Agents: p.Agents, Sink: p.Stores.Visits, Conversions: p.Stores.Conversions}, actor)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,9 @@
 package dashboard
 
 import (
+	"github.com/danielgtaylor/huma/v2"
+
+	"signpost/app"
 	"signpost/app/dashboard/analytics"
 	"signpost/app/dashboard/links"
 	"signpost/app/dashboard/settings"
@@ -12,14 +15,14 @@ import (
 )
 
 // Mount adds the assets and every screen.
-func Mount(srv *server.Server, parts web.Parts) error {
-	d, err := web.New(srv, parts)
+func Mount(srv *server.Server, services app.Services, openAPI *huma.OpenAPI) error {
+	d, err := web.New(srv, services)
 	if err != nil {
 		return err
 	}
 	signin.Mount(d)
 	links.Mount(d)
 	analytics.Mount(d)
-	settings.Mount(d)
+	settings.Mount(d, openAPI)
 	return nil
 }

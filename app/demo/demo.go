@@ -9,63 +9,59 @@ import (
 	"image/color"
 	"image/png"
 	"math"
+	"math/rand/v2"
 	"time"
 
+	"signpost/app"
 	"signpost/domain/account"
 	"signpost/domain/account/team"
 	"signpost/domain/analytics/conversion"
-	"signpost/domain/analytics/view"
 	"signpost/domain/analytics/visit"
 	"signpost/domain/click"
 	"signpost/domain/link"
-	"signpost/domain/upload"
 )
 
-// Parts are the use cases through which the samples enter.
+// Parts classify and store the made-up visits.
 type Parts struct {
-	Teams       *team.Service
-	Links       *link.Service
-	Uploads     *upload.Service
 	Agents      click.Classifier
-	Views       *view.Service
 	Sink        visit.Sink
 	Conversions conversion.Store
 }
 
 // Fill makes the samples in the actor's workspace, and returns the crowd that has visited them.
-func Fill(ctx context.Context, parts Parts, actor account.Actor) (*Crowd, error) {
-	if _, err := parts.Teams.EditWorkspace(ctx, actor, func(w *team.Editable) error { w.Name = "Sample data"; return nil }); err != nil {
+func Fill(ctx context.Context, services app.Services, parts Parts, actor account.Actor) (*Crowd, error) {
+	if _, err := services.Teams.EditWorkspace(ctx, actor, func(w *team.Editable) error { w.Name = "Sample data"; return nil }); err != nil {
 		return nil, err
 	}
 	var picture bytes.Buffer
 	if err := png.Encode(&picture, drawHills()); err != nil {
 		return nil, err
 	}
-	uploaded, err := parts.Uploads.Add(ctx, actor, picture.Bytes())
+	uploaded, err := services.Uploads.Add(ctx, actor, picture.Bytes())
 	if err != nil {
 		return nil, err
 	}
 	for _, template := range templates {
-		if _, err := parts.Links.SaveTemplate(ctx, actor, link.Template{TemplateSpec: template}); err != nil {
+		if _, err := services.Links.SaveTemplate(ctx, actor, link.Template{TemplateSpec: template}); err != nil {
 			return nil, err
 		}
 	}
 	now := time.Now()
-	visitors := newCrowd(parts)
+	visitors := &Crowd{parts: parts, random: rand.New(rand.NewPCG(1, 2))}
 	for _, sample := range samples(uploaded.URL) {
-		entry, err := parts.Links.PrepareImported(actor, link.Request{Spec: sample.Spec, Key: sample.key},
+		entry, err := services.Links.PrepareImported(actor, link.Request{Spec: sample.Spec, Key: sample.key},
 			link.ImportedState{CreatedAt: now.AddDate(0, 0, -sample.ageDays)}, link.NewPasswordBatch(0))
 		if err != nil {
 			return nil, err
 		}
-		if err := cmp.Or(parts.Links.Insert(ctx, []*link.Entry{entry}), entry.Err); err != nil {
+		if err := cmp.Or(services.Links.Insert(ctx, []*link.Entry{entry}), entry.Err); err != nil {
 			return nil, err
 		}
 		visitors.visit(&entry.Link, sample, now)
 	}
 	visitors.scanNewsletters(now)
 	for _, spec := range views {
-		if _, err := parts.Views.Save(ctx, actor, spec); err != nil {
+		if _, err := services.Views.Save(ctx, actor, spec); err != nil {
 			return nil, err
 		}
 	}

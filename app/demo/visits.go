@@ -27,10 +27,6 @@ type Crowd struct {
 	conversions []conversion.Conversion
 }
 
-func newCrowd(parts Parts) *Crowd {
-	return &Crowd{parts: parts, random: rand.New(rand.NewPCG(1, 2))}
-}
-
 func (c *Crowd) visit(l *link.Link, traffic sample, now time.Time) {
 	targets := []*link.Link{l}
 	if len(traffic.paths) > 0 {

@@ -48,18 +48,18 @@ type managedLink struct {
 	Visibility   string    `json:"visibility"`
 }
 
-func (a *API) createShortLink(c *fiber.Ctx, actor account.Actor) (shortLinkAnswer, error) {
+func (a handlers) createShortLink(c *fiber.Ctx, actor account.Actor) (shortLinkAnswer, error) {
 	made, rest, err := a.create(c, actor)
 	return shortLinkAnswer{ShortLink: made.ShortURL, creation: rest}, err
 }
 
-func (a *API) createManagedLink(c *fiber.Ctx, actor account.Actor) (managedLinkAnswer, error) {
+func (a handlers) createManagedLink(c *fiber.Ctx, actor account.Actor) (managedLinkAnswer, error) {
 	made, rest, err := a.create(c, actor)
 	managed := managedLink{Link: made.ShortURL, LinkName: made.Title, CreationTime: made.CreatedAt, Visibility: "UNARCHIVED"}
 	return managedLinkAnswer{ManagedShortLink: managed, creation: rest}, err
 }
 
-func (a *API) create(c *fiber.Ctx, actor account.Actor) (link.Link, creation, error) {
+func (a handlers) create(c *fiber.Ctx, actor account.Actor) (link.Link, creation, error) {
 	body, unknown, err := decode(c.Body())
 	if err != nil {
 		return link.Link{}, creation{}, err

@@ -9,46 +9,41 @@ import (
 	"github.com/gofiber/fiber/v2"
 	"github.com/gofiber/fiber/v2/middleware/cors"
 
+	"signpost/app"
 	"signpost/app/api"
 	"signpost/app/server"
 	"signpost/domain/account"
-	"signpost/domain/analytics/stats"
 	"signpost/domain/base/fault"
-	"signpost/domain/click"
-	"signpost/domain/link"
 )
 
-// API holds what the operations call.
-type API struct {
-	Server *server.Server
-	// Tokens authenticates a call, within the same rate limit as Signpost's own API.
-	Tokens *api.API
-	Links  *link.Service
-	Tester *click.Tester
-	Stats  *stats.Service
+type handlers struct {
+	app.Services
+	server *server.Server
+	tokens *api.API
 }
 
-// Mount adds the routes under /v1/.
-func (a *API) Mount() {
+// Mount adds the routes under /v1/. tokens authenticates a call, within the same rate limit as Signpost's own API.
+func Mount(srv *server.Server, services app.Services, tokens *api.API) {
+	a := handlers{Services: services, server: srv, tokens: tokens}
 	// Web pages called Google's API too. No cookie counts here, so any origin may.
 	anyOrigin := cors.New()
-	a.Server.Post("/v1/shortLinks", anyOrigin, handle(a, a.createShortLink))
-	a.Server.Post(`/v1/managedShortLinks\:create`, anyOrigin, handle(a, a.createManagedLink))
-	a.Server.Get("/v1/+/linkStats", anyOrigin, handle(a, a.linkStats))
-	a.Server.All("/v1/+", anyOrigin, func(c *fiber.Ctx) error {
+	a.server.Post("/v1/shortLinks", anyOrigin, handle(a, a.createShortLink))
+	a.server.Post(`/v1/managedShortLinks\:create`, anyOrigin, handle(a, a.createManagedLink))
+	a.server.Get("/v1/+/linkStats", anyOrigin, handle(a, a.linkStats))
+	a.server.All("/v1/+", anyOrigin, func(c *fiber.Ctx) error {
 		return a.sendError(c, fault.New(fault.NotFound, "no such operation; Signpost has shortLinks, managedShortLinks:create and linkStats"))
 	})
 }
 
 // handle takes the token wherever Google's clients put a key or a credential.
-func handle[Output any](a *API, operation func(*fiber.Ctx, account.Actor) (Output, error)) fiber.Handler {
+func handle[Output any](a handlers, operation func(*fiber.Ctx, account.Actor) (Output, error)) fiber.Handler {
 	return func(c *fiber.Ctx) error {
 		c.Set(fiber.HeaderCacheControl, "no-store")
 		token := cmp.Or(c.Query("key"), c.Get("X-Goog-Api-Key"), api.BearerToken(c))
 		if token == "" {
 			return a.sendError(c, fault.New(fault.Unauthenticated, "send an API token as the key parameter"))
 		}
-		actor, err := a.Tokens.Authenticate(c, token)
+		actor, err := a.tokens.Authenticate(c, token)
 		if err != nil {
 			return a.sendError(c, err)
 		}
@@ -77,8 +72,8 @@ type googleError struct {
 	Status  string `json:"status"`
 }
 
-func (a *API) sendError(c *fiber.Ctx, err error) error {
-	problem := a.Server.Explain(c, err)
+func (a handlers) sendError(c *fiber.Ctx, err error) error {
+	problem := a.server.Explain(c, err)
 	if problem.Status == http.StatusUnprocessableEntity || problem.Status == http.StatusRequestEntityTooLarge {
 		problem.Status = http.StatusBadRequest
 	}

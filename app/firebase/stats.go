@@ -27,7 +27,7 @@ type eventStat struct {
 	Count    int64  `json:"count,string"`
 }
 
-func (a *API) linkStats(c *fiber.Ctx, actor account.Actor) (statsAnswer, error) {
+func (a handlers) linkStats(c *fiber.Ctx, actor account.Actor) (statsAnswer, error) {
 	days, err := strconv.Atoi(c.Query("durationDays", c.Query("duration_days", "7")))
 	if err != nil || days < 1 || days > maxDurationDays {
 		return statsAnswer{}, fault.Field("durationDays", "must be a number from 1 to %d", maxDurationDays)

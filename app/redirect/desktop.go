@@ -13,7 +13,7 @@ import (
 
 // showCode is the page that takes a desktop visitor to their phone. The code is inline, so the page is one request.
 func (h *Handler) showCode(c *fiber.Ctx, v view, answer *click.Answer) error {
-	code, err := h.codes.ForURL(c.UserContext(), answer.PhoneURL)
+	code, err := h.Codes.ForURL(c.UserContext(), answer.PhoneURL)
 	if err != nil {
 		// Where no code can be drawn, the visitor still gets to the destination.
 		return sendTo(c, answer.URL)

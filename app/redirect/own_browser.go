@@ -31,7 +31,7 @@ func (h *Handler) ownBrowser(c *fiber.Ctx) error {
 		return sendTo(c, path)
 	}
 	return h.render(c, http.StatusOK, "own_browser.html", view{
-		Words: h.pages.dictionary.pick("en"), Heading: "Your own clicks on " + h.domain(c).Host, URL: template.URL(path),
+		Words: h.dictionary.pick("en"), Heading: "Your own clicks on " + h.domain(c).Host, URL: template.URL(path),
 		LeftOut: c.Cookies(cookie.Name) != "",
 	})
 }

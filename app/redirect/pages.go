@@ -20,27 +20,11 @@ import (
 	"signpost/templates"
 )
 
-// pages carry their style and script inline, so that a phone needs one request. The policy names both by hash.
-type pages struct {
-	templates  *template.Template
-	dictionary dictionary
-	// policy ends with its styles, so that a brand's can be added.
-	policy string
-}
-
-func parsePages() (*pages, error) {
-	parsed, err := template.ParseFS(templates.Visitor, "visitor/*.html")
-	if err != nil {
-		return nil, err
-	}
-	dictionary, err := readDictionary()
-	return &pages{
-		templates: parsed, dictionary: dictionary,
-		// No form-action: browsers apply it to the redirect after the password form too.
-		policy: "default-src 'none'; base-uri 'none'; frame-ancestors 'none'; img-src https: http: data:; script-src " +
-			server.PolicyHash(templates.VisitorScript) + "; style-src " + server.PolicyHash(templates.VisitorStyle),
-	}, err
-}
+// contentSecurityPolicy names by hash the style and script that pages carry inline, so that a phone needs one request.
+// It ends with the styles, so that a brand's can be added. It has no form-action, which browsers would apply to the
+// redirect after the password form too.
+var contentSecurityPolicy = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'; img-src https: http: data:; script-src " +
+	server.PolicyHash(templates.VisitorScript) + "; style-src " + server.PolicyHash(templates.VisitorStyle)
 
 type view struct {
 	Style, BrandStyle template.CSS
@@ -71,7 +55,7 @@ type view struct {
 }
 
 func (h *Handler) show(c *fiber.Ctx, request *click.Request, answer *click.Answer) error {
-	w := h.pages.dictionary.pick(request.AcceptLanguage)
+	w := h.dictionary.pick(request.AcceptLanguage)
 	v := view{Words: w, ShortURL: request.URLOf(answer.Link), URL: template.URL(answer.URL)}
 	switch answer.Action {
 	case route.HandOff:
@@ -138,7 +122,7 @@ func (h *Handler) askPassword(c *fiber.Ctx, v view, err error) error {
 }
 
 func (h *Handler) showError(c *fiber.Ctx, request *click.Request, err error) error {
-	w, problem := h.pages.dictionary.pick(request.AcceptLanguage), h.server.Explain(c, err)
+	w, problem := h.dictionary.pick(request.AcceptLanguage), h.server.Explain(c, err)
 	switch problem.Fault.Kind {
 	case fault.NotFound:
 		return h.render(c, problem.Status, "notice.html", view{Words: w, Heading: w.NotFoundTitle, Message: w.NotFoundHelp})
@@ -153,12 +137,12 @@ func (h *Handler) showError(c *fiber.Ctx, request *click.Request, err error) err
 func (h *Handler) render(c *fiber.Ctx, status int, name string, v view) error {
 	v.Style, v.Script = template.CSS(templates.VisitorStyle), template.JS(templates.VisitorScript)
 	v.Brand = h.domain(c).Home().Brand
-	policy := h.pages.policy
+	policy := contentSecurityPolicy
 	if style := brandStyle(v.Brand); style != "" {
 		v.BrandStyle, policy = template.CSS(style), policy+" "+server.PolicyHash(style)
 	}
 	c.Set(fiber.HeaderContentSecurityPolicy, policy)
 	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
 	c.Status(status).Type("html", "utf-8")
-	return h.pages.templates.ExecuteTemplate(c, name, v)
+	return h.pages.ExecuteTemplate(c, name, v)
 }

@@ -3,32 +3,33 @@ package redirect
 
 import (
 	"bytes"
+	"html/template"
 	"net/http"
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/gofiber/fiber/v2/utils"
 
+	"signpost/app"
 	"signpost/app/server"
 	"signpost/domain/base/weburl"
 	"signpost/domain/click"
 	"signpost/domain/click/route"
 	"signpost/domain/domains"
-	"signpost/domain/link/qr"
+	"signpost/templates"
 )
 
 // Handler answers every path that no other route has taken.
 type Handler struct {
-	server  *server.Server
-	clicks  *click.Service
-	domains *domains.Directory
-	codes   *qr.Service
-	pages   *pages
+	app.Services
+	server     *server.Server
+	pages      *template.Template
+	dictionary dictionary
 }
 
 // New returns a handler with no routes yet.
-func New(srv *server.Server, clicks *click.Service, directory *domains.Directory, codes *qr.Service) (*Handler, error) {
-	pages, err := parsePages()
-	return &Handler{server: srv, clicks: clicks, domains: directory, codes: codes, pages: pages}, err
+func New(srv *server.Server, services app.Services) *Handler {
+	pages := template.Must(template.ParseFS(templates.Visitor, "visitor/*.html"))
+	return &Handler{Services: services, server: srv, pages: pages, dictionary: readDictionary()}
 }
 
 // MountFixedPaths adds the routes that come before the dashboard's, which has the rest of / on the base host.
@@ -63,10 +64,10 @@ func (h *Handler) follow(c *fiber.Ctx) error {
 		return c.Status(http.StatusServiceUnavailable).SendString("A short link cannot be prefetched.\n")
 	}
 	request := h.read(c)
-	if h.clicks.AsksToReveal(c.UserContext(), &request) {
+	if h.Clicks.AsksToReveal(c.UserContext(), &request) {
 		return h.reveal(c, &request)
 	}
-	answer, err := h.clicks.Follow(c.UserContext(), &request)
+	answer, err := h.Clicks.Follow(c.UserContext(), &request)
 	// A browser that remembered the answer would skip the next edit, and the next count.
 	c.Response().Header.SetCanonical([]byte(fiber.HeaderCacheControl), []byte("no-store"))
 	h.server.SetLinkCookies(c, answer.Cookies)
@@ -75,7 +76,7 @@ func (h *Handler) follow(c *fiber.Ctx) error {
 		return h.showError(c, &request, err)
 	case answer.Tester:
 		tested := weburl.AddQuery(request.Domain.ShortURL(request.Path), weburl.WithoutNames(request.Query, "d"))
-		return sendTo(c, h.domains.Base().Origin+"/-/tester?url="+weburl.Escape(tested))
+		return sendTo(c, h.Directory.Base().Origin+"/-/tester?url="+weburl.Escape(tested))
 	case answer.Action == route.Redirect, answer.Action == route.Ended && answer.URL != "":
 		return sendTo(c, answer.URL)
 	}
@@ -103,7 +104,7 @@ func sendTo(c *fiber.Ctx, url string) error {
 }
 
 func (h *Handler) domain(c *fiber.Ctx) *domains.Domain {
-	return h.domains.Serving(utils.UnsafeString(h.server.Host(c)))
+	return h.Directory.Serving(utils.UnsafeString(h.server.Host(c)))
 }
 
 // read borrows the request's bytes instead of copying them, which click.Request allows.

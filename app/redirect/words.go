@@ -33,16 +33,17 @@ type dictionary struct {
 	words   []words
 }
 
-func readDictionary() (dictionary, error) {
+// readDictionary panics on a broken file as template.Must does, since the files are embedded.
+func readDictionary() dictionary {
 	d := dictionary{matcher: language.NewMatcher(languages), words: make([]words, len(languages))}
 	for i, tag := range languages {
 		d.words[i].Language = tag.String()
 		file, err := templates.Visitor.ReadFile("visitor/words/" + tag.String() + ".json")
 		if err := cmp.Or(err, json.Unmarshal(file, &d.words[i])); err != nil {
-			return dictionary{}, err
+			panic(err)
 		}
 	}
-	return d, nil
+	return d
 }
 
 func (d dictionary) pick(acceptLanguage string) *words {

@@ -6,13 +6,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 func TestEveryLanguageHasEveryPhrase(t *testing.T) {
-	dictionary, err := readDictionary()
-	require.NoError(t, err)
-	for _, said := range dictionary.words {
+	for _, said := range readDictionary().words {
 		for field, phrase := range reflect.ValueOf(said).Fields() {
 			assert.NotEmpty(t, phrase.String(), "%s in %s", field.Name, said.Language)
 		}

@@ -9,9 +9,10 @@ import (
 	"net/http"
 	"time"
 
+	"signpost/app"
 	"signpost/domain/abuse"
 	"signpost/domain/account"
-	"signpost/domain/account/sso"
+	"signpost/domain/account/submission"
 	"signpost/domain/account/team"
 	"signpost/domain/analytics/share"
 	"signpost/domain/analytics/split"
@@ -45,6 +46,7 @@ import (
 // Product holds the use cases that the server and the other commands share, wired to their adapters.
 type Product struct {
 	Process
+	app.Services
 	Stores *store.Stores
 	// ClickHouse is nil unless SIGNPOST_CLICKHOUSE_URL is set.
 	ClickHouse *clickhouse.Store
@@ -53,32 +55,12 @@ type Product struct {
 	poster     abuse.ScreenedPoster
 	Agents     *useragent.Classifier
 	screen     weburl.Screen
-	directory  *domains.Directory
 	settings   *team.Directory
 	blocklist  *abuse.Blocklist
 	linkCache  *cache.Links
 	patterns   *cache.Patterns
 	actorCache *cache.Actors
-
-	Accounts *account.Service
-	Teams    *team.Service
-	Domains  *domains.Service
-	Links    *link.Service
-	Tester   *click.Tester
-	codes    *qr.Service
-	health   *health.Service
-	Uploads  *upload.Service
-	visits   *visit.Service
-	stats    *stats.Service
-	splits   *split.Service
-	shares   *share.Service
-	Views    *view.Service
-	webhooks *webhook.Service
-	Abuse    *abuse.Service
-	Audit    *account.AuditLog
-
-	sso       *sso.Service
-	ssoChecks *doctor.SSO
+	ssoChecks  *doctor.SSO
 }
 
 // WithProduct opens the store, runs use, and closes the store.
@@ -113,7 +95,7 @@ func (p *Product) openAdapters() (err error) {
 	p.patterns = cache.NewPatterns(p.Stores.Links)
 	p.linkCache = cache.NewLinks(abuse.ScreenedLinks{Source: p.Stores.Links, Blocklist: p.blocklist}, p.patterns, p.Config.CacheBytes)
 	p.actorCache = cache.NewActors(p.Stores.Accounts)
-	if p.directory, err = domains.NewDirectory(p, p.Stores.Domains, p.Config.BaseURL); err != nil {
+	if p.Directory, err = domains.NewDirectory(p, p.Stores.Domains, p.Config.BaseURL); err != nil {
 		return err
 	}
 	if p.settings, err = team.NewDirectory(p, p.Stores.Accounts); err != nil {
@@ -128,7 +110,7 @@ func (p *Product) listenForChanges() {
 	p.Stores.Listen(change.Patterns, p.patterns.Reload)
 	p.Stores.Listen(change.ExactKeys, p.patterns.NoteKey)
 	p.Stores.Listen(change.Access, p.actorCache.Forget)
-	p.Stores.Listen(change.Domains, func(ctx context.Context, _ string) error { return p.directory.Reload(ctx) })
+	p.Stores.Listen(change.Domains, func(ctx context.Context, _ string) error { return p.Directory.Reload(ctx) })
 	p.Stores.Listen(change.Settings, func(ctx context.Context, _ string) error { return p.settings.Reload(ctx) })
 	p.Stores.Listen(change.Blocklist, p.blocklist.Reload)
 	// Links are screened as they are read into the cache.
@@ -139,37 +121,38 @@ func (p *Product) buildServices() {
 	baseURL, pictures := p.Config.BaseURL.String(), picture.NewProcessor()
 	signer := jwt.NewSigner(p.Stores.Instance().TokenSecret)
 	policy := account.Policy{BaseURL: baseURL, OpenSignup: p.Config.OpenSignup, RequireSSO: p.Config.OIDC.Required}
-	p.screen = abuse.NewScreen(p.blocklist, p.directory, p.linkCache)
+	p.screen = abuse.NewScreen(p.blocklist, p.Directory, p.linkCache)
 	webhookScreen := func(url string) error { return cmp.Or(p.guard.Check(url), p.screen(url)) }
 
 	p.Audit = account.NewAuditLog(p.Stores.Accounts, p.Log)
 	p.Accounts = account.NewService(p.Stores.Accounts, p.actorCache, signer, p.mailer, p.Audit, policy)
 	p.Teams = team.NewService(p.Stores.Accounts, p.Accounts, signer, p.mailer, p.Audit, policy)
-	p.sso, p.ssoChecks = p.newSSO()
-	p.Domains = domains.NewService(p.Stores.Domains, p.directory, dns.Resolver{Resolver: net.DefaultResolver},
-		abuse.NewDomainScreen(p.blocklist, p.directory), p.Audit)
-	p.Links = link.NewService(p.Stores.Links, p.directory, link.Policy{
+	p.SSO, p.ssoChecks = p.newSSO()
+	p.Submissions = submission.NewService(p.Stores.Accounts, p.Log)
+	p.Domains = domains.NewService(p.Stores.Domains, p.Directory, dns.Resolver{Resolver: net.DefaultResolver},
+		abuse.NewDomainScreen(p.blocklist, p.Directory), p.Audit)
+	p.Links = link.NewService(p.Stores.Links, p.Directory, link.Policy{
 		Screen: p.screen, WebhookScreen: webhookScreen, Blocks: p.blocklist.Blocks,
-		Quota: abuse.NewQuota(p.directory, p.Config.CreateLimit), CountriesUnknown: !p.Config.KnowsCountries(),
+		Quota: abuse.NewQuota(p.Directory, p.Config.CreateLimit), CountriesUnknown: !p.Config.KnowsCountries(),
 	})
 	p.Tester = &click.Tester{
-		Links: p.linkCache, Caps: p.Stores.Links, Agents: p.Agents, Screen: p.screen, Domains: p.directory, Workspaces: p.settings,
+		Links: p.linkCache, Caps: p.Stores.Links, Agents: p.Agents, Screen: p.screen, Domains: p.Directory, Workspaces: p.settings,
 	}
-	p.health = p.newHealthChecks()
-	p.codes = qr.NewService(p.Stores.Links, p.Links, pictures)
-	p.Uploads = upload.NewService(p.Stores.Links, pictures, p.directory)
-	p.visits = visit.NewService(p.Stores.Visits, p.directory)
-	p.stats = stats.NewService(p.reportStore(), p.directory, p.settings)
-	p.splits = split.NewService(p.Stores.Conversions, p.Links, p.stats)
-	p.shares = share.NewService(p.Stores.Shares, p.Links, p.stats, p.Audit, baseURL)
+	p.Health = p.newHealthChecks()
+	p.Codes = qr.NewService(p.Stores.Links, p.Links, pictures)
+	p.Uploads = upload.NewService(p.Stores.Links, pictures, p.Directory)
+	p.Visits = visit.NewService(p.Stores.Visits, p.Directory)
+	p.Stats = stats.NewService(p.reportStore(), p.Directory, p.settings)
+	p.Splits = split.NewService(p.Stores.Conversions, p.Links, p.Stats)
+	p.Shares = share.NewService(p.Stores.Shares, p.Links, p.Stats, p.Audit, baseURL)
 	var reportMailer account.Mailer // a report holds links' keys, so it must not go to the log as other mail does
 	if p.Config.SMTPURL != nil {
 		reportMailer = p.mailer
 	}
-	p.Views = view.NewService(p.Stores.Shares, p.stats, reportMailer, baseURL)
-	p.webhooks = webhook.NewService(p.Stores.Webhooks, p.poster, webhookScreen, p.Audit)
+	p.Views = view.NewService(p.Stores.Shares, p.Stats, reportMailer, baseURL)
+	p.Webhooks = webhook.NewService(p.Stores.Webhooks, p.poster, webhookScreen, p.Audit)
 	p.Abuse = abuse.NewService(abuse.Parts{
-		Store: p.Stores.Abuse, Links: p.linkCache, Domains: p.directory, Blocklist: p.blocklist, Mailer: p.mailer, Log: p.Log,
+		Store: p.Stores.Abuse, Links: p.linkCache, Domains: p.Directory, Blocklist: p.blocklist, Mailer: p.mailer, Log: p.Log,
 	})
 }
 
@@ -187,7 +170,7 @@ func (p *Product) reportStore() reportStore {
 }
 
 func (p *Product) newHealthChecks() *health.Service {
-	parts := health.Parts{Store: p.Stores.Links, Links: p.Links, Domains: p.directory, Owners: p.Stores.Webhooks, Mailer: p.mailer}
+	parts := health.Parts{Store: p.Stores.Links, Links: p.Links, Domains: p.Directory, Owners: p.Stores.Webhooks, Mailer: p.mailer}
 	if p.Config.FetchPreviews {
 		parts.Prober = outbound.NewProber(p.guard)
 	}
@@ -197,7 +180,7 @@ func (p *Product) newHealthChecks() *health.Service {
 // NewDoctor returns the checks, which fetch through a transport.
 func (p *Product) NewDoctor(transport http.RoundTripper) *doctor.Service {
 	parts := doctor.Parts{
-		Domains: p.Domains, Directory: p.directory, Files: outbound.NewFileFetcher(transport), Database: p.Stores.Ping,
+		Domains: p.Domains, Directory: p.Directory, Files: outbound.NewFileFetcher(transport), Database: p.Stores.Ping,
 		Proxies: p.Stores.Domains, TrustedProxies: p.Config.TrustedProxies, Instance: p.Stores.Instance().DatabaseID,
 		HasSearchIndex: p.Stores.Links.HasSearchIndex, SSO: p.ssoChecks,
 	}
@@ -212,5 +195,5 @@ func (p *Product) NewDoctor(transport http.RoundTripper) *doctor.Service {
 
 // NewTransfers returns the imports, which keep their files in a folder.
 func (p *Product) NewTransfers(folder spool.Folder) *transfer.Service {
-	return transfer.NewService(p.Stores.Links, p.Links, p.directory, folder, xlsx.Opener(string(folder)), p.Log)
+	return transfer.NewService(p.Stores.Links, p.Links, p.Directory, folder, xlsx.Opener(string(folder)), p.Log)
 }

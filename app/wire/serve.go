@@ -16,7 +16,6 @@ import (
 	"signpost/domain/analytics/visit"
 	"signpost/domain/base/change"
 	"signpost/domain/click"
-	"signpost/domain/transfer"
 	"signpost/domain/webhook"
 	"signpost/infra/certs"
 	"signpost/infra/geo"
@@ -28,22 +27,20 @@ import (
 // serving is the product with all that only the server needs.
 type serving struct {
 	*Product
-	server      *server.Server
-	journal     *journal.Journal
-	recorder    *visit.Recorder
-	drainer     *visit.Drainer
-	salts       *visit.Salts
-	clicks      *click.Service
-	conversions *conversion.Service
-	dispatcher  *webhook.Dispatcher
-	transfers   *transfer.Service
+	server     *server.Server
+	journal    *journal.Journal
+	recorder   *visit.Recorder
+	drainer    *visit.Drainer
+	salts      *visit.Salts
+	dispatcher *webhook.Dispatcher
 	// certificates is nil unless SIGNPOST_HTTPS_ADDR is set.
 	certificates *certs.Keeper
 	// webhookBacklog is counted by a task, so that the metrics answer while the database does not.
 	webhookBacklog atomic.Int64
 }
 
-// Serve runs the server until the process is told to stop. It stops in the order that loses nothing: first the requests, then the tasks, then what is left in the journal.
+// Serve runs the server until the process is told to stop. It stops in the order that loses nothing:
+// first the requests, then the tasks, then what is left in the journal.
 func Serve(p *Product) (err error) {
 	tuneRuntime(p.Config.CacheBytes)
 	s := &serving{Product: p}
@@ -83,14 +80,16 @@ func (s *serving) buildServer() (err error) {
 	}
 	s.Stores.Listen(change.Settings, func(ctx context.Context, _ string) error { return s.salts.Rotate(ctx) })
 	s.recorder = visit.NewRecorder(s.journal, s.Log)
-	s.clicks = click.NewService(click.Parts{
+	s.Clicks = click.NewService(click.Parts{
 		Links: s.linkCache, Caps: s.Stores.Links, Redemptions: s.Stores.Links, Agents: s.Agents,
-		Screen: s.screen, DomainScreen: abuse.NewDomainScreen(s.blocklist, s.directory), Recorder: s.recorder, Salts: s.salts,
+		Screen: s.screen, DomainScreen: abuse.NewDomainScreen(s.blocklist, s.Directory), Recorder: s.recorder, Salts: s.salts,
 		Workspaces: s.settings, SplitKey: visit.Salt(s.Stores.Instance().SplitKey),
 	})
-	s.conversions = conversion.NewService(s.Stores.Conversions, s.clicks, s.settings, s.directory)
+	s.Apps = click.NewApps(s.Clicks, s.Directory, s.Stores.Links)
+	s.Doctor = s.NewDoctor(s.guard.Transport())
+	s.Conversions = conversion.NewService(s.Stores.Conversions, s.Clicks, s.settings, s.Directory)
 	s.dispatcher = webhook.NewDispatcher(webhook.DispatcherParts{
-		Queue: s.Stores.Webhooks, Poster: s.poster, Domains: s.directory, Holder: s.journal.ID(), Log: s.Log,
+		Queue: s.Stores.Webhooks, Poster: s.poster, Domains: s.Directory, Holder: s.journal.ID(), Log: s.Log,
 		Notices: webhook.NewNotices(s.Stores.Webhooks, s.mailer, s.Config.BaseURL.String()),
 	})
 
@@ -98,7 +97,7 @@ func (s *serving) buildServer() (err error) {
 	if err := imports.Reset(); err != nil {
 		return fmt.Errorf("SIGNPOST_DATA_DIR has no room for imports: %w", err)
 	}
-	s.transfers = s.NewTransfers(imports)
+	s.Transfers = s.NewTransfers(imports)
 
 	if s.Config.HTTPSAddr != "" {
 		options := certs.Options{
@@ -108,7 +107,7 @@ func (s *serving) buildServer() (err error) {
 			fetcher := outbound.NewFileFetcher(s.guard.Transport())
 			options.Probe = func(ctx context.Context, url string) { _, _ = fetcher.Fetch(ctx, url) }
 		}
-		s.certificates = certs.NewKeeper(s.Stores.Domains, s.directory, options, s.Log)
+		s.certificates = certs.NewKeeper(s.Stores.Domains, s.Directory, options, s.Log)
 		s.Stores.Listen(change.Domains, s.certificates.Refresh)
 	}
 	return nil

@@ -44,8 +44,8 @@ func (s *serving) tasks() *Schedule {
 		return s.Stores.Conversions.SweepClicks(ctx, s.settings.AttributionDays)
 	})
 	if s.Config.FetchPreviews {
-		tasks.Every(health.RoundInterval/4, "checking destinations", s.health.CheckDueLinks)
-		tasks.Every(10*time.Second, "mailing digests of broken links", s.health.MailDigests)
+		tasks.Every(health.RoundInterval/4, "checking destinations", s.Health.CheckDueLinks)
+		tasks.Every(10*time.Second, "mailing digests of broken links", s.Health.MailDigests)
 		tasks.add(func(ctx context.Context) {
 			link.FetchPreviews(ctx, s.Stores.Links, outbound.NewPageFetcher(s.guard), s.Log)
 		})
@@ -63,7 +63,7 @@ func (s *serving) tasks() *Schedule {
 
 func (s *serving) stopImportsAtEnd(ctx context.Context) {
 	<-ctx.Done()
-	s.transfers.Stop()
+	s.Transfers.Stop()
 }
 
 func (s *serving) noteUntrustedProxy(ctx context.Context) error {

@@ -17,7 +17,10 @@ import (
 // maxFieldDepth also ends the walk through a schema that holds itself.
 const maxFieldDepth = 4
 
-type referenceScreens struct{ screens }
+type referenceScreens struct {
+	screens
+	OpenAPI *huma.OpenAPI
+}
 
 type referenceView struct {
 	web.Frame

@@ -2,6 +2,8 @@
 package settings
 
 import (
+	"github.com/danielgtaylor/huma/v2"
+
 	"signpost/app/dashboard/web"
 	"signpost/domain/base/fault"
 	"signpost/domain/link"
@@ -12,7 +14,7 @@ const settingsPath = "/-/settings"
 type screens struct{ *web.Dashboard }
 
 // Mount adds the screens.
-func Mount(dashboard *web.Dashboard) {
+func Mount(dashboard *web.Dashboard, openAPI *huma.OpenAPI) {
 	d := screens{dashboard}
 	d.Get(settingsPath, func(r *web.Request) error { return r.Redirect(workspacePath, "") })
 	d.Get(settingsPath+"/audit", d.showAuditLog)
@@ -30,7 +32,7 @@ func Mount(dashboard *web.Dashboard) {
 	imageScreens{d}.mount()
 	importScreens{d}.mount()
 	exportScreens{d}.mount()
-	d.Get(settingsPath+"/reference", referenceScreens{d}.show)
+	d.Get(settingsPath+"/reference", referenceScreens{d, openAPI}.show)
 	d.GetPublic("/-/report", d.showComplaint)
 	d.PostPublic("/-/report", d.complain)
 	d.mountReports()

@@ -21,27 +21,21 @@ type asset struct {
 }
 
 // loadAssets joins the styles into one file and the scripts into another, in the order of their names.
-func loadAssets() (assets, error) {
+func loadAssets() assets {
 	loaded := assets{}
 	for name, pattern := range map[string]string{
 		"app.css": "styles/*.css", "app.js": "scripts/*.js", "icons.svg": "icons.svg", "logo.svg": "logo.svg",
 		"world.svg": "world.svg",
 	} {
-		sources, err := fs.Glob(templates.Assets, "assets/"+pattern)
-		if err != nil {
-			return nil, err
-		}
+		sources, _ := fs.Glob(templates.Assets, "assets/"+pattern) // only a malformed pattern fails
 		var content []byte
 		for _, source := range sources {
-			part, err := templates.Assets.ReadFile(source)
-			if err != nil {
-				return nil, err
-			}
+			part, _ := templates.Assets.ReadFile(source) // it is embedded
 			content = append(content, part...)
 		}
 		loaded[name] = asset{path: fmt.Sprintf("/-/assets/%.6x-%s", sha256.Sum256(content), name), content: content}
 	}
-	return loaded, nil
+	return loaded
 }
 
 func (a assets) path(name string) string {

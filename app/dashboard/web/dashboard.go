@@ -7,71 +7,23 @@ import (
 	"strings"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
 	"github.com/gofiber/fiber/v2"
 
+	"signpost/app"
 	"signpost/app/server"
-	"signpost/domain/abuse"
 	"signpost/domain/account"
-	"signpost/domain/account/sso"
-	"signpost/domain/account/submission"
-	"signpost/domain/account/team"
-	"signpost/domain/analytics/conversion"
-	"signpost/domain/analytics/share"
-	"signpost/domain/analytics/split"
-	"signpost/domain/analytics/stats"
-	saved "signpost/domain/analytics/view"
-	"signpost/domain/analytics/visit"
 	"signpost/domain/base/fault"
 	"signpost/domain/base/limit"
-	"signpost/domain/click"
 	"signpost/domain/domains"
-	"signpost/domain/domains/doctor"
-	"signpost/domain/link"
-	"signpost/domain/link/health"
-	"signpost/domain/link/qr"
-	"signpost/domain/transfer"
-	"signpost/domain/upload"
-	"signpost/domain/webhook"
 )
 
 // Preview images are the one thing that a page loads from elsewhere.
 const contentSecurityPolicy = "default-src 'self'; img-src 'self' https: http: data:; object-src 'none'; " +
 	"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
-// Parts are the use cases behind the screens.
-type Parts struct {
-	Directory   *domains.Directory
-	Accounts    *account.Service
-	Teams       *team.Service
-	Domains     *domains.Service
-	Links       *link.Service
-	Health      *health.Service
-	Tester      *click.Tester
-	Codes       *qr.Service
-	Uploads     *upload.Service
-	Webhooks    *webhook.Service
-	Visits      *visit.Service
-	Stats       *stats.Service
-	Shares      *share.Service
-	Views       *saved.Service
-	Splits      *split.Service
-	Conversions *conversion.Service
-	Doctor      *doctor.Service
-	Transfers   *transfer.Service
-	Abuse       *abuse.Service
-	Audit       *account.AuditLog
-	OpenAPI     *huma.OpenAPI
-
-	// SSO is nil for a server with no single sign-on.
-	SSO *sso.Service
-
-	Submissions *submission.Service
-}
-
 // Dashboard is where each group of screens is mounted.
 type Dashboard struct {
-	Parts
+	app.Services
 	Server  *server.Server
 	screens screens
 	isHTTPS bool
@@ -81,20 +33,15 @@ type Dashboard struct {
 }
 
 // New mounts the assets, and returns the place for the screens.
-func New(srv *server.Server, parts Parts) (*Dashboard, error) {
-	base := parts.Directory.Base().Origin
-	d := &Dashboard{Parts: parts, Server: srv, isHTTPS: strings.HasPrefix(base, "https:"), origins: http.NewCrossOriginProtection()}
+func New(srv *server.Server, services app.Services) (*Dashboard, error) {
+	base := services.Directory.Base().Origin
+	d := &Dashboard{Services: services, Server: srv, isHTTPS: strings.HasPrefix(base, "https:"), origins: http.NewCrossOriginProtection()}
 	d.anonymousForms = limit.New[netip.Prefix]("forms from this client", 300, time.Minute)
 	if err := d.origins.AddTrustedOrigin(base); err != nil {
 		return nil, err
 	}
-	files, err := loadAssets()
-	if err != nil {
-		return nil, err
-	}
-	if d.screens, err = d.parseScreens(files); err != nil {
-		return nil, err
-	}
+	files := loadAssets()
+	d.screens = d.parseScreens(files)
 	srv.IdentifySenders(rootPath, func(c *fiber.Ctx) (account.Actor, error) {
 		r := &Request{Context: c.UserContext(), HTTP: c, Dashboard: d}
 		return d.Accounts.Authenticate(r, account.Session, r.Cookie(sessionCookie))

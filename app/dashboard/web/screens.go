@@ -22,22 +22,16 @@ import (
 // shared parts, which together would be a quarter of an idle server's memory, so one is parsed when it is first shown.
 type screens map[string]func() (*template.Template, error)
 
-func (d *Dashboard) parseScreens(files assets) (screens, error) {
-	parts, err := template.New("").Funcs(d.templateFuncs(files)).ParseFS(templates.Dashboard, "dashboard/parts/*.html")
-	if err != nil {
-		return nil, err
-	}
-	names, err := fs.Glob(templates.Dashboard, "dashboard/*.html")
-	if err != nil {
-		return nil, err
-	}
+func (d *Dashboard) parseScreens(files assets) screens {
+	parts := template.Must(template.New("").Funcs(d.templateFuncs(files)).ParseFS(templates.Dashboard, "dashboard/parts/*.html"))
+	names, _ := fs.Glob(templates.Dashboard, "dashboard/*.html") // only a malformed pattern fails
 	parsed := screens{}
 	for _, name := range names {
 		parsed[strings.TrimSuffix(path.Base(name), ".html")] = sync.OnceValues(func() (*template.Template, error) {
 			return template.Must(parts.Clone()).ParseFS(templates.Dashboard, name)
 		})
 	}
-	return parsed, nil
+	return parsed
 }
 
 func (d *Dashboard) templateFuncs(files assets) template.FuncMap {
@@ -82,7 +76,7 @@ func WithoutScheme(address string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(address, "https://"), "http://")
 }
 
-// view is a pointer to a screen's own struct, which embeds frame.
+// view is a pointer to a screen's own struct, which embeds Frame.
 type view interface {
 	setFrame(Frame)
 }

@@ -9,8 +9,7 @@ import (
 
 // A screen is parsed when it is first shown, so the start of a server does not prove this.
 func TestEveryScreenParses(t *testing.T) {
-	all, err := new(Dashboard).parseScreens(assets{})
-	require.NoError(t, err)
+	all := new(Dashboard).parseScreens(assets{})
 	require.Contains(t, all, "links")
 	for name, parse := range all {
 		_, err := parse()
