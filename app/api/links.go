@@ -61,7 +61,7 @@ func (a *API) mountLinks() {
 }
 
 func (a *API) createByMail(call caller, request newLink) (*created, error) {
-	if request.Email == "" || !a.Accounts.OpenSignup() {
+	if request.Email == "" || !a.Accounts.Policy.OpenSignup {
 		return nil, errNoToken
 	}
 	err := a.Accounts.MailConfirmation(call, request.Email, a.server.Client(call.request), func() ([]byte, error) {

@@ -126,7 +126,7 @@ func (p *Product) buildServices() {
 
 	p.Audit = account.NewAuditLog(p.Stores.Accounts, p.Log)
 	p.Accounts = account.NewService(p.Stores.Accounts, p.actorCache, signer, p.mailer, p.Audit, policy)
-	p.Teams = team.NewService(p.Stores.Accounts, p.Accounts, signer, p.mailer, p.Audit, policy)
+	p.Teams = team.NewService(p.Stores.Accounts, p.Accounts, signer, p.mailer, p.Audit)
 	p.SSO, p.ssoChecks = p.newSSO()
 	p.Submissions = submission.NewService(p.Stores.Accounts, p.Log)
 	p.Domains = domains.NewService(p.Stores.Domains, p.Directory, dns.Resolver{Resolver: net.DefaultResolver},

@@ -82,12 +82,12 @@ type Policy struct {
 
 // Service holds the use cases of signing in and of tokens.
 type Service struct {
+	Policy Policy
 	store  Store
 	actors Actors
 	signer Signer
 	mailer Mailer
 	audit  *AuditLog
-	policy Policy
 
 	mailIsFailing   atomic.Bool
 	mailsByMailbox  *limit.Limiter[string]
@@ -103,16 +103,11 @@ func NewService(store Store, actors Actors, signer Signer, mailer Mailer, audit 
 		mailsPerClient = 30
 	}
 	return &Service{
-		store: store, actors: actors, signer: signer, mailer: mailer, audit: audit, policy: policy,
+		store: store, actors: actors, signer: signer, mailer: mailer, audit: audit, Policy: policy,
 		mailsByMailbox:  limit.New[string]("mails to this address", 5, time.Hour),
 		mailsByClient:   limit.New[netip.Prefix]("mails from this client", mailsPerClient, time.Hour),
 		pendingByClient: limit.New[netip.Prefix]("requests without a token", 120, time.Minute),
 	}
-}
-
-// OpenSignup reports whether strangers may make links by confirming an address.
-func (s *Service) OpenSignup() bool {
-	return s.policy.OpenSignup
 }
 
 // Assume returns the member with this address, for a command. Whoever can run commands holds the

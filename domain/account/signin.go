@@ -30,7 +30,7 @@ func (s *Service) AskSignIn(ctx context.Context, email string, client netip.Addr
 	if err != nil {
 		return err
 	}
-	if s.policy.OpenSignup {
+	if s.Policy.OpenSignup {
 		return s.MailSignIn(ctx, email)
 	}
 	known, err := s.store.IsMember(ctx, email)
@@ -61,7 +61,7 @@ func (s *Service) SignInURL(ctx context.Context, email string) (string, error) {
 // MailConfirmation mails a stranger a URL that makes their link and signs them in.
 // prepare checks and encodes the link; it runs only for a client that is within its limit.
 func (s *Service) MailConfirmation(ctx context.Context, email string, client netip.Addr, prepare func() ([]byte, error)) error {
-	if !s.policy.OpenSignup {
+	if !s.Policy.OpenSignup {
 		return fault.New(fault.Unauthenticated, "only members can make links here; sign in, or send a token")
 	}
 	if err := s.pendingByClient.Take(limit.Client(client)); err != nil {
@@ -79,7 +79,7 @@ func (s *Service) MailConfirmation(ctx context.Context, email string, client net
 
 // SignIn spends a mailed ticket.
 func (s *Service) SignIn(ctx context.Context, token string) (SignedIn, error) {
-	if s.policy.RequireSSO {
+	if s.Policy.RequireSSO {
 		return SignedIn{}, ErrSSORequired
 	}
 	ticket, err := s.spendTicket(ctx, SignIn, token)
@@ -87,7 +87,7 @@ func (s *Service) SignIn(ctx context.Context, token string) (SignedIn, error) {
 		return SignedIn{}, err
 	}
 	switch {
-	case !s.policy.OpenSignup:
+	case !s.Policy.OpenSignup:
 		return s.admit(ctx, ticket, Joined, NoClaim)
 	case len(ticket.PendingLink) > 0:
 		// Anyone can ask for a link in another's name, so it stays out of the teams that they have joined.
@@ -135,7 +135,7 @@ func (s *Service) admit(ctx context.Context, ticket Ticket, home Home, claim Ope
 }
 
 func (s *Service) allowMail(email string, client netip.Addr) (string, error) {
-	if s.policy.RequireSSO {
+	if s.Policy.RequireSSO {
 		return "", ErrSSORequired
 	}
 	email, err := CleanEmail(email)

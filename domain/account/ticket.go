@@ -61,5 +61,5 @@ func (s *Service) ticketURL(ctx context.Context, ticket Ticket, lifetime time.Du
 		return "", err
 	}
 	token, err := s.signer.Sign(ticket.Purpose, ticket.ID, ticket.ExpiresAt)
-	return s.policy.BaseURL + "/-/" + string(ticket.Purpose) + "/" + token, err
+	return s.Policy.BaseURL + "/-/" + string(ticket.Purpose) + "/" + token, err
 }

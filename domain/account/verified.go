@@ -10,15 +10,10 @@ import (
 // ErrSSORequired refuses every way of signing in by mail.
 var ErrSSORequired = fault.New(fault.Forbidden, "this server requires single sign-on, so nobody can sign in by mail")
 
-// RequiresSSO reports whether signing in by mail is turned off.
-func (s *Service) RequiresSSO() bool {
-	return s.policy.RequireSSO
-}
-
 // SignInVerified signs in the account of someone whom a provider vouches for. It never makes anyone the operator.
 func (s *Service) SignInVerified(ctx context.Context, email string, lifetime time.Duration) (SignedIn, error) {
 	home := Joined
-	if s.policy.OpenSignup {
+	if s.Policy.OpenSignup {
 		home = JoinedOrNew
 	}
 	member, err := s.store.Enrol(ctx, email, home, NoClaim)

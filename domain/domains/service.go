@@ -103,7 +103,7 @@ func (s *Service) Add(ctx context.Context, actor account.Actor, typedHost string
 		return Domain{}, false, fault.At("host", err)
 	}
 	if host == s.directory.Base().Host {
-		return Domain{}, false, &fault.Error{Kind: fault.Conflict, Field: "host", Message: "is the base domain, which every workspace has"}
+		return Domain{}, false, fault.FieldConflict("host", "is the base domain, which every workspace has")
 	}
 	added = Domain{WorkspaceID: actor.WorkspaceID, Host: host, Proof: Proof{Value: "signpost-verify=" + rand.Text()}}
 	err = s.write(ctx, actor, func(tx Tx, all []Domain) error {

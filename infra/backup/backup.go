@@ -31,7 +31,7 @@ type Manifest struct {
 	TakenAt time.Time `json:"takenAt"`
 	// Schema is the number of the last migration that the database had.
 	Schema int64 `json:"schema"`
-	// Visits counts those in the tables, where a row holds many.
+	// Visits counts those in the tables. In the first release's schema, one row holds many.
 	Visits int64 `json:"visits"`
 	// Tables come after those that they refer to.
 	Tables []Table `json:"tables"`

@@ -23,25 +23,20 @@ type Places struct {
 func Open(paths string) (*Places, error) {
 	places := &Places{}
 	for path := range strings.SplitSeq(paths, ",") {
-		if err := places.add(strings.TrimSpace(path)); err != nil {
+		path = strings.TrimSpace(path)
+		// Mapping the file instead would crash the server when an update overwrites it.
+		data, err := os.ReadFile(path)
+		if err != nil {
 			return nil, err
 		}
+		reader, err := maxminddb.OpenBytes(data)
+		if err != nil {
+			return nil, fmt.Errorf("%s is not an MMDB file: %w", path, err)
+		}
+		places.readers = append(places.readers, reader)
+		places.Bytes += int64(len(data))
 	}
 	return places, nil
-}
-
-// add reads a file into memory. Mapping it would crash the server when an update overwrites the file.
-func (p *Places) add(path string) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	reader, err := maxminddb.OpenBytes(data)
-	if err != nil {
-		return fmt.Errorf("%s is not an MMDB file: %w", path, err)
-	}
-	p.readers, p.Bytes = append(p.readers, reader), p.Bytes+int64(len(data))
-	return nil
 }
 
 // Where vendors keep each field: first MaxMind and DB-IP, then IPinfo, then ip-location-db.

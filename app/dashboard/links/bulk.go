@@ -39,11 +39,8 @@ func (d screens) applyBulk(r *web.Request) error {
 	return r.Redirect(web.Address(web.LinksPath, listParameters(r), next), summarise(bulkOutcomes[action], results))
 }
 
-func selectedIDs(r *web.Request) (ids []link.ID) {
-	for _, id := range r.Form.Values["id"] {
-		ids = append(ids, ident.Parse[link.ID](id))
-	}
-	return ids
+func selectedIDs(r *web.Request) []link.ID {
+	return web.Map(r.Form.Values["id"], ident.Parse[link.ID])
 }
 
 func joinIDs(ids []link.ID) string {

@@ -15,7 +15,7 @@ func (d screens) mountNewLink() {
 
 func (d screens) showHome(r *web.Request) error {
 	switch {
-	case !r.SignedIn() && (!d.Accounts.OpenSignup() || d.Accounts.RequiresSSO()):
+	case !r.SignedIn() && (!d.Accounts.Policy.OpenSignup || d.Accounts.Policy.RequireSSO):
 		return r.Render("welcome", r.SignInView())
 	case r.SignedIn() && !r.Actor.Can(account.Create):
 		return r.Redirect(web.LinksPath, "")
@@ -74,7 +74,7 @@ func (d screens) mailConfirmation(r *web.Request, f *linkForm) error {
 	switch {
 	case err == nil:
 		return r.Render("mailed", &web.MailedView{Email: email, Confirming: true})
-	case d.Accounts.OpenSignup():
+	case d.Accounts.Policy.OpenSignup:
 		return r.ShowFormError(err, d.newLinkScreen(f, ""))
 	}
 	return err

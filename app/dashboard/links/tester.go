@@ -24,7 +24,7 @@ func (d screens) showTester(r *web.Request) error {
 	}
 	err := d.test(r, v)
 	if fault.Is(err, fault.NotFound) {
-		err = &fault.Error{Kind: fault.Invalid, Field: "url", Message: "is not one of this workspace's links"}
+		err = fault.Field("url", "is not one of this workspace's links")
 	}
 	if err != nil {
 		return r.ShowFormError(err, show)

@@ -20,8 +20,8 @@ func (*auditView) Words(action account.Action) string {
 	return strings.NewReplacer(".", " ", "_", " ").Replace(string(action))
 }
 
-func (d screens) showAuditLog(r *web.Request) error {
-	entries, err := d.Audit.List(r, r.Actor, web.QueryID[account.AuditEntryID](r, "after"), auditEntriesOnAPage+1)
+func (s screens) showAuditLog(r *web.Request) error {
+	entries, err := s.Audit.List(r, r.Actor, web.QueryID[account.AuditEntryID](r, "after"), auditEntriesOnAPage+1)
 	if err != nil {
 		return err
 	}

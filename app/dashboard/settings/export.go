@@ -18,24 +18,16 @@ import (
 
 const exportPath = settingsPath + "/export"
 
-type exportScreens struct{ screens }
-
-func (s exportScreens) mount() {
-	s.Get(exportPath, s.show)
-	s.Post(exportPath+"/links", s.exportLinks)
-	s.Post(exportPath+"/visits", s.exportVisits)
-}
-
 type exportView struct {
 	web.Frame
 	LinksForm, VisitsForm *web.Form
 }
 
-func (s exportScreens) show(r *web.Request) error {
+func (s screens) showExport(r *web.Request) error {
 	return r.Render("settings_export", &exportView{LinksForm: r.FormNamed("links", nil), VisitsForm: r.FormNamed("visits", nil)})
 }
 
-func (s exportScreens) exportLinks(r *web.Request) error {
+func (s screens) exportLinks(r *web.Request) error {
 	links, err := s.Links.Export(r, r.Actor, link.Filter{})
 	if err != nil {
 		return err
@@ -44,7 +36,7 @@ func (s exportScreens) exportLinks(r *web.Request) error {
 	return nil
 }
 
-func (s exportScreens) exportVisits(r *web.Request) error {
+func (s screens) exportVisits(r *web.Request) error {
 	var filter visit.Filter
 	if kind := r.Form.Get("kind"); kind != "" {
 		filter.Kinds = []visit.Kind{visit.Kind(kind)}
@@ -63,11 +55,11 @@ func (s exportScreens) exportVisits(r *web.Request) error {
 	}
 	filter.Filters, filtersErr = dimension.ParseFilters(asked)
 	if err := cmp.Or(fromErr, toErr, linkErr, filtersErr); err != nil {
-		return r.ShowFormError(err, s.show)
+		return r.ShowFormError(err, s.showExport)
 	}
 	visits, err := s.Visits.Export(r, r.Actor, filter)
 	if err != nil {
-		return r.ShowFormError(err, s.show)
+		return r.ShowFormError(err, s.showExport)
 	}
 	sendExport(r, "visits", visit.Columns, visits)
 	return nil

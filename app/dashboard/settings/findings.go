@@ -8,13 +8,6 @@ import (
 	"signpost/domain/domains/doctor"
 )
 
-type findingScreens struct{ screens }
-
-func (s findingScreens) mount() {
-	s.Get(domainsPath+"/:id/findings", s.checkDomain)
-	s.Get(settingsPath+"/server", s.checkServer)
-}
-
 type findingsView struct {
 	web.Frame
 	// Domain is nil for the server's own check.
@@ -22,7 +15,7 @@ type findingsView struct {
 	Findings []doctor.Finding
 }
 
-func (s findingScreens) checkDomain(r *web.Request) error {
+func (s screens) checkDomain(r *web.Request) error {
 	domain, err := s.Domains.Get(r, r.Actor, web.PathID[domains.ID](r))
 	if err != nil {
 		return err
@@ -34,7 +27,7 @@ func (s findingScreens) checkDomain(r *web.Request) error {
 	return r.Render("settings_findings", &findingsView{Domain: &domain, Findings: worstFirst(findings)})
 }
 
-func (s findingScreens) checkServer(r *web.Request) error {
+func (s screens) checkServer(r *web.Request) error {
 	findings, err := s.Doctor.CheckServer(r, r.Actor)
 	if err != nil {
 		return err

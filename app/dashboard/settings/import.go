@@ -82,7 +82,7 @@ type importView struct {
 	Report transfer.Report
 }
 
-// Count is number for the report's counts.
+// Count converts one of the report's counts for the template function "number".
 func (*importView) Count(n int) int64 {
 	return int64(n)
 }
@@ -159,7 +159,7 @@ func (s importScreens) upload(r *web.Request) error {
 		fields, file, err = readUpToFile(multipart.NewReader(s.Server.Body(r.HTTP), string(r.HTTP.Request().Header.MultipartFormBoundary())))
 		return fields, err
 	}
-	return web.FromOwnFormReadBy(read, func(r *web.Request) error { return s.start(r, file) })(r)
+	return web.WithForm(read, func(r *web.Request) error { return s.start(r, file) })(r)
 }
 
 func (s importScreens) start(r *web.Request, file *multipart.Part) error {

@@ -100,7 +100,7 @@ func (s memberScreens) showInvitation(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Render("settings_invitation", &invitationView{Invitation: invitation, RequiresSSO: s.Accounts.RequiresSSO()})
+	return r.Render("settings_invitation", &invitationView{Invitation: invitation, RequiresSSO: s.Accounts.Policy.RequireSSO})
 }
 
 func (s memberScreens) accept(r *web.Request) error {

@@ -11,20 +11,13 @@ import (
 
 const codeStylePath = settingsPath + "/qr"
 
-type codeStyleScreens struct{ screens }
-
-func (s codeStyleScreens) mount() {
-	s.Get(codeStylePath, s.show)
-	s.Post(codeStylePath, s.save)
-}
-
 type codeStyleView struct {
 	web.Frame
 	Style  web.CodeStyle
 	Sample template.URL
 }
 
-func (s codeStyleScreens) show(r *web.Request) (err error) {
+func (s screens) showCodeStyle(r *web.Request) (err error) {
 	v := &codeStyleView{}
 	if v.Style, err = s.CodeStyle(r); err != nil {
 		return err
@@ -35,7 +28,7 @@ func (s codeStyleScreens) show(r *web.Request) (err error) {
 	return r.Render("settings_qr", v)
 }
 
-func (s codeStyleScreens) save(r *web.Request) error {
+func (s screens) saveCodeStyle(r *web.Request) error {
 	style := qr.SavedStyle{
 		Color: r.Form.Get("color"), Background: r.Form.Get("background"), Margin: new(0), Logo: ident.Parse[upload.ID](r.Form.Get("logo")),
 	}
@@ -43,5 +36,5 @@ func (s codeStyleScreens) save(r *web.Request) error {
 	if err == nil {
 		_, err = s.Codes.SaveStyle(r, r.Actor, style)
 	}
-	return r.FinishForm(err, s.show, codeStylePath, "The style is saved. Every code that you download now has it.")
+	return r.FinishForm(err, s.showCodeStyle, codeStylePath, "The style is saved. Every code that you download now has it.")
 }

@@ -49,7 +49,7 @@ func (d screens) mailSignIn(r *web.Request) error {
 	if err := d.Accounts.AskSignIn(r, email, r.Client(), failed); err != nil {
 		return r.ShowFormError(err, d.showSignIn)
 	}
-	return r.Render("mailed", &web.MailedView{Email: email, MembersOnly: !d.Accounts.OpenSignup()})
+	return r.Render("mailed", &web.MailedView{Email: email, MembersOnly: !d.Accounts.Policy.OpenSignup})
 }
 
 type ticketView struct {
@@ -70,23 +70,19 @@ func (d screens) showTicket(purpose account.Purpose) web.Handler {
 		if err != nil {
 			return err
 		}
-		return d.renderTicket(r, ticket)
-	}
-}
-
-func (d screens) renderTicket(r *web.Request, ticket account.Ticket) error {
-	v := &ticketView{Email: ticket.Email}
-	if len(ticket.PendingLink) > 0 {
-		pending, err := d.Links.DecodePending(ticket.PendingLink)
-		if err != nil {
-			return err
+		v := &ticketView{Email: ticket.Email}
+		if len(ticket.PendingLink) > 0 {
+			pending, err := d.Links.DecodePending(ticket.PendingLink)
+			if err != nil {
+				return err
+			}
+			v.Pending, v.Origin = &pending, d.Directory.Base().Origin
+			if v.Workspace, err = d.Accounts.PendingLinkWorkspace(r, ticket); err != nil {
+				return err
+			}
 		}
-		v.Pending, v.Origin = &pending, d.Directory.Base().Origin
-		if v.Workspace, err = d.Accounts.PendingLinkWorkspace(r, ticket); err != nil {
-			return err
-		}
+		return r.Render("ticket", v)
 	}
-	return r.Render("ticket", v)
 }
 
 func spendTicket(spend func(ctx context.Context, token string) (account.SignedIn, error)) web.Handler {

@@ -115,8 +115,12 @@ func BindList(name string, items *[]string) Binding {
 }
 
 // SplitList splits at commas, and leaves out empty items.
-func SplitList(typed string) (items []string) {
-	for item := range strings.SplitSeq(typed, ",") {
+func SplitList(typed string) []string {
+	return splitAt(",", typed)
+}
+
+func splitAt(separator, typed string) (items []string) {
+	for item := range strings.SplitSeq(typed, separator) {
 		if item = strings.TrimSpace(item); item != "" {
 			items = append(items, item)
 		}
@@ -132,13 +136,12 @@ func BindPairs(name string, data *link.Data) Binding {
 	}
 	return BindOne(name, strings.Join(lines, "\n"), func(typed string) error {
 		*data = link.Data{}
-		for line := range strings.Lines(typed) {
+		for _, line := range splitAt("\n", typed) {
 			key, value, paired := strings.Cut(line, "=")
-			if paired {
-				(*data)[strings.TrimSpace(key)] = strings.TrimSpace(value)
-			} else if line = strings.TrimSpace(line); line != "" {
+			if !paired {
 				return fmt.Errorf("holds %.40q, which is not like name=value", line)
 			}
+			(*data)[strings.TrimSpace(key)] = strings.TrimSpace(value)
 		}
 		return nil
 	})
@@ -179,12 +182,7 @@ func BindTime(name string, value *time.Time, zone *time.Location) Binding {
 // BindLines shows a list with one item on each line.
 func BindLines(name string, items *[]string) Binding {
 	return BindOne(name, strings.Join(*items, "\r\n"), func(typed string) error {
-		*items = []string{}
-		for line := range strings.Lines(typed) {
-			if line = strings.TrimSpace(line); line != "" {
-				*items = append(*items, line)
-			}
-		}
+		*items = splitAt("\n", typed)
 		return nil
 	})
 }

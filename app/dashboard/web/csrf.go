@@ -27,14 +27,9 @@ func (r *Request) csrfToken() string {
 	return token
 }
 
-// fromOwnForm reads a POST's form, and refuses one that another site made the browser send.
+// WithForm reads a POST's form with read, and refuses one that another site made the browser send.
 // The form is handled once however often it is sent, and in the workspace that its page showed.
-func fromOwnForm(next Handler) Handler {
-	return FromOwnFormReadBy(func(r *Request) (*Form, error) { return readForm(r.HTTP) }, next)
-}
-
-// FromOwnFormReadBy is fromOwnForm for a body that is too large to be read whole.
-func FromOwnFormReadBy(read func(*Request) (*Form, error), next Handler) Handler {
+func WithForm(read func(*Request) (*Form, error), next Handler) Handler {
 	return func(r *Request) (err error) {
 		if !r.isSameOrigin() {
 			return fault.New(fault.Forbidden, "this form was sent from another site")

@@ -83,7 +83,7 @@ func (d *Dashboard) GetPublic(path string, handle Handler) {
 
 // PostPublic mounts the target of a form that needs no session.
 func (d *Dashboard) PostPublic(path string, handle Handler) {
-	d.Server.Post(path, d.Serve(fromOwnForm(handle)))
+	d.Server.Post(path, d.Serve(WithForm(readForm, handle)))
 }
 
 // Serve runs a handler on the base domain, with the session and the security headers.

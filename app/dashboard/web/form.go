@@ -9,8 +9,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/gofiber/fiber/v2"
-
 	"signpost/domain/base/fault"
 )
 
@@ -26,15 +24,15 @@ type Form struct {
 	Fault *fault.Error
 }
 
-func readForm(c *fiber.Ctx) (*Form, error) {
-	if len(c.Request().Header.MultipartFormBoundary()) > 0 {
-		parts, err := c.MultipartForm()
+func readForm(r *Request) (*Form, error) {
+	if len(r.HTTP.Request().Header.MultipartFormBoundary()) > 0 {
+		parts, err := r.HTTP.MultipartForm()
 		if err != nil {
 			return nil, fault.New(fault.Invalid, "the form did not arrive whole")
 		}
 		return &Form{Values: parts.Value}, nil
 	}
-	values, err := url.ParseQuery(string(c.Body()))
+	values, err := url.ParseQuery(string(r.HTTP.Body()))
 	if err != nil {
 		return nil, fault.New(fault.Invalid, "the form cannot be read: %s", err)
 	}

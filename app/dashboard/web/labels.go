@@ -26,11 +26,7 @@ func optionsOf(names []string, picked string) []Option {
 	if picked != "" && !slices.Contains(names, picked) {
 		names = append(names, picked)
 	}
-	choices := make([]Option, len(names))
-	for i, name := range names {
-		choices[i] = Option{Value: name, Label: name}
-	}
-	return choices
+	return Map(names, func(name string) Option { return Option{Value: name, Label: name} })
 }
 
 // DomainOptions lists the hosts on which the workspace can make links, its default first.

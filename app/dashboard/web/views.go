@@ -26,6 +26,6 @@ type SignInView struct {
 func (r *Request) SignInView() *SignInView {
 	return &SignInView{
 		FormView: FormView{Form: r.FormNamed("signin", nil)},
-		HasSSO:   r.Dashboard.SSO != nil, RequiresSSO: r.Dashboard.Accounts.RequiresSSO(),
+		HasSSO:   r.Dashboard.SSO != nil, RequiresSSO: r.Dashboard.Accounts.Policy.RequireSSO,
 	}
 }

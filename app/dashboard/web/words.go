@@ -103,13 +103,13 @@ func describe[Value any](encoded json.RawMessage, write func(Value) []string) ([
 	return write(value), err
 }
 
-// Map writes each item.
-func Map[Item any](items []Item, write func(Item) string) []string {
-	lines := make([]string, len(items))
+// Map converts each item.
+func Map[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
 	for i, item := range items {
-		lines[i] = write(item)
+		converted[i] = convert(item)
 	}
-	return lines
+	return converted
 }
 
 func (v *Frame) describeRule(rule link.Rule) string {

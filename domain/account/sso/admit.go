@@ -56,7 +56,7 @@ func (s *Service) accountOf(ctx context.Context, person Person, expected bool) (
 	if err != nil {
 		return "", err
 	}
-	if !isMember && !expected && !s.Accounts.OpenSignup() {
+	if !isMember && !expected && !s.Accounts.Policy.OpenSignup {
 		return "", account.ErrNoWorkspace
 	}
 	if linked, err := s.Store.LinkIdentity(ctx, person.Identity, person.Email); err != nil || !linked {

@@ -79,7 +79,7 @@ func (i *Invitation) check(tx Tx) error {
 	case inviter.Role != account.Owner:
 		return fault.New(fault.Forbidden, "you are no longer an owner of this workspace")
 	case slices.ContainsFunc(members, func(m Member) bool { return m.Email == i.Email }):
-		return &fault.Error{Kind: fault.Conflict, Field: "email", Message: "is a member already"}
+		return fault.FieldConflict("email", "is a member already")
 	case len(members) >= maxMembers:
 		return fault.New(fault.Conflict, "a workspace with %d members cannot invite more", maxMembers)
 	}
@@ -113,7 +113,7 @@ func (s *Service) mail(ctx context.Context, invitation Invitation) error {
 	}
 	text := fmt.Sprintf("%s invites you to their workspace on Signpost, as %s. Open this address to see it and join:\n\n%s\n\n"+
 		"It works once, for %d days, and signs you in, so do not pass it on. If you do not want to join, ignore this mail.\n",
-		invitation.InvitedBy, invitation.Role, s.policy.BaseURL+"/-/invitation/"+token, invitationDays)
+		invitation.InvitedBy, invitation.Role, s.accounts.Policy.BaseURL+"/-/invitation/"+token, invitationDays)
 	if err := s.mailer.Send(ctx, invitation.Email, "An invitation to Signpost", text); err != nil {
 		return fmt.Errorf("%w: %w", fault.New(fault.Unavailable, "the mail could not be sent; try again later"), err)
 	}
@@ -159,7 +159,7 @@ func (s *Service) Invitation(ctx context.Context, token string) (Invitation, err
 
 // Accept spends an invitation, and signs its holder in to the workspace.
 func (s *Service) Accept(ctx context.Context, token string) (account.SignedIn, error) {
-	if s.policy.RequireSSO {
+	if s.accounts.Policy.RequireSSO {
 		return account.SignedIn{}, account.ErrSSORequired
 	}
 	invitation, err := s.Invitation(ctx, token)

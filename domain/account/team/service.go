@@ -50,7 +50,6 @@ type Service struct {
 	signer   account.Signer
 	mailer   account.Mailer
 	audit    *account.AuditLog
-	policy   account.Policy
 
 	newWorkspaces        *limit.Limiter[account.UserID]
 	invitationsBySender  *limit.Limiter[account.UserID]
@@ -58,16 +57,14 @@ type Service struct {
 }
 
 // NewService returns the team use cases.
-func NewService(
-	store Store, accounts *account.Service, signer account.Signer, mailer account.Mailer, audit *account.AuditLog, policy account.Policy,
-) *Service {
+func NewService(store Store, accounts *account.Service, signer account.Signer, mailer account.Mailer, audit *account.AuditLog) *Service {
 	// Where anyone can own a workspace, an invitation is a mail that a stranger can send.
 	invitationsPerDay := maxMembers
-	if policy.OpenSignup {
+	if accounts.Policy.OpenSignup {
 		invitationsPerDay = 100
 	}
 	return &Service{
-		store: store, accounts: accounts, signer: signer, mailer: mailer, audit: audit, policy: policy,
+		store: store, accounts: accounts, signer: signer, mailer: mailer, audit: audit,
 		newWorkspaces:        limit.New[account.UserID]("new workspaces", maxOwned, 24*time.Hour),
 		invitationsBySender:  limit.New[account.UserID]("invitations from this account", invitationsPerDay, 24*time.Hour),
 		invitationsByMailbox: limit.New[string]("invitations to this address", 5, time.Hour),

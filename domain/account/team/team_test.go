@@ -47,7 +47,7 @@ func start(t *testing.T, openSignup bool) *fixture {
 	signer, policy := jwt.NewSigner(store.Instance().TokenSecret), account.Policy{OpenSignup: openSignup}
 	f := &fixture{t: t, store: store.Accounts, inbox: inbox{}}
 	f.accounts = account.NewService(store.Accounts, store.Accounts, signer, f.inbox, storetest.Audit(store), policy)
-	f.Service = team.NewService(store.Accounts, f.accounts, signer, f.inbox, storetest.Audit(store), policy)
+	f.Service = team.NewService(store.Accounts, f.accounts, signer, f.inbox, storetest.Audit(store))
 	f.operator = f.owner("operator@example.com")
 	return f
 }

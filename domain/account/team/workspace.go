@@ -42,7 +42,7 @@ func (s *Service) Workspaces(ctx context.Context, actor account.Actor) ([]Worksp
 // MayCreateWorkspace keeps a server that is by invitation from letting a guest set up on their own,
 // out of reach of whoever invited them.
 func (s *Service) MayCreateWorkspace(actor account.Actor) error {
-	if s.policy.OpenSignup && actor.Credential.Purpose == account.Session {
+	if s.accounts.Policy.OpenSignup && actor.Credential.Purpose == account.Session {
 		return nil
 	}
 	return actor.May(account.Manage)

@@ -6,6 +6,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"signpost/domain/account"
+	"signpost/domain/account/team"
 	"signpost/domain/base/change"
 	"signpost/domain/base/fault"
 	"signpost/domain/domains"
@@ -25,7 +26,8 @@ func (userRow) TableName() string { return "users" }
 type workspaceRow struct {
 	ID        account.WorkspaceID
 	Name      string
-	CreatedAt db.Millis `gorm:"autoCreateTime:milli"`
+	Settings  team.Settings `gorm:"serializer:json"`
+	CreatedAt db.Millis     `gorm:"autoCreateTime:milli"`
 }
 
 func (workspaceRow) TableName() string { return "workspaces" }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -35,11 +34,8 @@ func (s *Store) Workspaces(ctx context.Context, user account.UserID) (joined []t
 
 // ChangedSettings implements team.SettingsStore.
 func (s *Store) ChangedSettings(ctx context.Context) (map[account.WorkspaceID]team.Settings, error) {
-	var rows []struct {
-		ID       account.WorkspaceID
-		Settings team.Settings `gorm:"serializer:json"`
-	}
-	err := s.Read(ctx).Table("workspaces").Select("id, settings").Where("settings <> '{}' AND NOT deleted").Find(&rows).Error
+	var rows []workspaceRow
+	err := s.Read(ctx).Where("settings <> '{}' AND NOT deleted").Find(&rows).Error
 	settings := map[account.WorkspaceID]team.Settings{}
 	for _, row := range rows {
 		settings[row.ID] = row.Settings
@@ -101,22 +97,16 @@ func (t teamTx) Members() ([]team.Member, error) {
 	return membersOf(t.tx.DB, t.workspace)
 }
 
-func (t teamTx) Editable() (current team.Editable, err error) {
-	var settings string
-	if err := t.tx.Raw("SELECT name, settings FROM workspaces WHERE id = ?", t.workspace).Row().Scan(&current.Name, &settings); err != nil {
-		return current, fmt.Errorf("reading the workspace's settings: %w", err)
-	}
-	return current, json.Unmarshal([]byte(settings), &current.Settings)
+func (t teamTx) Editable() (team.Editable, error) {
+	var row workspaceRow
+	err := t.tx.Where("id = ?", t.workspace).Take(&row).Error
+	return team.Editable{Name: row.Name, Settings: row.Settings}, err
 }
 
 func (t teamTx) Save(edited team.Editable) error {
-	settings, err := json.Marshal(edited.Settings)
-	if err != nil {
-		return err
-	}
 	t.tx.Announce(change.Access, "")
 	t.tx.Announce(change.Settings, "")
-	return t.tx.Exec("UPDATE workspaces SET name = ?, settings = ? WHERE id = ?", edited.Name, string(settings), t.workspace).Error
+	return t.tx.Select("name", "settings").Updates(&workspaceRow{ID: t.workspace, Name: edited.Name, Settings: edited.Settings}).Error
 }
 
 // SetRole also withdraws the member's invitations, since only an owner's hold.

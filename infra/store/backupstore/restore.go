@@ -157,8 +157,7 @@ func resumeTables(t *db.Tx, manifest backup.Manifest) error {
 }
 
 func upgradeRestored(ctx context.Context, s *db.DB) error {
-	err := s.Migrate(ctx, migrations.Latest())
-	if err != nil {
+	if err := s.Migrate(ctx, migrations.Latest()); err != nil {
 		return errors.Join(err, s.Write(context.WithoutCancel(ctx), dropSchema))
 	}
 	return nil
