@@ -50,7 +50,7 @@ type profile struct {
 	TimeZone string `json:"timeZone" doc:"An IANA name such as Europe/Berlin, in which the dashboard shows dates."`
 }
 
-// describe tells a token that ships inside an app nothing about the person who made it.
+// describe leaves out personal details without the read scope, since such a token may ship inside an app.
 func describe(actor account.Actor) me {
 	described := me{
 		ID: actor.UserID, Operator: actor.Operator, WorkspaceID: actor.WorkspaceID, Role: actor.Role,

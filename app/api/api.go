@@ -33,7 +33,7 @@ type API struct {
 	huma   huma.API
 	server *server.Server
 	calls  *limit.Limiter[string]
-	// anonymousKeys bounds the answers that strangers can have stored.
+	// anonymousKeys limits how many answers a caller with no token can make the server store.
 	anonymousKeys *limit.Limiter[netip.Prefix]
 }
 

@@ -21,7 +21,7 @@ func (a *API) readEmptyAsNull(c *fiber.Ctx, described *huma.RequestBody) {
 	c.Request().SetBodyStream(bytes.NewReader(body), len(body))
 }
 
-// emptyToNull returns a value that does not fit its schema as it is, for the validation to refuse.
+// emptyToNull leaves a value that does not fit its schema unchanged, so that validation refuses it.
 func emptyToNull(registry huma.Registry, schema *huma.Schema, value json.RawMessage) json.RawMessage {
 	if schema.Ref != "" {
 		schema = registry.SchemaFromRef(schema.Ref)

@@ -50,7 +50,7 @@ func respond(write func()) *huma.StreamResponse {
 
 // ByID is the part of an input that names one thing. Huma reads only exported embedded types.
 type ByID[ID ~int64] struct {
-	// Text is parsed here and not by Huma, so that one which is no id ends in a 404.
+	// Text is parsed here and not by Huma, so that a malformed id gives 404.
 	Text string `path:"id"`
 }
 
@@ -58,7 +58,7 @@ func (p ByID[ID]) id() ID {
 	return ident.Parse[ID](p.Text)
 }
 
-// byTextID is the input of an operation on a token or an invitation, whose ids are no numbers.
+// byTextID is the input of an operation on a token or an invitation, whose ids are not numbers.
 type byTextID struct {
 	ID string `path:"id"`
 }

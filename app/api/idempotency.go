@@ -74,7 +74,7 @@ func (a *API) once(call caller, handle func()) error {
 	return replay(c, earlier, digestBody)
 }
 
-// fingerprintOf keeps one token's keys from another's. Callers without a token are told apart by their requests.
+// fingerprintOf scopes a key to its token. Callers without a token are told apart by their requests.
 func fingerprintOf(c *fiber.Ctx, key string, digestBody func() ([]byte, error)) ([]byte, error) {
 	if token := BearerToken(c); token != "" {
 		return fmt.Appendf(nil, "%s\n%s", token, key), nil

@@ -31,7 +31,7 @@ func cursor[ID ~int64](after string) (ID, error) {
 	return ID(id), nil
 }
 
-// timeCursor is the cursor of a list that no id puts in order. It stays valid when its item is deleted.
+// timeCursor is the cursor of a list that is sorted by time, not by id. It stays valid when its item is deleted.
 func timeCursor(made time.Time, id string) string {
 	return fmt.Sprintf("%015d.%s", made.UnixMilli(), id)
 }

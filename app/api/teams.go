@@ -99,6 +99,6 @@ func (a *API) mountTeams() {
 	register(a, operation{
 		id: "revoke-invitation", route: "DELETE /invitations/{id}", tag: tag, summary: "Revoke invitation",
 	}, func(call caller, input *byTextID) (*nothing, error) {
-		return nil, a.Teams.Uninvite(call, call.Actor, input.ID)
+		return nil, a.Teams.RevokeInvitation(call, call.Actor, input.ID)
 	})
 }

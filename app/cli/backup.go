@@ -19,20 +19,20 @@ type backupCommand struct {
 	File string `arg:"" help:"The file to write. An earlier backup of that name is replaced."`
 }
 
-func (c backupCommand) Run(in wire.Process) error {
-	source, err := backupstore.OpenSource(in, in.StoreOptions().Options)
+func (c backupCommand) Run(proc wire.Process) error {
+	source, err := backupstore.OpenSource(proc, proc.StoreOptions().Options)
 	if err != nil {
-		return fmt.Errorf("%s cannot be backed up: %w", in.Database(), err)
+		return fmt.Errorf("%s cannot be backed up: %w", proc.Database(), err)
 	}
 	defer source.Close()
 	// The view comes before the snapshot, so a visit that has left the journal is sure to be in the tables.
-	view, err := journal.OpenView(in.JournalDir(), source.DatabaseID, in.Log)
+	view, err := journal.OpenView(proc.JournalDir(), source.DatabaseID, proc.Log)
 	if err != nil {
 		return fmt.Errorf("the journal in SIGNPOST_DATA_DIR cannot be read: %w", err)
 	}
 	defer view.Close()
-	if err := source.WithSnapshot(in, func(snapshot *backupstore.Snapshot) error { return c.save(snapshot, view) }); err != nil {
-		return fmt.Errorf("no backup was written: %w", cmp.Or(context.Cause(in), err))
+	if err := source.WithSnapshot(proc, func(snapshot *backupstore.Snapshot) error { return c.save(snapshot, view) }); err != nil {
+		return fmt.Errorf("no backup was written: %w", cmp.Or(context.Cause(proc), err))
 	}
 	return nil
 }

@@ -22,23 +22,23 @@ type (
 	unblockCommand hostList
 )
 
-func (c blockCommand) Run(in wire.Process) error {
-	return hostList(c).apply(in, "Blocked", (*abuse.Service).Block)
+func (c blockCommand) Run(proc wire.Process) error {
+	return hostList(c).apply(proc, "Blocked", (*abuse.Service).Block)
 }
 
-func (c unblockCommand) Run(in wire.Process) error {
-	return hostList(c).apply(in, "Unblocked", (*abuse.Service).Unblock)
+func (c unblockCommand) Run(proc wire.Process) error {
+	return hostList(c).apply(proc, "Unblocked", (*abuse.Service).Unblock)
 }
 
 type blocklistEdit func(*abuse.Service, context.Context, account.Actor, io.Reader) (abuse.BlocklistResult, error)
 
-func (l hostList) apply(in wire.Process, done string, edit blocklistEdit) error {
+func (l hostList) apply(proc wire.Process, done string, edit blocklistEdit) error {
 	var list io.Reader = strings.NewReader(strings.Join(l.Hosts, "\n"))
 	if l.File != nil {
 		// The file comes first, so that its lines keep their numbers.
 		list = io.MultiReader(l.File, strings.NewReader("\n"), list)
 	}
-	return wire.WithProduct(in, func(p *wire.Product) error {
+	return wire.WithProduct(proc, func(p *wire.Product) error {
 		result, err := edit(p.Abuse, p, account.Console(), list)
 		if err != nil {
 			return err

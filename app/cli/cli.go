@@ -69,8 +69,8 @@ func run(command *kong.Context) error {
 }
 
 // asMember runs a command with the rights of the member who has an address.
-func asMember(in wire.Process, email string, use func(*wire.Product, account.Actor) error) error {
-	return wire.WithProduct(in, func(p *wire.Product) error {
+func asMember(proc wire.Process, email string, use func(*wire.Product, account.Actor) error) error {
+	return wire.WithProduct(proc, func(p *wire.Product) error {
 		actor, err := p.Accounts.Assume(p, email)
 		if err != nil {
 			return err

@@ -13,11 +13,11 @@ type clickHouseCommands struct {
 
 type adoptCommand struct{}
 
-func (adoptCommand) Run(in wire.Process) error {
-	if in.Config.ClickHouseURL == nil {
+func (adoptCommand) Run(proc wire.Process) error {
+	if proc.Config.ClickHouseURL == nil {
 		return errors.New("SIGNPOST_CLICKHOUSE_URL is not set")
 	}
-	return wire.WithProduct(in, func(p *wire.Product) error {
+	return wire.WithProduct(proc, func(p *wire.Product) error {
 		if err := p.ClickHouse.Adopt(p); err != nil {
 			return err
 		}

@@ -18,13 +18,13 @@ const (
 type demoCommand struct{}
 
 // Run never opens the configured database, and neither mails nor fetches.
-func (demoCommand) Run(in wire.Process) error {
+func (demoCommand) Run(proc wire.Process) error {
 	dir, err := os.MkdirTemp("", "signpost-demo-")
 	if err != nil {
 		return err
 	}
-	in.Config.DataDir, in.Config.DatabaseURL, in.Config.SMTPURL, in.Config.FetchPreviews = dir, "", nil, false
-	return errors.Join(wire.WithProduct(in, serveDemo), os.RemoveAll(dir))
+	proc.Config.DataDir, proc.Config.DatabaseURL, proc.Config.SMTPURL, proc.Config.FetchPreviews = dir, "", nil, false
+	return errors.Join(wire.WithProduct(proc, serveDemo), os.RemoveAll(dir))
 }
 
 func serveDemo(p *wire.Product) error {
@@ -32,7 +32,7 @@ func serveDemo(p *wire.Product) error {
 	if err != nil {
 		return err
 	}
-	crowd, err := demo.Fill(p, p.Services, demo.Parts{Agents: p.Agents, Sink: p.Stores.Visits, Conversions: p.Stores.Conversions}, actor)
+	traffic, err := demo.Fill(p, p.Services, demo.Parts{Agents: p.Agents, Sink: p.Stores.Visits, Conversions: p.Stores.Conversions}, actor)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func serveDemo(p *wire.Product) error {
 	fmt.Printf("\nThe demo holds sample links and made-up visits, and is erased when it stops.\n"+
 		"Open this link to sign in as %s:\n\n  %s\n\n", demoEmail, signInURL)
 	visiting := &wire.Schedule{Log: p.Log}
-	visiting.Every(demoVisitPause, "making up a visit", crowd.SendOne)
+	visiting.Every(demoVisitPause, "making up a visit", traffic.SendOne)
 	defer visiting.Start(p)()
 	return wire.Serve(p)
 }

@@ -8,26 +8,26 @@ import (
 	"signpost/domain/account"
 )
 
-type switchTarget struct {
+type disableTarget struct {
 	Target string `arg:"" help:"A short URL, or an account's email address."`
 }
 
 type (
-	disableCommand switchTarget
-	enableCommand  switchTarget
+	disableCommand disableTarget
+	enableCommand  disableTarget
 )
 
-func (c disableCommand) Run(in wire.Process) error {
-	return switchTarget(c).set(in, true)
+func (c disableCommand) Run(proc wire.Process) error {
+	return disableTarget(c).set(proc, true)
 }
 
-func (c enableCommand) Run(in wire.Process) error {
-	return switchTarget(c).set(in, false)
+func (c enableCommand) Run(proc wire.Process) error {
+	return disableTarget(c).set(proc, false)
 }
 
-func (c switchTarget) set(in wire.Process, disabled bool) error {
+func (c disableTarget) set(proc wire.Process, disabled bool) error {
 	state := map[bool]string{true: "disabled", false: "enabled"}[disabled]
-	return wire.WithProduct(in, func(p *wire.Product) error {
+	return wire.WithProduct(proc, func(p *wire.Product) error {
 		if strings.Contains(c.Target, "@") && !strings.Contains(c.Target, "/") {
 			if err := p.Abuse.SetAccountDisabled(p, account.Console(), c.Target, disabled); err != nil {
 				return err

@@ -14,15 +14,15 @@ type doctorCommand struct {
 	Hosts []string `arg:"" optional:"" name:"host" help:"The domains to check. Left out: all."`
 }
 
-func (c doctorCommand) Run(in wire.Process) error {
-	opened, err := wire.OpenStores(in)
+func (c doctorCommand) Run(proc wire.Process) error {
+	opened, err := wire.OpenStores(proc)
 	if err != nil {
 		return report([]doctor.Finding{doctor.DatabaseProblem(err)})
 	}
 	if err := opened.Close(); err != nil {
 		return err
 	}
-	return wire.WithProduct(in, func(p *wire.Product) error {
+	return wire.WithProduct(proc, func(p *wire.Product) error {
 		// The operator may look at their own network, so this transport has no guard.
 		findings, err := p.NewDoctor(http.DefaultTransport).CheckAll(p, c.Hosts)
 		if err != nil {

@@ -22,8 +22,8 @@ type (
 	domainVerifyCommand domainClaim
 )
 
-func (c domainAddCommand) Run(in wire.Process) error {
-	return asMember(in, c.Email, func(p *wire.Product, actor account.Actor) error {
+func (c domainAddCommand) Run(proc wire.Process) error {
+	return asMember(proc, c.Email, func(p *wire.Product, actor account.Actor) error {
 		domain, _, err := p.Domains.Add(p, actor, c.Host)
 		switch {
 		case err != nil:
@@ -37,9 +37,9 @@ func (c domainAddCommand) Run(in wire.Process) error {
 	})
 }
 
-func (c domainVerifyCommand) Run(in wire.Process) error {
-	return asMember(in, c.Email, func(p *wire.Product, actor account.Actor) error {
-		domain, err := p.Domains.Vouch(p, actor, c.Host)
+func (c domainVerifyCommand) Run(proc wire.Process) error {
+	return asMember(proc, c.Email, func(p *wire.Product, actor account.Actor) error {
+		domain, err := p.Domains.VerifyWithoutProof(p, actor, c.Host)
 		if err != nil {
 			return err
 		}

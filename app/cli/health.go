@@ -11,9 +11,9 @@ import (
 // healthCommand lets the binary be its own health check in a container that holds nothing else.
 type healthCommand struct{}
 
-func (healthCommand) Run(in wire.Process) error {
+func (healthCommand) Run(proc wire.Process) error {
 	client := http.Client{Timeout: 4 * time.Second, Transport: &http.Transport{}}
-	response, err := client.Get("http://" + in.Config.LocalAddr() + "/-/ready")
+	response, err := client.Get("http://" + proc.Config.LocalAddr() + "/-/ready")
 	if err != nil {
 		return err
 	}

@@ -27,10 +27,10 @@ type importCommand struct {
 	Undo       string             `placeholder:"ID" help:"In place of a file: delete the links of this import that nobody has edited."`
 }
 
-func (c importCommand) Run(in wire.Process) error {
+func (c importCommand) Run(proc wire.Process) error {
 	switch {
 	case c.Undo != "" && c.File == "" && !c.DryRun:
-		return asMember(in, c.Email, c.undo)
+		return asMember(proc, c.Email, c.undo)
 	case c.Undo != "":
 		return errors.New("--undo takes no file, and has no dry run")
 	case c.File == "":
@@ -41,8 +41,8 @@ func (c importCommand) Run(in wire.Process) error {
 		return err
 	}
 	// Only the server has a quota: whoever can run a command holds the database.
-	in.Config.CreateLimit = 0
-	return asMember(in, c.Email, func(p *wire.Product, actor account.Actor) error {
+	proc.Config.CreateLimit = 0
+	return asMember(proc, c.Email, func(p *wire.Product, actor account.Actor) error {
 		bar := newProgressBar(100)
 		options := transfer.Options{
 			Name: filepath.Base(c.File), DryRun: c.DryRun, Domain: c.Domain, BesideServer: true,

@@ -24,19 +24,19 @@ type restoreCommand struct {
 	File string `arg:"" help:"A file that signpost backup wrote."`
 }
 
-func (c restoreCommand) Run(in wire.Process) error {
+func (c restoreCommand) Run(proc wire.Process) error {
 	return backup.Load(c.File, func(file *backup.Reader) error {
 		if err := backupstore.CheckRestorable(file.Manifest); err != nil {
 			return fmt.Errorf("%s cannot be restored: %w", c.File, err)
 		}
-		return wire.WithDataDirLocked(in, func() error { return restore(in, file) })
+		return wire.WithDataDirLocked(proc, func() error { return restore(proc, file) })
 	})
 }
 
-// restore fills the journal before the tables, so that the tables' commit is the one moment at which all has arrived.
-func restore(in wire.Process, file *backup.Reader) error {
+// restore fills the journal before the tables, so that committing the tables completes the restore atomically.
+func restore(proc wire.Process, file *backup.Reader) error {
 	databaseID := rand.Text()
-	waiting, err := journal.Open(in.JournalDir(), databaseID, math.MaxInt64, in.Log)
+	waiting, err := journal.Open(proc.JournalDir(), databaseID, math.MaxInt64, proc.Log)
 	if err != nil {
 		return fmt.Errorf("the journal in SIGNPOST_DATA_DIR cannot be opened: %w", err)
 	}
@@ -46,18 +46,18 @@ func restore(in wire.Process, file *backup.Reader) error {
 		return cmp.Or(visit.CheckVersion(record), waiting.Append(record))
 	})
 	if err == nil {
-		err = restoreTables(in, file, databaseID)
+		err = restoreTables(proc, file, databaseID)
 	}
 	if err != nil {
-		return errors.Join(err, waiting.Close(), os.RemoveAll(filepath.Join(in.JournalDir(), databaseID)))
+		return errors.Join(err, waiting.Close(), os.RemoveAll(filepath.Join(proc.JournalDir(), databaseID)))
 	}
 	fmt.Printf("Restored the backup of %s. %s\n", file.Manifest.TakenAt.Format(time.RFC3339), summary(file.Manifest, journalled))
-	return errors.Join(finishRestore(in, waiting), waiting.Close())
+	return errors.Join(finishRestore(proc, waiting), waiting.Close())
 }
 
-func restoreTables(in wire.Process, file *backup.Reader, databaseID string) error {
+func restoreTables(proc wire.Process, file *backup.Reader, databaseID string) error {
 	bar := newProgressBar(file.Manifest.Rows())
-	err := backupstore.Restore(in, in.StoreOptions().Options, backupstore.Restoration{
+	err := backupstore.Restore(proc, proc.StoreOptions().Options, backupstore.Restoration{
 		Manifest: file.Manifest, DatabaseID: databaseID,
 		Rows: func(each func(backup.Table, [][]driver.Value) error) error {
 			return file.Rows(func(table backup.Table, rows [][]driver.Value) error {
@@ -69,23 +69,23 @@ func restoreTables(in wire.Process, file *backup.Reader, databaseID string) erro
 	})
 	_ = bar.Finish()
 	if err != nil {
-		return fmt.Errorf("nothing was restored into %s: %w", in.Database(), cmp.Or(context.Cause(in), err))
+		return fmt.Errorf("nothing was restored into %s: %w", proc.Database(), cmp.Or(context.Cause(proc), err))
 	}
 	return nil
 }
 
-// finishRestore does not leave the visits to a server, since on PostgreSQL none may ever use this data directory.
-func finishRestore(in wire.Process, waiting *journal.Journal) error {
-	options := in.StoreOptions()
+// finishRestore drains the journal itself, since on PostgreSQL none may ever use this data directory.
+func finishRestore(proc wire.Process, waiting *journal.Journal) error {
+	options := proc.StoreOptions()
 	options.Restoring = true
-	restored, err := store.Open(in, options)
+	restored, err := store.Open(proc, options)
 	if err != nil {
 		return fmt.Errorf("the restored database cannot be opened: %w", err)
 	}
-	if err := visit.NewDrainer(waiting, restored.Visits, in.Log).Drain(in); err != nil {
-		in.Log.Warn("some visits stay in the journal until this data directory is served", "error", err)
+	if err := visit.NewDrainer(waiting, restored.Visits, proc.Log).Drain(proc); err != nil {
+		proc.Log.Warn("some visits stay in the journal until this data directory is served", "error", err)
 	}
-	tokens, shares, err := backupstore.LiveGrants(in, restored.DB)
+	tokens, shares, err := backupstore.LiveGrants(proc, restored.DB)
 	if len(tokens)+len(shares) > 0 {
 		fmt.Println("\nThese work now, even if they were revoked after the backup. Revoke any that should not.")
 	}

@@ -4,9 +4,9 @@ import "signpost/app/wire"
 
 type serveCommand struct{}
 
-func (serveCommand) Run(in wire.Process) error {
-	for _, warning := range in.Config.Warnings {
-		in.Log.Warn(warning)
+func (serveCommand) Run(proc wire.Process) error {
+	for _, warning := range proc.Config.Warnings {
+		proc.Log.Warn(warning)
 	}
-	return wire.WithDataDirLocked(in, func() error { return wire.WithProduct(in, wire.Serve) })
+	return wire.WithDataDirLocked(proc, func() error { return wire.WithProduct(proc, wire.Serve) })
 }

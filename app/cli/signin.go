@@ -12,8 +12,8 @@ type signinCommand struct {
 	Unlink bool   `help:"Also forget who the member is at the single sign-on provider, so that their next sign-in there links them anew."`
 }
 
-func (c signinCommand) Run(in wire.Process) error {
-	return asMember(in, c.Email, func(p *wire.Product, member account.Actor) error {
+func (c signinCommand) Run(proc wire.Process) error {
+	return asMember(proc, c.Email, func(p *wire.Product, member account.Actor) error {
 		if c.Unlink {
 			if err := p.Accounts.UnlinkSSO(p, member); err != nil {
 				return err

@@ -33,19 +33,19 @@ type tailCommand struct {
 }
 
 // Run reconnects whenever a stream ends, but gives up on a 4xx answer and on a server that it has never reached.
-func (c tailCommand) Run(in wire.Process) error {
-	server := strings.TrimSuffix(cmp.Or(c.Server, "http://"+in.Config.LocalAddr()), "/")
+func (c tailCommand) Run(proc wire.Process) error {
+	server := strings.TrimSuffix(cmp.Or(c.Server, "http://"+proc.Config.LocalAddr()), "/")
 	tail := tail{url: server + "/api/v1/visits/stream?linkId=" + url.QueryEscape(c.Link), token: c.Token, cursor: c.After}
 	for {
-		err := tail.follow(in, in.Log)
-		if in.Err() != nil {
+		err := tail.follow(proc, proc.Log)
+		if proc.Err() != nil {
 			return nil
 		}
 		if !tail.reached || fault.As(err) != nil {
 			return err
 		}
-		in.Log.Warn("the stream has ended; reconnecting", "error", err)
-		clock.Sleep(in, tailRetryPause)
+		proc.Log.Warn("the stream has ended; reconnecting", "error", err)
+		clock.Sleep(proc, tailRetryPause)
 	}
 }
 
@@ -55,7 +55,7 @@ type tail struct {
 	reached    bool
 }
 
-// follow prints one connection's visits. It returns a fault for what a second try would not change.
+// follow prints one connection's visits. It returns a fault for an error that a retry would not fix.
 func (t *tail) follow(ctx context.Context, log *slog.Logger) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -16,8 +16,8 @@ type testCommand struct {
 	At        time.Time `placeholder:"TIME" help:"In RFC 3339. Left out: now."`
 }
 
-func (c testCommand) Run(in wire.Process) error {
-	return wire.WithProduct(in, func(p *wire.Product) error {
+func (c testCommand) Run(proc wire.Process) error {
+	return wire.WithProduct(proc, func(p *wire.Product) error {
 		verdict, err := p.Tester.TestAny(p, click.Trial(c))
 		for _, outcome := range verdict.Outcomes {
 			printOutcome(outcome)

@@ -14,8 +14,8 @@ type tokenCommand struct {
 	AllowedHosts []string        `placeholder:"HOST" help:"The only hosts that its links may lead to, for a token inside an app."`
 }
 
-func (c tokenCommand) Run(in wire.Process) error {
-	return wire.WithProduct(in, func(p *wire.Product) error {
+func (c tokenCommand) Run(proc wire.Process) error {
+	return wire.WithProduct(proc, func(p *wire.Product) error {
 		actor, err := p.Accounts.AssumeOrEnrol(p, c.Email)
 		if err != nil {
 			return err

@@ -28,8 +28,8 @@ type Parts struct {
 	Conversions conversion.Store
 }
 
-// Fill makes the samples in the actor's workspace, and returns the crowd that has visited them.
-func Fill(ctx context.Context, services app.Services, parts Parts, actor account.Actor) (*Crowd, error) {
+// Fill makes the samples in the actor's workspace, and returns the source of their visits.
+func Fill(ctx context.Context, services app.Services, parts Parts, actor account.Actor) (*Traffic, error) {
 	if _, err := services.Teams.EditWorkspace(ctx, actor, func(w *team.Editable) error { w.Name = "Sample data"; return nil }); err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func Fill(ctx context.Context, services app.Services, parts Parts, actor account
 		}
 	}
 	now := time.Now()
-	visitors := &Crowd{parts: parts, random: rand.New(rand.NewPCG(1, 2))}
+	traffic := &Traffic{parts: parts, random: rand.New(rand.NewPCG(1, 2))}
 	for _, sample := range samples(uploaded.URL) {
 		entry, err := services.Links.PrepareImported(actor, link.Request{Spec: sample.Spec, Key: sample.key},
 			link.ImportedState{CreatedAt: now.AddDate(0, 0, -sample.ageDays)}, link.NewPasswordBatch(0))
@@ -57,15 +57,15 @@ func Fill(ctx context.Context, services app.Services, parts Parts, actor account
 		if err := cmp.Or(services.Links.Insert(ctx, []*link.Entry{entry}), entry.Err); err != nil {
 			return nil, err
 		}
-		visitors.visit(&entry.Link, sample, now)
+		traffic.visit(&entry.Link, sample, now)
 	}
-	visitors.scanNewsletters(now)
+	traffic.scanNewsletters(now)
 	for _, spec := range views {
 		if _, err := services.Views.Save(ctx, actor, spec); err != nil {
 			return nil, err
 		}
 	}
-	return visitors, visitors.commit(ctx)
+	return traffic, traffic.commit(ctx)
 }
 
 // drawHills draws a preview picture, so that the demo loads nothing from elsewhere.

@@ -25,40 +25,40 @@ type Process struct {
 }
 
 // OpenStores migrates the database too.
-func OpenStores(in Process) (*store.Stores, error) {
-	opened, err := store.Open(in, in.StoreOptions())
+func OpenStores(proc Process) (*store.Stores, error) {
+	opened, err := store.Open(proc, proc.StoreOptions())
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be opened: %w", in.Database(), err)
+		return nil, fmt.Errorf("%s cannot be opened: %w", proc.Database(), err)
 	}
 	return opened, nil
 }
 
 // StoreOptions say where the data is.
-func (in Process) StoreOptions() store.Options {
+func (proc Process) StoreOptions() store.Options {
 	return store.Options{
-		Options:       db.Options{DatabaseURL: in.Config.DatabaseURL, DataDir: in.Config.DataDir, Log: in.Log},
-		FetchPreviews: in.Config.FetchPreviews,
+		Options:       db.Options{DatabaseURL: proc.Config.DatabaseURL, DataDir: proc.Config.DataDir, Log: proc.Log},
+		FetchPreviews: proc.Config.FetchPreviews,
 	}
 }
 
 // Database names the database in an error, by the setting that chose it.
-func (in Process) Database() string {
-	if in.Config.DatabaseURL != "" {
+func (proc Process) Database() string {
+	if proc.Config.DatabaseURL != "" {
 		return "the database of SIGNPOST_DATABASE_URL"
 	}
 	return "the database in SIGNPOST_DATA_DIR"
 }
 
 // JournalDir holds a journal for each database that has been served.
-func (in Process) JournalDir() string {
-	return filepath.Join(in.Config.DataDir, "journal")
+func (proc Process) JournalDir() string {
+	return filepath.Join(proc.Config.DataDir, "journal")
 }
 
 // WithDataDirLocked keeps a second server, or a restore, out of the data directory while use runs.
 // The system lets go of the lock however the process ends.
-func WithDataDirLocked(in Process, use func() error) error {
-	lock := flock.New(filepath.Join(in.Config.DataDir, "serve.lock"))
-	err := os.MkdirAll(in.Config.DataDir, 0o700)
+func WithDataDirLocked(proc Process, use func() error) error {
+	lock := flock.New(filepath.Join(proc.Config.DataDir, "serve.lock"))
+	err := os.MkdirAll(proc.Config.DataDir, 0o700)
 	locked := false
 	if err == nil {
 		locked, err = lock.TryLock()
@@ -67,7 +67,7 @@ func WithDataDirLocked(in Process, use func() error) error {
 		return fmt.Errorf("SIGNPOST_DATA_DIR cannot be used: %w", err)
 	}
 	if !locked {
-		return fmt.Errorf("SIGNPOST_DATA_DIR %s is being served by another process; stop that, or use another directory", in.Config.DataDir)
+		return fmt.Errorf("SIGNPOST_DATA_DIR %s is being served by another process; stop that, or use another directory", proc.Config.DataDir)
 	}
 	return errors.Join(use(), lock.Unlock())
 }

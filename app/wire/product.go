@@ -64,12 +64,12 @@ type Product struct {
 }
 
 // WithProduct opens the store, runs use, and closes the store.
-func WithProduct(in Process, use func(*Product) error) error {
-	opened, err := OpenStores(in)
+func WithProduct(proc Process, use func(*Product) error) error {
+	opened, err := OpenStores(proc)
 	if err != nil {
 		return err
 	}
-	p := &Product{Process: in, Stores: opened}
+	p := &Product{Process: proc, Stores: opened}
 	if err = p.openAdapters(); err == nil {
 		p.listenForChanges()
 		p.buildServices()

@@ -8,7 +8,7 @@ import (
 	"signpost/app/server"
 )
 
-// mountRoutes goes by the order in which routes match. A short link takes whatever is left.
+// mountRoutes adds the routes in the order in which they match. A short link takes whatever is left.
 func (s *serving) mountRoutes() error {
 	rest := api.New(s.server, s.Services, s.Config.APIRate)
 	redirects := redirect.New(s.server, s.Services)

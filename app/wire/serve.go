@@ -34,7 +34,7 @@ type serving struct {
 	salts      *visit.Salts
 	dispatcher *webhook.Dispatcher
 	// certificates is nil unless SIGNPOST_HTTPS_ADDR is set.
-	certificates *certs.Keeper
+	certificates *certs.Manager
 	// webhookBacklog is counted by a task, so that the metrics answer while the database does not.
 	webhookBacklog atomic.Int64
 }
@@ -107,7 +107,7 @@ func (s *serving) buildServer() (err error) {
 			fetcher := outbound.NewFileFetcher(s.guard.Transport())
 			options.Probe = func(ctx context.Context, url string) { _, _ = fetcher.Fetch(ctx, url) }
 		}
-		s.certificates = certs.NewKeeper(s.Stores.Domains, s.Directory, options, s.Log)
+		s.certificates = certs.NewManager(s.Stores.Domains, s.Directory, options, s.Log)
 		s.Stores.Listen(change.Domains, s.certificates.Refresh)
 	}
 	return nil

@@ -16,7 +16,7 @@ func (p *Product) newSSO() (*sso.Service, *doctor.SSO) {
 		Issuer: settings.Issuer, ClientID: settings.ClientID, ClientSecret: settings.ClientSecret,
 		RedirectURL: p.Config.BaseURL.String() + sso.CallbackPath, Scopes: settings.Scopes,
 	}
-	if sso.NameGroups(settings.Join) {
+	if sso.NeedGroups(settings.Join) {
 		options.GroupsClaim = settings.GroupsClaim
 	}
 	provider := oidc.New(options, p.Log)

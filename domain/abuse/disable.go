@@ -33,8 +33,8 @@ type Account struct {
 	Email string         `json:"email"`
 }
 
-// SwitchStore switches links and accounts off and on, and tells every process.
-type SwitchStore interface {
+// DisableStore switches links and accounts off and on, and tells every process.
+type DisableStore interface {
 	Suspect(ctx context.Context, id link.ID) (Suspect, error)
 	SetLinkDisabled(ctx context.Context, id link.ID, disabled bool) error
 	// DisabledLinks returns the live ones before an id, or from the last for 0, newest first.
@@ -110,7 +110,7 @@ func (s *Service) present(suspect *Suspect) {
 }
 
 // find takes a short URL as a visitor got it. A host that is not served here is refused,
-// so that another shortener's link never accuses one of ours with the same key.
+// so that another shortener's link is never taken for one of ours with the same key.
 func (s *Service) find(ctx context.Context, shortURL string) (*link.Link, error) {
 	place, err := s.Domains.Locate(shortURL)
 	if err != nil {

@@ -9,10 +9,10 @@ import (
 	"signpost/domain/domains"
 )
 
-// workspacesPerClient lets an office hold a few busy teams, and nobody multiply the quota by making workspaces.
+// workspacesPerClient allows for a few busy teams behind one address, but stops anyone multiplying the quota with new workspaces.
 const workspacesPerClient = 3
 
-// Quota is a link.Quota that guards the base domain, whose good name all workspaces share.
+// Quota is a link.Quota that guards the base domain, whose reputation all workspaces share.
 type Quota struct {
 	domains     *domains.Directory
 	byWorkspace *limit.Limiter[account.WorkspaceID]

@@ -32,20 +32,20 @@ type reportKind struct{}
 // ReportID identifies a report.
 type ReportID = ident.ID[reportKind]
 
-// Reason is what a link is accused of. Its values are stored.
+// Reason is why a link was reported. Its values are stored.
 type Reason string
 
 // Reasons lists every reason.
 var Reasons = []Reason{"phishing", "malware", "spam", "other"}
 
-// Complaint is what a visitor says about a link.
-type Complaint struct {
+// ReportRequest is what a visitor says about a link.
+type ReportRequest struct {
 	ShortURL string
 	Reason   Reason
 	Details  string
 }
 
-// LinkReport is a complaint that waits for the operator. It holds nothing about who made it.
+// LinkReport is a report that waits for the operator. It holds nothing about who made it.
 type LinkReport struct {
 	ID           ReportID  `json:"id"`
 	Reason       Reason    `json:"reason" enum:"phishing,malware,spam,other"`
@@ -69,45 +69,45 @@ type ReportStore interface {
 	OperatorEmail(ctx context.Context) (string, error)
 }
 
-// Report takes anyone's complaint. The first about a link is mailed to the operator.
-func (s *Service) Report(ctx context.Context, client netip.Addr, complaint Complaint) error {
-	if err := complaint.clean(); err != nil {
+// Report takes a report from anyone. The first about a link is mailed to the operator.
+func (s *Service) Report(ctx context.Context, client netip.Addr, request ReportRequest) error {
+	if err := request.clean(); err != nil {
 		return err
 	}
 	if err := s.reportsByClient.Take(limit.Client(client)); err != nil {
 		return err
 	}
-	accused, err := s.find(ctx, complaint.ShortURL)
+	reported, err := s.find(ctx, request.ShortURL)
 	if err != nil {
 		return err
 	}
 	report := LinkReport{
-		Reason: complaint.Reason, Details: complaint.Details, Destination: accused.URL, CreatedAt: time.Now(),
-		Destinations: slices.Collect(accused.Destinations()),
-		Link:         Suspect{ID: accused.ID, ShortURL: s.Domains.ByID(accused.DomainID).ShortURL(accused.Key)},
+		Reason: request.Reason, Details: request.Details, Destination: reported.URL, CreatedAt: time.Now(),
+		Destinations: slices.Collect(reported.Destinations()),
+		Link:         Suspect{ID: reported.ID, ShortURL: s.Domains.ByID(reported.DomainID).ShortURL(reported.Key)},
 	}
 	earlier, err := s.Store.AddReport(ctx, report, maxReportsOfLink)
-	if err == nil && earlier == 0 && !accused.Disabled {
-		if err := s.mailOperator(ctx, accused, report.Reason); err != nil {
-			s.Log.Warn("a link was reported, and the operator got no mail about it", "link", accused.ID, "error", err)
+	if err == nil && earlier == 0 && !reported.Disabled {
+		if err := s.mailOperator(ctx, reported, report.Reason); err != nil {
+			s.Log.Warn("a link was reported, and the operator got no mail about it", "link", reported.ID, "error", err)
 		}
 	}
 	return err
 }
 
-func (c *Complaint) clean() error {
-	c.Details = plaintext.Storable(strings.TrimSpace(strings.ReplaceAll(c.Details, "\r\n", "\n")))
+func (r *ReportRequest) clean() error {
+	r.Details = plaintext.Storable(strings.TrimSpace(strings.ReplaceAll(r.Details, "\r\n", "\n")))
 	switch {
-	case !slices.Contains(Reasons, c.Reason):
+	case !slices.Contains(Reasons, r.Reason):
 		return fault.Field("reason", "must be phishing, malware, spam or other")
-	case utf8.RuneCountInString(c.Details) > maxDetailsChars:
+	case utf8.RuneCountInString(r.Details) > maxDetailsChars:
 		return fault.Field("details", "is longer than %d characters", maxDetailsChars)
 	}
 	return nil
 }
 
 // mailOperator leaves out the visitor's words and the link's addresses, for which a spam filter would drop the mail.
-func (s *Service) mailOperator(ctx context.Context, accused *link.Link, reason Reason) error {
+func (s *Service) mailOperator(ctx context.Context, reported *link.Link, reason Reason) error {
 	operator, err := s.Store.OperatorEmail(ctx)
 	if err != nil || operator == "" {
 		return err
@@ -116,7 +116,7 @@ func (s *Service) mailOperator(ctx context.Context, accused *link.Link, reason R
 		return err
 	}
 	text := fmt.Sprintf("A visitor has reported the link with the id %s (reason: %s). It works until you disable it:\n\n%s\n\n"+
-		"You get no more mail about this link until you close the report.\n", accused.ID, reason, s.Domains.Base().Origin+ReportsPath)
+		"You get no more mail about this link until you close the report.\n", reported.ID, reason, s.Domains.Base().Origin+ReportsPath)
 	return s.Mailer.Send(ctx, operator, "A short link was reported", text)
 }
 

@@ -17,7 +17,7 @@ import (
 type Store interface {
 	HostStore
 	ReportStore
-	SwitchStore
+	DisableStore
 }
 
 // Parts are what a Service works with.

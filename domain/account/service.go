@@ -20,8 +20,8 @@ type Store interface {
 
 // UserStore keeps accounts.
 type UserStore interface {
-	// Enrol finds or makes the account, and returns it in its oldest workspace that will do.
-	Enrol(ctx context.Context, email string, home Home, claim OperatorClaim) (Actor, error)
+	// Enrol finds or makes the account, and returns it in its oldest workspace that fits the choice.
+	Enrol(ctx context.Context, email string, choice WorkspaceChoice, claim OperatorClaim) (Actor, error)
 	// IsMember reports whether the address belongs to any workspace.
 	IsMember(ctx context.Context, email string) (bool, error)
 	// Membership returns a NotFound fault if the user is no member of the workspace.
@@ -33,20 +33,20 @@ type UserStore interface {
 	SetTimeZone(ctx context.Context, user UserID, zone string) error
 }
 
-// Home says which workspace an enrolled account starts in.
-type Home int
+// WorkspaceChoice says which workspace an enrolled account starts in.
+type WorkspaceChoice int
 
-// The homes.
+// The choices.
 const (
 	// Joined fails for an account that belongs to no workspace.
-	Joined Home = iota
+	Joined WorkspaceChoice = iota
 	// JoinedOrNew makes a workspace for an account that belongs to none.
 	JoinedOrNew
 	// OwnedOrNew makes a workspace for an account that owns none.
 	OwnedOrNew
 )
 
-// ErrNoWorkspace is how Joined fails.
+// ErrNoWorkspace is the error for Joined when the account belongs to no workspace.
 var ErrNoWorkspace = fault.New(fault.Forbidden, "this address belongs to no workspace; ask an owner for an invitation")
 
 // OperatorClaim says whether enrolling makes an account the operator of a server that has none.
@@ -125,12 +125,12 @@ func (s *Service) AssumeOrEnrol(ctx context.Context, email string) (Actor, error
 	return s.assume(ctx, email, JoinedOrNew, ClaimIfNew)
 }
 
-func (s *Service) assume(ctx context.Context, email string, home Home, claim OperatorClaim) (Actor, error) {
+func (s *Service) assume(ctx context.Context, email string, choice WorkspaceChoice, claim OperatorClaim) (Actor, error) {
 	email, err := CleanEmail(email)
 	if err != nil {
 		return Actor{}, err
 	}
-	member, err := s.store.Enrol(ctx, email, home, claim)
+	member, err := s.store.Enrol(ctx, email, choice, claim)
 	member.Credential = Credential{Scopes: Scopes}
 	return member, err
 }

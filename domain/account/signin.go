@@ -15,7 +15,7 @@ const (
 	setUpLifetime  = 24 * time.Hour
 )
 
-// SignedIn is the outcome of a spent ticket.
+// SignedIn is a new session.
 type SignedIn struct {
 	Actor Actor
 	// Session is the JWT for the browser's cookie.
@@ -48,7 +48,7 @@ func (s *Service) AskSignIn(ctx context.Context, email string, client netip.Addr
 	return err
 }
 
-// MailSignIn mails a URL that signs its holder in, to an address that is clean.
+// MailSignIn mails a URL that signs its holder in. email must have passed CleanEmail.
 func (s *Service) MailSignIn(ctx context.Context, email string) error {
 	return s.mailTicket(ctx, Ticket{Purpose: SignIn, Email: email}, "Sign in to Signpost", "sign in")
 }
@@ -124,8 +124,8 @@ func (s *Service) SetUp(ctx context.Context, token, email string) (SignedIn, err
 	return s.admit(ctx, ticket, OwnedOrNew, Claim)
 }
 
-func (s *Service) admit(ctx context.Context, ticket Ticket, home Home, claim OperatorClaim) (SignedIn, error) {
-	member, err := s.store.Enrol(ctx, ticket.Email, home, claim)
+func (s *Service) admit(ctx context.Context, ticket Ticket, choice WorkspaceChoice, claim OperatorClaim) (SignedIn, error) {
+	member, err := s.store.Enrol(ctx, ticket.Email, choice, claim)
 	if err != nil {
 		return SignedIn{}, err
 	}

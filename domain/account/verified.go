@@ -12,11 +12,11 @@ var ErrSSORequired = fault.New(fault.Forbidden, "this server requires single sig
 
 // SignInVerified signs in the account of someone whom a provider vouches for. It never makes anyone the operator.
 func (s *Service) SignInVerified(ctx context.Context, email string, lifetime time.Duration) (SignedIn, error) {
-	home := Joined
+	choice := Joined
 	if s.Policy.OpenSignup {
-		home = JoinedOrNew
+		choice = JoinedOrNew
 	}
-	member, err := s.store.Enrol(ctx, email, home, NoClaim)
+	member, err := s.store.Enrol(ctx, email, choice, NoClaim)
 	if err != nil {
 		return SignedIn{}, err
 	}

@@ -71,7 +71,7 @@ func (s *Service) RemoveApp(ctx context.Context, actor account.Actor, id AppID) 
 	return err
 }
 
-// saveApp checks and stores the app that draft makes of the workspace's present ones.
+// saveApp checks and stores the app that draft returns, given the workspace's current apps.
 func (s *Service) saveApp(
 	ctx context.Context, actor account.Actor, action account.Action, draft func([]App) (App, error),
 ) (app App, err error) {

@@ -105,7 +105,7 @@ func (d *Directory) Serving(hostHeader string) *Domain {
 
 // Place is where on this server a URL leads.
 type Place struct {
-	// Domain is the one that is Serving the host, and Named says whether that is its own.
+	// Domain serves the host. Named is false for an unknown host, which falls back to the base domain.
 	Domain *Domain
 	Named  bool
 	// Path is decoded, and has no first slash.

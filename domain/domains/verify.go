@@ -39,9 +39,9 @@ func (s *Service) Verify(ctx context.Context, actor account.Actor, id ID) (Domai
 	return s.markVerified(ctx, actor, id)
 }
 
-// Vouch adds and verifies a domain with no proof, for a command. Whoever can run commands holds the
+// VerifyWithoutProof adds and verifies a domain with no proof, for a command. Whoever can run commands holds the
 // database, so there is nothing to prove.
-func (s *Service) Vouch(ctx context.Context, actor account.Actor, host string) (Domain, error) {
+func (s *Service) VerifyWithoutProof(ctx context.Context, actor account.Actor, host string) (Domain, error) {
 	claimed, _, err := s.Add(ctx, actor, host)
 	if err != nil {
 		return Domain{}, err

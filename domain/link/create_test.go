@@ -201,7 +201,7 @@ func TestNoLinkIsStoredOnADomainThatHasJustGone(t *testing.T) {
 	ctx, service := t.Context(), domains.NewService(f.store.Domains, f.domains, nil, func(string) error { return nil }, storetest.Audit(f.store))
 	var entries []*link.Entry
 	for _, host := range []string{"kept.example", "removed.example", "second.example"} {
-		_, err := service.Vouch(ctx, f.ada, host)
+		_, err := service.VerifyWithoutProof(ctx, f.ada, host)
 		require.NoError(t, errors.Join(err, f.domains.Reload(ctx)))
 		entries = append(entries, f.imported(link.Request{Spec: link.Spec{URL: destination}, Domain: host}, link.ImportedState{}))
 	}

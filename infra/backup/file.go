@@ -34,7 +34,7 @@ func Save(path string, contents Contents) error {
 	return folder.Sync()
 }
 
-// checkReplaceable keeps a slip of the hand from replacing the database, or a device.
+// checkReplaceable keeps a mistyped path from replacing the database, or a device.
 func checkReplaceable(path string) error {
 	info, err := os.Lstat(path)
 	switch {

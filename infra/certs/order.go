@@ -27,8 +27,8 @@ type pendingHost struct {
 }
 
 // noteRequest lets a pending host's order start, and returns that host or nil.
-func (k *Keeper) noteRequest(host string) *pendingHost {
-	stored, found := k.pending.Load(host)
+func (m *Manager) noteRequest(host string) *pendingHost {
+	stored, found := m.pending.Load(host)
 	if !found {
 		return nil
 	}
@@ -40,39 +40,39 @@ func (k *Keeper) noteRequest(host string) *pendingHost {
 	return pending
 }
 
-// keep returns once the host's certificate is in the cache, which renews it from then on. It orders only when the
+// obtain returns once the host's certificate is in the cache, which renews it from then on. It orders only when the
 // host has reached this server, since a domain may be verified days before it is pointed here.
-func (k *Keeper) keep(ctx context.Context, host string) {
+func (m *Manager) obtain(ctx context.Context, host string) {
 	pending := &pendingHost{reached: make(chan struct{}, 1), done: make(chan struct{})}
-	k.pending.Store(host, pending)
+	m.pending.Store(host, pending)
 	defer close(pending.done)
-	defer k.pending.CompareAndDelete(host, pending)
+	defer m.pending.CompareAndDelete(host, pending)
 
 	// The base host is the one that the server was started for.
-	reached, pause := host == k.domains.Base().Host, firstOrderPause
+	reached, pause := host == m.domains.Base().Host, firstOrderPause
 	for ctx.Err() == nil {
-		err := k.load(ctx, host)
+		err := m.load(ctx, host)
 		switch {
 		case err == nil || ctx.Err() != nil:
 			return
 		case !errors.Is(err, fs.ErrNotExist):
-			k.log.Warn("a certificate could not be loaded", "host", host, "error", err)
+			m.log.Warn("a certificate could not be loaded", "host", host, "error", err)
 			clock.Sleep(ctx, retryPause)
 		case !reached:
-			reached = k.awaitRequest(ctx, host, pending)
-		case k.order(ctx, host) != nil:
+			reached = m.awaitRequest(ctx, host, pending)
+		case m.order(ctx, host) != nil:
 			clock.Sleep(ctx, pause)
 			reached, pause = false, min(3*pause, longestOrderPause)
 		}
 	}
 }
 
-func (k *Keeper) awaitRequest(ctx context.Context, host string, pending *pendingHost) bool {
+func (m *Manager) awaitRequest(ctx context.Context, host string, pending *pendingHost) bool {
 	ctx, cancel := context.WithTimeout(ctx, probePause)
 	defer cancel()
-	if k.probe != nil {
+	if m.probe != nil {
 		// If the host leads here, this request arrives like a visitor's, at whichever replica.
-		go k.probe(ctx, "http://"+host+"/robots.txt")
+		go m.probe(ctx, "http://"+host+"/robots.txt")
 	}
 	select {
 	case <-pending.reached:
@@ -85,27 +85,27 @@ func (k *Keeper) awaitRequest(ctx context.Context, host string, pending *pending
 type giveUpKey struct{}
 
 // order makes one attempt. Left alone, certmagic would go on trying for a month, up to six hours apart.
-func (k *Keeper) order(ctx context.Context, host string) error {
+func (m *Manager) order(ctx context.Context, host string) error {
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	return k.config.ObtainCertAsync(context.WithValue(ctx, giveUpKey{}, giveUp), host)
+	return m.config.ObtainCertAsync(context.WithValue(ctx, giveUpKey{}, giveUp), host)
 }
 
 // load puts a stored certificate into the cache.
-func (k *Keeper) load(ctx context.Context, host string) error {
-	certificate, err := k.config.CacheManagedCertificate(ctx, host)
-	if err != nil || !certificate.NeedsRenewal(k.config) {
+func (m *Manager) load(ctx context.Context, host string) error {
+	certificate, err := m.config.CacheManagedCertificate(ctx, host)
+	if err != nil || !certificate.NeedsRenewal(m.config) {
 		return err
 	}
-	return k.cache.RenewManagedCertificates(ctx)
+	return m.cache.RenewManagedCertificates(ctx)
 }
 
-func (k *Keeper) onEvent(ctx context.Context, event string, data map[string]any) error {
+func (m *Manager) onEvent(ctx context.Context, event string, data map[string]any) error {
 	switch {
 	case event == "cert_obtained":
-		k.log.Info("a certificate was issued", "host", data["identifier"], "renewal", data["renewal"])
+		m.log.Info("a certificate was issued", "host", data["identifier"], "renewal", data["renewal"])
 	case event == "cert_failed" && ctx.Err() == nil:
-		k.log.Warn("a certificate was not issued, and will be ordered again", "host", data["identifier"], "error", data["error"])
+		m.log.Warn("a certificate was not issued, and will be ordered again", "host", data["identifier"], "error", data["error"])
 		if giveUp, isOrder := ctx.Value(giveUpKey{}).(context.CancelFunc); isOrder {
 			giveUp()
 		}

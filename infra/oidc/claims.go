@@ -76,7 +76,7 @@ func (p *Provider) personOf(ctx context.Context, found *discovery, token *oidc.I
 	}
 	lacksEmail := inToken["email"] == nil || inToken["email_verified"] == nil && inToken["xms_edov"] == nil
 	lacksGroups := groupsClaim != "" && inToken[groupsClaim] == nil
-	// The address and the word on it come from one source, so that one address cannot vouch for another.
+	// The address and its verified flag come from one source, so that one address cannot vouch for another.
 	ofEmail, ofGroups := inToken, inToken
 	if (lacksEmail || lacksGroups) && found.UserInfoEndpoint() != "" {
 		info, err := userInfo(ctx, found, token.Subject, tokens)

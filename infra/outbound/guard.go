@@ -1,4 +1,4 @@
-// Package outbound makes the requests that users can aim, and keeps them off the operator's private network.
+// Package outbound makes the requests whose URLs users choose, and keeps them off the operator's private network.
 package outbound
 
 import (

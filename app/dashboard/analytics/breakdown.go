@@ -137,7 +137,7 @@ func (r *report) resultsOf(c stats.Counts) string {
 			results = append(results, perClick)
 		}
 	}
-	// Each stays on one line.
+	// No-break spaces keep each result on one line.
 	return strings.Join(web.Map(results, func(text string) string { return strings.ReplaceAll(text, " ", "\u00a0") }), " · ")
 }
 

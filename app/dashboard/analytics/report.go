@@ -41,7 +41,7 @@ type report struct {
 	Sort  stats.Figure
 	// expanded is the breakdown that shows more of its lines.
 	expanded dimension.Name
-	// exact is set for a download, which cannot say that its visitors lag.
+	// exact asks for up-to-date visitor counts, since a download cannot show a note that they lag.
 	exact bool
 
 	stats.Totals
@@ -77,7 +77,7 @@ func newReport(r *web.Request, path string, source reportSource) (*report, error
 	return made, err
 }
 
-// exactReport is newReport for a download or a form, which has no field to show a mistake at.
+// exactReport is newReport for a download or a form. It returns a bad period as an error, having no field to show it at.
 func exactReport(r *web.Request, path string, source reportSource) (*report, error) {
 	made, err := newReport(r, path, source)
 	made.exact = true

@@ -68,7 +68,7 @@ func conversionOf(c stats.Counts) stats.Figure {
 	return stats.Sales
 }
 
-// rateOf is a figure for 10,000 clicks.
+// rateOf returns a figure per 10,000 clicks.
 func rateOf(figure stats.Figure, c stats.Counts) int64 {
 	if c.Clicks == 0 {
 		return 0

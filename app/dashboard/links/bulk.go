@@ -31,7 +31,7 @@ func (d screens) applyBulk(r *web.Request) error {
 	if err != nil {
 		return err
 	}
-	// A link that has left the page has no box, so its id here does no harm.
+	// The id of a link that has left the page matches no checkbox, and is ignored.
 	next := url.Values{selectedParameter: {joinIDs(ids[:min(len(ids), linksPerPage)])}}
 	if action != "undo" && action != "purge" && len(ids) <= linksPerPage {
 		offerUndo(next, results)

@@ -53,7 +53,7 @@ func (d screens) showDraft(r *web.Request) (err error) {
 	return r.RenderPart("link_new", "draft", v)
 }
 
-// tryDraft lays the form over a link, which is zero for a new one.
+// tryDraft applies the form to a link, which is zero for a new one.
 func (d screens) tryDraft(r *web.Request, f *linkForm, over link.Link) (draft, error) {
 	if over.ID == 0 {
 		over.Domain, over.Key = f.Get("domain"), strings.TrimSpace(f.Get("key"))

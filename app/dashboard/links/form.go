@@ -60,7 +60,7 @@ func (f *linkForm) request() (request link.Request, err error) {
 	return request, err
 }
 
-// readSpec lays the form over a spec.
+// readSpec applies the form to a spec.
 func (f *linkForm) readSpec(spec *link.Spec) error {
 	if len(f.Rules) > link.MaxRules || len(f.Variants) > link.MaxVariants {
 		return fault.New(fault.Invalid, "a link can have %d rules and %d variants", link.MaxRules, link.MaxVariants)

@@ -47,7 +47,7 @@ func (d screens) newLinkScreen(f *linkForm, notice string) web.Handler {
 
 func (d screens) createLink(r *web.Request) error {
 	f := postedLinkForm(r)
-	// Only a stranger's form asks for an address. It stays theirs if someone has signed in since, in another tab.
+	// Only the signed-out form has an email field. It is confirmed by mail even if someone has since signed in, in another tab.
 	if !r.SignedIn() || f.Has("email") {
 		return d.mailConfirmation(r, f)
 	}

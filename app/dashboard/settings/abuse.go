@@ -15,10 +15,10 @@ const abusePageSize = 50
 func (s screens) mountReports() {
 	s.Get(abuse.ReportsPath, s.listReports)
 	s.Post(abuse.ReportsPath+"/reports/:id/close", s.closeReport)
-	s.Post(abuse.ReportsPath+"/links/disable", s.switchLink(true, "The link is disabled."))
-	s.Post(abuse.ReportsPath+"/links/enable", s.switchLink(false, "The link is enabled."))
-	s.Post(abuse.ReportsPath+"/accounts/disable", s.switchAccount(true, "The account is disabled, with its sessions, tokens and links."))
-	s.Post(abuse.ReportsPath+"/accounts/enable", s.switchAccount(false, "The account is enabled."))
+	s.Post(abuse.ReportsPath+"/links/disable", s.setLinkDisabled(true, "The link is disabled."))
+	s.Post(abuse.ReportsPath+"/links/enable", s.setLinkDisabled(false, "The link is enabled."))
+	s.Post(abuse.ReportsPath+"/accounts/disable", s.setAccountDisabled(true, "The account is disabled, with its sessions, tokens and links."))
+	s.Post(abuse.ReportsPath+"/accounts/enable", s.setAccountDisabled(false, "The account is enabled."))
 }
 
 type abuseView struct {
@@ -60,14 +60,14 @@ func (s screens) closeReport(r *web.Request) error {
 	return r.FinishForm(s.Abuse.CloseReport(r, r.Actor, web.PathID[abuse.ReportID](r)), s.listReports, abuse.ReportsPath, "The report is closed.")
 }
 
-func (s screens) switchLink(disabled bool, done string) web.Handler {
+func (s screens) setLinkDisabled(disabled bool, done string) web.Handler {
 	return func(r *web.Request) error {
 		_, err := s.Abuse.SetLinkDisabled(r, r.Actor, r.Form.Get("url"), disabled)
 		return r.FinishForm(err, s.listReports, abuse.ReportsPath, done)
 	}
 }
 
-func (s screens) switchAccount(disabled bool, done string) web.Handler {
+func (s screens) setAccountDisabled(disabled bool, done string) web.Handler {
 	return func(r *web.Request) error {
 		return r.FinishForm(s.Abuse.SetAccountDisabled(r, r.Actor, r.Form.Get("email"), disabled), s.listReports, abuse.ReportsPath, done)
 	}

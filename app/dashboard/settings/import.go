@@ -118,7 +118,7 @@ func (s importScreens) show(r *web.Request) error {
 	return r.Render("settings_import_report", &importView{importForm: upload, Report: report})
 }
 
-// withFieldLabel calls the field at the start of a reason what the menus call it, unless it is another column's name.
+// withFieldLabel replaces the field name that starts a reason with its label, unless another column has that name.
 func withFieldLabel(reason string, columns []linkfile.Column) string {
 	name, rest, found := strings.Cut(reason, ": ")
 	field := linkfile.Field(name)
@@ -182,7 +182,7 @@ func (s importScreens) start(r *web.Request, file *multipart.Part) error {
 		}
 	}
 	if report.NeedsMapping {
-		err = nil // the report's page asks
+		err = nil // the report's page asks for the mapping
 	}
 	return r.FinishForm(err, s.list, web.Address(importPath+"/"+report.ID.String(), choices), "")
 }

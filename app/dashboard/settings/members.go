@@ -18,7 +18,7 @@ func (s memberScreens) mount() {
 	s.Post(membersPath, s.invite)
 	s.Post(membersPath+"/:id/role", s.setRole)
 	s.Post(membersPath+"/:id/remove", s.remove)
-	s.Post(membersPath+"/invitations/:id/revoke", s.uninvite)
+	s.Post(membersPath+"/invitations/:id/revoke", s.revokeInvitation)
 	s.GetPublic("/-/invitation/:token", s.showInvitation)
 	s.PostPublic("/-/invitation/:token", s.accept)
 }
@@ -84,8 +84,8 @@ func (s memberScreens) remove(r *web.Request) error {
 	return r.FinishForm(err, s.list, membersPath, "The member is removed, and their sessions, tokens and shared reports have ended.")
 }
 
-func (s memberScreens) uninvite(r *web.Request) error {
-	return r.FinishForm(s.Teams.Uninvite(r, r.Actor, r.HTTP.Params("id")), s.list, membersPath, "The invitation is withdrawn.")
+func (s memberScreens) revokeInvitation(r *web.Request) error {
+	return r.FinishForm(s.Teams.RevokeInvitation(r, r.Actor, r.HTTP.Params("id")), s.list, membersPath, "The invitation is withdrawn.")
 }
 
 type invitationView struct {

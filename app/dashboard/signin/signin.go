@@ -93,7 +93,7 @@ func spendTicket(spend func(ctx context.Context, token string) (account.SignedIn
 		}
 		r.StartSession(signedIn)
 		if len(signedIn.PendingLink) == 0 {
-			return r.Redirect(r.WantedPage(), "")
+			return r.Redirect(r.ReturnPath(), "")
 		}
 		return links.CreatePending(r, signedIn.PendingLink)
 	}

@@ -32,7 +32,7 @@ func (d screens) finishSSO(r *web.Request) error {
 	}
 	r.ClearCookie(web.SSOCookie)
 	r.StartSession(signedIn)
-	return r.Redirect(r.WantedPage(), "")
+	return r.Redirect(r.ReturnPath(), "")
 }
 
 func (d screens) showSSOFailure(r *web.Request, err error) error {

@@ -59,15 +59,15 @@ func (r *Request) ClearCookie(name string) {
 	r.SetCookie(name, "", longAgo)
 }
 
-// rememberPage lets an address from a mail or a colleague survive the sign-in. A script's request is no page.
-func (r *Request) rememberPage() {
+// rememberReturnPath stores the page to return to after signing in. It ignores requests from scripts.
+func (r *Request) rememberReturnPath() {
 	if r.isNavigation() {
 		r.SetCookie(wantedCookie, Address(r.HTTP.Path(), r.Query()), time.Hour)
 	}
 }
 
-// WantedPage returns the page that was remembered, which is never another site's, or else the list of links.
-func (r *Request) WantedPage() string {
+// ReturnPath returns the page that was remembered, which is never another site's, or else the list of links.
+func (r *Request) ReturnPath() string {
 	wanted := r.takeCookie(wantedCookie)
 	if !strings.HasPrefix(wanted, "/-/") {
 		return LinksPath

@@ -48,14 +48,14 @@ func New(srv *server.Server, services app.Services) (*Dashboard, error) {
 	})
 	d.mountAssets(files)
 	d.mountManifest(files)
-	d.Server.Get(rootPath, d.onBaseDomain(leadToLinks))
+	d.Server.Get(rootPath, d.onBaseDomain(redirectToLinks))
 	d.Post("/-/workspaces/switch", d.switchWorkspace)
 	return d, nil
 }
 
 const rootPath = "/-/"
 
-func leadToLinks(c *fiber.Ctx) error {
+func redirectToLinks(c *fiber.Ctx) error {
 	// Fiber also sends /- here, which is a key.
 	if c.Path() != rootPath {
 		return c.Next()
@@ -127,7 +127,7 @@ func MembersOnly(next Handler) Handler {
 		case r.HTTP.Method() == http.MethodPost:
 			return errSignedOut
 		}
-		r.rememberPage()
+		r.rememberReturnPath()
 		return r.Redirect(SignInPath, "")
 	}
 }

@@ -9,7 +9,7 @@ func (p Percent) String() string {
 	return fmt.Sprintf("%.2f%%", float64(p))
 }
 
-// PercentOf is 0 for a part of nothing.
+// PercentOf takes a whole of 0 as 1, to avoid dividing by zero.
 func PercentOf(part, whole int64) Percent {
 	return Percent(100 * float64(part) / float64(max(1, whole)))
 }

@@ -90,7 +90,7 @@ func (r *Request) replay(encoded []byte) error {
 	if err := json.Unmarshal(encoded, &answer); err != nil {
 		return err
 	}
-	// A member's page, which may show a new token, is not for whoever uses the browser after them.
+	// The page may show a new token, so it is replayed only to the member who sent the form.
 	if answer.Location == "" && answer.Member != 0 && answer.Member != r.Actor.UserID {
 		return errSignedOut
 	}

@@ -22,7 +22,7 @@ type SignInView struct {
 	SSOProblem string
 }
 
-// SignInView asks the provider nothing, so a page that uses it as it is never waits for one.
+// SignInView does not contact the single sign-on provider, so it never blocks.
 func (r *Request) SignInView() *SignInView {
 	return &SignInView{
 		FormView: FormView{Form: r.FormNamed("signin", nil)},

@@ -18,7 +18,7 @@ import (
 	"golang.org/x/text/language/display"
 )
 
-// fieldWords has the parts of a link's JSON paths that are no plain words.
+// fieldWords has a label for each part of a JSON path that is not readable as it is.
 var fieldWords = map[string]string{
 	"url": "destination", "desktopUrl": "desktop URL", "webhookUrl": "webhook URL", "endedUrl": "URL after the end",
 	"ios": "iOS", "android": "Android", "deepLink": "deep link", "fallbackUrl": "fallback", "ipadFallbackUrl": "iPad fallback",

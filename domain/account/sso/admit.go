@@ -44,7 +44,7 @@ func (s *Service) admit(ctx context.Context, person Person) (string, error) {
 	return email, nil
 }
 
-// accountOf goes by the identity. Only at its first sign-in does the address count, and then only if it is verified.
+// accountOf finds the account by the identity. It uses the address only at the first sign-in, and only if it is verified.
 func (s *Service) accountOf(ctx context.Context, person Person, expected bool) (string, error) {
 	if email, err := s.Store.IdentityEmail(ctx, person.Identity); err != nil || email != "" {
 		return email, err

@@ -83,7 +83,7 @@ func grantsOf(rules []Rule, person Person) map[account.WorkspaceID]team.Grant {
 	return grants
 }
 
-// NameGroups reports whether any rule needs to know a person's groups.
-func NameGroups(rules []Rule) bool {
+// NeedGroups reports whether any rule needs to know a person's groups.
+func NeedGroups(rules []Rule) bool {
 	return slices.ContainsFunc(rules, func(r Rule) bool { return r.Group != "" })
 }

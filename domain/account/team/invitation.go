@@ -128,8 +128,8 @@ func (s *Service) Invitations(ctx context.Context, actor account.Actor) ([]Invit
 	return s.store.Invitations(ctx, actor.WorkspaceID)
 }
 
-// Uninvite withdraws an invitation.
-func (s *Service) Uninvite(ctx context.Context, actor account.Actor, id string) error {
+// RevokeInvitation withdraws an invitation.
+func (s *Service) RevokeInvitation(ctx context.Context, actor account.Actor, id string) error {
 	if err := actor.May(account.Manage); err != nil {
 		return err
 	}
@@ -137,7 +137,7 @@ func (s *Service) Uninvite(ctx context.Context, actor account.Actor, id string) 
 	if err != nil {
 		return err
 	}
-	if err := s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) error { return tx.Uninvite(id) }); err != nil {
+	if err := s.store.ChangeTeam(ctx, actor.WorkspaceID, func(tx Tx) error { return tx.RevokeInvitation(id) }); err != nil {
 		return err
 	}
 	s.audit.Record(ctx, actor, account.InvitationRevoked, "%s", invitation.Email)
@@ -183,7 +183,7 @@ func (s *Service) AcceptVerified(ctx context.Context, invitation Invitation, ema
 
 func (s *Service) accept(ctx context.Context, invitation Invitation, email string, via account.Purpose) (user account.UserID, err error) {
 	err = s.store.ChangeTeam(ctx, invitation.WorkspaceID, func(tx Tx) (err error) {
-		if err = tx.Uninvite(invitation.ID); err == nil {
+		if err = tx.RevokeInvitation(invitation.ID); err == nil {
 			user, err = tx.Admit(email, invitation.Role)
 		}
 		return err

@@ -37,8 +37,8 @@ type Tx interface {
 	Remove(user account.UserID) error
 	// Invite replaces any earlier invitation to the same address.
 	Invite(invitation Invitation) error
-	// Uninvite succeeds for exactly one caller.
-	Uninvite(id string) error
+	// RevokeInvitation succeeds for exactly one caller.
+	RevokeInvitation(id string) error
 	// Admit makes the account if it is missing. Someone who is a member already keeps their role.
 	Admit(email string, role account.Role) (account.UserID, error)
 }

@@ -39,8 +39,8 @@ func (s *Service) Workspaces(ctx context.Context, actor account.Actor) ([]Worksp
 	return s.store.Workspaces(ctx, actor.UserID)
 }
 
-// MayCreateWorkspace keeps a server that is by invitation from letting a guest set up on their own,
-// out of reach of whoever invited them.
+// MayCreateWorkspace needs an owner unless sign-up is open. Otherwise an invited member could make a workspace
+// that whoever invited them cannot manage.
 func (s *Service) MayCreateWorkspace(actor account.Actor) error {
 	if s.accounts.Policy.OpenSignup && actor.Credential.Purpose == account.Session {
 		return nil

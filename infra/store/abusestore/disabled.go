@@ -45,7 +45,7 @@ func (r *suspectRow) suspect() (abuse.Suspect, error) {
 	return suspect, err
 }
 
-// Suspect implements abuse.SwitchStore.
+// Suspect implements abuse.DisableStore.
 func (s *Store) Suspect(ctx context.Context, id link.ID) (abuse.Suspect, error) {
 	var row suspectRow
 	if err := db.Found(suspects(s.Read(ctx)).Where("l.id = ?", id).Scan(&row), "link"); err != nil {
@@ -54,7 +54,7 @@ func (s *Store) Suspect(ctx context.Context, id link.ID) (abuse.Suspect, error) 
 	return row.suspect()
 }
 
-// SetLinkDisabled implements abuse.SwitchStore.
+// SetLinkDisabled implements abuse.DisableStore.
 func (s *Store) SetLinkDisabled(ctx context.Context, id link.ID, disabled bool) error {
 	return s.Write(ctx, func(t *db.Tx) error {
 		if err := t.AwaitLinks(); err != nil {
@@ -75,7 +75,7 @@ func (s *Store) SetLinkDisabled(ctx context.Context, id link.ID, disabled bool) 
 	})
 }
 
-// DisabledLinks implements abuse.SwitchStore.
+// DisabledLinks implements abuse.DisableStore.
 func (s *Store) DisabledLinks(ctx context.Context, before link.ID, limit int) (disabled []abuse.Suspect, err error) {
 	var rows []suspectRow
 	query := suspects(s.Read(ctx)).Where("l.disabled AND NOT l.deleted")
@@ -91,7 +91,7 @@ func (s *Store) DisabledLinks(ctx context.Context, before link.ID, limit int) (d
 	return disabled, nil
 }
 
-// SetAccountDisabled implements abuse.SwitchStore. It writes no row of links, so it is as quick for a million as for one.
+// SetAccountDisabled implements abuse.DisableStore. It writes no row of links, so it is as quick for a million as for one.
 func (s *Store) SetAccountDisabled(ctx context.Context, email string, disabled bool) error {
 	return s.Write(ctx, func(t *db.Tx) error {
 		t.Announce(change.Access, "")
@@ -103,7 +103,7 @@ func (s *Store) SetAccountDisabled(ctx context.Context, email string, disabled b
 	})
 }
 
-// DisabledAccounts implements abuse.SwitchStore.
+// DisabledAccounts implements abuse.DisableStore.
 func (s *Store) DisabledAccounts(ctx context.Context, before account.UserID, limit int) (accounts []abuse.Account, err error) {
 	err = db.NewestFirst(s.Read(ctx).Table("users").Select("id, email").Where("disabled"), "id", before, limit).Scan(&accounts).Error
 	return accounts, err

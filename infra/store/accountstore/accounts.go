@@ -42,13 +42,13 @@ type memberRow struct {
 func (memberRow) TableName() string { return "members" }
 
 // Enrol implements account.Store.
-func (s *Store) Enrol(ctx context.Context, email string, home account.Home, claim account.OperatorClaim) (actor account.Actor, err error) {
+func (s *Store) Enrol(ctx context.Context, email string, choice account.WorkspaceChoice, claim account.OperatorClaim) (actor account.Actor, err error) {
 	err = s.Write(ctx, func(t *db.Tx) error {
 		user, isNew, err := lockUser(t, email)
 		if err != nil {
 			return err
 		}
-		member, err := homeOf(t, user, home)
+		member, err := chooseWorkspace(t, user, choice)
 		if err != nil {
 			return err
 		}
@@ -77,17 +77,17 @@ func lockUser(t *db.Tx, email string) (user userRow, isNew bool, err error) {
 	return user, created.RowsAffected > 0, err
 }
 
-// homeOf returns the user's oldest membership that will do, in a new workspace if there is none.
-func homeOf(t *db.Tx, user userRow, home account.Home) (member memberRow, err error) {
+// chooseWorkspace returns the user's oldest membership that fits the choice, in a new workspace if there is none.
+func chooseWorkspace(t *db.Tx, user userRow, choice account.WorkspaceChoice) (member memberRow, err error) {
 	memberships := t.Where("user_id = ?", user.ID)
-	if home == account.OwnedOrNew {
+	if choice == account.OwnedOrNew {
 		memberships = memberships.Where("role = ?", account.Owner)
 	}
 	oldest := memberships.Order("created_at, workspace_id").Limit(1).Find(&member)
 	if oldest.Error != nil || oldest.RowsAffected > 0 {
 		return member, oldest.Error
 	}
-	if home == account.Joined {
+	if choice == account.Joined {
 		return member, account.ErrNoWorkspace
 	}
 	return addWorkspace(t, user.ID, user.Email)

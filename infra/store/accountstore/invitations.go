@@ -80,6 +80,6 @@ func (t teamTx) Invite(i team.Invitation) error {
 	}).Error
 }
 
-func (t teamTx) Uninvite(id string) error {
+func (t teamTx) RevokeInvitation(id string) error {
 	return db.Found(t.tx.Exec("DELETE FROM invitations WHERE workspace_id = ? AND id = ?", t.workspace, plaintext.Storable(id)), "invitation")
 }

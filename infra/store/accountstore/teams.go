@@ -109,7 +109,7 @@ func (t teamTx) Save(edited team.Editable) error {
 	return t.tx.Select("name", "settings").Updates(&workspaceRow{ID: t.workspace, Name: edited.Name, Settings: edited.Settings}).Error
 }
 
-// SetRole also withdraws the member's invitations, since only an owner's hold.
+// SetRole also withdraws the member's invitations, since only an owner's are valid.
 func (t teamTx) SetRole(user account.UserID, role account.Role) error {
 	t.tx.Announce(change.Access, "")
 	if err := t.tx.Exec("UPDATE members SET role = ? WHERE workspace_id = ? AND user_id = ?", role, t.workspace, user).Error; err != nil {

@@ -81,7 +81,7 @@ func (s *Store) nextKeys(ctx context.Context, table ownedTable, workspace accoun
 	return keys, err
 }
 
-// deleteKeys deletes a run of the workspace's rows, in a way that passes over no other workspace's.
+// deleteKeys deletes a batch of the workspace's rows, without scanning other workspaces' rows.
 func (s *Store) deleteKeys(ctx context.Context, table ownedTable, workspace account.WorkspaceID, keys []rowKey) error {
 	first, last := keys[0], keys[len(keys)-1]
 	statement := "DELETE FROM " + table.name + " WHERE " + table.owned

@@ -37,8 +37,8 @@ type Options struct {
 	Probe func(ctx context.Context, url string)
 }
 
-// Keeper orders a host's certificate as soon as the host leads to this server, and renews it in the background.
-type Keeper struct {
+// Manager orders a host's certificate as soon as the host leads to this server, and renews it in the background.
+type Manager struct {
 	domains *domains.Directory
 	log     *slog.Logger
 	cache   *certmagic.Cache
@@ -46,129 +46,129 @@ type Keeper struct {
 	issuer  *certmagic.ACMEIssuer
 	changed chan struct{}
 	probe   func(ctx context.Context, url string)
-	// pending holds a *pendingHost for each host that keep is at work on.
+	// pending holds a *pendingHost for each host that obtain is working on.
 	pending sync.Map
 }
 
-// NewKeeper returns a keeper that has no certificates until it runs.
-func NewKeeper(store Store, directory *domains.Directory, options Options, log *slog.Logger) *Keeper {
-	k := &Keeper{domains: directory, log: log, changed: make(chan struct{}, 1), probe: options.Probe}
+// NewManager returns a manager that has no certificates until it runs.
+func NewManager(store Store, directory *domains.Directory, options Options, log *slog.Logger) *Manager {
+	m := &Manager{domains: directory, log: log, changed: make(chan struct{}, 1), probe: options.Probe}
 	silent := zap.NewNop() // certmagic's own log holds visitors' addresses
-	k.cache = certmagic.NewCache(certmagic.CacheOptions{
+	m.cache = certmagic.NewCache(certmagic.CacheOptions{
 		Logger:           silent,
-		GetConfigForCert: func(certmagic.Certificate) (*certmagic.Config, error) { return k.config, nil },
+		GetConfigForCert: func(certmagic.Certificate) (*certmagic.Config, error) { return m.config, nil },
 	})
-	k.config = certmagic.New(k.cache, certmagic.Config{
-		Storage: newStorage(store), Logger: silent, OnEvent: k.onEvent, DefaultServerName: directory.Base().Host,
+	m.config = certmagic.New(m.cache, certmagic.Config{
+		Storage: newStorage(store), Logger: silent, OnEvent: m.onEvent, DefaultServerName: directory.Base().Host,
 		OCSP: certmagic.OCSPConfig{DisableStapling: true},
 	})
 	// certmagic listens for challenges itself, unless it finds these ports taken.
 	host, httpsPort := splitAddr(options.HTTPSAddr)
 	_, httpPort := splitAddr(options.HTTPAddr)
-	k.issuer = certmagic.NewACMEIssuer(k.config, certmagic.ACMEIssuer{
+	m.issuer = certmagic.NewACMEIssuer(m.config, certmagic.ACMEIssuer{
 		CA: options.DirectoryURL, Email: options.Email, Agreed: true, Logger: silent,
 		ListenHost: host, AltHTTPPort: httpPort, AltTLSALPNPort: httpsPort,
 	})
 	// Retries would go to Let's Encrypt's staging server first, whose challenges other replicas cannot look up.
-	k.issuer.TestCA = ""
-	k.config.Issuers = []certmagic.Issuer{k.issuer}
-	return k
+	m.issuer.TestCA = ""
+	m.config.Issuers = []certmagic.Issuer{m.issuer}
+	return m
 }
 
 // Run keeps the certificates until ctx ends. Both addresses must be listened on by now.
-func (k *Keeper) Run(ctx context.Context) {
-	defer k.cache.Stop()
-	kept := map[string]func(){}
+func (m *Manager) Run(ctx context.Context) {
+	defer m.cache.Stop()
+	managed := map[string]func(){}
 	for {
-		for host, stop := range kept {
-			if _, served := k.domains.Named(host); !served || ctx.Err() != nil {
+		for host, stop := range managed {
+			if _, served := m.domains.Named(host); !served || ctx.Err() != nil {
 				stop()
-				k.cache.RemoveManaged([]certmagic.SubjectIssuer{{Subject: host}})
-				delete(kept, host)
+				m.cache.RemoveManaged([]certmagic.SubjectIssuer{{Subject: host}})
+				delete(managed, host)
 			}
 		}
 		if ctx.Err() != nil {
 			return
 		}
-		for _, domain := range k.domains.All() {
-			if kept[domain.Host] == nil {
-				kept[domain.Host] = background(ctx, func(ctx context.Context) { k.keep(ctx, domain.Host) })
+		for _, domain := range m.domains.All() {
+			if managed[domain.Host] == nil {
+				managed[domain.Host] = background(ctx, func(ctx context.Context) { m.obtain(ctx, domain.Host) })
 			}
 		}
 		select {
 		case <-ctx.Done():
-		case <-k.changed:
+		case <-m.changed:
 		}
 	}
 }
 
 // Refresh listens to change.Domains, after the directory has.
-func (k *Keeper) Refresh(context.Context, string) error {
+func (m *Manager) Refresh(context.Context, string) error {
 	select {
-	case k.changed <- struct{}{}:
+	case m.changed <- struct{}{}:
 	default:
 	}
 	return nil
 }
 
 // Sweep deletes the certificates that expired long ago, with their keys.
-func (k *Keeper) Sweep(ctx context.Context) error {
-	return certmagic.CleanStorage(ctx, k.config.Storage, certmagic.CleanStorageOptions{
-		Logger: k.config.Logger, ExpiredCerts: true, ExpiredCertGracePeriod: expiredKept,
+func (m *Manager) Sweep(ctx context.Context) error {
+	return certmagic.CleanStorage(ctx, m.config.Storage, certmagic.CleanStorageOptions{
+		Logger: m.config.Logger, ExpiredCerts: true, ExpiredCertGracePeriod: expiredKept,
 	})
 }
 
 // TLSConfig refuses the handshake for any host but a served domain. It also answers TLS-ALPN challenges.
-func (k *Keeper) TLSConfig() *tls.Config {
-	config := k.config.TLSConfig()
+func (m *Manager) TLSConfig() *tls.Config {
+	config := m.config.TLSConfig()
 	config.NextProtos = slices.Insert(config.NextProtos, 0, "http/1.1")
 	config.GetCertificate = func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 		// A challenge can arrive before this replica has heard of its domain.
 		challenge := slices.Equal(hello.SupportedProtos, []string{acmez.ACMETLS1Protocol})
-		domain, served := k.domains.Named(hello.ServerName)
+		domain, served := m.domains.Named(hello.ServerName)
 		if !served && !challenge && hello.ServerName != "" {
 			return nil, errNotServed
 		}
 		if served && !challenge {
-			if pending := k.noteRequest(domain.Host); pending != nil {
+			if pending := m.noteRequest(domain.Host); pending != nil {
 				select {
 				case <-pending.done:
 				case <-time.After(orderWait):
 				}
 			}
 		}
-		return k.config.GetCertificate(hello)
+		return m.config.GetCertificate(hello)
 	}
 	return config
 }
 
 // Challenges answers the HTTP challenges of any replica's orders.
-func (k *Keeper) Challenges() http.Handler {
-	return k.issuer.HTTPChallengeHandler(http.NotFoundHandler())
+func (m *Manager) Challenges() http.Handler {
+	return m.issuer.HTTPChallengeHandler(http.NotFoundHandler())
 }
 
 // SecureOrigin returns where a host answers over HTTPS, or "" while it has no valid certificate.
 // Call it for each plain request, which shows that its host leads here.
-func (k *Keeper) SecureOrigin(hostHeader string) string {
-	domain, served := k.domains.Named(hostHeader)
-	if !served || k.noteRequest(domain.Host) != nil || !k.covers(domain.Host) {
+func (m *Manager) SecureOrigin(hostHeader string) string {
+	domain, served := m.domains.Named(hostHeader)
+	if !served || m.noteRequest(domain.Host) != nil || !m.covers(domain.Host) {
 		return ""
 	}
 	return domain.Origin
 }
 
 // Missing counts the served domains with no valid certificate.
-func (k *Keeper) Missing() (count int64) {
-	for _, domain := range k.domains.All() {
-		if !k.covers(domain.Host) {
+func (m *Manager) Missing() (count int64) {
+	for _, domain := range m.domains.All() {
+		if !m.covers(domain.Host) {
 			count++
 		}
 	}
 	return count
 }
 
-func (k *Keeper) covers(host string) bool {
-	return slices.ContainsFunc(k.cache.AllMatchingCertificates(host), func(c certmagic.Certificate) bool { return !c.Expired() })
+func (m *Manager) covers(host string) bool {
+	return slices.ContainsFunc(m.cache.AllMatchingCertificates(host), func(c certmagic.Certificate) bool { return !c.Expired() })
 }
 
 // splitAddr takes an address that the settings have checked.
