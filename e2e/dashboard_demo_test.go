@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -16,7 +18,12 @@ import (
 func TestTheDemoFillsEveryScreenAndLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	scratch, printed := t.TempDir(), filepath.Join(t.TempDir(), "output")
-	server := rig.New(t, "TMPDIR="+scratch)
+	operators := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("the demo called the operator's ClickHouse or sign-on provider: %s %s", r.Method, r.URL.Path)
+	}))
+	defer operators.Close()
+	server := rig.New(t, "TMPDIR="+scratch, "SIGNPOST_CLICKHOUSE_URL="+operators.URL+"/signpost",
+		"SIGNPOST_OIDC_ISSUER="+operators.URL, "SIGNPOST_OIDC_CLIENT_ID=signpost", "SIGNPOST_OIDC_REQUIRED=true")
 	output, err := os.Create(printed)
 	require.NoError(t, err)
 	defer output.Close()

@@ -8,6 +8,7 @@ import (
 
 	"signpost/app/demo"
 	"signpost/app/wire"
+	"signpost/infra/config"
 )
 
 const (
@@ -17,13 +18,14 @@ const (
 
 type demoCommand struct{}
 
-// Run never opens the configured database, and neither mails nor fetches.
+// Run never uses the configured database, ClickHouse or single sign-on, and neither mails nor fetches.
 func (demoCommand) Run(proc wire.Process) error {
 	dir, err := os.MkdirTemp("", "signpost-demo-")
 	if err != nil {
 		return err
 	}
 	proc.Config.DataDir, proc.Config.DatabaseURL, proc.Config.SMTPURL, proc.Config.FetchPreviews = dir, "", nil, false
+	proc.Config.ClickHouseURL, proc.Config.OIDC = nil, config.OIDC{}
 	return errors.Join(wire.WithProduct(proc, serveDemo), os.RemoveAll(dir))
 }
 
