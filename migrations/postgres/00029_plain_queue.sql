@@ -26,6 +26,5 @@ CREATE TABLE queued_batches (
 INSERT INTO queued_batches
 SELECT id, endpoint_id, created_at, due_at, sealed, half, suspect, attempts, oldest_visit, size, '', events FROM parcels;
 DROP TABLE parcels;
-CREATE INDEX queued_batches_to_unpack ON queued_batches (endpoint_id, id);
 
 ALTER TABLE attempts ADD COLUMN event_ids TEXT NOT NULL DEFAULT '';

@@ -12,23 +12,23 @@ import (
 
 // EventIDs writes out the packed lists of the webhook queue and of its log.
 func EventIDs(ctx context.Context, tx *sql.Tx) error {
-	for _, table := range []string{"queued_batches", "attempts"} {
-		if err := unpackEventIDs(ctx, tx, table); err != nil {
-			return fmt.Errorf("upgrading the events in %s: %w", table, err)
-		}
+	if err := unpackEventIDs(ctx, tx, "queued_batches", "id > %[2]d ORDER BY id"); err != nil {
+		return fmt.Errorf("upgrading the webhook queue: %w", err)
+	}
+	if err := unpackEventIDs(ctx, tx, "attempts", "(endpoint_id, id) > (%d, %d) ORDER BY endpoint_id, id"); err != nil {
+		return fmt.Errorf("upgrading the webhook log: %w", err)
 	}
 	return nil
 }
 
-func unpackEventIDs(ctx context.Context, tx *sql.Tx, table string) error {
+// unpackEventIDs goes through a table by its primary key. after is a format for the rows that follow an endpoint and an id.
+func unpackEventIDs(ctx context.Context, tx *sql.Tx, table, after string) error {
 	var endpoint, id int64
 	var packed []byte
 	for {
 		var rows []string
-		err := each(ctx, tx, fmt.Sprintf(
-			"SELECT endpoint_id, id, events FROM %s WHERE (endpoint_id, id) > (%d, %d) ORDER BY endpoint_id, id LIMIT %d",
-			table, endpoint, id, rowsPerInsert,
-		), func() {
+		next := fmt.Sprintf("SELECT endpoint_id, id, events FROM %s WHERE %s LIMIT %d", table, fmt.Sprintf(after, endpoint, id), rowsPerInsert)
+		err := each(ctx, tx, next, func() {
 			rows = append(rows, fmt.Sprintf("(%d, %d, '%s')", endpoint, id, webhook.FormatEventIDs(readEventIDs(packed))))
 		}, &endpoint, &id, &packed)
 		if err != nil || len(rows) == 0 {
