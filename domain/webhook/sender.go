@@ -16,10 +16,6 @@ const (
 
 	singlesInFlight = 16
 	batchesInFlight = 4
-	// A receiver that has answered within lowLatency is saturated by a few requests, and more would only take CPU
-	// from clicks. It gets one request for each lowLatency that its last answer took, and at least minSingles.
-	lowLatency = time.Millisecond
-	minSingles = 6
 	// maxReadAhead is how many events are loaded at once, to query a busy database less often.
 	maxReadAhead = 250
 	// maxConsecutiveFailures is how many rejections in a row stop the loop of an endpoint that was working.
@@ -36,10 +32,8 @@ type sender struct {
 	requests []request
 	payloads map[EventID]payload
 
-	inFlight    int
-	finished    chan *request
-	isClose     bool
-	lastLatency time.Duration
+	inFlight int
+	finished chan *request
 	// A healthy endpoint gets several requests at a time. Any other gets one, and the loop stops if that fails.
 	healthy    bool
 	rejections int
@@ -101,8 +95,6 @@ func (s *sender) concurrency() int {
 		return 1
 	case s.endpoint.batched():
 		return batchesInFlight
-	case s.isClose:
-		return min(max(int(s.lastLatency/lowLatency), minSingles), singlesInFlight)
 	default:
 		return singlesInFlight
 	}
@@ -110,8 +102,6 @@ func (s *sender) concurrency() int {
 
 func (s *sender) observe(done *request) {
 	s.inFlight--
-	s.lastLatency = done.reply.Duration
-	s.isClose = s.isClose || s.lastLatency < lowLatency
 	if done.reply.ok() {
 		s.healthy, s.rejections = true, 0
 		return
