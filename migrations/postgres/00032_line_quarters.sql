@@ -18,3 +18,6 @@ CREATE TABLE rollup_line_quarters (
     value         TEXT NOT NULL,
     PRIMARY KEY (rollup_id, line)
 );
+
+-- Like rollup_lines_by_clicks, for a breakdown that is sorted by installs.
+CREATE INDEX rollup_lines_by_installs ON rollup_lines (rollup_id, installs) WHERE installs > 0;

@@ -18,3 +18,7 @@ CREATE TABLE rollup_line_quarters (
     value         TEXT NOT NULL,
     PRIMARY KEY (rollup_id, line)
 ) WITHOUT ROWID;
+
+-- These find a breakdown's top lines without reading the long tail.
+CREATE INDEX rollup_lines_by_clicks ON rollup_lines (rollup_id, clicks) WHERE clicks >= 10;
+CREATE INDEX rollup_lines_by_installs ON rollup_lines (rollup_id, installs) WHERE installs > 0;

@@ -26,7 +26,7 @@ type Thresholds struct {
 	// ByQuarter is the visits from which a day's lines are also kept by quarter of an hour,
 	// and PerLineQuarter how many visits each of those rows must stand for on average.
 	ByQuarter, PerLineQuarter int64
-	// TopLine is the clicks from which PostgreSQL's index rollup_lines_by_clicks has a line.
+	// TopLine is the clicks from which the index rollup_lines_by_clicks has a line.
 	TopLine int64
 	// BusyDay is the visits from which a day's visitors may lag. To tell whether the visitors since a roll-up
 	// are new, a report has to look through the whole day.

@@ -1,6 +1,7 @@
 package visitstore
 
 import (
+	"fmt"
 	"slices"
 
 	"gorm.io/gorm"
@@ -72,8 +73,8 @@ func (s *Store) leaders(r *report, key string, rollUps []rollUp, by stats.Figure
 	for _, one := range rollUps {
 		days += int64(one.Days)
 	}
-	err := r.q.Raw("SELECT "+figure+" FROM rollup_lines WHERE rollup_id = ? AND clicks >= ? ORDER BY 1 DESC LIMIT 1 OFFSET ?",
-		rollUps[0].ID, s.RollUpFrom.TopLine, r.Limit-1).Scan(&least).Error
+	err := r.q.Raw("SELECT "+figure+" FROM rollup_lines WHERE rollup_id = ? AND "+s.reaches(by, max(days, s.RollUpFrom.TopLine))+
+		" ORDER BY 1 DESC LIMIT 1 OFFSET ?", rollUps[0].ID, r.Limit-1).Scan(&least).Error
 	if least <= days {
 		return nil, err
 	}
@@ -81,7 +82,21 @@ func (s *Store) leaders(r *report, key string, rollUps []rollUp, by stats.Figure
 	selects := []clause.Expr{gorm.Expr("SELECT "+key+" FROM recent GROUP BY "+key+" HAVING SUM("+figure+") >= ?", share(1))}
 	for _, length := range rollUpLengths {
 		ids := idsOf(slices.DeleteFunc(slices.Clone(rollUps), func(one rollUp) bool { return one.Days != length }))
-		selects = append(selects, gorm.Expr("SELECT "+key+" FROM rollup_lines WHERE rollup_id IN ? AND "+figure+" >= ?", ids, share(length)))
+		selects = append(selects, gorm.Expr("SELECT "+key+" FROM rollup_lines WHERE rollup_id IN ? AND "+s.reaches(by, share(length)), ids))
 	}
 	return selects, nil
+}
+
+// reaches is the condition that a line's figure is at least some count above 0. It spells out the condition of
+// the partial index that has such lines, since SQLite does not work out that one follows from the other.
+func (s *Store) reaches(by stats.Figure, count int64) string {
+	condition := fmt.Sprintf("%s >= %d", by, count)
+	switch {
+	case by == stats.Installs:
+		return condition + " AND installs > 0"
+	case count >= s.RollUpFrom.TopLine:
+		// A line has no fewer clicks than visitors.
+		return fmt.Sprintf("%s AND clicks >= %d AND clicks >= %d", condition, count, s.RollUpFrom.TopLine)
+	}
+	return condition
 }
