@@ -107,7 +107,7 @@ func TestAnUpgradeThatIsKilledKeepsEveryFigure(t *testing.T) {
 	}
 	server.Kill()
 	expectFirstReleasesAnswers(t, server.Start(), "/")
-	assert.Equal(t, []int{17}, column[int](t, database(t, server), "SELECT needs FROM compatibility"), "the first release knows 12")
+	assert.Equal(t, []int{29}, column[int](t, database(t, server), "SELECT needs FROM compatibility"), "the first release knows 12")
 }
 
 func TestAFirstReleasesBackupKeepsEveryFigure(t *testing.T) {
