@@ -16,7 +16,8 @@ const (
 	busyBacklogBytes = 256 << 10
 )
 
-// RollUpStore keeps roll-ups, which make reports faster and change no figure.
+// RollUpStore keeps roll-ups, which make reports faster and change no figure. The one exception lasts until the next
+// roll-up: a click that was rolled up, and that a replica's old journal then shows to be a mail scanner's.
 type RollUpStore interface {
 	// RollUp brings them up to date, and calls rest between its steps.
 	RollUp(ctx context.Context, rest func()) error

@@ -29,8 +29,8 @@ var figures = []struct {
 	{"installs", "kind = 'install'", func(c *stats.Counts) *int64 { return &c.Installs }},
 }
 
-// countVisitors subtracts the visitors who are in a roll-up already. Rows with visits = 0 name those.
-const countVisitors = "COUNT(DISTINCT visitor) - COUNT(DISTINCT CASE WHEN visits = 0 THEN visitor END) + SUM(unhashed)"
+// countVisitors subtracts the visitors who are in a roll-up already.
+const countVisitors = "COUNT(DISTINCT visitor) - COUNT(DISTINCT CASE WHEN rolled_up THEN visitor END) + SUM(unhashed)"
 
 func visitsWhere(condition string) string {
 	return "CASE WHEN " + condition + " THEN visits ELSE 0 END"
@@ -77,9 +77,10 @@ type idRange struct {
 
 // rows selects the query's visits on some days, stored or expired, whose ids are in a range.
 func (r *report) rows(g grouping, days span, ids idRange) []clause.Expr {
+	counts := UnhashedVisitors(r.Filters, g.by) + " AS unhashed, FALSE AS rolled_up"
 	return []clause.Expr{
-		r.selectRows(g, "visits", "1", r.inStored(days, ids)),
-		r.selectRows(g, "expired_visits", "visits", r.knownInExpired(g, days, ids)),
+		r.selectRows(g, "visits", "1 AS visits, "+counts, r.inStored(days, ids)),
+		r.selectRows(g, "expired_visits", "visits, "+counts, r.knownInExpired(g, days, ids)),
 	}
 }
 
@@ -87,15 +88,16 @@ func (r *report) rows(g grouping, days span, ids idRange) []clause.Expr {
 func (r *report) rowsAfterRollUp(g grouping, days span, rolledUp visit.ID) []clause.Expr {
 	earlier, later := idRange{days.FirstID, rolledUp}, idRange{rolledUp + 1, days.LastID}
 	returning := gorm.Expr("visitor IN (SELECT visitor FROM (?) AS later)", join(r.rows(g, days, later), " UNION ALL "))
+	const counts = "0 AS visits, 0 AS unhashed, TRUE AS rolled_up"
 	return append(r.rows(g, days, later),
-		r.selectRows(g, "visits", "0", gorm.Expr("? AND ?", r.inStored(days, earlier), returning)),
-		r.selectRows(g, "expired_visits", "0", gorm.Expr("? AND ?", r.knownInExpired(g, days, earlier), returning)))
+		r.selectRows(g, "visits", counts, gorm.Expr("? AND ?", r.inStored(days, earlier), returning)),
+		r.selectRows(g, "expired_visits", counts, gorm.Expr("? AND ?", r.knownInExpired(g, days, earlier), returning)))
 }
 
 // withoutVisitors keeps the selects of report.rows in every figure but visitors.
 func withoutVisitors(rows []clause.Expr) []clause.Expr {
 	return []clause.Expr{gorm.Expr(`
-		SELECT value_id, value, visits, unhashed, CAST(NULL AS BIGINT) AS visitor, kind, bot, qr, suspect
+		SELECT value_id, value, visits, unhashed, rolled_up, CAST(NULL AS BIGINT) AS visitor, kind, bot, qr, suspect
 		FROM (?) AS later`, join(rows, " UNION ALL "))}
 }
 
@@ -117,15 +119,12 @@ func followsLink(by dimension.Name) bool {
 	return by.Definition().OfLink || by == dimension.Campaign
 }
 
-func (r *report) selectRows(g grouping, table, visits string, where clause.Expr) clause.Expr {
-	unhashed := UnhashedVisitors(r.Filters, g.by)
-	if visits == "0" {
-		unhashed = "0"
-	}
+// selectRows takes in counts the SQL for the columns visits, unhashed and rolled_up.
+func (r *report) selectRows(g grouping, table, counts string, where clause.Expr) clause.Expr {
 	filters := whereIndexed(r.WorkspaceID, r.Filters, r.Picks(dimension.Link) || r.Picks(dimension.Tag))
 	return gorm.Expr(fmt.Sprintf(`
-		SELECT %s AS value_id, %s AS value, %s AS visits, %s AS unhashed, visitor, kind, bot, qr, suspect
-		FROM %s %s WHERE ? AND ?`, g.valueID, g.value, visits, unhashed, table, g.join), filters, where)
+		SELECT %s AS value_id, %s AS value, %s, visitor, kind, bot, qr, suspect
+		FROM %s %s WHERE ? AND ?`, g.valueID, g.value, counts, table, g.join), filters, where)
 }
 
 func (r *report) inStored(days span, ids idRange) clause.Expr {

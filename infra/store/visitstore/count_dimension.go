@@ -89,7 +89,7 @@ func (t *dimensionCounter) count(value string, v *dayVisit) {
 }
 
 func (t *dimensionCounter) content() rollUpContent {
-	content, byID := rollUpContent{by: t.by.Name, lines: make([]line, 0, len(t.lines))}, t.by.Name == "" || byDimension(t.by.Name).key() == "value_id"
+	content, byID := rollUpContent{by: t.by.Name, lines: make([]line, 0, len(t.lines))}, t.by.Name == "" || byDimension(t.by.Name).key == "value_id"
 	keyOf := func(value string) lineKey {
 		if !byID {
 			return lineKey{value: value}

@@ -14,15 +14,18 @@ type grouping struct {
 	// by is empty for lines that are periods of time.
 	by                   dimension.Name
 	valueID, value, join string
+	// key names the column that tells lines apart.
+	key string
 }
 
 func byDimension(by dimension.Name) grouping {
-	g := grouping{by: by, valueID: "0", value: "''"}
+	g := grouping{by: by, valueID: "0", value: "''", key: "value"}
 	switch by {
 	case dimension.Link, dimension.Destination:
-		g.valueID = by.Definition().Column
+		g.key, g.valueID = "value_id", by.Definition().Column
 	case dimension.Domain:
-		g.valueID, g.join = "domain_id", "JOIN (SELECT id AS linked, domain_id FROM links) AS domains ON linked = link_id"
+		g.key, g.valueID = "value_id", "domain_id"
+		g.join = "JOIN (SELECT id AS linked, domain_id FROM links) AS domains ON linked = link_id"
 	case dimension.Tag:
 		g.value, g.join = "COALESCE(tag, '')", "LEFT JOIN "+tagsOfLinks+" ON tagged = link_id"
 	default:
@@ -31,16 +34,8 @@ func byDimension(by dimension.Name) grouping {
 	return g
 }
 
-// key names the column that tells lines apart.
-func (g grouping) key() string {
-	if g.valueID == "0" {
-		return "value"
-	}
-	return "value_id"
-}
-
 func byTime(start string) grouping {
-	return grouping{valueID: start, value: "''"}
+	return grouping{valueID: start, value: "''", key: "value_id"}
 }
 
 // periods are the starts of periods that follow on each other, in milliseconds. The last has no end.

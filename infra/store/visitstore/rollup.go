@@ -65,6 +65,11 @@ func (s *Store) makeRollUps(ctx context.Context, p period, id link.ID, dimension
 		if r.days = r.daysFrom(p.first, p.days); len(r.days) == 0 {
 			return nil
 		}
+		if p.days == 1 {
+			if r.days[0].LastID, err = lastSettled(r.q, r.days[0]); err != nil {
+				return err
+			}
+		}
 		version.lastID = spanOf(r.days).LastID
 		if err := r.q.Raw("?", tagEdits(p.workspace)).Scan(&version.tagEdits).Error; err != nil {
 			return err

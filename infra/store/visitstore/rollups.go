@@ -26,8 +26,6 @@ type Thresholds struct {
 	// ByQuarter is the visits from which a day's lines are also kept by quarter of an hour,
 	// and PerLineQuarter how many visits each of those rows must stand for on average.
 	ByQuarter, PerLineQuarter int64
-	// TopLine is the clicks from which the index rollup_lines_by_clicks has a line.
-	TopLine int64
 	// BusyDay is the visits from which a day's visitors may lag. To tell whether the visitors since a roll-up
 	// are new, a report has to look through the whole day.
 	BusyDay int64
@@ -39,7 +37,7 @@ type period struct {
 	first, days visit.Day
 }
 
-// RollUp implements stats.RollUpStore. A late visit needs no care, since it marks its day like any other.
+// RollUp implements stats.RollUpStore. A late visit marks its day as not rolled up, so the day is counted again.
 func (s *Store) RollUp(ctx context.Context, rest func()) error {
 	var due []day
 	err := s.Read(ctx).Table("visit_days").Where("NOT rolled_up AND (visits >= ? OR day <= ?)", s.RollUpFrom.Visits, lastDayOver()).

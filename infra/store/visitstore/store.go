@@ -26,6 +26,6 @@ type Store struct {
 
 // New returns the store on an open database. trackClicks keeps clicks for conversions, and queueEvents tells webhooks.
 func New(database *db.DB, trackClicks, queueEvents Hook) *Store {
-	thresholds := Thresholds{Visits: 1000, LinkClicks: 1000, ByQuarter: 10_000, PerLineQuarter: 2, TopLine: 10, BusyDay: 250_000}
+	thresholds := Thresholds{Visits: 1000, LinkClicks: 1000, ByQuarter: 10_000, PerLineQuarter: 2, BusyDay: 250_000}
 	return &Store{DB: database, RollUpFrom: thresholds, trackClicks: trackClicks, queueEvents: queueEvents}
 }

@@ -2,6 +2,7 @@ package visitstore
 
 import (
 	"math"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -48,6 +49,14 @@ func markSuspects(t *db.Tx, first visit.ID, records []visit.Record) ([]string, e
 		return reasons, nil
 	}
 	return reasons, markStored(t, stored)
+}
+
+// lastSettled returns the id up to which a day's clicks can no longer turn out to be the start of a burst.
+// A roll-up stops there, since it would miss the mark. The second window allows for clicks that are still in a journal.
+func lastSettled(q *gorm.DB, d day) (id visit.ID, err error) {
+	err = q.Raw("SELECT COALESCE(MIN(id) - 1, ?) FROM visits WHERE id > ? AND id <= ? AND workspace_id + 0 = ? AND day = ? AND at > ?",
+		d.LastID, d.LastID-burstLookBack, d.LastID, d.WorkspaceID, d.Day, time.Now().Add(-2*visit.BurstWindow).UnixMilli()).Row().Scan(&id)
+	return id, err
 }
 
 // markStored also reaches the copies of the clicks' dimensions.
