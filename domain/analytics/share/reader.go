@@ -17,10 +17,12 @@ import (
 	"signpost/domain/domains"
 )
 
-// internal are the dimensions that tell of more than the subject's visitors: a protected link's destination,
-// the app's users, or what else the workspace is working on.
-var internal = []dimension.Name{
-	dimension.Destination, dimension.Tag, dimension.Campaign, dimension.Domain, dimension.Params, dimension.SharedBy,
+// public are the dimensions that every share shows. The others tell of more than the subject's visitors:
+// a protected link's destination, the app's users, or what else the workspace is working on.
+var public = []dimension.Name{
+	dimension.Link, dimension.Variant, dimension.Referrer, dimension.InApp, dimension.QR, dimension.Suspect,
+	dimension.Source, dimension.Medium, dimension.Content, dimension.Term,
+	dimension.Country, dimension.Region, dimension.City, dimension.Language, dimension.Platform, dimension.OS, dimension.Browser,
 }
 
 // ErrLocked refuses a share whose password has not been given.
@@ -96,7 +98,7 @@ func (s *Service) find(ctx context.Context, token string) (Share, error) {
 
 // Shows reports whether a shared report can be divided and filtered by a dimension.
 func (r *Reader) Shows(by dimension.Name) bool {
-	return r.disclosure.ShowsInternals || !slices.Contains(internal, by)
+	return r.disclosure.ShowsInternals || slices.Contains(public, by)
 }
 
 // Report returns the subject's stats, which the query's filters can only narrow.
@@ -134,7 +136,7 @@ func (r *Reader) Breakdown(ctx context.Context, query stats.Query) ([]stats.Line
 }
 
 func (r *Reader) confine(query *stats.Query) error {
-	if !r.Shows(query.By) {
+	if slices.Contains(dimension.Names(), query.By) && !r.Shows(query.By) {
 		return fault.New(fault.Forbidden, "this shared report has no breakdown by %s", query.By)
 	}
 	for _, filter := range query.Filters {
