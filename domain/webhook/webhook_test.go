@@ -182,14 +182,11 @@ func TestAReplayShrinksAGapFromItsEnds(t *testing.T) {
 	}
 }
 
-func TestOnlyALowLatencyReceiverGetsFewerRequestsAtATime(t *testing.T) {
-	sending := sender{endpoint: Endpoint{BatchSize: 1}, healthy: true}
-	concurrencyAfter := func(took time.Duration) int {
-		sending.observe(&request{reply: Reply{Status: 204, Duration: took}})
-		return sending.concurrency()
+func TestAReceiverGetsOneRequestAtATimeUntilItAcceptsOne(t *testing.T) {
+	for batchSize, want := range map[int]int{1: 16, 100: 4} {
+		sending := sender{endpoint: Endpoint{BatchSize: batchSize}}
+		assert.Equal(t, 1, sending.concurrency())
+		sending.observe(&request{reply: Reply{Status: 204}})
+		assert.Equal(t, want, sending.concurrency())
 	}
-	assert.Equal(t, 16, concurrencyAfter(3*time.Millisecond), "across a network")
-	assert.Equal(t, 6, concurrencyAfter(200*time.Microsecond), "near")
-	assert.Equal(t, 6, concurrencyAfter(3*time.Millisecond), "near, on a busy machine")
-	assert.Equal(t, 16, concurrencyAfter(time.Second), "near, but slow now")
 }
