@@ -38,7 +38,7 @@ type webPage struct {
 func newFormClient(t *testing.T, server *rig.Server) *formClient {
 	jar, err := cookiejar.New(nil)
 	require.NoError(t, err)
-	return &formClient{t: t, server: server.URL, header: http.Header{}, http: &http.Client{Jar: jar, Timeout: rig.Patience}}
+	return &formClient{t: t, server: server.URL, header: http.Header{}, http: &http.Client{Jar: jar, Timeout: rig.Timeout}}
 }
 
 // signedInClient signs a member in by mail.

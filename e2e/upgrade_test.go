@@ -102,7 +102,7 @@ func TestAnUpgradeThatIsKilledKeepsEveryFigure(t *testing.T) {
 	t.Parallel()
 	server := firstReleaseServer(t)
 	server.Launch()
-	for deadline := time.Now().Add(rig.Patience); !strings.Contains(server.Log(), "upgrading the stored visits"); time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(rig.Timeout); !strings.Contains(server.Log(), "upgrading the stored visits"); time.Sleep(time.Millisecond) {
 		require.True(t, time.Now().Before(deadline), "no progress was shown")
 	}
 	server.Kill()

@@ -28,7 +28,7 @@ func sendRaw(t *testing.T, server *rig.Server, request string) int {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(server.URL, "http://"))
 	require.NoError(t, err)
 	defer conn.Close()
-	require.NoError(t, conn.SetDeadline(time.Now().Add(rig.Patience)))
+	require.NoError(t, conn.SetDeadline(time.Now().Add(rig.Timeout)))
 	_, err = conn.Write([]byte(request))
 	require.NoError(t, err)
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)

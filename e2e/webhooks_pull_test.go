@@ -31,7 +31,7 @@ type hookStream struct {
 
 // openStream returns the stream and the id at which it starts.
 func (c *hookCase) openStream(query, lastEventID string) (hookStream, string) {
-	ctx, cancel := context.WithTimeout(c.t.Context(), rig.Patience)
+	ctx, cancel := context.WithTimeout(c.t.Context(), rig.Timeout)
 	c.t.Cleanup(cancel)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.server.URL+"/api/v1/visits/stream"+query, nil)
 	require.NoError(c.t, err)
@@ -96,14 +96,14 @@ func TestTheVisitStreamResumesAndEnds(t *testing.T) {
 	resumed.expectEnd()
 }
 
-// hookOutput starts a command, which is killed when the test ends or has lost its patience.
+// hookOutput starts a command, which is killed when the test ends or times out.
 func hookOutput(t *testing.T, command *exec.Cmd) *json.Decoder {
 	output, err := command.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, command.Start())
-	impatience := time.AfterFunc(rig.Patience, func() { _ = command.Process.Kill() })
+	deadline := time.AfterFunc(rig.Timeout, func() { _ = command.Process.Kill() })
 	t.Cleanup(func() {
-		impatience.Reset(0)
+		deadline.Reset(0)
 		_ = command.Wait() // it reports the signal
 	})
 	return json.NewDecoder(output)

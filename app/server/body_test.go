@@ -21,7 +21,7 @@ import (
 func postLarge(t *testing.T, srv *server.Server, target string) (status int, answer string) {
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, target, strings.NewReader("a="+strings.Repeat("x", 15*server.MaxBodyBytes)))
 	request.Header.Set("Content-Type", fiber.MIMEApplicationForm)
-	response, err := srv.Test(request, int(patience.Milliseconds()))
+	response, err := srv.Test(request, int(ample.Milliseconds()))
 	if !assert.NoError(t, err) {
 		return 0, ""
 	}
@@ -33,7 +33,7 @@ func postLarge(t *testing.T, srv *server.Server, target string) (status int, ans
 
 func TestStrangersHoldUpOnlyEachOther(t *testing.T) {
 	t.Parallel()
-	srv := server.New(server.Options{Timeouts: server.Timeouts{Read: patience, Write: brief, Idle: patience}}, slog.New(slog.DiscardHandler))
+	srv := server.New(server.Options{Timeouts: server.Timeouts{Read: ample, Write: brief, Idle: ample}}, slog.New(slog.DiscardHandler))
 	srv.IdentifySenders("/api/member", func(*fiber.Ctx) (account.Actor, error) { return account.Actor{WorkspaceID: 1}, nil })
 	holding, release := make(chan struct{}), make(chan struct{})
 	srv.Post("/*", func(c *fiber.Ctx) error {
@@ -78,7 +78,7 @@ func TestAStreamedBodyIsNeverReadAsAForm(t *testing.T) {
 
 func TestLargeBodiesShareABudget(t *testing.T) {
 	t.Parallel()
-	srv := server.New(server.Options{Timeouts: server.Timeouts{Read: patience, Write: brief, Idle: patience}}, slog.New(slog.DiscardHandler))
+	srv := server.New(server.Options{Timeouts: server.Timeouts{Read: ample, Write: brief, Idle: ample}}, slog.New(slog.DiscardHandler))
 	srv.AllowBody("/bulk", 16<<20)
 	srv.IdentifySenders("/bulk", func(c *fiber.Ctx) (account.Actor, error) {
 		workspace, err := strconv.Atoi(c.Query("workspace"))

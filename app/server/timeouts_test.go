@@ -22,8 +22,8 @@ import (
 
 const (
 	brief = 200 * time.Millisecond
-	// patience is how long a test waits for what should happen, and the time-outs that it is not about.
-	patience = time.Minute
+	// ample is how long a test waits for what should happen, and the time-outs that it is not about.
+	ample = time.Minute
 )
 
 // watchedListener tells when the server closes a connection, which a client that reads nothing cannot see.
@@ -77,7 +77,7 @@ func connect(t *testing.T, timeouts server.Timeouts) (conn net.Conn, awaitClose 
 	return conn, func() {
 		select {
 		case <-closed:
-		case <-time.After(patience / 2):
+		case <-time.After(ample / 2):
 			t.Fatal("the server still holds the connection")
 		}
 	}
@@ -85,8 +85,8 @@ func connect(t *testing.T, timeouts server.Timeouts) (conn net.Conn, awaitClose 
 
 func TestASlowClientLosesItsConnection(t *testing.T) {
 	t.Parallel()
-	reading := server.Timeouts{Read: brief, Write: patience, Idle: patience}
-	writing := server.Timeouts{Read: patience, Write: brief, Idle: patience}
+	reading := server.Timeouts{Read: brief, Write: ample, Idle: ample}
+	writing := server.Timeouts{Read: ample, Write: brief, Idle: ample}
 	head := func(request string, headers ...string) string {
 		return request + " HTTP/1.1\r\n" + strings.Join(append(headers, "Host: go.example"), "\r\n") + "\r\n\r\n"
 	}
@@ -101,7 +101,7 @@ func TestASlowClientLosesItsConnection(t *testing.T) {
 		"drips a body":          {reading, head("POST /small", "Content-Length: 100000"), "x"},
 		"drips chunks":          {reading, head("POST /small", "Transfer-Encoding: chunked"), "1\r\nx\r\n"},
 		"drips an upload":       {reading, head("POST /upload", "Content-Length: 10000000") + strings.Repeat("x", 2<<20), "x"},
-		"stays idle":            {server.Timeouts{Read: patience, Write: patience, Idle: brief}, head("GET /small"), ""},
+		"stays idle":            {server.Timeouts{Read: ample, Write: ample, Idle: brief}, head("GET /small"), ""},
 		"reads no answer":       {writing, head("GET /large"), ""},
 		"reads no stream":       {writing, head("GET /endless"), ""},
 	} {
@@ -121,7 +121,7 @@ func TestASlowClientLosesItsConnection(t *testing.T) {
 func TestAnUploadThatKeepsMovingOutlastsTheTimeOut(t *testing.T) {
 	t.Parallel()
 	const timeout, steps, step = 3 * time.Second, 35, 64 << 10
-	conn, _ := connect(t, server.Timeouts{Read: timeout, Write: patience, Idle: patience})
+	conn, _ := connect(t, server.Timeouts{Read: timeout, Write: ample, Idle: ample})
 	_, err := fmt.Fprintf(conn, "POST /upload HTTP/1.1\r\nHost: go.example\r\nContent-Length: %d\r\n\r\n", steps*step)
 	require.NoError(t, err)
 	for range steps {

@@ -181,7 +181,7 @@ func (c *attempt) kind() visit.Kind {
 
 // counts leaves out refusals, and the pages that lead to a second request, so that a visitor counts once.
 func (c *attempt) counts(decision *route.Decision) bool {
-	if isLong(c.link) || c.request.Probe {
+	if c.link.Long || c.request.Probe {
 		return false
 	}
 	switch decision.Action {

@@ -43,7 +43,7 @@ func (s *Service) ReadClickID(workspace account.WorkspaceID, id string) (_ link.
 // assignClickID gives a person's visit to a tracked link its click id. A visit that resumes keeps the one that it has.
 func (s *Service) assignClickID(c *attempt) {
 	switch workspace := c.link.WorkspaceID; {
-	case isLong(c.link) || !c.link.TracksConversions(s.Workspaces.TracksConversions(workspace)):
+	case c.link.Long || !c.link.TracksConversions(s.Workspaces.TracksConversions(workspace)):
 	case c.visitor.Agent.Bot || c.request.Probe || s.isOwn(c.request, workspace):
 	case c.resumed.nonce != nil:
 		c.visitor.ClickID = c.resumed.clickID

@@ -48,11 +48,6 @@ func HasLongLink(query string) bool {
 	return strings.HasPrefix(query, "link=") || strings.Contains(query, "&link=")
 }
 
-// isLong reports whether the link is a long one, which is stored nowhere and so has no visits.
-func isLong(l *link.Link) bool {
-	return l.ID == 0
-}
-
 func longLink(request *Request, screen weburl.Screen) (*link.Link, error) {
 	home := request.Domain.Home()
 	if len(home.LongLinkPatterns) == 0 {
@@ -66,7 +61,7 @@ func longLink(request *Request, screen weburl.Screen) (*link.Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	long := &link.Link{Key: request.Path, Spec: described.Spec, DomainID: home.ID, WorkspaceID: home.WorkspaceID}
+	long := &link.Link{Key: request.Path, Spec: described.Spec, DomainID: home.ID, WorkspaceID: home.WorkspaceID, Long: true}
 	if err := long.Clean(); err != nil {
 		return nil, err
 	}
@@ -92,7 +87,7 @@ func asksForTester(request *Request, found *link.Link, err error) bool {
 // URLOf returns the address of the link that the request found, on its domain's own host.
 func (r *Request) URLOf(found *link.Link) string {
 	address := r.Domain.Home().ShortURL(found.Key)
-	if !isLong(found) {
+	if !found.Long {
 		return address
 	}
 	_, query := readMarkers(r.Query)

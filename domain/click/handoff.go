@@ -9,23 +9,25 @@ import (
 
 // resumeTokens let a visit go on in an app or in another browser.
 type resumeTokens struct {
-	// seen goes into the page's own URL, and elsewhere into its buttons. On a guarded link, elsewhere is a pass.
-	seen, elsewhere string
-	install         string
+	// page is the seen token in the hand-off page's own URL.
+	page string
+	// button is for the page's buttons. It is the same, except on a guarded link, where it is a pass.
+	button  string
+	install string
 }
 
 // issueTokens gives a resumed visit no new seen token, so that none can be renewed for ever.
 func (s *Service) issueTokens(c *attempt) resumeTokens {
-	tokens, counted := resumeTokens{seen: c.markers.seen}, c.resumed
+	tokens, counted := resumeTokens{page: c.markers.seen}, c.resumed
 	if counted.nonce == nil {
 		counted = countedVisit{nonce: newNonce(), clickID: c.visitor.ClickID}
 	}
 	if c.resumed.nonce == nil || c.usedPass {
-		tokens.seen = s.signer.seen(c.link, c.request.Address, counted, c.now)
+		tokens.page = s.signer.seen(c.link, c.request.Address, counted, c.now)
 	}
-	tokens.elsewhere = tokens.seen
+	tokens.button = tokens.page
 	if c.link.Guarded() {
-		tokens.elsewhere = s.signer.pass(c.link, counted, c.grant, c.now)
+		tokens.button = s.signer.pass(c.link, counted, c.grant, c.now)
 	}
 	tokens.install = s.signer.install(c.link, counted.nonce, installPayloadOf(c), c.now)
 	return tokens
@@ -44,7 +46,7 @@ func installPayloadOf(c *attempt) installPayload {
 func (s *Service) phoneURL(c *attempt) string {
 	address := weburl.AddQuery(c.request.URLOf(c.link), truncateQuery(c.visitor.Query, maxCarriedQueryBytes))
 	if c.link.Guarded() {
-		return weburl.AddQuery(address, seenMarker+"="+s.issueTokens(c).elsewhere)
+		return weburl.AddQuery(address, seenMarker+"="+s.issueTokens(c).button)
 	}
 	return weburl.AddQuery(address, QRMarker)
 }
@@ -55,7 +57,7 @@ func addResumeTokens(request *Request, answer *Answer, visitor *route.Visitor, t
 	address := request.URLOf(found)
 	resumeURL := func(token string) string {
 		url := address
-		if !isLong(found) {
+		if !found.Long {
 			url = weburl.AddQuery(weburl.AddQuery(address, visitor.Query), seenMarker+"="+token)
 		}
 		if visitor.Agent.IPad {
@@ -63,14 +65,14 @@ func addResumeTokens(request *Request, answer *Answer, visitor *route.Visitor, t
 		}
 		return url
 	}
-	if !isLong(found) {
+	if !found.Long {
 		answer.CarryInstall(tokens.install)
 	}
 	if answer.Action != route.HandOff {
 		return
 	}
 	resume := route.Resume{
-		URL: resumeURL(tokens.elsewhere), PageURL: resumeURL(tokens.seen),
+		URL: resumeURL(tokens.button), PageURL: resumeURL(tokens.page),
 		InstallURL: weburl.AddQuery(address, route.InstallMarker+"="+tokens.install),
 	}
 	if home.SecondHost != "" {

@@ -104,9 +104,8 @@ func (t *Tester) TestDraft(ctx context.Context, actor account.Actor, draft link.
 	if err := cmp.Or(actor.May(account.Read), err, draft.Clean()); err != nil {
 		return Verdict{}, err
 	}
-	if draft.ID == 0 || draft.WorkspaceID != actor.WorkspaceID {
-		// An id that no row has: a new draft is no long link, and has spent none of its cap.
-		draft.ID, draft.WorkspaceID = -1, actor.WorkspaceID
+	if draft.WorkspaceID != actor.WorkspaceID {
+		draft.ID, draft.WorkspaceID = 0, actor.WorkspaceID
 	}
 	verdict, err := t.try(ctx, Request{Domain: domain}, &draft, trial)
 	verdict.LinkID = 0
@@ -116,7 +115,7 @@ func (t *Tester) TestDraft(ctx context.Context, actor account.Actor, draft link.
 // Identify returns the id of the workspace's link at a short URL.
 func (t *Tester) Identify(ctx context.Context, actor account.Actor, shortURL string) (link.ID, error) {
 	_, found, err := t.find(ctx, actor, shortURL)
-	if err != nil || isLong(found) {
+	if err != nil || found.Long {
 		return 0, cmp.Or[error](err, errNoLink)
 	}
 	return found.ID, nil
@@ -128,7 +127,7 @@ func (t *Tester) find(ctx context.Context, actor account.Actor, typed string) (R
 		return Request{}, nil, err
 	}
 	found, err := find(ctx, t.Links, t.Screen, &request)
-	if err == nil && !isLong(found) && found.WorkspaceID != actor.WorkspaceID {
+	if err == nil && !found.Long && found.WorkspaceID != actor.WorkspaceID {
 		return Request{}, nil, errNoLink
 	}
 	return request, found, err
@@ -194,7 +193,7 @@ func (t *Tester) simulate(request Request, found *link.Link, on device, clickLef
 		visitor := newVisitor(t.Agents, &request, found, markers, query)
 		visitor.Unlocked, visitor.Confirmed, visitor.CapReached = unlocked, unlocked, !clickLeft
 		visitor.SplitHash = splitHash
-		if !isLong(found) && found.TracksConversions(t.Workspaces.TracksConversions(found.WorkspaceID)) && !visitor.Agent.Bot {
+		if !found.Long && found.TracksConversions(t.Workspaces.TracksConversions(found.WorkspaceID)) && !visitor.Agent.Bot {
 			visitor.ClickID = "CLICK_ID"
 		}
 		answer := Answer{Link: found, Decision: route.Decide(found, &visitor, now)}
@@ -204,7 +203,7 @@ func (t *Tester) simulate(request Request, found *link.Link, on device, clickLef
 			continue
 		}
 		// Real tokens would let a member who may only read bypass the link's password and cap.
-		addResumeTokens(&request, &answer, &visitor, resumeTokens{seen: "MARKER", elsewhere: "MARKER", install: "TOKEN"})
+		addResumeTokens(&request, &answer, &visitor, resumeTokens{page: "MARKER", button: "MARKER", install: "TOKEN"})
 		outcome.Platform, outcome.Bot = visitor.Agent.Platform, visitor.Agent.Bot
 		outcome.Step = Step{Action: answer.Action, Reason: answer.Reason}
 		outcome.DeepLink, outcome.URL, outcome.Variant, outcome.Page = answer.DeepLink, answer.URL, answer.Variant, answer.Page

@@ -47,6 +47,12 @@ func (r *Revision) OutdatesHealth() bool {
 		!slices.Equal(slices.Collect(r.Before.Destinations()), slices.Collect(r.After.Destinations()))
 }
 
+// OutdatesPreview reports whether the destination's preview must be fetched again, or no longer at all.
+// Most edits do not, so that tagging imported links starts no flood of fetches.
+func (r *Revision) OutdatesPreview() bool {
+	return r.Before.URL != r.After.URL || r.Before.WantsFetch() != r.After.WantsFetch()
+}
+
 // Update edits a link. If that changes anything, repeating the request that made it makes a new link.
 func (s *Service) Update(ctx context.Context, actor account.Actor, id ID, edit Edit) (Link, error) {
 	return firstResult(s.UpdateMany(ctx, actor, []EditOf{{ID: id, Edit: edit}}))

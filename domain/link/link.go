@@ -51,6 +51,8 @@ type Link struct {
 	Admitted int64 `json:"-"`
 	// Params are set on the copy of a pattern's link that has been filled for one path.
 	Params key.Values `json:"-"`
+	// Long is set for a Firebase long link, which its URL describes. It is stored nowhere, and so has no id and no visits.
+	Long bool `json:"-"`
 	// FetchedHead holds the destination's own tags, once they have been fetched.
 	FetchedHead string `json:"-"`
 	// SplitHistory holds the split's URLs in the order of their letters, once an edit has changed them.

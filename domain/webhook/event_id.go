@@ -8,10 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"signpost/domain/analytics/conversion"
 	"signpost/domain/analytics/visit"
 )
 
-// EventID names the row that is the event, so that neither a visit nor a conversion needs a second one.
+// EventID points to a visit, a link event or a conversion. Events are not stored apart from those.
 type EventID struct {
 	// Row is a visit's id, or else that of a link event or a conversion, which share a counter.
 	Row     int64
@@ -21,8 +22,11 @@ type EventID struct {
 // VisitEventID returns the id of a visit's event.
 func VisitEventID(id visit.ID) EventID { return EventID{Row: int64(id), IsVisit: true} }
 
-// LinkEventID returns the id of a link event or a conversion.
-func LinkEventID[ID ~int64](id ID) EventID { return EventID{Row: int64(id)} }
+// LinkEventID returns the id of a link event.
+func LinkEventID(id int64) EventID { return EventID{Row: id} }
+
+// ConversionEventID returns the id of a conversion's event.
+func ConversionEventID(id conversion.ID) EventID { return EventID{Row: int64(id)} }
 
 func (id EventID) String() string {
 	if id.IsVisit {

@@ -153,7 +153,7 @@ func (s *sender) readAhead(ctx context.Context, coming []request) error {
 	}
 	conversion.Present(stored.Conversions, s.Domains)
 	for _, c := range stored.Conversions {
-		id := LinkEventID(c.ID)
+		id := ConversionEventID(c.ID)
 		s.payloads[id] = &Event[conversion.Detail]{ID: id.String(), Type: LinkConverted, Timestamp: c.At, Data: c}
 	}
 	for _, e := range stored.LinkEvents {

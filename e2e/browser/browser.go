@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	patience     = 4 * time.Minute // for one step, on an overloaded machine
+	timeout      = 4 * time.Minute // for one step, on an overloaded machine
 	pollInterval = 25 * time.Millisecond
 )
 
@@ -55,7 +55,7 @@ func Open(t testing.TB, device Device, loopbackHosts ...string) *Page {
 	t.Cleanup(stop)
 
 	// The browser lives as long as the context that starts it, so that has no deadline.
-	watchdog := time.AfterFunc(patience, stopAllocator)
+	watchdog := time.AfterFunc(timeout, stopAllocator)
 	err := chromedp.Do(ctx)
 	watchdog.Stop()
 	require.NoError(t, err, "start chromium")
@@ -77,7 +77,7 @@ func options(program string, loopbackHosts []string) []chromedp.ExecAllocatorOpt
 	return append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
 		chromedp.ExecPath(program),
 		chromedp.DisableGPU,
-		chromedp.WSURLReadTimeout(patience),
+		chromedp.WSURLReadTimeout(timeout),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
@@ -123,7 +123,7 @@ func (p *Page) catchUp() {
 }
 
 func try[T any](p *Page, action chromedp.Action[T]) (T, error) {
-	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	ctx, cancel := context.WithTimeout(p.ctx, timeout)
 	defer cancel()
 	return chromedp.Run(ctx, action)
 }
@@ -146,7 +146,7 @@ func call[P, R any](p *Page, command cdp.Command[P, R], params P) R {
 // one document replaces another.
 func (p *Page) until(goal string, attempt func() error) {
 	p.t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(timeout)
 	for err := attempt(); err != nil; err = attempt() {
 		if time.Now().After(deadline) || p.ctx.Err() != nil {
 			text, _ := try(p, chromedp.Evaluate[string](`location.href + "\n" + document.body.innerText.slice(0, 2000)`))

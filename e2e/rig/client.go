@@ -44,7 +44,7 @@ func (s *Server) Visitor(userAgent string) *Client {
 	transport := &http.Transport{MaxIdleConnsPerHost: 64}
 	s.t.Cleanup(transport.CloseIdleConnections)
 	return &Client{t: s.t, server: s.URL, header: http.Header{"User-Agent": {userAgent}}, http: &http.Client{
-		Transport: transport, Timeout: Patience,
+		Transport: transport, Timeout: Timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 }

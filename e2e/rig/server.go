@@ -21,8 +21,8 @@ import (
 	"signpost/infra/store/storetest"
 )
 
-// Patience is how long a test waits for something that should happen. It is no measure of speed.
-const Patience = 20 * time.Second
+// Timeout is how long a test waits for something that should happen. It is no measure of speed.
+const Timeout = 20 * time.Second
 
 // Server is one process of the binary, with a data directory of its own.
 type Server struct {
@@ -131,7 +131,7 @@ func (s *Server) Launch() {
 // WaitReady waits until /-/ready answers 200.
 func (s *Server) WaitReady() {
 	s.t.Helper()
-	client := http.Client{Timeout: Patience, Transport: &http.Transport{DisableKeepAlives: true}}
+	client := http.Client{Timeout: Timeout, Transport: &http.Transport{DisableKeepAlives: true}}
 	Eventually(s.t, "the server is ready", func() bool {
 		require.Empty(s.t, s.exited, "the server has exited")
 		response, err := client.Get(s.URL + "/-/ready")
@@ -169,7 +169,7 @@ func (s *Server) Log() string {
 // Eventually waits until done reports true. It calls done on the test's goroutine, so done may fail the test.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !done(); time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(Timeout); !done(); time.Sleep(25 * time.Millisecond) {
 		require.True(t, time.Now().Before(deadline), "gave up waiting until %s", what)
 	}
 }

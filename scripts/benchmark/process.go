@@ -103,13 +103,13 @@ func sumOfTicks(path string, places ...int) (microseconds float64) {
 }
 
 // waitUntil returns how long done took to report true.
-func waitUntil(patience time.Duration, done func() (bool, error)) (time.Duration, error) {
-	for started := time.Now(); time.Since(started) < patience; time.Sleep(50 * time.Millisecond) {
+func waitUntil(timeout time.Duration, done func() (bool, error)) (time.Duration, error) {
+	for started := time.Now(); time.Since(started) < timeout; time.Sleep(50 * time.Millisecond) {
 		if ok, err := done(); ok || err != nil {
 			return time.Since(started), err
 		}
 	}
-	return patience, errors.New("gave up waiting after " + patience.String())
+	return timeout, errors.New("gave up waiting after " + timeout.String())
 }
 
 func serveBare(address string) error {

@@ -42,7 +42,8 @@ const (
 // Definition is all that the product knows of a dimension.
 type Definition struct {
 	Name Name
-	// Column is in visits, expired_visits and conversions. A dimension with none follows from the link, as it is now.
+	// Column is in visits, expired_visits, tracked_clicks and conversions.
+	// A dimension with none follows from the link, as it is now.
 	Column string
 	// Group and Label place it on the dashboard, and Blank names the clicks that have no value there.
 	Group, Label, Blank string

@@ -47,7 +47,8 @@ func (c client) insert(ctx context.Context, table, columns, format string, rows 
 
 // selectRows fills each Row from the columns that have its fields' JSON names.
 func selectRows[Row any](ctx context.Context, c client, query string, tables ...external) (rows []Row, err error) {
-	// No two rows with one key are in different partitions, and nobody waits for a report for longer.
+	// FINAL may treat each partition apart, since all rows with one key are in the same one.
+	// max_execution_time stops a query whose caller has timed out.
 	query += " SETTINGS do_not_merge_across_partitions_select_final = 1, max_execution_time = 20 FORMAT JSONEachRow"
 	parameters, contentType := url.Values{"query": {query}, "output_format_json_quote_64bit_integers": {"0"}}, "text/plain"
 	var body bytes.Buffer

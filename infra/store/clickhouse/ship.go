@@ -130,7 +130,8 @@ func (s *Store) shipConversions(ctx context.Context, at *position, last int64) e
 		return err
 	}
 	isNew, wasPending := gorm.Expr("id > ? AND id <= ?", after, end), s.main.In("id", at.Pending)
-	// Before the rows, so that one whose click comes in between is sent once more, and not once too few.
+	// The pending ids are read before the rows. If a click is stored in between, its conversion is then sent twice,
+	// which is harmless. In the other order it would never be sent with its click.
 	var pending []int64
 	err = s.main.Read(ctx).Raw("SELECT id FROM conversions WHERE click_pending AND ? UNION ALL SELECT id FROM conversions WHERE click_pending AND ?",
 		isNew, wasPending).Scan(&pending).Error

@@ -149,7 +149,7 @@ func (s *DB) ScanEach(query *gorm.DB, use func(), variables ...any) error {
 
 // LookUpEach is ScanEach for the reads of a click, where GORM would take a quarter of the time. Parameters are $1, $2.
 func (s *DB) LookUpEach(ctx context.Context, query string, arguments []any, use func(), variables ...any) error {
-	conn, err := s.pools.express.Conn(ctx) // the wait for a connection keeps its deadline on SQLite too
+	conn, err := s.pools.lookUp.Conn(ctx) // the wait for a connection keeps its deadline on SQLite too
 	if err != nil {
 		return s.Translate(err)
 	}

@@ -32,19 +32,19 @@ type Options struct {
 
 // DB is safe for concurrent use, also beside other processes on the same database.
 type DB struct {
-	dialect                 dialect
-	pools                   pools
-	reader, express, writer *gorm.DB
-	options                 Options
-	instance                Instance
-	feed                    feed
+	dialect                dialect
+	pools                  pools
+	reader, lookUp, writer *gorm.DB
+	options                Options
+	instance               Instance
+	feed                   feed
 }
 
 // pools keep kinds of work from using up each other's connections.
 type pools struct {
 	read, write *sql.DB
-	// express is for the reads that clicks depend on. Each is a look-up by key, so none waits behind a report.
-	express *sql.DB
+	// lookUp is for the reads that clicks depend on. Each is a look-up by key, so none waits behind a report.
+	lookUp *sql.DB
 }
 
 // dialect is all that differs between the two databases.
@@ -103,7 +103,7 @@ func (s *DB) StartSessions() (err error) {
 	if s.reader, err = s.session(s.pools.read); err != nil {
 		return err
 	}
-	if s.express, err = s.session(s.pools.express); err != nil {
+	if s.lookUp, err = s.session(s.pools.lookUp); err != nil {
 		return err
 	}
 	s.writer, err = s.session(s.pools.write)
@@ -126,7 +126,7 @@ func (s *DB) session(pool *sql.DB) (*gorm.DB, error) {
 
 // Close ends every connection.
 func (s *DB) Close() error {
-	return errors.Join(s.pools.read.Close(), s.pools.express.Close(), s.pools.write.Close())
+	return errors.Join(s.pools.read.Close(), s.pools.lookUp.Close(), s.pools.write.Close())
 }
 
 // Ping reports whether the database answers.
@@ -178,7 +178,7 @@ func (s *DB) Read(ctx context.Context) *gorm.DB {
 
 // LookUp starts a query on the connections that are reserved for clicks.
 func (s *DB) LookUp(ctx context.Context) *gorm.DB {
-	return s.express.WithContext(ctx)
+	return s.lookUp.WithContext(ctx)
 }
 
 // Tx is a write transaction.

@@ -26,7 +26,7 @@ import (
 
 const (
 	postgresReaders = 8
-	postgresExpress = 6
+	postgresLookUps = 6
 	postgresWriters = 6
 	// postgresRowsPerInsert keeps a statement small, since the driver holds several copies of it.
 	postgresRowsPerInsert = 2048
@@ -64,12 +64,12 @@ func (d *postgres) connect() (pools, error) {
 	}
 	p := pools{read: open(postgresReaders, pgx.QueryExecModeCacheDescribe)}
 	if d.pooled {
-		p.express, p.write = open(postgresExpress, pgx.QueryExecModeCacheDescribe), open(postgresWriters, pgx.QueryExecModeCacheDescribe)
+		p.lookUp, p.write = open(postgresLookUps, pgx.QueryExecModeCacheDescribe), open(postgresWriters, pgx.QueryExecModeCacheDescribe)
 		return p, nil
 	}
 	// Reports and lists are planned for their own values. Planning a look-up takes longer than running it,
 	// and writes run one at a time, so planning each would hold up all the others.
-	p.express = open(postgresExpress, pgx.QueryExecModeCacheStatement, stdlib.OptionResetSession(dropOldPlans))
+	p.lookUp = open(postgresLookUps, pgx.QueryExecModeCacheStatement, stdlib.OptionResetSession(dropOldPlans))
 	p.write = open(postgresWriters, pgx.QueryExecModeCacheStatement,
 		stdlib.OptionAfterConnect(d.limitSilence), stdlib.OptionResetSession(dropOldPlans))
 	return p, nil

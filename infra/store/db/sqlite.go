@@ -28,7 +28,7 @@ const (
 	SQLiteFile        = "signpost.db"
 	sqliteBusyTimeout = "busy_timeout(30000)"
 	sqliteReaders     = 8
-	sqliteExpress     = 4
+	sqliteLookUps     = 4
 	// sqliteRowsPerInsert spreads the driver's cost for a statement, without a statement that is slow to compile.
 	sqliteRowsPerInsert = 64
 )
@@ -42,7 +42,7 @@ func (d sqlite) connect() (p pools, err error) {
 	if err := os.MkdirAll(d.dir, 0o700); err != nil {
 		return p, err
 	}
-	// synchronous(FULL) because the journal is released on the word of a commit.
+	// synchronous(FULL) because the journal's records are deleted once a commit returns.
 	// secure_delete so that a destroyed salt does not linger in a free page.
 	// The driver rounds each cached page up to twice its size, so this cache takes 20 MB.
 	writing, err := d.source("journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(FAST)",
@@ -63,8 +63,8 @@ func (d sqlite) connect() (p pools, err error) {
 	if p.read, err = sql.Open("sqlite", reading); err != nil {
 		return p, err
 	}
-	p.write, p.express = sql.OpenDB(sqliteConnector{writing}), sql.OpenDB(sqliteConnector{lookingUp})
-	for pool, connections := range map[*sql.DB]int{p.write: 1, p.read: sqliteReaders, p.express: sqliteExpress} {
+	p.write, p.lookUp = sql.OpenDB(sqliteConnector{writing}), sql.OpenDB(sqliteConnector{lookingUp})
+	for pool, connections := range map[*sql.DB]int{p.write: 1, p.read: sqliteReaders, p.lookUp: sqliteLookUps} {
 		pool.SetMaxOpenConns(connections)
 		pool.SetMaxIdleConns(connections)
 	}

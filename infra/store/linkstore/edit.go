@@ -30,8 +30,7 @@ func (t linkTx) Update(revisions []*link.Revision) error {
 		if revision.OutdatesHealth() {
 			unchecked = append(unchecked, after)
 		}
-		// Any other edit leaves the queue alone, so that tagging imported links starts no flood of fetches.
-		if before.URL != after.URL || before.WantsFetch() != after.WantsFetch() {
+		if revision.OutdatesPreview() {
 			redirected = append(redirected, after)
 		}
 	}

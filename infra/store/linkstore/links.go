@@ -19,7 +19,7 @@ type linkRow struct {
 	EndpointID     link.EndpointID
 	CreatedAt      db.Millis
 	UpdatedAt      db.Millis
-	Disabled       bool `gorm:"column:switched_off"`
+	Disabled       bool `gorm:"column:is_disabled"`
 	Key            string
 	PasswordHash   string
 	Spec           []byte
@@ -61,7 +61,7 @@ func isDisabled(links string) string {
 // linkRows selects links with their clicks and health, deleted ones too. GORM reads a NULL as the zero value.
 func linkRows(q *gorm.DB) *gorm.DB {
 	return q.Table("links").
-		Select("links.*, link_counts.clicks, link_counts.spent, link_counts.repeats, " + isDisabled("links") + " AS switched_off, " +
+		Select("links.*, link_counts.clicks, link_counts.spent, link_counts.repeats, " + isDisabled("links") + " AS is_disabled, " +
 			"h.state AS health_state, h.url AS health_url, h.reason AS health_reason, h.checked_at").
 		Joins("LEFT JOIN link_counts ON link_counts.link_id = links.id").
 		Joins("LEFT JOIN link_health h ON h.link_id = links.id")

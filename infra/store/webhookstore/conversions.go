@@ -24,7 +24,7 @@ func QueueConversion(t *db.Tx, workspace account.WorkspaceID, c *conversion.Conv
 	events := eventsByEndpoint{}
 	for _, to := range audience.subscribed[workspace] {
 		if !to.disabled && to.Wants(webhook.LinkConverted, c.LinkID) {
-			events[to.id] = []webhook.EventID{webhook.LinkEventID(c.ID)}
+			events[to.id] = []webhook.EventID{webhook.ConversionEventID(c.ID)}
 		}
 	}
 	if clickPending {
@@ -44,7 +44,7 @@ func (s *Store) pastConversions(
 	query := s.conversions.Filtered(ctx, endpoint.WorkspaceID, conversion.Filter{From: from, To: to})
 	err = s.ScanEach(query.Select("id, link_id").Order("at, id"), func() {
 		if len(events) < limit && endpoint.Wants(webhook.LinkConverted, about) {
-			events = append(events, webhook.LinkEventID(id))
+			events = append(events, webhook.ConversionEventID(id))
 		}
 	}, &id, &about)
 	return events, err
