@@ -265,10 +265,8 @@ func TestARangeThatCutsADayReadsItsQuarters(t *testing.T) {
 	c := newCounting(t)
 	c.store.Visits.RollUpFrom = visitstore.Thresholds{Visits: 2, LinkClicks: 100}
 	actor, links := c.workspace(t)
-	hour := func(hours time.Duration) time.Time {
-		return time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC).Add(hours * time.Hour)
-	}
-	for visitor, hours := range [][]time.Duration{{1, 2}, {3, 12, 13}, {4, 20}, {14}, {15}} {
+	hour := func(hours int) time.Time { return time.Date(2026, 6, 1, hours, 0, 0, 0, time.UTC) }
+	for visitor, hours := range [][]int{{1, 2}, {3, 12, 13}, {4, 20}, {14}, {15}} {
 		for _, at := range hours {
 			record := clickAt(links[0], hour(at))
 			record.Visitor = uint64(visitor)
@@ -276,7 +274,7 @@ func TestARangeThatCutsADayReadsItsQuarters(t *testing.T) {
 		}
 	}
 	require.NoError(t, c.store.Visits.RollUp(t.Context(), func() {}))
-	counts := func(from, to time.Duration) stats.Counts {
+	counts := func(from, to int) stats.Counts {
 		lines, err := c.stats.Breakdown(t.Context(), actor, stats.Query{From: hour(from), To: hour(to), By: dimension.Platform})
 		require.NoError(t, err)
 		require.Len(t, lines, 1)

@@ -70,7 +70,7 @@ func TestTheTopOfALongTailIsTheSameFromRollUpsAsFromVisits(t *testing.T) {
 		fromRollUps, err := c.stats.Report(t.Context(), actor, query)
 		require.NoError(t, err)
 		// No roll-up answers this filter, which every visit passes.
-		query.Filters = query.Filters.With(dimension.Country, "ZZ", true)
+		query.Filters = query.With(dimension.Country, "ZZ", true)
 		fromVisits, err := c.stats.Report(t.Context(), actor, query)
 		require.NoError(t, err)
 		require.Equal(t, fromVisits, fromRollUps, "%+v", query)
