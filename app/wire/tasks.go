@@ -37,6 +37,7 @@ func (s *serving) tasks() *Schedule {
 	tasks.Every(time.Hour, "compacting the search index", s.Stores.Links.CompactIndex)
 	tasks.Every(time.Minute, "deleting the rows of imported files", s.Stores.Links.SweepSheets)
 	tasks.Every(time.Hour, "emptying the trash", s.Stores.Links.SweepTrash)
+	tasks.Every(time.Hour, "sweeping the first release's visitors", s.Stores.Visits.SweepVisitors)
 	tasks.Every(time.Hour, "sweeping imports", s.Stores.Links.SweepImports)
 	tasks.Every(time.Hour, "sweeping invitations", s.Stores.Accounts.SweepInvitations)
 	tasks.Every(time.Hour, "forgetting expired install tokens", s.Stores.Links.SweepRedemptions)

@@ -377,3 +377,35 @@ func TestRollUpsKeepTheFirstReleasesCounts(t *testing.T) {
 	require.NotZero(t, c.count("visit_rollups WHERE link_id <> 0"))
 	assert.Equal(t, fromRows, reports())
 }
+
+func TestTheUpgradeCountsNoVisitorTwice(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, c *counting) {
+		actor, links := c.workspace(t)
+		// The first release wrote these two rows for one person's click on link 2 of workspace 1.
+		const day, person = 20813, 16896144373082801477
+		c.exec("INSERT INTO visitors (day, mark) VALUES (?, 2804085864310095215), (?, 5495429553759602992)", day, day)
+		start := time.Unix(0, 0).UTC().AddDate(0, 0, day)
+		by := func(visitor uint64, l link.Link) visit.Record {
+			record := clickAt(l, start)
+			record.Visitor = visitor
+			return record
+		}
+		c.commit(t, by(person, links[1]), by(person, links[0]), by(person, links[0]), by(7, links[0]))
+		c.commit(t, by(person, links[0]), by(7, links[0]))
+
+		for id, want := range map[link.ID]stats.Counts{
+			0: {Clicks: 6, Visitors: 1}, links[0].ID: {Clicks: 5, Visitors: 2}, links[1].ID: {Clicks: 1},
+		} {
+			query := stats.Query{Filters: dimension.OnlyLink(id), From: start, To: start.AddDate(0, 0, 1)}
+			report, err := c.stats.Report(t.Context(), actor, query)
+			require.NoError(t, err)
+			assert.Equal(t, want, report.Counts, "link %d, beyond what that release had counted", id)
+		}
+
+		for _, step := range []struct{ daysLater, rows int }{{3, 3}, {4, 0}} {
+			c.commit(t, clickAt(links[0], start.AddDate(0, 0, step.daysLater)))
+			require.NoError(t, c.store.Visits.SweepVisitors(t.Context()))
+			assert.Equal(t, step.rows, c.count("visitors"))
+		}
+	})
+}

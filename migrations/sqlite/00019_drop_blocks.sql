@@ -2,7 +2,6 @@
 
 DROP TABLE visit_blocks;
 DROP TABLE rollups;
-DROP TABLE visitors;
 
 INSERT INTO visit_days (workspace_id, day, first_at, last_at, first_id, last_id, visits)
 SELECT workspace_id, day, MIN(first_at) / 900000 * 900000, MAX(last_at) / 900000 * 900000, MIN(first_id), MAX(last_id), SUM(visits)

@@ -109,6 +109,10 @@ func (s *Store) insertVisits(t *db.Tx, first visit.ID, records []visit.Record) e
 	if err != nil {
 		return err
 	}
+	newOnLink, err := countedByFirstRelease(t, records)
+	if err != nil {
+		return err
+	}
 	rows := db.Into("visits", len(records)).
 		Number("id", func(i int) int64 { return int64(first) + int64(i) }).
 		Number("workspace_id", func(i int) int64 { return int64(records[i].WorkspaceID) }).
@@ -123,11 +127,14 @@ func (s *Store) insertVisits(t *db.Tx, first visit.ID, records []visit.Record) e
 		OptionalText("suspect", func(i int) string { return suspects[i] }).
 		OptionalText("referrer_site", func(i int) string { return texts[i].referrer.site() })
 	db.Add(rows, "visitor", "bigint", func(i int) *int64 {
-		if !records[i].IsClick() {
+		if _, counted := newOnLink[i]; counted || !records[i].IsClick() {
 			return nil
 		}
 		return new(int64(records[i].Visitor))
 	})
+	if len(newOnLink) > 0 {
+		rows.Number("new_on_link", func(i int) int64 { return newOnLink[i] })
+	}
 	for _, column := range textColumns {
 		rows.OptionalText(column.name, func(i int) string { return *column.field(&records[i].Facts) })
 	}
