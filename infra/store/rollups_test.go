@@ -127,3 +127,29 @@ func TestARollUpInTheMiddleOfABurstMissesNoSuspect(t *testing.T) {
 		{Value: "true", Counts: stats.Counts{Clicks: 4, Visitors: 1, Suspects: 4}},
 	}, report.Breakdown)
 }
+
+// Its statistics never know today's visits, so it takes them for a handful, and would compare each with all the others.
+func TestPostgreSQLJoinsNoNewVisitsInANestedLoop(t *testing.T) {
+	t.Parallel()
+	if !storetest.OnPostgres() {
+		t.Skip("SQLite builds an index for each IN")
+	}
+	random := rand.New(rand.NewPCG(7, 7))
+	c, actor, links := rolledUpLongTail(t, random)
+	c.commit(t, longTail(random, links, 3)...)
+	var plans []string
+	for _, statement := range c.statementsOf(func() {
+		_, err := c.stats.Report(t.Context(), actor, stats.Query{From: autumn, To: autumn.Add(autumnLength), By: dimension.City, Limit: 1})
+		require.NoError(t, err)
+	}) {
+		if strings.Contains(statement, "rolled_up") {
+			var lines []string
+			require.NoError(t, c.store.Writer(t.Context()).Raw("EXPLAIN "+statement).Scan(&lines).Error)
+			plans = append(plans, lines...)
+		}
+	}
+	plan := strings.Join(plans, "\n")
+	assert.NotContains(t, plan, "Nested Loop")
+	assert.Contains(t, plan, "hashed SubPlan")
+	assert.NotRegexp(t, `Filter: .*\(SubPlan`, plan)
+}

@@ -87,7 +87,7 @@ func (r *report) rows(g grouping, days span, ids idRange) []clause.Expr {
 // rowsAfterRollUp selects what a day's roll-up lacks: the later visits, and the earlier clicks of their visitors.
 func (r *report) rowsAfterRollUp(g grouping, days span, rolledUp visit.ID) []clause.Expr {
 	earlier, later := idRange{days.FirstID, rolledUp}, idRange{rolledUp + 1, days.LastID}
-	returning := gorm.Expr("visitor IN (SELECT visitor FROM (?) AS later)", join(r.rows(g, days, later), " UNION ALL "))
+	returning := isAmong("visitor", gorm.Expr("(?) AS later", join(r.rows(g, days, later), " UNION ALL ")))
 	const counts = "0 AS visits, 0 AS unhashed, TRUE AS rolled_up"
 	return append(r.rows(g, days, later),
 		r.selectRows(g, "visits", counts, gorm.Expr("? AND ?", r.inStored(days, earlier), returning)),

@@ -104,6 +104,13 @@ func numbers(values []string, read func(string) int64) []int64 {
 	return numbers
 }
 
+// isAmong is the condition that a column's value is in the same column of some rows, which have no index.
+// IS TRUE has PostgreSQL put those in a hash table. It would otherwise join them, and since its statistics lack the
+// latest visits, it would expect a handful and choose a nested loop. DISTINCT keeps it from expecting too many to hash.
+func isAmong(column string, rows clause.Expr) clause.Expr {
+	return gorm.Expr("("+column+" IN (SELECT DISTINCT "+column+" FROM ?)) IS TRUE", rows)
+}
+
 func join(parts []clause.Expr, separator string) clause.Expr {
 	arguments := make([]any, len(parts))
 	for i := range parts {

@@ -24,7 +24,7 @@ func (s *Store) topLines(r *report) (clause.Expr, error) {
 	candidates, err := r.candidates(g, rollUps)
 	visited := gorm.Expr("SELECT * FROM recent UNION ALL ?", linesOf(rollUps))
 	if candidates != nil {
-		wanted := gorm.Expr(g.key + " IN (SELECT * FROM candidates)")
+		wanted := isAmong(g.key, gorm.Expr("candidates"))
 		indexed := wanted
 		if s.IsPostgres() && g.key == "value_id" {
 			indexed = gorm.Expr("value_id = ANY(ARRAY(SELECT * FROM candidates))") // for IN it would scan every line
