@@ -64,7 +64,7 @@ func (s *Service) compare(ctx context.Context, actor account.Actor, list io.Read
 	case err != nil:
 		return file, 0, err
 	case len(file.hosts) == 0 && file.skipped > 0:
-		return file, 0, fault.Field("hosts", "has no host: line %d %s", file.firstSkipped[0].Line, file.firstSkipped[0].Reason)
+		return file, 0, fault.Field("hosts", "cannot be read: line %d %s", file.firstSkipped[0].Line, file.firstSkipped[0].Reason)
 	case len(file.hosts) == 0:
 		return file, 0, fault.Field("hosts", "is empty")
 	}

@@ -88,7 +88,11 @@ func (s *Service) IssueToken(ctx context.Context, actor Actor, request TokenRequ
 	if len(credential.AllowedHosts) > 0 {
 		bounds = ", for " + strings.Join(credential.AllowedHosts, ", ")
 	}
-	s.audit.Record(ctx, actor, TokenCreated, "“%s” with the scopes %v%s", credential.Name, credential.Scopes, bounds)
+	var scopes []string
+	for _, scope := range credential.Scopes {
+		scopes = append(scopes, string(scope))
+	}
+	s.audit.Record(ctx, actor, TokenCreated, "“%s” with the scopes %s%s", credential.Name, strings.Join(scopes, ", "), bounds)
 	return NewToken{Token: TokenOf(credential, actor.Email), Secret: secret}, nil
 }
 

@@ -43,7 +43,7 @@ func (s *Settings) clean(on ID) error {
 		}
 		// By itself, or a stray bracket could break out of the anchors.
 		if _, err := regexp.Compile(s.LongLinkPatterns[i]); err != nil {
-			return fault.At(field, err)
+			return fault.Field(field, "is not a regular expression: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 		}
 	}
 	_, err := s.compilePatterns()
