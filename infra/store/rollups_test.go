@@ -83,20 +83,25 @@ func TestTheTopOfALongTailIsFoundByIndex(t *testing.T) {
 	if storetest.OnPostgres() {
 		c.exec("ANALYZE rollup_lines")
 	}
-	for sort, index := range map[stats.Figure]string{
-		stats.Clicks: "rollup_lines_by_clicks", stats.Visitors: "rollup_lines_by_clicks", stats.Installs: "rollup_lines_by_installs",
-	} {
-		var steps []string
+	planOfTop := func(by dimension.Name, sort stats.Figure) (plan string) {
 		for _, statement := range c.statementsOf(func() {
-			query := stats.Query{From: autumn, To: autumn.Add(autumnLength), By: dimension.City, Sort: sort, Limit: 1}
+			query := stats.Query{From: autumn, To: autumn.Add(autumnLength), By: by, Sort: sort, Limit: 1}
 			_, err := c.stats.Breakdown(t.Context(), actor, query)
 			require.NoError(t, err)
 		}) {
 			if strings.Contains(statement, "candidates") {
-				steps = c.planOf(statement)
+				plan = strings.Join(c.planOf(statement), "\n")
 			}
 		}
-		assert.Contains(t, strings.Join(steps, "\n"), index, sort)
+		return plan
+	}
+	for sort, index := range map[stats.Figure]string{
+		stats.Clicks: "rollup_lines_by_clicks", stats.Visitors: "rollup_lines_by_clicks", stats.Installs: "rollup_lines_by_installs",
+	} {
+		assert.Contains(t, planOfTop(dimension.City, sort), index, sort)
+	}
+	if !storetest.OnPostgres() {
+		assert.Contains(t, planOfTop(dimension.Link, stats.Clicks), "(rollup_id=? AND value_id=?)")
 	}
 }
 

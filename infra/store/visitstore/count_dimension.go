@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"signpost/domain/analytics/dimension"
-	"signpost/domain/analytics/stats"
 )
 
 // maxLineQuarters bounds the memory that one dimension's lines take when they are divided by quarter of an hour.
@@ -26,9 +25,10 @@ type dimensionCounter struct {
 }
 
 type countedLine struct {
-	stats.Counts
+	line
+	// lastVisitor made the line's latest visit, in the quarter that starts at lastQuarter.
 	lastVisitor sql.NullInt64
-	lastQuarter *lineQuarter
+	lastQuarter int64
 }
 
 type lineQuarterKey struct {
@@ -82,14 +82,14 @@ func (t *dimensionCounter) count(value string, v *dayVisit) {
 	quarter.Add(counts)
 	quarter.lastVisitors += counts.Visitors
 	if returning {
-		line.lastQuarter.lastVisitors--
+		t.quarters[lineQuarterKey{value, line.lastQuarter}].lastVisitors--
 		quarter.lastVisitors++
 	}
-	line.lastQuarter = quarter
+	line.lastQuarter = v.quarter
 }
 
 func (t *dimensionCounter) content() rollUpContent {
-	content, byID := rollUpContent{by: t.by.Name, lines: make([]line, 0, len(t.lines))}, t.by.Name == "" || byDimension(t.by.Name).key == "value_id"
+	content, byID := rollUpContent{by: t.by.Name, lines: make([]*line, 0, len(t.lines))}, t.by.Name == "" || byDimension(t.by.Name).key == "value_id"
 	keyOf := func(value string) lineKey {
 		if !byID {
 			return lineKey{value: value}
@@ -98,13 +98,14 @@ func (t *dimensionCounter) content() rollUpContent {
 		return lineKey{valueID: id}
 	}
 	for value, counted := range t.lines {
-		content.lines = append(content.lines, line{keyOf(value), counted.Counts})
+		counted.lineKey = keyOf(value)
+		content.lines = append(content.lines, &counted.line)
 	}
 	for key, quarter := range t.quarters {
 		quarter.lineKey = keyOf(key.value)
 		content.lineQuarters = append(content.lineQuarters, quarter)
 	}
 	t.lines, t.quarters = nil, nil
-	slices.SortFunc(content.lines, func(a, b line) int { return cmp.Compare(a.valueID, b.valueID) }) // the order of the index
+	slices.SortFunc(content.lines, func(a, b *line) int { return cmp.Compare(a.valueID, b.valueID) }) // the order of the index
 	return content
 }

@@ -30,7 +30,7 @@ type rollUpVersion struct {
 // rollUpContent is a roll-up that has yet to be stored. It is by time where by is empty.
 type rollUpContent struct {
 	by           dimension.Name
-	lines        []line
+	lines        []*line
 	quarters     []*quarter
 	lineQuarters []*lineQuarter
 }
@@ -106,7 +106,11 @@ func (s *Store) sumDays(r *report, dimensions []dimension.Name) (counted []rollU
 		if err != nil {
 			return nil, err
 		}
-		counted = append(counted, rollUpContent{by: by, lines: lines})
+		content := rollUpContent{by: by}
+		for i := range lines {
+			content.lines = append(content.lines, &lines[i])
+		}
+		counted = append(counted, content)
 	}
 	return counted, nil
 }
@@ -132,7 +136,7 @@ func saveRollUp(t *db.Tx, p period, id link.ID, version rollUpVersion, counted *
 
 func (c *rollUpContent) insert(t *db.Tx, rollUp int64) error {
 	return t.InsertRows(
-		withLines("rollup_lines", rollUp, len(c.lines), func(i int) *line { return &c.lines[i] }),
+		withLines("rollup_lines", rollUp, len(c.lines), func(i int) *line { return c.lines[i] }),
 		withLines("rollup_line_quarters", rollUp, len(c.lineQuarters), func(i int) *line { return &c.lineQuarters[i].line }).
 			Number("start", func(i int) int64 { return c.lineQuarters[i].start }).
 			Number("last_visitors", func(i int) int64 { return c.lineQuarters[i].lastVisitors }),

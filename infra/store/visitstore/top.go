@@ -25,9 +25,12 @@ func (s *Store) topLines(r *report) (clause.Expr, error) {
 	visited := gorm.Expr("SELECT * FROM recent UNION ALL ?", linesOf(rollUps))
 	if candidates != nil {
 		wanted := isAmong(g.key, gorm.Expr("candidates"))
+		// Lines have an index on value_id, and each database uses it for another spelling of the condition.
 		indexed := wanted
-		if s.IsPostgres() && g.key == "value_id" {
-			indexed = gorm.Expr("value_id = ANY(ARRAY(SELECT * FROM candidates))") // for IN it would scan every line
+		if g.key == "value_id" && s.IsPostgres() {
+			indexed = gorm.Expr("value_id = ANY(ARRAY(SELECT * FROM candidates))")
+		} else if g.key == "value_id" {
+			indexed = gorm.Expr("value_id IN (SELECT * FROM candidates)")
 		}
 		visited = gorm.Expr("WITH candidates AS MATERIALIZED (?) SELECT * FROM recent WHERE ? UNION ALL ? AND ?",
 			join(candidates, " UNION "), wanted, linesOf(rollUps), indexed)
