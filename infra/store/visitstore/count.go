@@ -29,22 +29,21 @@ var figures = []struct {
 	{"installs", "kind = 'install'", func(c *stats.Counts) *int64 { return &c.Installs }},
 }
 
-// countVisitors subtracts the visitors who are in a roll-up already.
-const countVisitors = "COUNT(DISTINCT visitor) - COUNT(DISTINCT CASE WHEN rolled_up THEN visitor END) + SUM(unhashed)"
+const (
+	allVisitors = "COUNT(DISTINCT visitor) + SUM(unhashed)"
+	// laterVisitors leaves out those who are in a roll-up already.
+	laterVisitors = allVisitors + " - COUNT(DISTINCT CASE WHEN rolled_up THEN visitor END)"
+)
 
 func visitsWhere(condition string) string {
 	return "CASE WHEN " + condition + " THEN visits ELSE 0 END"
 }
 
-// eachFigure lists a format for every figure, in which %[1]s is its column and %[2]s its count.
+// eachFigure lists a format for every figure, in which %[1]s is its column.
 func eachFigure(format string) string {
 	list := make([]string, len(figures))
 	for i, figure := range figures {
-		count := countVisitors
-		if figure.counts != "" {
-			count = "SUM(" + visitsWhere(figure.counts) + ")"
-		}
-		list[i] = fmt.Sprintf(format, figure.column, count)
+		list[i] = fmt.Sprintf(format, figure.column)
 	}
 	return strings.Join(list, ", ")
 }
@@ -60,9 +59,17 @@ func figureFields(counts *stats.Counts) (fields []any) {
 	return fields
 }
 
-// countedBy selects keys and the figures from the selects of report.rows.
-func countedBy(keys string, rows []clause.Expr) clause.Expr {
-	return gorm.Expr("SELECT "+keys+", "+eachFigure("%[2]s AS %[1]s")+" FROM (?) AS visited GROUP BY "+keys, join(rows, " UNION ALL "))
+// countRows selects value_id, value and the figures from the selects of report.rows. visitors is the SQL that counts those.
+func countRows(rows []clause.Expr, visitors string) clause.Expr {
+	columns := "value_id, value"
+	for _, figure := range figures {
+		count := visitors
+		if figure.counts != "" {
+			count = "SUM(" + visitsWhere(figure.counts) + ")"
+		}
+		columns += ", " + count + " AS " + figure.column
+	}
+	return gorm.Expr("SELECT "+columns+" FROM (?) AS visited GROUP BY value_id, value", join(rows, " UNION ALL "))
 }
 
 // summedBy adds up selects that have keys and the figures.

@@ -192,13 +192,13 @@ func (r *report) byPeriod(starts periods) ([]clause.Expr, error) {
 // outside counts the visits that some roll-ups lack.
 func (r *report) outside(used []rollUp, g grouping) (parts []clause.Expr) {
 	covered := map[visit.Day]bool{}
-	var groups [][]clause.Expr
+	var lacked, runs [][]clause.Expr
 	for _, one := range used {
 		for day := range one.Days {
 			covered[one.FirstDay+day] = true
 		}
 		if one.LastID < one.covers.LastID && r.touches(one.covers.day) {
-			groups = append(groups, r.lackedBy(one, g))
+			lacked = append(lacked, r.lackedBy(one, g))
 		}
 	}
 	var run []day
@@ -209,11 +209,14 @@ func (r *report) outside(used []rollUp, g grouping) (parts []clause.Expr) {
 		}
 		if len(run) > 0 && (!wanted || i == len(r.days)-1) {
 			days := spanOf(run)
-			groups, run = append(groups, r.rows(g, days, idRange{days.FirstID, days.LastID})), nil
+			runs, run = append(runs, r.rows(g, days, idRange{days.FirstID, days.LastID})), nil
 		}
 	}
-	for some := range slices.Chunk(groups, maxSpans) {
-		parts = append(parts, countedBy("value_id, value", slices.Concat(some...)))
+	for some := range slices.Chunk(lacked, maxSpans) {
+		parts = append(parts, countRows(slices.Concat(some...), laterVisitors))
+	}
+	for some := range slices.Chunk(runs, maxSpans) {
+		parts = append(parts, countRows(slices.Concat(some...), allVisitors))
 	}
 	return parts
 }
